@@ -1,0 +1,1 @@
+"""Formats, the ranking engine and tournament simulation."""

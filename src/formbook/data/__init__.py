@@ -1,0 +1,1 @@
+"""Results as canonical tables: reading, naming, merging and keeping them."""

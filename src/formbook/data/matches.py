@@ -1,0 +1,71 @@
+"""The canonical match table, which every reader writes and everything else reads."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+STATUSES = ("played", "awarded", "scheduled", "postponed", "void")
+
+# Null always means "not known".
+SCHEMA = pl.Schema(
+    {
+        "date": pl.Date(),
+        "home_team": pl.String(),
+        "away_team": pl.String(),
+        "home_score": pl.Int16(),  # with extra time, without a shoot-out
+        "away_score": pl.Int16(),
+        "status": pl.String(),
+        "tournament": pl.String(),  # "Friendly", "AFC Asian Cup", or a division such as "E0"
+        "season": pl.String(),
+        "round": pl.String(),
+        "neutral": pl.Boolean(),
+        "city": pl.String(),
+        "country": pl.String(),
+        "extra_time": pl.Boolean(),
+        "shootout_winner": pl.String(),
+        "home_yellow": pl.Int16(),
+        "away_yellow": pl.Int16(),
+        "home_red": pl.Int16(),
+        "away_red": pl.Int16(),
+        "home_cards": pl.Int16(),  # card points by the competition's own scale; fewer is better
+        "away_cards": pl.Int16(),
+        "home_shots": pl.Int16(),
+        "away_shots": pl.Int16(),
+        "home_shots_on_target": pl.Int16(),
+        "away_shots_on_target": pl.Int16(),
+        "home_xg": pl.Float64(),
+        "away_xg": pl.Float64(),
+        "xg_provider": pl.String(),
+        "home_odds": pl.Float64(),  # decimal; closing prices where the source has them
+        "draw_odds": pl.Float64(),
+        "away_odds": pl.Float64(),
+        "source": pl.String(),  # with `line`, the place that a message names
+        "line": pl.Int32(),
+        "typed": pl.Boolean(),  # a person's own rows, checked strictly, not a provider's history
+    }
+)
+
+HAS_RESULT = pl.col("status").is_in(["played", "awarded"])
+"""Rows that count in tables."""
+
+PLAYED = pl.col("status") == "played"
+"""Rows that count in ratings."""
+
+
+def conform(table: pl.DataFrame) -> pl.DataFrame:
+    """Give a table exactly the canonical columns. A missing status follows from the score."""
+    status = pl.when(pl.col("home_score").is_null()).then(pl.lit("scheduled"))
+    return (
+        table.with_columns(
+            pl.col(name).cast(kind) if name in table.columns else pl.lit(None, kind).alias(name)
+            for name, kind in SCHEMA.items()
+        )
+        .select(SCHEMA.names())
+        .with_columns(pl.col("status").fill_null(status.otherwise(pl.lit("played"))))
+    )
+
+
+def place(row: Mapping[str, Any]) -> str:
+    """Where a row came from, as messages name it: `today.csv, row 14`."""
+    return f"{row['source']}, row {row['line']}" if row["line"] else str(row["source"])

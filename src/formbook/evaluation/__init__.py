@@ -1,0 +1,1 @@
+"""Scoring forecasts out of sample, and tuning models on those scores."""

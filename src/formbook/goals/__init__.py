@@ -1,0 +1,1 @@
+"""Match models and the distribution of scores."""

@@ -1,0 +1,53 @@
+"""What the rest of Formbook asks of a match model."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any, Protocol, Self
+
+import polars as pl
+from numpy.typing import NDArray
+
+from formbook.goals.scores import Floats, Rates, ScoreDistribution
+
+
+class Model(Protocol):
+    """A belief about teams, given the results absorbed so far. It never changes in place.
+
+    Tables are canonical (`formbook.data.matches`). A team that the model has not met is a
+    debutant, never an error. Rates are for 90 minutes.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def scores(self) -> ScoreDistribution: ...
+
+    @property
+    def configuration(self) -> dict[str, Any]:
+        """Every setting that affects a forecast, as plain JSON values."""
+
+    def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
+        """Learn from played matches, sorted by date and later than any absorbed before.
+
+        Also returns each row's forecast, made from earlier dates only.
+        """
+
+    def rates(self, fixtures: pl.DataFrame) -> Rates:
+        """Forecast fixtures from their `date`, teams, `neutral` and `tournament`."""
+
+    def errors(self, teams: Sequence[str], on: date) -> Floats:
+        """A matrix F such that F z, for standard normal z, is a joint draw of rating errors.
+
+        Row i is team i's attack and row n + i its defence: the log rate of i against j is out
+        by attack[i] - defence[j]. A model without uncertainty returns no columns.
+        """
+
+    def ratings(self, on: date) -> pl.DataFrame:
+        """One row a team, best first: `team`, `rating`, `matches`, `last_played` and any more."""
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """What has been learned, as plain arrays, for snapshots and the cache."""
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> Self:
+        """This model's configuration with a saved state."""

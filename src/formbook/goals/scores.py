@@ -1,0 +1,150 @@
+"""The distribution of a match's score, given the two sides' scoring rates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formbook.errors import FormbookError
+
+Floats = NDArray[np.float64]
+
+MAX_RATE = 40.0
+MAX_GOALS = 250
+_TAIL = 1e-9
+_BATCH = 512
+
+
+class Rates(NamedTuple):
+    """A normal belief about the home and away log scoring rates of n matches."""
+
+    mean: Floats  # (n, 2)
+    covariance: Floats  # (n, 2, 2)
+
+    @classmethod
+    def certain(cls, mean: Floats) -> "Rates":
+        return cls(mean, np.zeros((len(mean), 2, 2)))
+
+    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> "Rates":
+        return Rates(self.mean[rows], self.covariance[rows])
+
+    def expected_goals(self) -> Floats:
+        variance = np.diagonal(self.covariance, axis1=1, axis2=2)
+        return np.minimum(np.exp(self.mean + variance / 2), MAX_RATE)
+
+    def nodes(self) -> tuple[Floats, Floats, Floats]:
+        """Gauss-Hermite points: home log rates (k, 1, n), away ones (k, k, n), weights (k,)."""
+        points, weights = _hermite(7 if self.covariance.any() else 1)
+        spread = np.sqrt(self.covariance[:, 0, 0])
+        shared = self.covariance[:, 0, 1] / np.maximum(spread, 1e-12)
+        own = np.sqrt(np.maximum(self.covariance[:, 1, 1] - shared**2, 0))
+        first, second = points[:, None, None], points[None, :, None]
+        home = self.mean[:, 0] + spread * first
+        return home, self.mean[:, 1] + shared * first + own * second, weights
+
+
+@cache
+def _hermite(count: int) -> tuple[Floats, Floats]:
+    points, weights = np.polynomial.hermite_e.hermegauss(count)
+    return points, weights / weights.sum()
+
+
+@dataclass(frozen=True)
+class ScoreDistribution:
+    """Poisson or negative binomial goals, with the Dixon-Coles correction for low scores.
+
+    dispersion: k in variance = rate + rate² / k. None is Poisson.
+    noise: shape of a Gamma multiplier, with mean 1, on each side's rate. None is no noise.
+    rho: moves the mass -rho P(1) Q(1) from each of 1-0 and 0-1 to 0-0 and 1-1, but never more
+        than a cell holds. For Poisson goals that is the tau of Dixon and Coles.
+    shootout_slope: log-odds of winning a shoot-out for each unit of log-rate gap.
+    """
+
+    dispersion: float | None = None
+    noise: float | None = None
+    rho: float = 0.0
+    shootout_slope: float = 0.0
+
+    def __post_init__(self) -> None:
+        for name, shape in (("dispersion", self.dispersion), ("noise", self.noise)):
+            if shape is not None and not 1 <= shape <= 1000:
+                raise FormbookError(f"{name} is {shape}; it must be from 1 to 1000, or left out.")
+        if not -1 <= self.rho <= 1:
+            raise FormbookError(f"rho is {self.rho}; it must be from -1 to 1.")
+
+    @cached_property
+    def multipliers(self) -> tuple[Floats, Floats]:
+        """The Gamma noise as Gauss-Laguerre points and weights (Golub and Welsch's method)."""
+        if self.noise is None:
+            return np.ones(1), np.ones(1)
+        k = np.arange(24)
+        jacobi = np.diag(2 * k + self.noise) + np.diag(np.sqrt(k * (k + self.noise - 1))[1:], -1)
+        points, vectors = np.linalg.eigh(jacobi)
+        return points / self.noise, vectors[0] ** 2
+
+    def grids(self, rates: Rates) -> Floats:
+        """P(home goals, away goals) as (n, g, g), averaged over the rates' uncertainty.
+
+        The size g follows the rates, so that under a billionth of the mass is cut off.
+        """
+        home_rates, away_rates, weights = rates.nodes()
+        pair_weights = np.outer(weights, weights)
+        home, away, low = [], [], []
+        left = np.full(len(rates.mean), 2.0)
+        for p, q in zip(self._chances(home_rates), self._chances(away_rates), strict=True):
+            home.append(weights[:, None] * p[:, 0])
+            away.append(weights @ q)
+            left -= home[-1].sum(axis=0) + weights @ away[-1]
+            if len(low) < 2:
+                low.append((p, q))
+            elif left.max(initial=0) < _TAIL:
+                break
+        grids: Floats = np.transpose(home, (2, 0, 1)) @ np.transpose(away, (2, 1, 0))
+
+        (p0, q0), (p1, q1) = low
+        moved = np.clip(
+            -self.rho * p1 * q1, -np.minimum(p0 * q0, p1 * q1), np.minimum(p0 * q1, p1 * q0)
+        )
+        corner = np.tensordot(pair_weights, moved)[:, None, None] * np.array([[1, -1], [-1, 1]])
+        grids[:, :2, :2] = np.maximum(grids[:, :2, :2] + corner, 0)
+        grids /= grids.sum(axis=(1, 2), keepdims=True)
+        return grids
+
+    def outcomes(self, rates: Rates) -> Floats:
+        """Home win, draw and away win, as (n, 3)."""
+        chances = np.empty((len(rates.mean), 3))
+        for rows, grids in self.batches(rates):
+            goals = np.arange(grids.shape[1])
+            outcome = 1 - np.sign(goals[:, None] - goals).ravel()
+            chances[rows] = grids.reshape(len(rows), -1) @ np.eye(3)[outcome]
+        return chances
+
+    def batches(self, rates: Rates) -> Iterator[tuple[NDArray[np.intp], Floats]]:
+        """Row numbers and their grids, with like rates together so that most grids are small."""
+        variance = np.diagonal(rates.covariance, axis1=1, axis2=2)
+        order = np.argsort((rates.mean + 3 * np.sqrt(variance)).max(axis=1), kind="stable")
+        for start in range(0, len(order), _BATCH):
+            rows = order[start : start + _BATCH]
+            yield rows, self.grids(rates.take(rows))
+
+    def shootout(self, gap: Floats) -> Floats:
+        """The chance of winning a shoot-out, given a side's lead in log scoring rate."""
+        return 1 / (1 + np.exp(-self.shootout_slope * gap))
+
+    def _chances(self, log_rates: Floats) -> Iterator[Floats]:
+        """P(0 goals), P(1 goal), ... by the recurrence P(n + 1) = P(n) (a + b n) / (n + 1)."""
+        points, weights = self.multipliers
+        rate = np.minimum(np.multiply.outer(points, np.exp(log_rates)), MAX_RATE)
+        if self.dispersion is None:
+            chance, a, b = np.exp(-rate), rate, 0.0
+        else:
+            chance = (1 + rate / self.dispersion) ** -self.dispersion
+            a = rate / (1 + rate / self.dispersion)
+            b = 1 / self.dispersion
+        for goals in range(MAX_GOALS + 1):
+            yield chance[0] if self.noise is None else np.tensordot(weights, chance, 1)
+            chance = chance * a
+            chance *= (1 + b * goals) / (goals + 1)
