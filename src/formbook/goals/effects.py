@@ -1,0 +1,98 @@
+"""The dynamic model's effects beside strength: whose each one is, and where it enters a match."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formbook.goals.belief import Effects
+from formbook.goals.fixtures import Fixtures, Importance, Integers, Roll
+from formbook.goals.parameters import Parameters
+from formbook.goals.scores import Floats
+
+
+class Law(NamedTuple):
+    """How one kind of effect starts and moves."""
+
+    owner: Literal["pool", "team", "tournament"]
+    variance: float
+    mean: float = 0.0
+    lifetime: float = np.inf
+    drift: float = 0.0
+
+
+class Design(NamedTuple):
+    """The k terms of each of n matches."""
+
+    slot: Integers  # (n, k) positions in `Effects`
+    loading: Floats  # (n, k)
+    in_gap: NDArray[np.bool_]  # (k,) whether a term adds to the gap, or else to the total
+    rated: NDArray[np.bool_]  # (k,) whether it is part of a team's rating
+    scale: Floats  # (n,) the loading of the difference in strength
+    weight: Floats  # (n,) how much of a match's evidence its result is worth
+
+
+def laws(p: Parameters) -> dict[str, Law]:
+    return {
+        "level": Law("pool", 0.1, p.level, drift=p.level_drift),
+        "home": Law("pool", 0.002, p.home, drift=p.home_drift),
+        "form": Law("team", p.form_variance, lifetime=p.form_years),
+        "pace": Law("team", p.pace_variance, lifetime=p.pace_years),
+        "ground": Law("team", p.ground_variance),
+        "tournament_level": Law("tournament", p.tournament_level_variance),
+        "tournament_home": Law("tournament", p.tournament_home_variance),
+    }
+
+
+def slots(p: Parameters, roll: Roll) -> dict[str, Integers]:
+    """Where each kind of effect lies in `Effects`."""
+    owners = {"pool": 1, "team": len(roll.teams), "tournament": len(roll.tournaments)}
+    sizes = [owners[law.owner] for law in laws(p).values()]
+    return dict(zip(laws(p), np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]), strict=True))
+
+
+def unpack(p: Parameters, roll: Roll, learned: Mapping[str, Floats]) -> Effects:
+    """Every effect of a roll: as learned (rows of mean, variance, clock), or else at its prior."""
+    blocks = []
+    for (name, law), positions in zip(laws(p).items(), slots(p, roll).values(), strict=True):
+        prior = (law.mean, law.variance)
+        block = np.tile([*prior, np.inf, *prior, law.lifetime, law.drift], (len(positions), 1))
+        if name in learned:
+            block[: len(learned[name]), :3] = learned[name]
+        blocks.append(block)
+    return Effects(*np.vstack(blocks).T.copy())
+
+
+def pack(p: Parameters, roll: Roll, effects: Effects) -> dict[str, Floats]:
+    """The inverse of `unpack`."""
+    learned = np.column_stack([effects.mean, effects.variance, effects.clock])
+    return {name: learned[positions] for name, positions in slots(p, roll).items()}
+
+
+def design(p: Parameters, roll: Roll, f: Fixtures) -> Design:
+    friendly = f.importance == Importance.FRIENDLY
+    one, pool = np.ones(len(f.day)), np.zeros(len(f.day), np.int64)
+    gap = [
+        ("form", f.home, one),
+        ("form", f.away, -one),
+        ("home", pool, f.at_home),
+        ("ground", f.home, f.at_home),
+        ("ground", f.away, f.at_home),
+        ("tournament_home", f.tournament, f.at_home),
+    ]
+    total = [
+        ("pace", f.home, one),
+        ("pace", f.away, one),
+        ("level", pool, one),
+        ("tournament_level", f.tournament, one),
+    ]
+    terms, positions = gap + total, slots(p, roll)
+    return Design(
+        slot=np.column_stack([positions[name][owner] for name, owner, _ in terms]),
+        loading=np.column_stack([loading for _, _, loading in terms]),
+        in_gap=np.arange(len(terms)) < len(gap),
+        rated=np.array([name in ("form", "pace") for name, _, _ in terms]),
+        scale=np.where(friendly, p.friendly_gap, 1.0),
+        weight=np.where(friendly, p.friendly_weight, 1.0),
+    )

@@ -1,0 +1,96 @@
+"""The baseline: World Football Elo, with a fitted conversion from points to scoring rates."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import date
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from formbook.goals.bounds import Within
+from formbook.goals.fixtures import Fixtures, Roll, appearances, encode, goals, rating_table
+from formbook.goals.scores import Floats, Rates, ScoreDistribution
+
+_START = 1500.0
+_STAKES = np.array([1.0, 0.5, 0.75, 1.375])  # by Importance: the published K of 40, 20, 30, 50-60
+
+
+class EloParameters(NamedTuple):
+    k: Annotated[float, Within(2, 150)]  # points at stake in an ordinary match
+    home_points: Annotated[float, Within(-100, 300)]
+    slope: Annotated[float, Within(0.2, 3)]  # each side's log rate for a lead of 400 points
+    level: Annotated[float, Within(-1.5, 2.5)]  # log goals a side between equals
+
+
+@dataclass(frozen=True, eq=False)
+class Elo:
+    """One number a team, with no uncertainty. It implements `Model`."""
+
+    name: ClassVar[str] = "elo"
+
+    parameters: EloParameters
+    scores: ScoreDistribution
+    teams: tuple[str, ...] = field(default=(), repr=False)
+    points: Floats = field(default_factory=lambda: np.zeros(0), repr=False)
+    record: Floats = field(default_factory=lambda: np.zeros((0, 2)), repr=False)
+
+    @property
+    def configuration(self) -> dict[str, Any]:
+        parameters = self.parameters._asdict()
+        return {"model": self.name, "parameters": parameters, "scores": asdict(self.scores)}
+
+    def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
+        fixtures, teams, start = self._enter(results)
+        scored = goals(results)
+        margin = np.abs(scored.home - scored.away)
+        boost = np.select([margin <= 1, margin == 2], [1, 1.5], (11 + margin) / 8)
+        rows = zip(
+            fixtures.day.tolist(),
+            fixtures.home.tolist(),
+            fixtures.away.tolist(),
+            (self.parameters.home_points * fixtures.at_home).tolist(),
+            (self.parameters.k * _STAKES[fixtures.importance] * boost).tolist(),
+            ((1 + np.sign(scored.home - scored.away)) / 2).tolist(),
+            strict=True,
+        )
+        points, leads = start.tolist(), []
+        today, morning = None, points
+        for day, home, away, advantage, stake, result in rows:
+            if day != today:
+                today, morning = day, points.copy()
+            leads.append(morning[home] - morning[away] + advantage)
+            won = stake * (result - 1 / (1 + 10 ** (-leads[-1] / 400)))
+            points[home] += won
+            points[away] -= won
+        record = appearances(fixtures, self.record, len(teams))
+        learned = replace(self, teams=teams, points=np.array(points), record=record)
+        return learned, self._convert(np.array(leads))
+
+    def rates(self, fixtures: pl.DataFrame) -> Rates:
+        coming, _, points = self._enter(fixtures)
+        advantage = self.parameters.home_points * coming.at_home
+        return self._convert(points[coming.home] - points[coming.away] + advantage)
+
+    def errors(self, teams: Sequence[str], on: date) -> Floats:
+        return np.zeros((2 * len(teams), 0))
+
+    def ratings(self, on: date) -> pl.DataFrame:
+        return rating_table(self.teams, self.record, rating=self.points)
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        return {"teams": np.array(self.teams, str), "points": self.points, "record": self.record}
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> Self:
+        points, record = (state[name].astype(np.float64) for name in ("points", "record"))
+        return replace(self, teams=tuple(state["teams"].tolist()), points=points, record=record)
+
+    def _enter(self, matches: pl.DataFrame) -> tuple[Fixtures, tuple[str, ...], Floats]:
+        fixtures, roll = encode(matches, Roll(self.teams))
+        debutants = np.full(len(roll.teams) - len(self.teams), _START)
+        return fixtures, roll.teams, np.concatenate([self.points, debutants])
+
+    def _convert(self, lead: Floats) -> Rates:
+        gap = self.parameters.slope * lead / 400
+        return Rates.certain(self.parameters.level + np.column_stack([gap, -gap]))
