@@ -1,0 +1,39 @@
+"""CSV output that is safe to open in a spreadsheet."""
+
+import os
+import re
+import secrets
+from pathlib import Path
+
+import polars as pl
+
+from formbook.errors import FormbookError
+
+# Text that already has apostrophes before the sign gets one more, so reading can take one off.
+_FORMULA = r"^(\s*'*[=+\-@])"
+
+
+def write_csv(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write a table whole or not at all, with an apostrophe before text that reads as a formula."""
+    text = pl.selectors.string() | pl.selectors.categorical() | pl.selectors.enum()
+    safe = frame.with_columns(text.cast(pl.String).str.replace(_FORMULA, "'${1}"))
+    safe = safe.rename(lambda title: re.sub(_FORMULA, r"'\1", title))
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe cannot be replaced
+            Path(path).write_bytes(safe.write_csv().encode())
+        else:
+            _replace(Path(path).resolve(), safe)
+    except OSError as error:
+        raise FormbookError(f"{path}: cannot be written ({error.strerror or error}).") from None
+
+
+def _replace(target: Path, frame: pl.DataFrame) -> None:
+    draft = target.with_name(f".{secrets.token_hex(8)}.csv")
+    try:
+        with draft.open("xb") as file:
+            frame.write_csv(file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,91 @@
+"""Match sources of any layout, read into canonical tables."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from formbook.data.readers.companions import amend, lists_former_names, lists_shootouts
+from formbook.data.readers.dates import DateOrder
+from formbook.data.readers.documents import match_records
+from formbook.data.readers.files import files_in
+from formbook.data.readers.layouts import check_column_names, locate, recognise
+from formbook.data.readers.sheet import Header, Sheet, WrongFile
+from formbook.data.readers.sources import Source, read_sheet
+from formbook.data.readers.tables import match_table
+from formbook.errors import FormbookError, did_you_mean
+
+_WANTED = (
+    "A match file needs the columns date, home_team, away_team, home_score and away_score; "
+    "name other headers with --columns home_team=HEADER,away_team=HEADER."
+)
+
+
+def read_matches(
+    sources: Source | Sequence[Source],
+    *,
+    columns: Mapping[str, str] | None = None,
+    dates: DateOrder | None = None,
+) -> list[pl.DataFrame]:
+    """One canonical table for each source of matches, with rows in the source's order.
+
+    A folder stands for the match files in and below it. martj42's shootouts.csv and
+    former_names.csv amend the other tables and give none of their own. `columns` maps our column
+    names to the user's headers; `dates` says whether 07/01/2027 has the day or the month first.
+    """
+    columns = columns or {}
+    check_column_names(columns)
+    if isinstance(sources, str) or not isinstance(sources, Sequence):
+        sources = [sources]
+    titles: list[str] = []
+    tables, companions = [], []
+    for source in sources:
+        for sheet, table in _read_all(source, columns, dates):
+            titles += sheet.header.titles
+            if table is None:
+                companions.append(sheet)
+            else:
+                tables.append(table)
+    if companions and not tables:
+        raise FormbookError(f"{companions[0].name} holds no scores. Give the results file with it.")
+    for name, title in columns.items():
+        if tables and title not in Header(titles):
+            raise FormbookError(
+                f'--columns {name}={title}: no file has a column "{title}".'
+                + did_you_mean(title, titles)
+            )
+    return amend(tables, companions, dates)
+
+
+def _read_all(
+    source: Source, columns: Mapping[str, str], dates: DateOrder | None
+) -> Iterator[tuple[Sheet, pl.DataFrame | None]]:
+    if not isinstance(source, str | os.PathLike) or not os.path.isdir(source):  # noqa: PTH112
+        yield _read(source, columns, dates)
+        return
+    paths, skipped = files_in(Path(source)), []
+    for path in paths:
+        try:
+            yield _read(path, columns, dates)
+        except WrongFile:
+            skipped.append(path.name)
+    if len(skipped) == len(paths):
+        raise FormbookError(f"{source}: this folder holds no match files. {_WANTED}")
+    if skipped:
+        names = ", ".join(skipped[:5]) + (f" and {len(skipped) - 5} more" * (len(skipped) > 5))
+        logging.getLogger("formbook").warning("%s: not read as matches: %s.", source, names)
+
+
+def _read(
+    source: Source, columns: Mapping[str, str], dates: DateOrder | None
+) -> tuple[Sheet, pl.DataFrame | None]:
+    def is_header(header: Header) -> bool:
+        titles = locate(header, recognise(header), columns)
+        return {"home_team", "away_team"} <= titles.keys() or lists_former_names(header)
+
+    sheet = read_sheet(source, is_header, _WANTED, records=match_records)
+    if lists_shootouts(sheet.header) or lists_former_names(sheet.header):
+        return sheet, None
+    return sheet, match_table(sheet, columns, dates)

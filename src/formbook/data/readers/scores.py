@@ -1,0 +1,57 @@
+"""Scores typed as a line of text, such as `Japan 2-1 Qatar`."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+import polars as pl
+
+from formbook.data.matches import SCHEMA, conform
+from formbook.data.readers.cells import tidy
+from formbook.data.readers.notation import GOALS, REMARK
+from formbook.data.readers.sheet import Header, Sheet, excerpt
+from formbook.data.readers.tables import match_table
+from formbook.errors import FormbookError
+
+_SCORE = re.compile(rf"(?<= )(?=({GOALS.pattern}) )")
+
+
+def read_scores(
+    texts: Sequence[str],
+    *,
+    day: date,
+    tournament: str | None = None,
+    neutral: bool | None = None,
+    hypothetical: bool = False,
+) -> pl.DataFrame:
+    """The canonical table of typed scores, all played on one day.
+
+    Each row's `source` is its text in quotes. A `hypothetical` score may lie in the future.
+    """
+    texts = [texts] if isinstance(texts, str) else texts
+    tables = [_read_score(tidy(text), day, hypothetical) for text in texts]
+    return pl.concat([conform(pl.DataFrame(schema=SCHEMA)), *tables]).with_columns(
+        tournament=pl.lit(tournament, pl.String), neutral=pl.lit(neutral, pl.Boolean)
+    )
+
+
+def _read_score(text: str, day: date, hypothetical: bool) -> pl.DataFrame:
+    name = f'"{excerpt(text)}"'
+    bare = tidy(REMARK.sub("", text))
+    # In "(4) 1-1 (3)" the bare "1-1" matches too; both readings end at the same place.
+    readings = {found.end(1): found.start(1) for found in reversed([*_SCORE.finditer(bare)])}
+    if len(readings) != 1:
+        raise FormbookError(
+            f'{name} is not one score between two teams. Write it like "Japan 2-1 Qatar", '
+            '"Japan 2-1 Iran aet" or "Japan 1-1 Iran (4-3 pens)".'
+        )
+    ((end, start),) = readings.items()
+    remarks = [remark[0] for remark in REMARK.finditer(text)]
+    cells = {
+        "date": f"{day:%Y-%m-%d}",
+        "home_team": bare[:start],
+        "away_team": bare[end:],
+        "score": " ".join([bare[start:end], *remarks]),
+    }
+    sheet = Sheet(name, Header(cells), pl.DataFrame(cells), pl.Series([0], dtype=pl.Int32))
+    return match_table(sheet, hypothetical=hypothetical).with_columns(line=pl.lit(None, pl.Int32))

@@ -1,0 +1,116 @@
+"""A table of text cells under a header, and the faults met while parsing them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import polars as pl
+
+from formbook.data.matches import place
+from formbook.data.readers.cells import BLANKS, tidy
+from formbook.errors import FormbookError
+
+
+class WrongFile(FormbookError):
+    """The source does not hold the kind of table that was asked for."""
+
+
+@lru_cache(maxsize=4096)
+def header_key(title: str) -> str:
+    """What `Home Team`, `home_team` and `HomeTeam` have in common."""
+    return "".join(filter(str.isalnum, tidy(title).casefold()))
+
+
+def excerpt(text: str, limit: int = 60) -> str:
+    """Text cut to a length that a message can quote."""
+    return text if len(text) <= limit else text[:limit] + "..."
+
+
+class Header:
+    """A row of column titles, looked up regardless of case, spaces and punctuation."""
+
+    def __init__(self, titles: Iterable[str | None]) -> None:
+        self.titles = [tidy(title or "") for title in titles]
+        self.keys = [header_key(title) for title in self.titles]
+
+    def __contains__(self, title: str) -> bool:
+        return header_key(title) in self.keys
+
+    def __str__(self) -> str:
+        return excerpt(", ".join(filter(None, self.titles)), 200)
+
+    def find(self, *titles: str) -> str | None:
+        """The first of these titles that the header has."""
+        return next((title for title in titles if title in self), None)
+
+
+@dataclass
+class Sheet:
+    """The rows below a header, as text. Parsing notes the faulty rows and carries on."""
+
+    name: str
+    header: Header
+    cells: pl.DataFrame  # one text column a title, in order
+    lines: pl.Series  # each row's number in the source
+    faults: dict[int, str] = field(default_factory=dict)  # the first one of each line
+
+    def column(self, title: str) -> pl.Series:
+        """A column as it was written, named by its title in the source."""
+        first, *others = (i for i, key in enumerate(self.header.keys) if key == header_key(title))
+        cells = self.cells.to_series(first)
+        if not all(self.cells.to_series(other).equals(cells) for other in others):
+            raise FormbookError(
+                f'{self.name}: two columns are headed "{self.header.titles[first]}". '
+                "Rename or remove one."
+            )
+        return cells.alias(self.header.titles[first])
+
+    def text(self, title: str) -> pl.Series:
+        """A column's trimmed text, null where it is blank."""
+        return self.parse(title, str, pl.String())
+
+    def parse(
+        self, title: str, parser: Callable[[str], Any], kind: pl.DataType, *, lenient: bool = False
+    ) -> pl.Series:
+        """A column's values, null where it is blank. The parser sees each distinct text once.
+
+        A cell that the parser refuses with a ValueError is null, and a fault unless `lenient`.
+        """
+        cells = self.column(title)
+        distinct = cells.unique().drop_nulls()
+        values, complaints = [], {}
+        for cell in distinct.to_list():
+            text = tidy(cell)
+            try:
+                values.append(None if text.casefold() in BLANKS else parser(text))
+            except ValueError as mend:
+                values.append(None)
+                complaints[cell] = f'{cells.name} "{excerpt(text)}" {mend}'
+        if complaints and not lenient:
+            self.note(cells.replace_strict(complaints, default=None))
+        parsed = pl.Series(values, dtype=kind)
+        if parsed.is_empty():
+            return parsed.extend_constant(None, len(cells))
+        if kind == pl.String and parsed.equals(distinct):
+            return cells
+        return cells.replace_strict(distinct, parsed, default=None, return_dtype=kind)
+
+    def note(self, faults: pl.Series) -> None:
+        """Record a message against each row that has one."""
+        for line, fault in zip(
+            self.lines.filter(faults.is_not_null()), faults.drop_nulls(), strict=True
+        ):
+            self.faults.setdefault(line, fault)
+
+    def first_fault(self) -> str:
+        """The earliest fault with its place, and where the next ones are."""
+        first, *rest = sorted(self.faults)
+        listed = ", ".join(map(str, rest[:5])) + (f" and {len(rest) - 5:,} more" * (len(rest) > 5))
+        also = f" Also faulty: row{'s' * (len(rest) > 1)} {listed}." if rest else ""
+        return f"{place({'source': self.name, 'line': first})}: {self.faults[first]}{also}"
+
+    def refuse_faults(self) -> None:
+        """Raise if any row has a fault."""
+        if self.faults:
+            raise FormbookError(self.first_fault())

@@ -1,0 +1,167 @@
+"""The one way from a CSV file, a workbook, a JSON document or a frame to a sheet."""
+
+import csv
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+import polars as pl
+
+from formbook.data.readers.files import decode, read_bytes
+from formbook.data.readers.sheet import Header, Sheet, WrongFile
+from formbook.errors import FormbookError
+
+
+class PandasFrame(Protocol):
+    """As much of a pandas frame as the readers need."""
+
+    @property
+    def index(self) -> Any: ...
+    def reset_index(self) -> Any: ...
+    def to_csv(self, *, index: bool) -> str: ...
+
+
+Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | PandasFrame
+Record: TypeAlias = Mapping[str, Any]
+
+_HEADER_DEPTH = 50
+_SEPARATORS = ",;\t|"
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_sheet(
+    source: Source,
+    is_header: Callable[[Header], bool],
+    wanted: str,
+    *,
+    records: Callable[[Any], Sequence[Record]] = list,
+) -> Sheet:
+    """Read the table under the first row that `is_header` accepts.
+
+    `wanted` is a sentence on the columns needed, for the message when no row is accepted.
+    `records` turns a JSON document into flat records; by default it must be a list of them.
+    """
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the data frame"
+    seen: list[Header] = []
+    for header, read_rows in _candidates(source, name, records):
+        if is_header(header):
+            return _sheet(name, header, read_rows())
+        seen.append(header)
+    widest = max(seen, key=lambda header: sum(map(bool, header.keys)), default="")
+    found = f" Found: {widest}." if str(widest) else ""
+    raise WrongFile(f"{name}: the header row was not recognised.{found} {wanted}")
+
+
+# A row that may be the header, and the means to read the numbered rows below it.
+_Candidate: TypeAlias = tuple[Header, Callable[[], pl.DataFrame]]
+
+
+def _candidates(
+    source: Source, name: str, records: Callable[[Any], Sequence[Record]]
+) -> Iterable[_Candidate]:
+    if isinstance(source, pl.DataFrame):
+        return _in_frame(source)
+    if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "to_csv"):
+            raise FormbookError(f"Give a path or a data frame, not a {type(source).__name__}.")
+        frame = source.reset_index() if any(source.index.names) else source
+        return _in_text(name, frame.to_csv(index=False), first_line=0)
+    data = read_bytes(Path(source).expanduser())
+    if data.startswith(_WORKBOOK_MARKS):
+        return _in_workbook(name, data)
+    text = decode(name, data)
+    if text[:200].lstrip().startswith(("{", "[")):
+        return _in_frame(_json_frame(name, text, records))
+    return _in_text(name, text, first_line=1)
+
+
+def _in_frame(frame: pl.DataFrame) -> Iterator[_Candidate]:
+    flat = frame.select(~pl.selectors.nested() & ~pl.selectors.object() & ~pl.selectors.binary())
+    cells = flat.select(~pl.selectors.duration()).cast(pl.String)
+    yield Header(cells.columns), lambda: _numbered(cells, 1)
+
+
+def _in_text(name: str, text: str, first_line: int) -> Iterator[_Candidate]:
+    start = 0
+    for line, row in enumerate(text[:100_000].split("\n")[:_HEADER_DEPTH], first_line):
+        start += len(row) + 1
+        for separator in sorted(_SEPARATORS, key=row.count, reverse=True):
+            header = Header(next(csv.reader([row], delimiter=separator, skipinitialspace=True)))
+            yield header, partial(_split, name, text, start, separator, header, line + 1)
+
+
+def _split(
+    name: str, text: str, start: int, separator: str, header: Header, first_line: int
+) -> pl.DataFrame:
+    # One column more than the header shows which rows run past it.
+    width = len(header.titles) + 1
+    try:
+        cells = pl.read_csv(
+            (separator * (width - 1) + "\n" + text[start:]).encode(),
+            has_header=False,
+            separator=separator,
+            infer_schema=False,
+            truncate_ragged_lines=True,
+        )
+    except pl.exceptions.PolarsError:
+        rows = enumerate(text[start:].split("\n"), first_line)
+        place = next((f", row {line}" for line, row in rows if row.count('"') % 2), "")
+        raise FormbookError(
+            f'{name}{place}: a quotation mark (") is out of place. Close it or remove it.'
+        ) from None
+    return _numbered(cells.slice(1), first_line)
+
+
+def _in_workbook(name: str, data: bytes) -> Iterator[_Candidate]:
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(data)
+        for title in book.sheet_names:
+            cells = pl.DataFrame(
+                book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+            )
+            for line, row in enumerate(cells.head(_HEADER_DEPTH).rows(), 1):
+                yield Header(row), partial(_numbered, cells.slice(line), line + 1)
+    except fastexcel.FastExcelError:
+        raise WrongFile(
+            f"{name}: not a workbook that can be opened. Save it as CSV (UTF-8) or xlsx."
+        ) from None
+
+
+def _json_frame(name: str, text: str, records: Callable[[Any], Sequence[Record]]) -> pl.DataFrame:
+    try:
+        rows = records(json.loads(text))
+        titles = dict.fromkeys(title for row in rows for title in row)
+        columns = {title: [row.get(title) for row in rows] for title in titles}
+    except json.JSONDecodeError as error:
+        raise FormbookError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        raise WrongFile(f"{name}: this JSON is not in a layout that Formbook knows.") from None
+    texts = {t: [None if v is None else str(v) for v in values] for t, values in columns.items()}
+    return pl.DataFrame(texts, schema=dict.fromkeys(texts, pl.String))
+
+
+def _numbered(cells: pl.DataFrame, first_line: int) -> pl.DataFrame:
+    return cells.with_row_index("\0line", first_line)
+
+
+def _sheet(name: str, header: Header, rows: pl.DataFrame) -> Sheet:
+    """Drop empty rows, comments and repeats of the header."""
+    lead = next((i for i, key in enumerate(header.keys) if key), 0)
+    first = pl.nth(lead + 1).fill_null("").str.strip_chars(" \t\ufeff\xa0")
+    doubtful = rows.filter(first.is_in(["", header.titles[lead]]) | first.str.starts_with("#"))
+    idle = [line for line, *cells in doubtful.iter_rows() if _is_idle(cells, header)]
+    if idle:
+        rows = rows.filter(~pl.first().is_in(idle))
+    return Sheet(name, header, rows.drop(rows.columns[0]), rows.to_series().cast(pl.Int32))
+
+
+def _is_idle(cells: Sequence[str | None], header: Header) -> bool:
+    filled = [cell.strip() for cell in cells if cell and not cell.isspace()]
+    if not filled or filled[0].startswith("# "):
+        return True
+    return Header(cells[: len(header.keys)]).keys == header.keys
