@@ -1,0 +1,44 @@
+"""From a user's files to one table of matches: read, name, merge."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import polars as pl
+
+from formbook.data.doubts import without_stand_ins
+from formbook.data.merge import merge
+from formbook.data.names import Names, report_slips, teams_of
+from formbook.data.readers import DateOrder, Source, read_matches
+
+
+def gather(
+    sources: Source | Sequence[Source],
+    *,
+    pool: str | None,
+    known: Iterable[str] = (),
+    beneath: Sequence[pl.DataFrame] = (),
+    new_teams: Iterable[str] = (),
+    columns: Mapping[str, str] | None = None,
+    dates: DateOrder | None = None,
+) -> pl.DataFrame:
+    """Read the sources, resolve their names and lay them over the canonical tables `beneath`."""
+    tables = read_matches(sources, columns=columns, dates=dates)
+    names = Names(set(known).union(*map(teams_of, beneath)), pool)
+    return merge([*beneath, *prepare(tables, names, new_teams)])
+
+
+def prepare(
+    tables: Sequence[pl.DataFrame], names: Names, new_teams: Iterable[str] = ()
+) -> list[pl.DataFrame]:
+    """Make freshly read tables fit to merge, and return them in the order given.
+
+    Providers are named first, so that their debutants are known to the typed rows. With nothing
+    to check them against, typed rows are the pool's history, and likely slips are only reported.
+    """
+    typed = [bool(table["typed"].any()) for table in tables]
+    strict = bool(names.known) or not all(typed)
+    named = {i: names.resolve(table) for i, table in enumerate(tables) if not typed[i]}
+    names.admit(new_teams)
+    own = {i: names.resolve(table, strict=strict) for i, table in enumerate(tables) if typed[i]}
+    if own and not strict:
+        report_slips(pl.concat(own.values()))
+    return [without_stand_ins(table) for _, table in sorted((named | own).items())]

@@ -1,0 +1,170 @@
+"""Turn the names in a file into the names that a pool uses, without guessing."""
+
+import logging
+import shlex
+from collections.abc import Iterable, Mapping
+
+import polars as pl
+
+from formbook.data.matches import place
+from formbook.data.spellings import fitting_aliases, fold, look_up, shipped_aliases, shipped_pools
+from formbook.errors import FormbookError, did_you_mean
+
+log = logging.getLogger("formbook")
+
+
+def teams_of(table: pl.DataFrame) -> set[str]:
+    """Every team in a match table."""
+    return {*table["home_team"].unique(), *table["away_team"].unique()}
+
+
+class Names:
+    """The teams that are known, and the spellings that lead to each."""
+
+    def __init__(self, known: Iterable[str], pool: str | None) -> None:
+        self.known = set(known)
+        self._listed = shipped_aliases(pool) if pool in shipped_pools() else {}
+        self._own: dict[str, str] = {}
+        self._learn(self.known)
+
+    def find(self, name: str) -> str | None:
+        """The known team that a name means, if any."""
+        if name in self.known:
+            return name
+        return self._by_fold.get(fold(name)) or self._by_identity.get(self._identity(name))
+
+    def require(self, name: str, place: str) -> str:
+        """The known team that a name means. Anything else is refused, with the nearest name."""
+        if team := self.find(name):
+            return team
+        raise FormbookError(self._unknown(name, place))
+
+    def resolve(self, table: pl.DataFrame, *, strict: bool | None = None) -> pl.DataFrame:
+        """Give a match table the pool's names, keeping `home_spelled` and `away_spelled`.
+
+        Its new teams become known. When `strict`, as it is once any team is known, only a
+        provider's rows may bring one.
+        """
+        strict = bool(self.known) if strict is None else strict
+        spellings = teams_of(table)
+        if not self._listed:
+            self._learn(self.known | spellings)
+        teams = self._unite(spellings)
+        if len(set(teams.values())) < len(teams):
+            teams |= self._keep_opponents_apart(table, teams, strict)
+        if strict:
+            self._refuse_newcomers(table.filter("typed"), teams)
+        self.known |= set(teams.values())
+        self._index()
+
+        for winner in table["shootout_winner"].drop_nulls().unique():
+            teams.setdefault(winner, self.find(winner) or winner)
+        changed = {spelled: team for spelled, team in teams.items() if spelled != team}
+        named = pl.col("home_team", "away_team", "shootout_winner")
+        return table.with_columns(
+            named.replace(changed) if changed else named,
+            home_spelled="home_team",
+            away_spelled="away_team",
+        )
+
+    def canonical(self, name: str) -> str:
+        """The name under which a team is known, or would become known."""
+        return self.find(name) or self._own.get(fold(name)) or look_up(name, self._listed) or name
+
+    def admit(self, newcomers: Iterable[str]) -> None:
+        """Make teams known on the user's word."""
+        self.known |= {self.canonical(name.strip()) for name in newcomers}
+        self._index()
+
+    def _learn(self, names: set[str]) -> None:
+        self._aliases: Mapping[str, str] = self._listed or fitting_aliases(names)
+        self._index()
+
+    def _index(self) -> None:
+        ordered = sorted(self.known, reverse=True)
+        self._by_fold = {fold(team): team for team in ordered}
+        self._by_identity = {self._identity(team): team for team in ordered}
+
+    def _identity(self, name: str) -> str:
+        name = self._own.get(fold(name), name)
+        return fold(look_up(name, self._aliases) or name)
+
+    def _unite(self, spellings: set[str]) -> dict[str, str]:
+        """One name for each spelling. A new team takes the best of those that the data uses."""
+
+        def merit(name: str) -> tuple[bool, bool, bool, str]:
+            careless = name.islower() or name.isupper()
+            return look_up(name, self._aliases) != name, careless, name.isascii(), name
+
+        chosen: dict[str, str] = {}
+        return {
+            name: self.find(name) or chosen.setdefault(self._identity(name), self.canonical(name))
+            for name in sorted(spellings, key=merit)
+        }
+
+    def _keep_opponents_apart(
+        self, table: pl.DataFrame, teams: dict[str, str], strict: bool
+    ) -> dict[str, str]:
+        """Two names that play each other are two teams, unless a typed row is at fault."""
+        home, away = (pl.col(side).replace(teams) for side in ("home_team", "away_team"))
+        apart = {}
+        for row in table.filter(home == away).iter_rows(named=True):
+            sides = row["home_team"], row["away_team"]
+            if row["typed"] and (strict or self._listed):
+                raise FormbookError(
+                    f'{place(row)}: "{sides[0]}" and "{sides[1]}" are both {teams[sides[0]]}, '
+                    "and a team cannot play itself."
+                )
+            apart |= {side: side for side in sides}
+        return apart
+
+    def _refuse_newcomers(self, typed: pl.DataFrame, teams: dict[str, str]) -> None:
+        vouched = self.known.union(self._listed.values(), self._own.values())
+        strangers = sorted(name for name in teams_of(typed) if teams[name] not in vouched)
+        if not strangers:
+            return
+        sides = pl.col("home_team", "away_team")
+        row = typed.filter(pl.any_horizontal(sides.is_in(strangers))).row(0, named=True)
+        name = row["home_team"] if row["home_team"] in strangers else row["away_team"]
+        others = [f'"{other}"' for other in strangers if other != name]
+        raise FormbookError(
+            f"{self._unknown(name, place(row))} If it is a newcomer, pass "
+            f"--new-team {shlex.quote(name)}."
+            + (f" Also unknown: {', '.join(others[:8])}." if others else "")
+        )
+
+    def _unknown(self, name: str, place: str) -> str:
+        # A slip may be nearer to an alias ("Korea Repblic") than to the team's own name.
+        spellings = {team: team for team in self.known} | {
+            alias: team
+            for alias, meant in {**self._aliases, **self._own}.items()
+            if len(alias) > 3 and alias != fold(meant) and (team := self.find(meant))
+        }
+        near = [team for alias, team in spellings.items() if _one_slip(fold(name), fold(alias))]
+        hint = f' Did you mean "{min(near)}"?' if near else did_you_mean(name, self.known)
+        return f'{place}: unknown team "{name}".{hint}'
+
+
+def report_slips(table: pl.DataFrame) -> None:
+    """Warn of each name, seen once or twice, that is one slip away from a more frequent one."""
+    counts = dict(pl.concat([table["home_team"], table["away_team"]]).value_counts().iter_rows())
+    for rare in sorted(name for name, count in counts.items() if count <= 2):
+        usual = [
+            name
+            for name, count in counts.items()
+            if count > counts[rare] and _one_slip(fold(rare), fold(name))
+        ]
+        rows = table.filter((pl.col("home_team") == rare) | (pl.col("away_team") == rare))
+        if usual := sorted(set(usual) - teams_of(rows)):
+            log.warning(
+                '%s: "%s" is taken as a team of its own. Did you mean "%s"?',
+                *(place(rows.row(0, named=True)), rare, usual[0]),
+            )
+
+
+def _one_slip(one: str, other: str) -> bool:
+    """Whether a letter was dropped, added, changed or swapped. "Team 2" is no slip for "Team 1"."""
+    from rapidfuzz.distance import OSA
+
+    digits = [[c for c in name if c.isdigit()] for name in (one, other)]
+    return len(other) > 3 and digits[0] == digits[1] and OSA.distance(one, other) <= 1

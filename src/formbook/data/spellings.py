@@ -1,0 +1,51 @@
+"""Which spellings are one name, and the aliases that ship with Formbook."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Collection, Mapping
+from functools import cache
+from pathlib import Path
+
+CATALOG = Path(__file__).parents[1] / "catalog"
+
+# Unicode does not take these letters apart into a base and an accent.
+_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "\u0131": "i", "&": "and"})
+_IGNORED = re.compile(r"[\u0300-\u036f\u200b\u2010-\u2019\s.,'/_()-]")
+_CLUB = re.compile(r"^(?:A?FC|CF)\s+|\s+(?:A?FC|CF)$", re.IGNORECASE)
+
+
+def fold(name: str) -> str:
+    """A name without its case, accents, spacing and punctuation."""
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", name.casefold()).translate(_LETTERS))
+
+
+def look_up(name: str, aliases: Mapping[str, str]) -> str | None:
+    """The team that a table of aliases gives for a name, with or without its "FC"."""
+    return aliases.get(fold(name)) or aliases.get(fold(_CLUB.sub("", name.strip())))
+
+
+@cache
+def shipped_pools() -> tuple[str, ...]:
+    """The pools that ship with a list of teams."""
+    return tuple(sorted(path.stem for path in (CATALOG / "names").glob("*.toml")))
+
+
+@cache
+def shipped_aliases(pool: str) -> Mapping[str, str]:
+    """Every folded spelling of a shipped pool's teams, and the team that it means."""
+    teams = tomllib.loads((CATALOG / "names" / f"{pool}.toml").read_text(encoding="utf-8"))
+    return {fold(name): team for team, others in teams.items() for name in (team, *others)}
+
+
+def fitting_aliases(names: Collection[str]) -> dict[str, str]:
+    """The shipped aliases of the pools that these names are plainly drawn from.
+
+    A Sunday league with one side called "Spurs" is not English professional football.
+    """
+    enough = min(len(names) // 2 + 1, 16)
+    aliases: dict[str, str] = {}
+    for pool in shipped_pools():
+        if sum(look_up(name, shipped_aliases(pool)) is not None for name in names) >= enough:
+            aliases |= shipped_aliases(pool)
+    return aliases
