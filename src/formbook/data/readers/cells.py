@@ -2,12 +2,18 @@
 
 import math
 import re
+import sys
 import unicodedata
+from dataclasses import dataclass
+
+import polars as pl
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\u2013", "\u2014"})
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _ESCAPED_FORMULA = re.compile(r"^'(?='*[=+\-@])")
+_DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_GARBLED = re.compile(r"[£¥©³¶¹¼¿Ÿ\ufffd][^\W\d]|[^\W\d][£¥©³¶¹¼¿Ÿ\ufffd]")
 _TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "x", "wahr", "vrai", "prawda"], True)
 _TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "falsch", "faux", "fałsz"], False)
 
@@ -20,22 +26,41 @@ def tidy(text: str) -> str:
     return _ESCAPED_FORMULA.sub("", text) if text.startswith("'") else text
 
 
-def number(text: str) -> float:
-    """A number with a decimal point or a decimal comma, and no thousands separator."""
-    try:
-        value = float(text.replace(",", ".").replace("\u2212", "-"))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value) or "_" in text:
-        raise ValueError("is not a number. Write it like 1.25, or leave it empty.")
-    return value
+@dataclass(frozen=True)
+class Number:
+    """A parser of numbers in a range, with a decimal point or comma and no thousands separator."""
+
+    mend: str
+    low: float = -sys.float_info.max
+    high: float = sys.float_info.max
+    whole: bool = False
+
+    def __call__(self, text: str) -> float:
+        plain = unicodedata.normalize("NFKC", text).replace(",", ".").replace("\u2212", "-")
+        value = float(plain) if _DECIMAL.fullmatch(plain) else math.nan
+        if not self.low <= value <= self.high or (self.whole and not value.is_integer()):
+            raise ValueError(self.mend)
+        return int(value) if self.whole else value
+
+    def in_bulk(self, cells: pl.Series) -> pl.Series | None:
+        """A whole column at once, if every cell is a plain number in range."""
+        values = cells.cast(pl.Float64, strict=False)
+        array = values.to_numpy()
+        fits = (self.low <= array) & (array <= self.high)
+        if self.whole:
+            fits &= array == array.round()
+        return values if fits.sum() == cells.count() else None
 
 
-def count(text: str) -> int:
-    """A count of goals, shots or cards, also when a spreadsheet wrote it `2.0`."""
-    if not re.fullmatch(r"\+?\d{1,3}([.,]0{1,2})?", text):
-        raise ValueError("is not a whole number from 0 to 999. Correct it, or leave it empty.")
-    return int(number(text))
+number = Number("is not a number. Write it like 1.25, or leave it empty.")
+count = Number("is not a whole number from 0 to 999. Correct it.", 0, 999, whole=True)
+
+
+def proper_name(text: str) -> str:
+    """A name, unless it has the signs that letters turn into under the wrong code page."""
+    if _GARBLED.search(text):
+        raise ValueError("has garbled letters. Save the file as CSV (UTF-8) or xlsx.")
+    return text
 
 
 def boolean(text: str) -> bool:

@@ -13,9 +13,12 @@ _HOME, _AWAY = pl.col("home_team"), pl.col("away_team")
 _HOME_SCORE, _AWAY_SCORE = pl.col("home_score"), pl.col("away_score")
 _HOME_KICKS, _AWAY_KICKS = pl.col("home_penalties"), pl.col("away_penalties")
 _STATUS = pl.col("status")
+_STANDS = _HOME_SCORE.is_not_null() & ~_STATUS.is_in(["postponed", "void"]).fill_null(False)
+_KICKS = ("home_penalties", "away_penalties")
+_WINNERS = ("shootout_winner", "winner")
 _OUTCOME = {
-    **dict.fromkeys(["home_score", "away_score", "home_penalties", "away_penalties"], pl.Int16),
-    **dict.fromkeys(["status", "winner", "shootout_winner"], pl.String),
+    **dict.fromkeys(["home_score", "away_score", *_KICKS], pl.Int16),
+    **dict.fromkeys(["status", *_WINNERS], pl.String),
 }
 
 
@@ -24,48 +27,42 @@ def latest_today() -> date:
     return (datetime.now(UTC) + timedelta(hours=14)).date()
 
 
-def check_columns(sheet: Sheet, titles: Mapping[str, str]) -> None:
-    """Refuse a sheet whose dates or scores may sit under a header that was not understood."""
-    scores = {"home_score", "away_score"}
+def require_column(sheet: Sheet, titles: Mapping[str, str], name: str, advice: str = "") -> None:
+    """Refuse a sheet that lacks one of our columns."""
+    if name not in titles:
+        raise WrongFile(
+            f"{sheet.name}: no {name} column. Found: {sheet.header}. "
+            f"Name yours with --columns {name}=HEADER.{advice}"
+        )
+
+
+def require_scores(sheet: Sheet, titles: Mapping[str, str], days: pl.Series) -> None:
+    """Refuse a sheet whose results may sit under headers that were not understood."""
     unread = sum(map(bool, sheet.header.keys)) > len(titles)
-    if "date" not in titles:
-        missing, mend = "date", "date=HEADER"
-    elif "score" not in titles and not scores <= titles.keys() and (unread or scores & {*titles}):
-        missing = " or ".join(sorted(scores - titles.keys(), reverse=True))
-        mend = "home_score=HEADER,away_score=HEADER. A list of fixtures needs the two, left empty"
-    else:
-        return
-    raise WrongFile(
-        f"{sheet.name}: no {missing} column. Found: {sheet.header}. "
-        f"Name yours with --columns {mend}."
-    )
+    expected = unread and (days < latest_today()).any()
+    if "score" not in titles and (expected or "home_score" in titles or "away_score" in titles):
+        advice = " A column of scores like 2-1 is named with score=HEADER."
+        for name in ("home_score", "away_score"):
+            require_column(sheet, titles, name, advice)
 
 
 def check_rows(sheet: Sheet, table: pl.DataFrame, *, hypothetical: bool) -> pl.DataFrame:
     """Note the impossible rows, and settle each row's status and shoot-out winner."""
-    absent = (
+    table = table.with_columns(
         pl.lit(None, kind).alias(name) for name, kind in _OUTCOME.items() if name not in table
     )
-    table = table.with_columns(absent)
     rules = _row_rules(date.max if hypothetical else latest_today())
-    if any(
-        table[name].count()
-        for name in ("winner", "shootout_winner", "home_penalties", "away_penalties")
-    ):
+    winner = pl.col("shootout_winner")
+    if any(table[name].count() for name in (*_KICKS, *_WINNERS)):
         rules += _shootout_rules()
         winner = _shootout_winner()
-    else:
-        winner = pl.col("shootout_winner")
-    broken = table.select(test.alias(str(i)) for i, (test, _) in enumerate(rules))
-    for rows, (_, message) in zip(broken, rules, strict=True):
-        if rows.any():
-            fields = table.filter(rows).iter_rows(named=True)
-            for row in fields:
-                sheet.faults.setdefault(row["line"], message.format_map(row))
-    stands = _HOME_SCORE.is_not_null() & ~_STATUS.is_in(["postponed", "void"]).fill_null(False)
+    broken = table.select(test.alias(message) for test, message in rules)
+    for rows in filter(pl.Series.any, broken):
+        for row in table.filter(rows).iter_rows(named=True):
+            sheet.faults.setdefault(row["line"], rows.name.format_map(row))
     return table.with_columns(
-        pl.when(stands).then(pl.col("home_score", "away_score")),
-        shootout_winner=pl.when(stands).then(winner),
+        pl.when(_STANDS).then(pl.col("home_score", "away_score")),
+        shootout_winner=pl.when(_STANDS).then(winner),
         status=pl.when(_STATUS != "scheduled").then(_STATUS),
     )
 
@@ -98,16 +95,15 @@ def _row_rules(today: date) -> list[tuple[pl.Expr, str]]:
         ),
         (
             ~scored & _STATUS.is_in(["played", "awarded"]),
-            '{home_team} v {away_team} is "{status}" but has no score. Add it, or clear the status.',
+            '{home_team} v {away_team} is "{status}" but has no score. '
+            "Add it, or clear the status.",
         ),
         (
             scored & pl.col("date").is_null(),
             "{home_team} v {away_team} has a score but no date. Add the date.",
         ),
         (
-            scored
-            & (pl.col("date") > today)
-            & ~_STATUS.is_in(["postponed", "void"]).fill_null(False),
+            _STANDS & (pl.col("date") > today),
             "{home_team} v {away_team} has a score, but {date} is in the future. "
             "Correct the date, or leave the score empty for a fixture.",
         ),
@@ -122,7 +118,7 @@ def _shootout_rules() -> list[tuple[pl.Expr, str]]:
             pl.col(name).is_not_null() & _side(name).is_null(),
             f'{name} "{{{name}}}" did not play. Write "{{home_team}}" or "{{away_team}}".',
         )
-        for name in ("shootout_winner", "winner")
+        for name in _WINNERS
     ]
     return [
         *rules,

@@ -17,6 +17,7 @@ _TIME = r"(?:(?:,? |T)\d\d?[:.]\d\d.*|\.)?"
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ]?(\d\d)[-/. ]?(\d\d)" + _TIME)
 _YEAR_FIRST_SHORT = re.compile(r"(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)" + _TIME)
 _YEAR_LAST = re.compile(_WEEKDAY + r"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{4}|\d\d)" + _TIME, re.I)
+_SHORT_WITH_HYPHENS = re.compile(r"\d\d-\d\d-\d\d\b")
 _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _SERIAL_ORIGIN = date(1899, 12, 30)  # day 0 of a spreadsheet's calendar
 _UNDATED = {"tbd", "tba", "tbc", "?"}
@@ -90,14 +91,19 @@ def _settle_order(sheet: Sheet, cells: pl.Series, usual: DateOrder | None) -> Da
         for cell in cells.drop_nulls().unique(maintain_order=True).to_list()
         if (found := _YEAR_LAST.fullmatch(tidy(cell)))
     }
-    lead = sum((first > 12) - (second > 12) for first, second in pairs.values())
+    # 26-01-02 may even have the year first, so it settles nothing.
+    short = {cell for cell in pairs if _SHORT_WITH_HYPHENS.match(cell.strip())}
+    lead = sum((a > 12) - (b > 12) for cell, (a, b) in pairs.items() if usual or cell not in short)
     if lead:
         return "day-first" if lead > 0 else "month-first"
-    unclear = next((cell for cell, (a, b) in pairs.items() if a != b and max(a, b) <= 12), None)
+    unclear = next(
+        (c for c, (a, b) in pairs.items() if c in short or (a != b and max(a, b) <= 12)), None
+    )
     if usual or unclear is None:
         return usual or "day-first"
     raise FormbookError(
         f'{sheet.name}, row {sheet.lines.filter(cells == unclear)[0]}: {cells.name} "{unclear}" '
-        "could have the day or the month first. Give --dates day-first or --dates month-first, "
+        "does not show which part is the day and which the month. "
+        "Give --dates day-first or --dates month-first, "
         "or write dates like 2027-01-31."
     )

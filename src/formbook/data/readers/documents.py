@@ -36,7 +36,7 @@ def _openfootball(match: Record, name: str) -> Record:
 
 
 def _joined(goals: Any) -> str | None:
-    return "-".join(map(str, goals)) if isinstance(goals, list) else goals
+    return "-".join(str(n).removesuffix(".0") for n in goals) if isinstance(goals, list) else goals
 
 
 def _understat(match: Record) -> Record:

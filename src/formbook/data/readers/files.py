@@ -1,5 +1,8 @@
 """From a path to bytes, and from bytes to text."""
 
+import io
+import math
+import os
 from pathlib import Path
 
 from formbook.data.readers.sheet import WrongFile
@@ -8,46 +11,79 @@ from formbook.errors import FormbookError, did_you_mean
 SIZE_LIMIT = 200_000_000  # bytes; every men's international ever played takes 4 million
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".ods"}
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250"]
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def files_in(folder: Path) -> list[Path]:
-    """The files in and below a folder that may hold a table, less hidden and lock files."""
+def files_in(name: str | os.PathLike[str]) -> list[Path] | None:
+    """The files in and below a folder that may hold a table. None if it is not a folder."""
+    folder = os.path.expanduser(name)  # noqa: PTH111 - Path's raises on an unknown user
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path's takes "" for the working folder
+        return None
     return sorted(
         path
-        for path in folder.rglob("*")
+        for path in Path(folder).rglob("*")
         if path.suffix.lower() in _SUFFIXES
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and path.is_file()
     )
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(name: str) -> bytes:
     """The content of a file or a pipe, up to the size limit."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
     try:
         with path.open("rb") as file:
-            too_large = path.stat().st_size > SIZE_LIMIT
-            data = b"" if too_large else file.read(SIZE_LIMIT + 1)
+            _check_size(name, path.stat().st_size)
+            data = file.read(SIZE_LIMIT + 1)
     except FileNotFoundError:
         neighbours = (other.name for other in path.parent.glob("*"))
-        raise FormbookError(f"{path}: no such file.{did_you_mean(path.name, neighbours)}") from None
+        raise FormbookError(f"{name}: no such file.{did_you_mean(path.name, neighbours)}") from None
     except OSError as error:
         raise FormbookError(f"{path}: cannot be read ({error.strerror}).") from None
-    if too_large or len(data) > SIZE_LIMIT:
-        raise FormbookError(
-            f"{path}: larger than the limit of {SIZE_LIMIT // 10**6} MB. Split it into parts."
-        )
+    _check_size(name, _unpacked_size(data) if data.startswith(_ZIP) else len(data))
     return data
+
+
+def is_workbook(data: bytes) -> bool:
+    """Whether the bytes open as those of an xlsx, ods or xls file do."""
+    return data.startswith((_ZIP, _OLD_EXCEL))
 
 
 def decode(name: str, data: bytes) -> str:
     """The text of a file, with plain line feeds."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    # A few names are too little for statistics, which take short UTF-8 for a code page and one
+    # code page for another. A one-byte sample leaves the choice to which encoding decodes.
+    best = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
     text = str(best)
     if best is None or "\0" in text:
-        raise WrongFile(f"{name}: not a text file. Save it as CSV (UTF-8) or xlsx.")
+        raise WrongFile(f"{name}: not text in a known encoding. Save it as CSV (UTF-8) or xlsx.")
     if not text or text.isspace():
         raise WrongFile(f"{name}: the file is empty.")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unpacked_size(data: bytes) -> int:
+    import zipfile
+
+    try:
+        return sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+    except zipfile.BadZipFile:
+        return len(data)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > SIZE_LIMIT:
+        raise FormbookError(
+            f"{name}: holds more than the limit of {SIZE_LIMIT // 10**6} MB. Split it into parts."
+        )

@@ -56,6 +56,7 @@ class Layout:
     date_order: DateOrder | None = None
     bookmakers: tuple[str, ...] = ()  # best first; H, D and A complete each to three headers
     xg_provider: str | None = None
+    repeats_titles: bool = False  # whether home and away columns share a title
     autumn_to_spring: bool = False  # whether the season follows from the date
 
 
@@ -92,9 +93,10 @@ LAYOUTS: Mapping[str, Layout] = {
     ),
     "fixturedownload": Layout(("Match Number", "Round Number", "Location"), date_order="day-first"),
     "FBref": Layout(
-        ("Home", "Score", "Away", "Match Report"),
+        ("Day", "Home", "Score", "Away", "Attendance", "Venue", "Referee"),
         {"home_xg": ("xG",), "away_xg": ("xG.1",), "notes": ("Notes",)},
         xg_provider="fbref",
+        repeats_titles=True,
     ),
     "Understat": Layout(
         ("team_h", "team_a", "h_goals", "h_xg"),

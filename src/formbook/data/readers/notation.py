@@ -32,7 +32,7 @@ _DATE_OR_TIME = re.compile(
 )
 
 _STATUS_WORDS = {
-    "played": "played, finished, match finished, final, ft, full time, complete, completed, aet, pen",
+    "played": "played, finished, match finished, final, ft, full time, completed, aet, pen",
     "awarded": "awarded, awd, walkover, w/o, wo, forfeit",
     "scheduled": "scheduled, fixture, upcoming, not started, ns, timed, tbd, v, vs, vs., -:-, ?",
     "postponed": "postponed, pst, ppd, pp, p-p, suspended",

@@ -1,6 +1,6 @@
 """The score, status and shoot-out of each row, from whichever columns hold them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import polars as pl
 
@@ -14,7 +14,7 @@ _NO_WINNER = {"draw", "drawn", "tie", "d", "x"}
 
 def read_outcomes(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]:
     """The fields of `Score`, `winner` and `shootout_winner`, as far as the sheet has them."""
-    parsers = {
+    parsers: dict[str, tuple[Callable[[str], object], pl.DataType]] = {
         **dict.fromkeys(Score._fields[:4], (cells.count, pl.Int16())),
         "extra_time": (cells.boolean, pl.Boolean()),
         "status": (parse_status, pl.String()),
@@ -26,10 +26,14 @@ def read_outcomes(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Serie
     }
     for name, parser in (("score", parse_score), ("penalties", _shootout), ("notes", _notes)):
         if name in titles:
-            for part in sheet.parse(titles[name], parser, _SCORE).struct.unnest():
+            for part in _parts(sheet, titles[name], parser):
                 known = outcomes.get(part.name)
                 outcomes[part.name] = part if known is None else part.fill_null(known)
     return outcomes
+
+
+def _parts(sheet: Sheet, title: str, parser: Callable[[str], Score]) -> pl.DataFrame:
+    return sheet.parse(title, lambda text: parser(text)._asdict(), _SCORE).struct.unnest()
 
 
 def _winner(text: str) -> str | None:

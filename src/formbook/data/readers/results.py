@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 import polars as pl
 
@@ -12,7 +11,7 @@ from formbook.data.readers.dates import DateOrder
 from formbook.data.readers.documents import match_records
 from formbook.data.readers.files import files_in
 from formbook.data.readers.layouts import check_column_names, locate, recognise
-from formbook.data.readers.sheet import Header, Sheet, WrongFile
+from formbook.data.readers.sheet import Header, Sheet, WrongFile, some_of
 from formbook.data.readers.sources import Source, read_sheet
 from formbook.data.readers.tables import match_table
 from formbook.errors import FormbookError, did_you_mean
@@ -28,12 +27,14 @@ def read_matches(
     *,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    hypothetical: bool = False,
 ) -> list[pl.DataFrame]:
     """One canonical table for each source of matches, with rows in the source's order.
 
     A folder stands for the match files in and below it. martj42's shootouts.csv and
     former_names.csv amend the other tables and give none of their own. `columns` maps our column
     names to the user's headers; `dates` says whether 07/01/2027 has the day or the month first.
+    A `hypothetical` score may lie in the future.
     """
     columns = columns or {}
     check_column_names(columns)
@@ -42,7 +43,7 @@ def read_matches(
     titles: list[str] = []
     tables, companions = [], []
     for source in sources:
-        for sheet, table in _read_all(source, columns, dates):
+        for sheet, table in _read_all(source, columns, dates, hypothetical):
             titles += sheet.header.titles
             if table is None:
                 companions.append(sheet)
@@ -60,26 +61,27 @@ def read_matches(
 
 
 def _read_all(
-    source: Source, columns: Mapping[str, str], dates: DateOrder | None
+    source: Source, columns: Mapping[str, str], dates: DateOrder | None, hypothetical: bool
 ) -> Iterator[tuple[Sheet, pl.DataFrame | None]]:
-    if not isinstance(source, str | os.PathLike) or not os.path.isdir(source):  # noqa: PTH112
-        yield _read(source, columns, dates)
+    paths = files_in(source) if isinstance(source, str | os.PathLike) else None
+    if paths is None:
+        yield _read(source, columns, dates, hypothetical)
         return
-    paths, skipped = files_in(Path(source)), []
+    skipped = []
     for path in paths:
         try:
-            yield _read(path, columns, dates)
+            yield _read(path, columns, dates, hypothetical)
         except WrongFile:
             skipped.append(path.name)
     if len(skipped) == len(paths):
         raise FormbookError(f"{source}: this folder holds no match files. {_WANTED}")
     if skipped:
-        names = ", ".join(skipped[:5]) + (f" and {len(skipped) - 5} more" * (len(skipped) > 5))
-        logging.getLogger("formbook").warning("%s: not read as matches: %s.", source, names)
+        log = logging.getLogger("formbook")
+        log.warning("%s: not read as matches: %s.", source, some_of(skipped))
 
 
 def _read(
-    source: Source, columns: Mapping[str, str], dates: DateOrder | None
+    source: Source, columns: Mapping[str, str], dates: DateOrder | None, hypothetical: bool
 ) -> tuple[Sheet, pl.DataFrame | None]:
     def is_header(header: Header) -> bool:
         titles = locate(header, recognise(header), columns)
@@ -88,4 +90,4 @@ def _read(
     sheet = read_sheet(source, is_header, _WANTED, records=match_records)
     if lists_shootouts(sheet.header) or lists_former_names(sheet.header):
         return sheet, None
-    return sheet, match_table(sheet, columns, dates)
+    return sheet, match_table(sheet, columns, dates, hypothetical=hypothetical)

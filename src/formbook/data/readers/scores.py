@@ -13,6 +13,7 @@ from formbook.data.readers.sheet import Header, Sheet, excerpt
 from formbook.data.readers.tables import match_table
 from formbook.errors import FormbookError
 
+_STRAY_SCORE = re.compile(r"\(\d+ ?[-:\u2013] ?\d+\)| \d\d?[-:\u2013]\d\d?$")
 _SCORE = re.compile(rf"(?<= )(?=({GOALS.pattern}) )")
 
 
@@ -40,7 +41,7 @@ def _read_score(text: str, day: date, hypothetical: bool) -> pl.DataFrame:
     bare = tidy(REMARK.sub("", text))
     # In "(4) 1-1 (3)" the bare "1-1" matches too; both readings end at the same place.
     readings = {found.end(1): found.start(1) for found in reversed([*_SCORE.finditer(bare)])}
-    if len(readings) != 1:
+    if len(readings) != 1 or _STRAY_SCORE.search(bare):
         raise FormbookError(
             f'{name} is not one score between two teams. Write it like "Japan 2-1 Qatar", '
             '"Japan 2-1 Iran aet" or "Japan 1-1 Iran (4-3 pens)".'

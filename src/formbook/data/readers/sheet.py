@@ -1,14 +1,14 @@
 """A table of text cells under a header, and the faults met while parsing them."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import polars as pl
 
 from formbook.data.matches import place
-from formbook.data.readers.cells import BLANKS, tidy
+from formbook.data.readers.cells import BLANKS, Number, tidy
 from formbook.errors import FormbookError
 
 
@@ -25,6 +25,12 @@ def header_key(title: str) -> str:
 def excerpt(text: str, limit: int = 60) -> str:
     """Text cut to a length that a message can quote."""
     return text if len(text) <= limit else text[:limit] + "..."
+
+
+def some_of(items: Sequence[object], limit: int = 5) -> str:
+    """The first few items, and how many follow."""
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(map(str, items[:limit])) + more
 
 
 class Header:
@@ -44,6 +50,11 @@ class Header:
         """The first of these titles that the header has."""
         return next((title for title in titles if title in self), None)
 
+    def with_repeats_numbered(self) -> "Header":
+        """The header with `xG, xG` as `xG, xG.1`, which is how pandas reads it."""
+        repeats = (self.keys[:i].count(key) for i, key in enumerate(self.keys))
+        return Header(f"{t}.{n}" if n else t for t, n in zip(self.titles, repeats, strict=True))
+
 
 @dataclass
 class Sheet:
@@ -51,7 +62,7 @@ class Sheet:
 
     name: str
     header: Header
-    cells: pl.DataFrame  # one text column a title, in order
+    cells: pl.DataFrame  # one text column a title, in order; any further one is an overrun
     lines: pl.Series  # each row's number in the source
     faults: dict[int, str] = field(default_factory=dict)  # the first one of each line
 
@@ -78,6 +89,8 @@ class Sheet:
         A cell that the parser refuses with a ValueError is null, and a fault unless `lenient`.
         """
         cells = self.column(title)
+        if isinstance(parser, Number) and (numbers := parser.in_bulk(cells)) is not None:
+            return numbers.cast(kind)
         distinct = cells.unique().drop_nulls()
         values, complaints = [], {}
         for cell in distinct.to_list():
@@ -103,11 +116,28 @@ class Sheet:
         ):
             self.faults.setdefault(line, fault)
 
+    def note_overruns(self) -> None:
+        """Record the rows that run past the header, as their cells may have slipped."""
+        for extra in self.cells.get_columns()[len(self.header.titles) :]:
+            if extra.count():
+                for line in self.lines.filter(extra.str.strip_chars() != ""):
+                    self.faults.setdefault(
+                        line,
+                        "there are more cells than headers. "
+                        "Add the missing header, or quote the text that holds a separator.",
+                    )
+
+    def without(self, lines: Collection[int]) -> "Sheet":
+        """The sheet less some of its rows."""
+        if not lines:
+            return self
+        kept = ~self.lines.is_in(lines)
+        return replace(self, cells=self.cells.filter(kept), lines=self.lines.filter(kept))
+
     def first_fault(self) -> str:
         """The earliest fault with its place, and where the next ones are."""
         first, *rest = sorted(self.faults)
-        listed = ", ".join(map(str, rest[:5])) + (f" and {len(rest) - 5:,} more" * (len(rest) > 5))
-        also = f" Also faulty: row{'s' * (len(rest) > 1)} {listed}." if rest else ""
+        also = f" Also faulty: row{'s' * (len(rest) > 1)} {some_of(rest)}." if rest else ""
         return f"{place({'source': self.name, 'line': first})}: {self.faults[first]}{also}"
 
     def refuse_faults(self) -> None:

@@ -2,15 +2,16 @@
 
 import csv
 import json
+import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 import polars as pl
 
-from formbook.data.readers.files import decode, read_bytes
+from formbook.data.readers.files import decode, is_workbook, read_bytes
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
 from formbook.errors import FormbookError
 
@@ -29,7 +30,7 @@ Record: TypeAlias = Mapping[str, Any]
 
 _HEADER_DEPTH = 50
 _SEPARATORS = ",;\t|"
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON_OPENING = re.compile(r"\s*(\{|\[\s*[\[{\]])")
 
 
 def read_sheet(
@@ -66,14 +67,14 @@ def _candidates(
         return _in_frame(source)
     if not isinstance(source, str | os.PathLike):
         if not hasattr(source, "to_csv"):
-            raise FormbookError(f"Give a path or a data frame, not a {type(source).__name__}.")
+            raise FormbookError(f"Give a path or a data frame, not {type(source).__name__}.")
         frame = source.reset_index() if any(source.index.names) else source
         return _in_text(name, frame.to_csv(index=False), first_line=0)
-    data = read_bytes(Path(source).expanduser())
-    if data.startswith(_WORKBOOK_MARKS):
+    data = read_bytes(name)
+    if is_workbook(data):
         return _in_workbook(name, data)
     text = decode(name, data)
-    if text[:200].lstrip().startswith(("{", "[")):
+    if _JSON_OPENING.match(text):
         return _in_frame(_json_frame(name, text, records))
     return _in_text(name, text, first_line=1)
 
@@ -85,29 +86,35 @@ def _in_frame(frame: pl.DataFrame) -> Iterator[_Candidate]:
 
 
 def _in_text(name: str, text: str, first_line: int) -> Iterator[_Candidate]:
-    start = 0
-    for line, row in enumerate(text[:100_000].split("\n")[:_HEADER_DEPTH], first_line):
-        start += len(row) + 1
+    rows = text[:100_000].split("\n")
+    for i, row in enumerate(rows[:_HEADER_DEPTH]):
         for separator in sorted(_SEPARATORS, key=row.count, reverse=True):
-            header = Header(next(csv.reader([row], delimiter=separator, skipinitialspace=True)))
-            yield header, partial(_split, name, text, start, separator, header, line + 1)
+            # A quoted title may hold line breaks, so the header can take several lines.
+            lines = (line + "\n" for line in rows[i : i + _HEADER_DEPTH])
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+            header = Header(next(reader))
+            start = sum(len(line) + 1 for line in rows[: i + reader.line_num])
+            yield header, partial(_split, name, text, start, separator, header, first_line + i + 1)
 
 
 def _split(
     name: str, text: str, start: int, separator: str, header: Header, first_line: int
 ) -> pl.DataFrame:
-    # One column more than the header shows which rows run past it.
-    width = len(header.titles) + 1
+    body = text[start:]
+    if '"' in body and (f'{separator} "' in body or '" ' in body):
+        body = re.sub(rf'(?<=[{separator}]) +(?=")|(?<=") +(?=[{separator}\n]|$)', "", body)
+    # An empty first row sets the width: one cell more than the header, to show overruns.
+    first_row = separator * len(header.titles) + "\n"
     try:
         cells = pl.read_csv(
-            (separator * (width - 1) + "\n" + text[start:]).encode(),
+            (first_row + body).encode(),
             has_header=False,
             separator=separator,
             infer_schema=False,
             truncate_ragged_lines=True,
         )
     except pl.exceptions.PolarsError:
-        rows = enumerate(text[start:].split("\n"), first_line)
+        rows = enumerate(body.split("\n"), first_line)
         place = next((f", row {line}" for line, row in rows if row.count('"') % 2), "")
         raise FormbookError(
             f'{name}{place}: a quotation mark (") is out of place. Close it or remove it.'
@@ -118,14 +125,18 @@ def _split(
 def _in_workbook(name: str, data: bytes) -> Iterator[_Candidate]:
     import fastexcel
 
+    def below(cells: pl.DataFrame, line: int, title: str) -> pl.DataFrame:
+        if len(book.sheet_names) > 1:
+            logging.getLogger("formbook").warning('%s: read only the sheet "%s".', name, title)
+        return _numbered(cells.slice(line), line + 1)
+
     try:
         book = fastexcel.read_excel(data)
         for title in book.sheet_names:
-            cells = pl.DataFrame(
-                book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
-            )
+            page = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+            cells = pl.DataFrame(page)
             for line, row in enumerate(cells.head(_HEADER_DEPTH).rows(), 1):
-                yield Header(row), partial(_numbered, cells.slice(line), line + 1)
+                yield Header(row), partial(below, cells, line, title)
     except fastexcel.FastExcelError:
         raise WrongFile(
             f"{name}: not a workbook that can be opened. Save it as CSV (UTF-8) or xlsx."
@@ -153,15 +164,13 @@ def _sheet(name: str, header: Header, rows: pl.DataFrame) -> Sheet:
     """Drop empty rows, comments and repeats of the header."""
     lead = next((i for i, key in enumerate(header.keys) if key), 0)
     first = pl.nth(lead + 1).fill_null("").str.strip_chars(" \t\ufeff\xa0")
-    doubtful = rows.filter(first.is_in(["", header.titles[lead]]) | first.str.starts_with("#"))
-    idle = [line for line, *cells in doubtful.iter_rows() if _is_idle(cells, header)]
-    if idle:
-        rows = rows.filter(~pl.first().is_in(idle))
-    return Sheet(name, header, rows.drop(rows.columns[0]), rows.to_series().cast(pl.Int32))
+    doubtful = rows.filter(first.is_in(["", header.titles[lead]]) | first.str.contains("^[#`]"))
+    sheet = Sheet(name, header, rows.drop(rows.columns[0]), rows.to_series().cast(pl.Int32))
+    return sheet.without([line for line, *cells in doubtful.iter_rows() if _is_idle(cells, header)])
 
 
 def _is_idle(cells: Sequence[str | None], header: Header) -> bool:
     filled = [cell.strip() for cell in cells if cell and not cell.isspace()]
-    if not filled or filled[0].startswith("# "):
+    if not filled or filled[0].startswith(("# ", "```")):
         return True
     return Header(cells[: len(header.keys)]).keys == header.keys

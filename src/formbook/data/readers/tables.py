@@ -1,21 +1,25 @@
 """From a sheet of matches to the canonical table."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
 
 from formbook.data.matches import SCHEMA, conform
 from formbook.data.readers import cells
-from formbook.data.readers.checks import check_columns, check_rows, screen
+from formbook.data.readers.checks import check_rows, require_column, require_scores, screen
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.layouts import Layout, locate, recognise
 from formbook.data.readers.outcomes import read_outcomes
 from formbook.data.readers.sheet import Sheet
 
 _ODDS = ("home_odds", "draw_odds", "away_odds")
-_LABELS = ("home_team", "away_team", "tournament", "city", "country", "xg_provider")
+_LABELS = ("tournament", "city", "country", "xg_provider")
+_DATA = re.compile(r"(?<![\d:./-])\d\d? ?[-:,;\t|\u2013] ?\d\d?(?![\d:./-])|[,;\t|].*[,;\t|]")
+_XG = cells.Number("is not a number of expected goals. Write it like 1.25.", 0, 50)
+_PRICE = cells.Number("is not a decimal price. Write one above 1, like 2.50.", 1.0001)
 _STATISTICS = ("_yellow", "_red", "_shots", "_on_target")
 
 
@@ -28,14 +32,21 @@ def match_table(
 ) -> pl.DataFrame:
     """Parse and check a sheet whose header names both teams."""
     layout = recognise(sheet.header)
+    if layout.repeats_titles:
+        sheet = replace(sheet, header=sheet.header.with_repeats_numbered())
     titles = locate(sheet.header, layout, columns or {})
     typed = len(sheet.lines) < layout.history_rows
-    check_columns(sheet, titles)
+    sheet = _without_notes(sheet, titles)
+    if typed:
+        sheet.note_overruns()
+    require_column(sheet, titles, "date")
+    days = read_dates(
+        sheet, titles["date"], dates if typed else None, usual=dates or layout.date_order
+    )
+    require_scores(sheet, titles, days)
     table = pl.DataFrame(
         {
-            "date": read_dates(
-                sheet, titles["date"], dates if typed else None, usual=dates or layout.date_order
-            ),
+            "date": days,
             **read_outcomes(sheet, titles),
             **_details(sheet, titles, typed),
             **_best_odds(sheet, layout, titles),
@@ -55,14 +66,23 @@ def match_table(
     return screen(sheet, table, typed)
 
 
+def _without_notes(sheet: Sheet, titles: Mapping[str, str]) -> Sheet:
+    """Drop subheadings and footers: rows of one cell, with nothing like a score in it."""
+    teamless = sheet.column(titles["away_team"]).is_null()
+    rows = zip(sheet.lines.filter(teamless), sheet.cells.filter(teamless).iter_rows(), strict=True)
+    filled = ((line, [cell for cell in row if cell]) for line, row in rows)
+    return sheet.without([n for n, row in filled if len(row) == 1 and not _DATA.search(row[0])])
+
+
 def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, pl.Series]:
     """All but the date and the outcome. A provider's garbled detail does not cost the result."""
-    parsers = {
+    parsers: dict[str, Callable[[str], object]] = {
+        **dict.fromkeys(("home_team", "away_team"), cells.proper_name if typed else str),
         **dict.fromkeys(_LABELS, str),
         **{name: cells.count for name in SCHEMA if name.endswith(_STATISTICS)},
         **dict.fromkeys(("home_cards", "away_cards"), _card_points),
-        **dict.fromkeys(("home_xg", "away_xg"), _expected_goals),
-        **dict.fromkeys(_ODDS, _price),
+        **dict.fromkeys(("home_xg", "away_xg"), _XG),
+        **dict.fromkeys(_ODDS, _PRICE),
         "neutral": cells.boolean,
         "season": _season,
         "round": lambda text: text.removesuffix(".0"),
@@ -74,21 +94,9 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
     }
 
 
-def _card_points(text: str) -> int:
+def _card_points(text: str) -> float:
     # Regulations state conduct as deductions, so -4 and 4 are the same record.
     return cells.count(text.lstrip("-\u2212"))
-
-
-def _expected_goals(text: str) -> float:
-    if not 0 <= (value := cells.number(text)) < 50:
-        raise ValueError("is not a number of expected goals. Write it like 1.25.")
-    return value
-
-
-def _price(text: str) -> float:
-    if (value := cells.number(text)) <= 1:
-        raise ValueError("is not a decimal price. Write one above 1, like 2.50.")
-    return value
 
 
 def _season(text: str) -> str:
@@ -105,7 +113,7 @@ def _best_odds(sheet: Sheet, layout: Layout, titles: Mapping[str, str]) -> dict[
         headers = [bookmaker + outcome for outcome in "HDA"]
         if not all(header in sheet.header for header in headers):
             continue
-        prices = [sheet.parse(header, _price, pl.Float64(), lenient=True) for header in headers]
+        prices = [sheet.parse(header, _PRICE, pl.Float64(), lenient=True) for header in headers]
         unknown_unless_whole = (prices[0] + prices[1] + prices[2]) * 0
         prices = [price + unknown_unless_whole for price in prices]
         best = [a.fill_null(b) for a, b in zip(best, prices, strict=True)] if best else prices

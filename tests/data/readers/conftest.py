@@ -1,0 +1,22 @@
+import pytest
+
+from formbook.data.readers import read_matches
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write lines to a file, and give its path."""
+
+    def save(*lines, name="today.csv", encoding="utf-8", newline="\n"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes("".join(line + newline for line in lines).encode(encoding))
+        return path
+
+    return save
+
+
+@pytest.fixture
+def read(save):
+    """Read lines as one match file."""
+    return lambda *lines, **options: read_matches(save(*lines), **options)[0]
