@@ -2,7 +2,8 @@
 
 A match has a `gap`, added to the home log rate and taken from the away one, and a `total`, added
 to both. Each is a sum of effects. The formulas here take scalars or arrays alike, so that the
-compiled filter and the NumPy forecasts share them.
+compiled filter and the NumPy forecasts share them. Numba's cache does not see a change made here
+until `filtering.py` has been touched too.
 """
 
 from typing import Any, NamedTuple
@@ -15,6 +16,9 @@ from formbook.goals.scores import Floats
 
 Real = Any  # a float or an array of them
 
+_FOUNDING_DAYS = 120
+_DRIFT_FLOOR, _DRIFT_CEILING = -2.5, 1.5  # the standings beyond which drift stops changing
+
 
 class Strengths(NamedTuple):
     """A joint normal belief about every team's strength, each as of that team's `clock`."""
@@ -23,6 +27,8 @@ class Strengths(NamedTuple):
     covariance: Floats
     company: Floats  # the running mean strength of a team's opponents
     clock: Floats  # the day of a team's last match; infinite before its first
+    par: Floats  # (1,) the running mean strength of the teams that play
+    founded: Floats  # (1,) the day of the pool's first match; infinite before it
 
 
 class Effects(NamedTuple):
@@ -40,8 +46,9 @@ class Effects(NamedTuple):
 def strength_on(p: Parameters, s: Strengths, team: Real, day: Real) -> tuple[Real, Real]:
     """A team's mean strength on a day, and the variance gained since its last match."""
     years = np.maximum(day - s.clock[team], 0.0) / YEAR
-    kept = np.exp(-p.reversion * years)
-    return s.company[team] + kept * (s.mean[team] - s.company[team]), p.strength_drift * years
+    mean = s.company[team] + np.exp(-p.reversion * years) * (s.mean[team] - s.company[team])
+    standing = np.minimum(np.maximum(s.mean[team] - s.par[0], _DRIFT_FLOOR), _DRIFT_CEILING)
+    return mean, p.strength_drift * np.exp(-p.weak_drift * standing) * years
 
 
 def effect_on(e: Effects, slot: Real, day: Real) -> tuple[Real, Real]:
@@ -55,12 +62,33 @@ def effect_on(e: Effects, slot: Real, day: Real) -> tuple[Real, Real]:
     )
 
 
-def debut_strength(p: Parameters, opponent: Real, company: Real) -> Real:
-    """A debutant is placed by its first opponent and the company that this opponent keeps."""
-    return company + p.debut_pull * (opponent - company) + p.debut_shift
+def debut(p: Parameters, s: Strengths, day: Real) -> tuple[Real, Real]:
+    """A debutant's handicap and variance. Those who enter as a pool begins are not latecomers."""
+    late = 1.0 * (day > s.founded[0] + _FOUNDING_DAYS)
+    return late * p.debut_shift, late * p.debut_variance + (1 - late) * p.founder_variance
 
 
-def saturate(p: Parameters, gap: Real) -> tuple[Real, Real]:
-    """The gap that shows in the score, as a far better side eases off, and its derivative."""
+def placing(p: Parameters, opponent: Real, company: Real) -> Real:
+    """Where a debutant is put: between its first opponent and the company that this one keeps."""
+    return company + p.debut_pull * (opponent - company)
+
+
+def meeting(
+    p: Parameters, s: Strengths, home: Real, away: Real, scale: Real, at_home: Real
+) -> tuple[Real, Real]:
+    """What two strengths add to the gap and to the total."""
+    standing = (home + away) / 2 - s.par[0]
+    gap = scale * (home - away) + p.home_standing * standing * at_home
+    return gap, p.level_standing * standing
+
+
+def log_rates(p: Parameters, gap: Real, total: Real) -> tuple[Real, Real, Real, Real]:
+    """The home and away log rates, then their derivatives with respect to the gap.
+
+    A far better side eases off, so both the gap and the total bend in a mismatch.
+    """
     damping = 1 / np.sqrt(1 + p.saturation * gap * gap)
-    return gap * damping, damping**3
+    shown, slope = gap * damping, damping * damping * damping
+    size = np.sqrt(1 + shown * shown)
+    level, tilt = total + p.mismatch * (size - 1), p.mismatch * shown / size
+    return level + shown, level - shown, slope * (tilt + 1), slope * (tilt - 1)

@@ -10,13 +10,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from formbook.errors import FormbookError
-from formbook.goals import effects
-from formbook.goals.belief import Strengths, debut_strength, effect_on, saturate, strength_on
+from formbook.goals import belief, effects, travel
+from formbook.goals.belief import Strengths, effect_on, strength_on
 from formbook.goals.fixtures import (
     YEAR,
+    Fixtures,
     Integers,
     Roll,
     appearances,
+    canonical_order,
     day_number,
     encode,
     goals,
@@ -26,12 +28,14 @@ from formbook.goals.fixtures import (
 from formbook.goals.parameters import Parameters
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 
-MAX_TEAMS = 5000
+MAX_TEAMS = 4000
 _ACTIVE_DAYS = 4 * YEAR
+_SYMMETRIC = ("covariance", "circles")
 
 
 def _nobody() -> Strengths:
-    return Strengths(np.zeros(0), np.zeros((0, 0)), np.zeros(0), np.zeros(0))
+    none = np.zeros(0)
+    return Strengths(none, np.zeros((0, 0)), none, none, np.zeros(1), np.full(1, np.inf))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,7 @@ class Dynamic:
     roll: Roll = field(default_factory=Roll, repr=False)
     strengths: Strengths = field(default_factory=_nobody, repr=False)
     learned: Mapping[str, Floats] = field(default_factory=dict, repr=False)
+    circles: Floats = field(default_factory=lambda: np.zeros((0, 0)), repr=False)
     record: Floats = field(default_factory=lambda: np.zeros((0, 2)), repr=False)
 
     @property
@@ -53,56 +58,51 @@ class Dynamic:
         return {"model": self.name, "parameters": parameters, "scores": asdict(self.scores)}
 
     def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
-        from formbook.goals.filtering import run
-
-        p, order = self.parameters, _canonical_order(results)
+        p, order = self.parameters, canonical_order(results)
         results = results[order]
         fixtures, roll = encode(results, self.roll)
-        strengths, others = self._strengths(roll), effects.unpack(p, roll, self.learned)
-        design = effects.design(p, roll, fixtures)
-        moments = np.zeros((results.height, 4))
-        run(p, fixtures, goals(results), design, strengths, others, len(self.roll.teams), moments)
-        lower = np.tril(strengths.covariance)
+        strengths, circles = self._strengths(roll), self._circles(roll)
+        others, journey = effects.unpack(p, roll, self.learned), np.zeros(results.height)
+
+        from formbook.goals import filtering  # Numba is slow to import, and only learning needs it
+
+        filtering.journeys(circles, fixtures, journey)
+        design, known = effects.design(p, roll, fixtures, journey), len(self.roll.teams)
+        forecasts = filtering.run(p, fixtures, goals(results), design, strengths, others, known)
         model = replace(
             self,
             roll=roll,
-            strengths=strengths._replace(covariance=lower + np.tril(lower, -1).T),
+            strengths=strengths,
             learned=effects.pack(p, roll, others),
+            circles=circles,
             record=appearances(fixtures, self.record, len(roll.teams)),
         )
-        return model, self._rates(*moments[np.argsort(order)].T)
+        return model, self._rates(*forecasts[np.argsort(order)].T)
 
     def rates(self, fixtures: pl.DataFrame) -> Rates:
         p = self.parameters
         f, roll = encode(fixtures, self.roll)
-        s, design = self._strengths(roll), effects.design(p, roll, f)
-        home, home_drift = strength_on(p, s, f.home, f.day)
-        away, away_drift = strength_on(p, s, f.away, f.day)
-        new_home, new_away = f.home >= len(self.roll.teams), f.away >= len(self.roll.teams)
-        lead = np.select(
-            [new_home & ~new_away, new_away & ~new_home],
-            [
-                debut_strength(p, away, s.company[f.away]) - away,
-                home - debut_strength(p, home, s.company[f.home]),
-            ],
-            home - away,
-        )
+        s = self._strengths(roll)
+        design = effects.design(p, roll, f, travel.journeys(self._circles(roll), f))
+        home, home_gained = self._side(s, f, f.home, f.away)
+        away, away_gained = self._side(s, f, f.away, f.home)
+        gap, total = belief.meeting(p, s, home, away, design.scale, f.at_home)
         own = np.diagonal(s.covariance)
         doubt = own[f.home] + own[f.away] - 2 * s.covariance[f.home, f.away]
         others = effects.unpack(p, roll, self.learned)
         mean, variance = effect_on(others, design.slot, f.day[:, None])
-        mean *= design.loading
+        mean, variance = mean * design.loading, variance * design.rated
         return self._rates(
-            design.scale * lead + mean[:, design.in_gap].sum(axis=1),
-            mean[:, ~design.in_gap].sum(axis=1),
-            doubt + home_drift + away_drift + variance[:, design.rated & design.in_gap].sum(axis=1),
-            variance[:, design.rated & ~design.in_gap].sum(axis=1),
+            gap + design.offset + mean[:, design.in_gap].sum(axis=1),
+            total + mean[:, ~design.in_gap].sum(axis=1),
+            doubt + home_gained + away_gained + variance[:, design.in_gap].sum(axis=1),
+            variance[:, ~design.in_gap].sum(axis=1),
         )
 
     def errors(self, teams: Sequence[str], on: date) -> Floats:
         chosen, names = number(pl.Series(teams, dtype=pl.String), self.roll.teams)
         _, covariance, _, pace_variance = self._teams(self.roll._replace(teams=names), chosen, on)
-        strength, pace = np.linalg.cholesky(covariance), np.diag(np.sqrt(pace_variance))
+        strength, pace = _cholesky(covariance), np.diag(np.sqrt(pace_variance))
         return np.block([[strength, pace], [strength, -pace]])
 
     def ratings(self, on: date) -> pl.DataFrame:
@@ -124,62 +124,90 @@ class Dynamic:
         )
 
     def state(self) -> dict[str, NDArray[Any]]:
-        triangle = self.strengths.covariance[np.tri(len(self.roll.teams), dtype=bool)]
-        return {
-            **{name: np.array(names, str) for name, names in self.roll._asdict().items()},
-            **self.strengths._replace(covariance=triangle)._asdict(),
-            **self.learned,
-            "record": self.record,
-        }
+        names = {key: np.array(value, str) for key, value in self.roll._asdict().items()}
+        floats = {**self.strengths._asdict(), "circles": self.circles, "record": self.record}
+        lower = np.tri(len(self.roll.teams), dtype=bool)
+        return {**names, **floats, **self.learned, **{k: floats[k][lower] for k in _SYMMETRIC}}
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> Self:
-        roll = Roll(*(tuple(state[name].tolist()) for name in Roll._fields))
-        floats = {name: state[name].astype(np.float64) for name in state if name not in Roll._fields}
-        lower = np.tri(len(roll.teams), dtype=bool)
-        covariance = np.empty(lower.shape)
-        covariance[lower] = covariance.T[lower] = floats["covariance"]
-        strengths = Strengths(*(floats.pop(name) for name in Strengths._fields))
-        strengths, record = strengths._replace(covariance=covariance), floats.pop("record")
-        return replace(self, roll=roll, strengths=strengths, learned=floats, record=record)
+        roll = Roll(*(tuple(state[key].tolist()) for key in Roll._fields))
+
+        def read(key: str) -> Floats:
+            array = state[key].astype(np.float64)
+            return _symmetric(array, len(roll.teams)) if key in _SYMMETRIC else array
+
+        return replace(
+            self,
+            roll=roll,
+            strengths=Strengths(*map(read, Strengths._fields)),
+            learned={key: read(key) for key in effects.laws(self.parameters) if key in state},
+            circles=read("circles"),
+            record=read("record"),
+        )
 
     def _strengths(self, roll: Roll) -> Strengths:
-        """A copy of the strengths, with a place for each debutant of the roll."""
+        """A copy of the strengths, with an empty place for each debutant of the roll."""
         if len(roll.teams) > MAX_TEAMS:
             raise FormbookError(
                 f"These matches have {len(roll.teams):,} teams, and the dynamic model rates at "
                 f"most {MAX_TEAMS:,} together. Split them into pools, or use the model elo."
             )
-        s, known = self.strengths, len(self.roll.teams)
-        new = (0, len(roll.teams) - known)
-        covariance = np.diag(np.full(len(roll.teams), self.parameters.strength_variance))
-        covariance[:known, :known] = s.covariance
-        clock = np.pad(s.clock, new, constant_values=np.inf)
-        return Strengths(np.pad(s.mean, new), covariance, np.pad(s.company, new), clock)
+        s, new = self.strengths, (0, len(roll.teams) - len(self.roll.teams))
+        return Strengths(
+            mean=np.pad(s.mean, new),
+            covariance=np.pad(s.covariance, new),
+            company=np.pad(s.company, new),
+            clock=np.pad(s.clock, new, constant_values=np.inf),
+            par=s.par.copy(),
+            founded=s.founded.copy(),
+        )
+
+    def _circles(self, roll: Roll) -> Floats:
+        return np.pad(self.circles, (0, len(roll.teams) - len(self.roll.teams)))
+
+    def _side(
+        self, s: Strengths, f: Fixtures, team: Integers, opponent: Integers
+    ) -> tuple[Floats, Floats]:
+        """Mean strength on each match day, and the variance beyond that in `s`."""
+        p, known = self.parameters, len(self.roll.teams)
+        mean, gained = strength_on(p, s, team, f.day)
+        beside = belief.placing(p, strength_on(p, s, opponent, f.day)[0], s.company[opponent])
+        shift, variance = belief.debut(p, s, f.day)
+        first = np.where(opponent < known, beside, s.par[0]) + shift
+        new = team >= known
+        mean[new], gained[new] = first[new], variance[new]
+        return mean, gained
 
     def _teams(self, roll: Roll, teams: Integers, on: date) -> tuple[Floats, ...]:
         """Mean and covariance of strength, form included; then mean and variance of pace."""
         p, day, s = self.parameters, day_number(on), self._strengths(roll)
         others, slots = effects.unpack(p, roll, self.learned), effects.slots(p, roll)
-        strength, drift = strength_on(p, s, teams, day)
-        form, form_variance = effect_on(others, slots["form"][teams], day)
-        covariance = s.covariance[np.ix_(teams, teams)] + np.diag(drift + form_variance)
-        return strength + form, covariance, *effect_on(others, slots["pace"][teams], day)
+        (form, form_variance), pace = (
+            np.sum([effect_on(others, slots[name][teams], day) for name in names], axis=0)
+            for names in (effects.FORM, effects.PACE)
+        )
+        strength, gained = strength_on(p, s, teams, day)
+        gained = np.where(teams < len(self.roll.teams), gained, belief.debut(p, s, day)[1])
+        covariance = s.covariance[np.ix_(teams, teams)] + np.diag(gained + form_variance)
+        return strength + form, covariance, *pace
 
     def _rates(self, gap: Floats, total: Floats, gap_var: Floats, total_var: Floats) -> Rates:
-        gap, _ = saturate(self.parameters, gap)
+        home, away, _, _ = belief.log_rates(self.parameters, gap, total)
         own, shared = total_var + gap_var, total_var - gap_var
         covariance = np.column_stack([own, shared, shared, own]).reshape(-1, 2, 2)
-        return Rates(np.column_stack([total + gap, total - gap]), covariance)
+        return Rates(np.column_stack([home, away]), covariance)
 
 
-def _canonical_order(results: pl.DataFrame) -> Integers:
-    """An order for the rows of a date that ignores how they, and their two sides, were listed."""
-    home_first = pl.col("home_team") < pl.col("away_team")
-    keys = [
-        pl.when(home_first).then(f"{first}_{column}").otherwise(f"{second}_{column}")
-        for column in ("team", "score")
-        for first, second in (("home", "away"), ("away", "home"))
-    ]
-    host = pl.when(~pl.col("neutral").fill_null(False)).then(home_first)
-    order = pl.arg_sort_by("date", *keys, host, "tournament", "extra_time")
-    return results.select(order).to_series().to_numpy().astype(np.int64)
+def _symmetric(triangle: Floats, size: int) -> Floats:
+    lower, matrix = np.tri(size, dtype=bool), np.empty((size, size))
+    matrix[lower] = matrix.T[lower] = triangle
+    return matrix
+
+
+def _cholesky(covariance: Floats) -> Floats:
+    """LAPACK's rounding varies with the processor and its threads; a seeded forecast must not."""
+    factor = covariance.copy()
+    for k in range(len(factor)):
+        factor[k:, k] /= np.sqrt(factor[k, k])
+        factor[k + 1 :, k + 1 :] -= np.outer(factor[k + 1 :, k], factor[k + 1 :, k])
+    return np.tril(factor)

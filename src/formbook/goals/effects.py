@@ -11,6 +11,10 @@ from formbook.goals.fixtures import Fixtures, Importance, Integers, Roll
 from formbook.goals.parameters import Parameters
 from formbook.goals.scores import Floats
 
+# The effects that belong to a team's rating, and whose uncertainty forecasts carry.
+FORM = ("form",)
+PACE = ("pace", "pace_form")
+
 
 class Law(NamedTuple):
     """How one kind of effect starts and moves."""
@@ -30,16 +34,17 @@ class Design(NamedTuple):
     in_gap: NDArray[np.bool_]  # (k,) whether a term adds to the gap, or else to the total
     rated: NDArray[np.bool_]  # (k,) whether it is part of a team's rating
     scale: Floats  # (n,) the loading of the difference in strength
-    weight: Floats  # (n,) how much of a match's evidence its result is worth
+    offset: Floats  # (n,) the part of the gap that is known, not learned
 
 
 def laws(p: Parameters) -> dict[str, Law]:
     return {
-        "level": Law("pool", 0.1, p.level, drift=p.level_drift),
-        "home": Law("pool", 0.002, p.home, drift=p.home_drift),
+        "level": Law("pool", variance=0.1, mean=0.2, drift=p.level_drift),
+        "home": Law("pool", variance=0.002, mean=0.15, drift=p.home_drift),
         "form": Law("team", p.form_variance, lifetime=p.form_years),
         "pace": Law("team", p.pace_variance, lifetime=p.pace_years),
-        "ground": Law("team", p.ground_variance),
+        "pace_form": Law("team", p.pace_form_variance, lifetime=1.0),
+        "ground": Law("team", p.ground_variance, lifetime=p.ground_years),
         "tournament_level": Law("tournament", p.tournament_level_variance),
         "tournament_home": Law("tournament", p.tournament_home_variance),
     }
@@ -70,8 +75,8 @@ def pack(p: Parameters, roll: Roll, effects: Effects) -> dict[str, Floats]:
     return {name: learned[positions] for name, positions in slots(p, roll).items()}
 
 
-def design(p: Parameters, roll: Roll, f: Fixtures) -> Design:
-    friendly = f.importance == Importance.FRIENDLY
+def design(p: Parameters, roll: Roll, f: Fixtures, journey: Floats) -> Design:
+    """The terms of each match. `journey` is how much further the away side has come."""
     one, pool = np.ones(len(f.day)), np.zeros(len(f.day), np.int64)
     gap = [
         ("form", f.home, one),
@@ -84,6 +89,8 @@ def design(p: Parameters, roll: Roll, f: Fixtures) -> Design:
     total = [
         ("pace", f.home, one),
         ("pace", f.away, one),
+        ("pace_form", f.home, one),
+        ("pace_form", f.away, one),
         ("level", pool, one),
         ("tournament_level", f.tournament, one),
     ]
@@ -92,7 +99,7 @@ def design(p: Parameters, roll: Roll, f: Fixtures) -> Design:
         slot=np.column_stack([positions[name][owner] for name, owner, _ in terms]),
         loading=np.column_stack([loading for _, _, loading in terms]),
         in_gap=np.arange(len(terms)) < len(gap),
-        rated=np.array([name in ("form", "pace") for name, _, _ in terms]),
-        scale=np.where(friendly, p.friendly_gap, 1.0),
-        weight=np.where(friendly, p.friendly_weight, 1.0),
+        rated=np.array([name in FORM + PACE for name, _, _ in terms]),
+        scale=np.where(f.importance == Importance.FRIENDLY, p.friendly_gap, 1.0),
+        offset=p.travel * journey,
     )

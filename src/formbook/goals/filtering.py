@@ -1,125 +1,209 @@
-"""The compiled pass over history: a Kalman filter whose observations are goals."""
+"""The compiled pass over history: a Kalman filter whose observations are goals.
 
-from typing import NamedTuple
+All matches of a date are forecast, then absorbed in turn. Time passes for a team only when it
+plays, which is exact because teams drift independently.
+"""
+
+import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from formbook.compiled import kernel
-from formbook.goals import belief
+from formbook.goals import belief, travel
 from formbook.goals.belief import Effects, Strengths
+from formbook.goals.covariance import DEFERRED, flush, lead_covariance, lead_variance
 from formbook.goals.effects import Design
 from formbook.goals.fixtures import Fixtures, Goals
+from formbook.goals.observation import Evidence, Moments, weigh
 from formbook.goals.parameters import Parameters
+from formbook.goals.routine import routine
 from formbook.goals.scores import Floats
 
-_DEFERRED = 8
-_COMPANY_RATE = 0.05
+_COMPANY_RATE = 0.04
+_PAR_RATE = 0.001
 
-strength_on = kernel(belief.strength_on)
-effect_on = kernel(belief.effect_on)
-debut_strength = kernel(belief.debut_strength)
-saturate = kernel(belief.saturate)
+_strength_on = routine(belief.strength_on)
+_effect_on = routine(belief.effect_on)
+_debut = routine(belief.debut)
+_placing = routine(belief.placing)
+_meeting = routine(belief.meeting)
+_remoteness = routine(travel.remoteness)
+
+
+def run(
+    p: Parameters, f: Fixtures, goals: Goals, d: Design, s: Strengths, e: Effects, known: int
+) -> Floats:
+    """Absorb matches into `s` and `e`, in place. Returns each one's forecast `Moments`, (n, 4).
+
+    Teams must be numbered in order of appearance; the first `known` have played before.
+    """
+    forecasts = np.empty((len(f.day), 4))
+    pending = np.zeros((DEFERRED, len(s.mean)))
+    _run(p, f, goals, d, s, e, known, pending, forecasts)
+    upper = ~np.tri(len(s.mean), dtype=bool)
+    s.covariance[upper] = s.covariance.T[upper]
+    return forecasts
 
 
 @kernel
-def run(p, f, g, d, s, e, known, out):
-    pending = np.zeros((_DEFERRED, len(s.mean)))
-    column = np.zeros(len(s.mean))
-    held = 0
+def _run(
+    p: Parameters,
+    f: Fixtures,
+    goals: Goals,
+    d: Design,
+    s: Strengths,
+    e: Effects,
+    known: int,
+    pending: Floats,
+    forecasts: Floats,
+) -> None:
+    start, every_term = 0, d.rated | True
+    while start < len(f.day):
+        stop, veterans = _end_of_day(f.day, start), known
+        s.founded[0] = min(s.founded[0], f.day[start])
+        for match in range(start, stop):
+            _advance(p, f, d, s, e, match)
+        for match in range(start, stop):
+            home, away = f.home[match], f.away[match]
+            known = max(known, home + 1, away + 1)
+            _admit(p, s, home, away, veterans, f.day[match])
+            _admit(p, s, away, home, veterans, f.day[match])
+            doubt = lead_variance(s.covariance, pending, home, away)
+            forecast = _moments(p, f, d, s, e, match, doubt, d.rated)
+            for k in range(4):
+                forecasts[match, k] = forecast[k]
+        for match in range(start, stop):
+            home, away, column = f.home[match], f.away[match], pending[match % DEFERRED]
+            lead_covariance(s.covariance, pending, match % DEFERRED, home, away, known)
+            doubt = d.scale[match] ** 2 * (column[home] - column[away])
+            evidence = weigh(p, _moments(p, f, d, s, e, match, doubt, every_term), goals, match)
+            _note_company(s, home, away)
+            _update_strengths(s.mean, column, known, d.scale[match], evidence)
+            _update_effects(d, e, match, evidence)
+            if match % DEFERRED == DEFERRED - 1 or match == len(f.day) - 1:
+                flush(s.covariance, pending, known)
+        start = stop
+
+
+@routine
+def _end_of_day(days: Floats, start: int) -> int:
+    stop = start + 1
+    while stop < len(days) and days[stop] == days[start]:
+        stop += 1
+    return stop
+
+
+@routine
+def _advance(p: Parameters, f: Fixtures, d: Design, s: Strengths, e: Effects, match: int) -> None:
+    """Bring the two teams, and the effects on their match, up to its day."""
+    day = f.day[match]
+    for team in (f.home[match], f.away[match]):
+        if s.clock[team] < day:
+            s.mean[team], gained = _strength_on(p, s, team, day)
+            s.covariance[team, team] += gained
+            s.clock[team] = day
+    for term in range(len(d.in_gap)):
+        slot = d.slot[match, term]
+        e.mean[slot], e.variance[slot] = _effect_on(e, slot, day)
+        e.clock[slot] = day
+
+
+@routine
+def _admit(
+    p: Parameters, s: Strengths, team: int, opponent: int, veterans: int, day: float
+) -> None:
+    """Give a team its first rating, unless it has one."""
+    if s.clock[team] < math.inf:
+        return
+    shift, s.covariance[team, team] = _debut(p, s, day)
+    if opponent < veterans:
+        s.company[team] = s.company[opponent]
+        s.mean[team] = _placing(p, s.mean[opponent], s.company[opponent]) + shift
+    else:
+        s.company[team] = s.mean[team] = s.par[0] + shift
+    s.clock[team] = day
+
+
+@routine
+def _moments(
+    p: Parameters,
+    f: Fixtures,
+    d: Design,
+    s: Strengths,
+    e: Effects,
+    match: int,
+    gap_variance: float,
+    uncertain: NDArray[np.bool_],
+) -> Moments:
+    """Sum a match's terms, adding the variance of the `uncertain` ones to the strengths' own."""
+    home, away = s.mean[f.home[match]], s.mean[f.away[match]]
+    gap, total = _meeting(p, s, home, away, d.scale[match], f.at_home[match])
+    total_variance = 0.0
+    for term in range(len(d.in_gap)):
+        slot, loading = d.slot[match, term], d.loading[match, term]
+        variance = loading * loading * e.variance[slot] * uncertain[term]
+        if d.in_gap[term]:
+            gap += loading * e.mean[slot]
+            gap_variance += variance
+        else:
+            total += loading * e.mean[slot]
+            total_variance += variance
+    return Moments(gap + d.offset[match], total, gap_variance, total_variance)
+
+
+@routine
+def _note_company(s: Strengths, home: int, away: int) -> None:
+    s.company[home] += _COMPANY_RATE * (s.mean[away] - s.company[home])
+    s.company[away] += _COMPANY_RATE * (s.mean[home] - s.company[away])
+    s.par[0] += _PAR_RATE * ((s.mean[home] + s.mean[away]) / 2 - s.par[0])
+
+
+@routine
+def _update_strengths(
+    mean: Floats, column: Floats, known: int, scale: float, evidence: Evidence
+) -> None:
+    """Move every mean, and turn `column` into the pending update of the covariance."""
+    push, root = scale * evidence.gap_push, scale * math.sqrt(evidence.gap_shrink)
+    for team in range(known):
+        mean[team] += push * column[team]
+        column[team] *= root
+
+
+@routine
+def _update_effects(d: Design, e: Effects, match: int, evidence: Evidence) -> None:
+    for term in range(len(d.in_gap)):
+        slot, in_gap = d.slot[match, term], d.in_gap[term]
+        c = d.loading[match, term] * e.variance[slot]
+        e.mean[slot] += c * (evidence.gap_push if in_gap else evidence.total_push)
+        e.variance[slot] -= c * c * (evidence.gap_shrink if in_gap else evidence.total_shrink)
+
+
+@kernel
+def journeys(circles: Floats, f: Fixtures, journey: Floats) -> None:
+    """Fill in `travel.journeys` for each match as of its day, and widen the circles in place."""
     start = 0
     while start < len(f.day):
-        day = f.day[start]
-        stop = start
-        before = known
-        while stop < len(f.day) and f.day[stop] == day:
-            for team in (f.home[stop], f.away[stop]):
-                if team < before:
-                    s.mean[team], gained = strength_on(p, s, team, day)
-                    s.covariance[team, team] += gained
-                    s.clock[team] = day
-            for slot in d.slot[stop]:
-                e.mean[slot], e.variance[slot] = effect_on(e, slot, day)
-                e.clock[slot] = day
-            stop += 1
-        for m in range(start, stop):
-            for team, other in ((f.home[m], f.away[m]), (f.away[m], f.home[m])):
-                if team >= known:
-                    known = team + 1
-                if s.clock[team] > day:
-                    s.clock[team] = day
-                    if other < before:
-                        s.mean[team] = debut_strength(p, s.mean[other], s.company[other])
-                        s.company[team] = s.company[other]
-            i, j = f.home[m], f.away[m]
-            out[m, 0] = d.scale[m] * (s.mean[i] - s.mean[j])
-            out[m, 2] = s.covariance[i, i] + s.covariance[j, j] - 2 * s.covariance[max(i, j), min(i, j)]
-            for k in range(held):
-                out[m, 2] -= (pending[k, i] - pending[k, j]) ** 2
-            for k in range(len(d.in_gap)):
-                axis = 0 if d.in_gap[k] else 1
-                out[m, axis] += d.loading[m, k] * e.mean[d.slot[m, k]]
-                if d.rated[k]:
-                    out[m, 2 + axis] += e.variance[d.slot[m, k]]
-        for m in range(start, stop):
-            i, j = f.home[m], f.away[m]
-            for t in range(known):
-                column[t] = s.covariance[max(i, t), min(i, t)] - s.covariance[max(j, t), min(j, t)]
-            for k in range(held):
-                w = pending[k, i] - pending[k, j]
-                for t in range(known):
-                    column[t] -= w * pending[k, t]
-            gap = d.scale[m] * (s.mean[i] - s.mean[j])
-            vg = d.scale[m] ** 2 * (column[i] - column[j])
-            total = vt = 0.0
-            for k in range(len(d.in_gap)):
-                x, slot = d.loading[m, k], d.slot[m, k]
-                if d.in_gap[k]:
-                    gap += x * e.mean[slot]
-                    vg += x * x * e.variance[slot]
-                else:
-                    total += x * e.mean[slot]
-                    vt += x * x * e.variance[slot]
-            gap, slope = saturate(p, gap)
-            a = vt + vg * slope * slope + p.noise
-            b = vt - vg * slope * slope
-            u = v = 0.0
-            w = d.weight[m]
-            for _ in range(30):
-                lh = w * g.exposure[m] * np.exp(total + gap + a * u + b * v)
-                la = w * g.exposure[m] * np.exp(total - gap + b * u + a * v)
-                det = (a + 1 / lh) * (a + 1 / la) - b * b
-                hh, aa, ha = (a + 1 / la) / det, (a + 1 / lh) / det, -b / det
-                rh, ra = (w * g.home[m] - lh - u) / lh, (w * g.away[m] - la - v) / la
-                du, dv = hh * rh + ha * ra, ha * rh + aa * ra
-                size = max(abs(a * du + b * dv), abs(b * du + a * dv))
-                u += du / max(size, 1.0)
-                v += dv / max(size, 1.0)
-                if size < 1e-7:
-                    break
-            push, shrink = slope * (u - v), slope * slope * (hh + aa - 2 * ha)
-            s.company[i] += _COMPANY_RATE * (s.mean[j] - s.company[i])
-            s.company[j] += _COMPANY_RATE * (s.mean[i] - s.company[j])
-            for t in range(known):
-                s.mean[t] += d.scale[m] * push * column[t]
-                pending[held, t] = d.scale[m] * np.sqrt(shrink) * column[t]
-            for k in range(len(d.in_gap)):
-                slot = d.slot[m, k]
-                x = d.loading[m, k] * e.variance[slot]
-                e.mean[slot] += x * (push if d.in_gap[k] else u + v)
-                e.variance[slot] -= x * x * (shrink if d.in_gap[k] else hh + aa + 2 * ha)
-            held += 1
-            if held == _DEFERRED:
-                flush(s.covariance, pending, known)
-                held = 0
+        stop = _end_of_day(f.day, start)
+        for match in range(start, stop):
+            home, away, host = f.home[match], f.away[match], f.host[match]
+            if f.at_home[match]:
+                journey[match] = _between(circles, away, home)
+            elif host >= 0 and host != home and host != away:
+                journey[match] = _between(circles, away, host) - _between(circles, home, host)
+        for match in range(start, stop):
+            home, away = f.home[match], f.away[match]
+            circles[home, away] = circles[away, home] = math.sqrt(circles[home, away] ** 2 + 1)
+            for team in (home, away):
+                circles[team, team] = math.sqrt(circles[team, team] ** 2 + travel.OWN_WEIGHT)
         start = stop
-    pending[held:] = 0
-    flush(s.covariance, pending, known)
 
 
-@kernel
-def flush(covariance, pending, known):
-    for i in range(known):
-        a, b, c, d, e, f, g, h = pending[:, i]
-        row = covariance[i]
-        for j in range(i + 1):
-            row[j] -= (a * pending[0, j] + b * pending[1, j] + c * pending[2, j] + d * pending[3, j]) + (e * pending[4, j] + f * pending[5, j] + g * pending[6, j] + h * pending[7, j])
+@routine
+def _between(circles: Floats, first: int, second: int) -> float:
+    shared = first_size = second_size = 0.0
+    for team in range(len(circles)):
+        shared += circles[first, team] * circles[second, team]
+        first_size += circles[first, team] ** 2
+        second_size += circles[second, team] ** 2
+    return float(_remoteness(shared, first_size, second_size))

@@ -65,6 +65,7 @@ class Fixtures(NamedTuple):
     tournament: Integers
     importance: Integers
     at_home: Floats  # 1, or 0 on neutral ground
+    host: Integers  # the team that `country` names, or -1
 
 
 class Goals(NamedTuple):
@@ -87,6 +88,7 @@ def encode(matches: pl.DataFrame, roll: Roll) -> tuple[Fixtures, Roll]:
         tournament=tournament,
         importance=np.array([importance(name) for name in tournaments], np.int64)[tournament],
         at_home=1.0 - matches["neutral"].cast(pl.Boolean).fill_null(False).to_numpy(),
+        host=_positions(matches["country"], teams),
     )
     return fixtures, Roll(teams, tournaments)
 
@@ -94,7 +96,12 @@ def encode(matches: pl.DataFrame, roll: Roll) -> tuple[Fixtures, Roll]:
 def number(names: pl.Series, known: Sequence[str]) -> tuple[Integers, tuple[str, ...]]:
     """Each name's position in `known`, once that has been extended by the new names."""
     extended = tuple(dict.fromkeys([*known, *names.unique(maintain_order=True)]))
-    return names.cast(pl.Enum(extended)).to_physical().to_numpy().astype(np.int64), extended
+    return _positions(names, extended), extended
+
+
+def _positions(names: pl.Series, known: Sequence[str]) -> Integers:
+    codes = names.cast(pl.String).cast(pl.Enum(known), strict=False).to_physical()
+    return codes.cast(pl.Int64).fill_null(-1).to_numpy().copy()
 
 
 def goals(results: pl.DataFrame) -> Goals:
@@ -104,6 +111,19 @@ def goals(results: pl.DataFrame) -> Goals:
         results["away_score"].to_numpy().astype(np.float64),
         np.where(extra_time, _EXTRA_TIME_EXPOSURE, 1.0),
     )
+
+
+def canonical_order(results: pl.DataFrame) -> Integers:
+    """An order for the rows of a date that ignores how they, and their two sides, were listed."""
+    home_first = pl.col("home_team") < pl.col("away_team")
+    keys = [
+        pl.when(home_first).then(f"{first}_{column}").otherwise(f"{second}_{column}")
+        for column in ("team", "score")
+        for first, second in (("home", "away"), ("away", "home"))
+    ]
+    host = pl.when(~pl.col("neutral").fill_null(False)).then(home_first)
+    order = pl.arg_sort_by("date", *keys, host, "tournament", "country", "extra_time")
+    return results.select(order).to_series().to_numpy().astype(np.int64)
 
 
 def appearances(fixtures: Fixtures, before: Floats, teams: int) -> Floats:

@@ -4,31 +4,48 @@ from typing import Annotated, NamedTuple
 
 from formbook.goals.bounds import Within
 
-Variance = Annotated[float, Within(1e-6, 2)]
-Share = Annotated[float, Within(0, 1)]
-Scale = Annotated[float, Within(0.5, 1.5)]
-Shift = Annotated[float, Within(-1, 1)]
-Years = Annotated[float, Within(0.02, 200)]
+Variance = Annotated[float, Within(1e-5, 2)]
+Years = Annotated[float, Within(0.05, 200)]
+Slope = Annotated[float, Within(-0.3, 0.3)]
 
 
 class Parameters(NamedTuple):
-    strength_variance: Variance  # of a debutant
+    """docs/models.md gives the formula that each of these enters."""
+
+    # Entering the pool
+    founder_variance: Variance
+    debut_variance: Variance
+    debut_pull: Annotated[float, Within(0, 1)]
+    debut_shift: Annotated[float, Within(-1, 0.5)]
+
+    # Moving with time
     strength_drift: Variance
-    reversion: Annotated[float, Within(0, 0.5)]  # yearly pull towards a team's usual opposition
-    debut_pull: Share  # of a debutant towards its first opponent
-    debut_shift: Shift
+    weak_drift: Annotated[float, Within(-2, 2)]
+    reversion: Annotated[float, Within(0, 0.2)]
     form_variance: Variance
     form_years: Years
     pace_variance: Variance
     pace_years: Years
-    level: Shift  # log goals a side between equals, before any result is seen
+    pace_form_variance: Variance
+
+    # Scoring level
     level_drift: Variance
-    home: Shift  # added to the home log rate and taken from the away one
-    home_drift: Variance
-    ground_variance: Variance  # of a team's own home advantage
+    level_standing: Slope
     tournament_level_variance: Variance
+
+    # Home advantage
+    home_drift: Variance
+    home_standing: Slope
+    ground_variance: Variance
+    ground_years: Years
     tournament_home_variance: Variance
-    noise: Variance  # of one score's log rate, when learning from it
-    saturation: Share
-    friendly_gap: Scale
-    friendly_weight: Scale
+    travel: Annotated[float, Within(-0.2, 0.6)]
+
+    # From strength to goals
+    friendly_gap: Annotated[float, Within(0.5, 1.5)]
+    saturation: Annotated[float, Within(0, 0.2)]
+    mismatch: Annotated[float, Within(-0.5, 0.5)]
+
+    # Learning from a score
+    noise: Variance
+    result_bonus: Annotated[float, Within(0, 1)]

@@ -28,6 +28,14 @@ class Rates(NamedTuple):
     def certain(cls, mean: Floats) -> "Rates":
         return cls(mean, np.zeros((len(mean), 2, 2)))
 
+    @classmethod
+    def from_flat(cls, flat: Floats) -> "Rates":
+        return cls(flat[:, :2], flat[:, [2, 3, 3, 4]].reshape(-1, 2, 2))
+
+    def flat(self) -> Floats:
+        """The five numbers of each match: two means, then the covariance's triangle."""
+        return np.hstack([self.mean, self.covariance.reshape(-1, 4)[:, [0, 1, 3]]])
+
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> "Rates":
         return Rates(self.mean[rows], self.covariance[rows])
 
@@ -50,6 +58,13 @@ class Rates(NamedTuple):
 def _hermite(count: int) -> tuple[Floats, Floats]:
     points, weights = np.polynomial.hermite_e.hermegauss(count)
     return points, weights / weights.sum()
+
+
+def outcome_chances(grids: Floats) -> Floats:
+    """Sum grids of scores (n, g, g) into home win, draw and away win (n, 3)."""
+    goals = np.arange(grids.shape[1])
+    outcome = 1 - np.sign(goals[:, None] - goals).ravel()
+    return np.asarray(grids.reshape(len(grids), -1) @ np.eye(3)[outcome])
 
 
 @dataclass(frozen=True)
@@ -92,7 +107,8 @@ class ScoreDistribution:
         """
         home_rates, away_rates, weights = rates.nodes()
         pair_weights = np.outer(weights, weights)
-        home, away, low = [], [], []
+        home, away = [], []
+        low: list[tuple[Floats, Floats]] = []
         left = np.full(len(rates.mean), 2.0)
         for p, q in zip(self._chances(home_rates), self._chances(away_rates), strict=True):
             home.append(weights[:, None] * p[:, 0])
@@ -117,9 +133,7 @@ class ScoreDistribution:
         """Home win, draw and away win, as (n, 3)."""
         chances = np.empty((len(rates.mean), 3))
         for rows, grids in self.batches(rates):
-            goals = np.arange(grids.shape[1])
-            outcome = 1 - np.sign(goals[:, None] - goals).ravel()
-            chances[rows] = grids.reshape(len(rows), -1) @ np.eye(3)[outcome]
+            chances[rows] = outcome_chances(grids)
         return chances
 
     def batches(self, rates: Rates) -> Iterator[tuple[NDArray[np.intp], Floats]]:
@@ -132,7 +146,7 @@ class ScoreDistribution:
 
     def shootout(self, gap: Floats) -> Floats:
         """The chance of winning a shoot-out, given a side's lead in log scoring rate."""
-        return 1 / (1 + np.exp(-self.shootout_slope * gap))
+        return np.reciprocal(1 + np.exp(-self.shootout_slope * gap))
 
     def _chances(self, log_rates: Floats) -> Iterator[Floats]:
         """P(0 goals), P(1 goal), ... by the recurrence P(n + 1) = P(n) (a + b n) / (n + 1)."""

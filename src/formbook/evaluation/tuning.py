@@ -1,0 +1,193 @@
+"""Fitting a model's hyperparameters to the walk-forward forecasts that they would have made.
+
+The loss is the log loss of win, draw and loss, plus a fifth of that of the exact score given the
+outcome. A prior holds each parameter near its starting value, so a small file moves it little.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from formbook.data.matches import PLAYED
+from formbook.errors import FormbookError
+from formbook.evaluation.descent import MAX_STEPS, descend
+from formbook.evaluation.metrics import log_loss, outcomes_of, rps
+from formbook.goals.bounds import Within, bounds
+from formbook.goals.model import Model
+from formbook.goals.registry import configure, create, parameter_type
+from formbook.goals.scores import Floats, Rates, ScoreDistribution, outcome_chances
+
+MIN_MATCHES = 20
+_WINDOW = timedelta(days=7305)  # twenty years
+_EXACT_SCORE_WEIGHT = 0.2
+_RHO = Within(-0.3, 0.3)
+_DISPERSIONS = (None, 50.0, 20.0, 10.0, 5.0)
+_WORTH_A_CHANGE = 3.0  # in log likelihood
+_SHOOTOUT_PRIOR_SD = 0.3
+
+
+@dataclass(frozen=True, repr=False)
+class Tuned:
+    """A model that has absorbed nothing, with the matches that its parameters were fitted to."""
+
+    model: Model
+    matches: int
+    first: date
+    last: date
+    rps_before: float
+    rps_after: float  # on those same matches, so it flatters
+
+    def to_dict(self) -> dict[str, Any]:
+        """The model's configuration, and under `fit` an account of the tuning."""
+        fit = {"matches": self.matches, "first": str(self.first), "last": str(self.last)}
+        scores = {"rps_before": round(self.rps_before, 5), "rps_after": round(self.rps_after, 5)}
+        return self.model.configuration | {"fit": fit | scores}
+
+    def to_toml(self) -> str:
+        """A parameter file, whose path serves wherever a model's name does."""
+        tables = self.to_dict()
+        lines = ["# Written by `formbook tune`.", f'model = "{tables.pop("model")}"']
+        for name, table in tables.items():
+            lines += ["", f"[{name}]"]
+            lines += [f"{key} = {value}" for key, value in table.items() if value is not None]
+        return "\n".join(lines) + "\n"
+
+    def __repr__(self) -> str:
+        return (
+            f"<Tuned {self.model.name} on {self.matches:,} matches, {self.first} to {self.last}; "
+            f"RPS {self.rps_before:.4f} before, {self.rps_after:.4f} after>"
+        )
+
+
+def tune(
+    matches: pl.DataFrame,
+    model: str | Path | Model = "dynamic",
+    *,
+    start: date | None = None,
+    until: date | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Tuned:
+    """Fit `model`, a name, a parameter file or a model's settings, to the matches before `until`.
+
+    Matches from `start` on are scored, by default the last twenty years of them. Earlier ones
+    only teach the ratings. `progress` is called with a line of text before each step.
+    """
+    history = matches.filter(PLAYED, pl.col("date") < (until or date.max)).sort("date")
+    if start is None:
+        start = history["date"][-1] - _WINDOW if history.height else date.min
+    trial = _Trial(history, history.filter(pl.col("date") >= start))
+    if trial.scored.height < MIN_MATCHES:
+        raise FormbookError(
+            f"Tuning needs at least {MIN_MATCHES} played matches between its dates, and found "
+            f"{trial.scored.height}. Widen the dates, add results, or keep the shipped parameters."
+        )
+    given = create(model, history) if isinstance(model, str | Path) else model
+    initial, space = configure(given.configuration), _Space(given.configuration)
+    report = progress or (lambda line: None)
+
+    def fit(x: Floats, scores: ScoreDistribution, stage: str) -> Floats:
+        return descend(
+            lambda point: trial.losses(space.model(point, scores)),
+            trial.weights,
+            x,
+            *space.limits(),
+            lambda step: report(f"{stage}: step {step} of at most {MAX_STEPS}"),
+        )
+
+    x = fit(np.zeros(len(space.ranges)), initial.scores, "Fitting")
+    scores = _with_best_dispersion(space.model(x, initial.scores), trial)
+    if scores.dispersion != initial.scores.dispersion:
+        x = fit(x, scores, "Refitting for the new dispersion")
+    slope = _shootout_slope(space.model(x, scores), history)
+    tuned = _rounded(space.model(x, replace(scores, shootout_slope=slope)))
+    dates = trial.scored["date"]
+    return Tuned(tuned, len(dates), dates[0], dates[-1], trial.rps(initial), trial.rps(tuned))
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A history, and the end of it on which forecasts are scored."""
+
+    history: pl.DataFrame
+    scored: pl.DataFrame
+
+    @property
+    def weights(self) -> Floats:
+        return np.repeat([1, _EXACT_SCORE_WEIGHT], self.scored.height)
+
+    def forecasts(self, model: Model) -> Rates:
+        rows = np.arange(self.history.height - self.scored.height, self.history.height)
+        return model.absorb(self.history)[1].take(rows)
+
+    def rps(self, model: Model) -> float:
+        chances = model.scores.outcomes(self.forecasts(model))
+        return float(rps(chances, outcomes_of(self.scored)).mean())
+
+    def losses(self, model: Model, scores: ScoreDistribution | None = None) -> Floats:
+        """The log loss of each outcome, followed by that of each score given its outcome."""
+        home, away = self.scored.select("home_score", "away_score").to_numpy().T
+        chances, exact = np.empty((len(home), 3)), np.empty(len(home))
+        for rows, grids in (scores or model.scores).batches(self.forecasts(model)):
+            chances[rows] = outcome_chances(grids)
+            cells = (np.minimum(goals[rows], grids.shape[1] - 1) for goals in (home, away))
+            exact[rows] = grids[np.arange(len(rows)), *cells]
+        outcome = log_loss(chances, outcomes_of(self.scored))
+        # The floor stops one freak score, off the edge of its grid, from steering the fit.
+        return np.concatenate([outcome, -np.log(exact + 1e-8) - outcome])
+
+
+class _Space:
+    """A model's parameters and rho, as distances from their starting values in prior sds."""
+
+    def __init__(self, configuration: dict[str, Any]) -> None:
+        self.name = configuration["model"]
+        self.origin = configuration["parameters"] | {"rho": configuration["scores"]["rho"]}
+        self.ranges = bounds(parameter_type(self.name)) | {"rho": _RHO}
+
+    def limits(self) -> tuple[Floats, Floats]:
+        ends = [[r.distance(self.origin[key], end) for end in r] for key, r in self.ranges.items()]
+        low, high = np.transpose(ends)
+        return low, high
+
+    def model(self, x: Floats, scores: ScoreDistribution) -> Model:
+        moves = zip(self.ranges.items(), x.tolist(), strict=True)
+        values = {key: within.move(self.origin[key], step) for (key, within), step in moves}
+        settings = asdict(replace(scores, rho=values.pop("rho")))
+        return configure({"model": self.name, "parameters": values, "scores": settings})
+
+
+def _with_best_dispersion(model: Model, trial: _Trial) -> ScoreDistribution:
+    """Gamma noise is not tried as well: on Poisson goals it is the same distribution."""
+
+    def loss(scores: ScoreDistribution) -> float:
+        return float(trial.weights @ trial.losses(model, scores))
+
+    best = min((replace(model.scores, dispersion=k) for k in _DISPERSIONS), key=loss)
+    return best if loss(best) < loss(model.scores) - _WORTH_A_CHANGE else model.scores
+
+
+def _shootout_slope(model: Model, history: pl.DataFrame) -> float:
+    """Logistic regression of all the history's shoot-outs on the forecast gap in log rates."""
+    winner = pl.col("shootout_winner")
+    sign = pl.when(winner == pl.col("home_team")).then(1).when(winner == pl.col("away_team"))
+    signs = history.select(sign.then(-1).otherwise(0)).to_series().to_numpy()
+    leads = signs * (model.absorb(history)[1].mean @ [1, -1])
+    slope = prior = model.scores.shootout_slope
+    # p (1 - p) is at most a quarter, so steps by this bound on the curvature cannot overshoot.
+    curvature = leads @ leads / 4 + _SHOOTOUT_PRIOR_SD**-2
+    for _ in range(50):
+        upset = 1 - ScoreDistribution(shootout_slope=slope).shootout(leads)
+        slope += float((leads @ upset - (slope - prior) / _SHOOTOUT_PRIOR_SD**2) / curvature)
+    return slope
+
+
+def _rounded(model: Model) -> Model:
+    configuration = model.configuration
+    for table in (configuration["parameters"], configuration["scores"]):
+        table.update({key: float(f"{value:.4g}") for key, value in table.items() if value})
+    return configure(configuration)

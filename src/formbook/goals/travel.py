@@ -1,0 +1,44 @@
+"""How far each side has come, learned from who plays whom.
+
+A team's circle is the distribution of its past opponents, with some weight on itself. Neighbours
+keep the same circle, so one minus the overlap of two circles serves as their distance. Circles
+are held as square roots of counts, which makes the overlap (Bhattacharyya's) a cosine.
+"""
+
+import numpy as np
+
+from formbook.goals.belief import Real
+from formbook.goals.fixtures import Fixtures, Integers
+from formbook.goals.scores import Floats
+
+OWN_WEIGHT = 0.1
+_USUAL_OVERLAP = 0.55
+_PRIOR_MATCHES = 10
+_BATCH = 1024
+
+
+def remoteness(shared: Real, first_size: Real, second_size: Real) -> Real:
+    """The distance between two circles less the usual one; 0 while either is empty."""
+    size = np.sqrt(first_size * second_size)
+    return (_USUAL_OVERLAP * size - shared) / (size + _PRIOR_MATCHES)
+
+
+def journeys(circles: Floats, f: Fixtures) -> Floats:
+    """How much further the away side is from the venue than the home side is."""
+    venue = np.where(f.at_home > 0, f.home, f.host)
+    elsewhere = (f.host >= 0) & (f.host != f.home) & (f.host != f.away) & (f.at_home == 0)
+    visiting = elsewhere | (f.at_home > 0)
+    journey = np.zeros(len(venue))
+    journey[visiting] += _between(circles, f.away[visiting], venue[visiting])
+    journey[elsewhere] -= _between(circles, f.home[elsewhere], venue[elsewhere])
+    return journey
+
+
+def _between(circles: Floats, first: Integers, second: Integers) -> Floats:
+    pairs, rows = np.unique(first * len(circles) + second, return_inverse=True)
+    distances = np.empty(len(pairs))
+    for start in range(0, len(pairs), _BATCH):
+        a, b = (circles[teams] for teams in np.divmod(pairs[start : start + _BATCH], len(circles)))
+        products = (np.einsum("ij,ij->i", x, y) for x, y in ((a, b), (a, a), (b, b)))
+        distances[start : start + _BATCH] = remoteness(*products)
+    return distances[rows]
