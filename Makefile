@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DATA ?= ../shared/data/international
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench snapshot
 
 demo: .venv/with-core
 	@$(BIN)/formbook forecast asian-cup-2027
@@ -16,6 +17,11 @@ lint: .venv/with-lint
 
 bench: .venv/with-bench
 	for script in benchmarks/bench_*.py; do $(BIN)/python $$script || exit; done
+
+snapshot: .venv/with-core
+	$(BIN)/formbook snapshot $(DATA)/results.csv $(DATA)/results_supplement.csv $(DATA)/shootouts.csv \
+		--pool men-international --checkpoint 2026-06-11 \
+		--out src/formbook/catalog/snapshots/men-international.npz
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,3 +1,54 @@
-"""Honest probabilities for matches and tournaments, from a file of results."""
+"""Honest probabilities for matches and tournaments, from a file of results.
+
+Names are imported on first use, so that `import formbook` and `formbook --help` are instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from formbook.errors import FormbookError
+
+if TYPE_CHECKING:
+    from formbook.api.evaluating import backtest, tune
+    from formbook.api.forecasting import forecast
+    from formbook.api.listing import list, new
+    from formbook.api.matching import match
+    from formbook.api.rating import ratings, snapshot
+    from formbook.api.tabling import table
 
 __version__ = "0.1.0"
+
+_MODULES = {
+    "backtest": "evaluating",
+    "forecast": "forecasting",
+    "list": "listing",
+    "match": "matching",
+    "new": "listing",
+    "ratings": "rating",
+    "snapshot": "rating",
+    "table": "tabling",
+    "tune": "evaluating",
+}
+
+__all__ = [
+    "FormbookError",
+    "backtest",
+    "forecast",
+    "list",
+    "match",
+    "new",
+    "ratings",
+    "snapshot",
+    "table",
+    "tune",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'formbook' has no attribute {name!r}")
+    return getattr(import_module(f"formbook.api.{_MODULES[name]}"), name)
+
+
+def __dir__() -> Any:
+    return __all__

@@ -69,3 +69,9 @@ def conform(table: pl.DataFrame) -> pl.DataFrame:
 def place(row: Mapping[str, Any]) -> str:
     """Where a row came from, as messages name it: `today.csv, row 14`."""
     return f"{row['source']}, row {row['line']}" if row["line"] else str(row["source"])
+
+
+def opposite(column: str) -> str | None:
+    """The column that holds the same figure for the other side."""
+    side, _, rest = column.partition("_")
+    return {"home": f"away_{rest}", "away": f"home_{rest}"}.get(side)

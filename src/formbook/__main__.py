@@ -1,0 +1,3 @@
+from formbook.cli import main
+
+main()

@@ -1,0 +1,60 @@
+"""`formbook.backtest` and `formbook.tune`: judging and fitting models on files of results."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from formbook.api.arguments import Day, day
+from formbook.data.gather import gather
+from formbook.data.readers import DateOrder, Source
+from formbook.errors import FormbookError
+from formbook.evaluation import tuning
+from formbook.evaluation.backtest import Backtest, walk_forward
+from formbook.pools.fitting import ModelChoice, blank
+
+
+def backtest(
+    results: Source | Sequence[Source],
+    start: Day,
+    end: Day | None = None,
+    *,
+    models: ModelChoice | Sequence[ModelChoice] = "dynamic",
+    columns: Mapping[str, str] | None = None,
+    dates: DateOrder | None = None,
+    new_teams: Sequence[str] = (),
+) -> Backtest:
+    """Forecast each result from `start` to `end` from the earlier days of these files alone."""
+    first, last = day(start, "--from"), day(end, "--to")
+    if first is None:
+        raise FormbookError("Give the first day to test, as in --from 2018-01-01.")
+    matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+    chosen = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
+    labelled = {
+        str(choice) if isinstance(choice, str | PathLike) else choice.name: blank(choice, matches)
+        for choice in chosen
+    }
+    return walk_forward(matches, labelled, first, last)
+
+
+def tune(
+    results: Source | Sequence[Source],
+    *,
+    model: ModelChoice = "dynamic",
+    start: Day | None = None,
+    until: Day | None = None,
+    out: str | PathLike[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    dates: DateOrder | None = None,
+    new_teams: Sequence[str] = (),
+) -> tuning.Tuned:
+    """Fit a model's hyperparameters to the results before `until`, and write them to `out`."""
+    first, cutoff = day(start, "--from"), day(until, "--until")
+    if out and not Path(out).parent.is_dir():
+        raise FormbookError(f"--out {out}: there is no such folder.")
+    matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+    report = logging.getLogger("formbook").info
+    tuned = tuning.tune(matches, blank(model, matches), start=first, until=cutoff, progress=report)
+    if out:
+        Path(out).write_text(tuned.to_toml(), encoding="utf-8")
+    return tuned

@@ -1,0 +1,188 @@
+"""`formbook.match`: the forecast of one match."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from os import PathLike
+from typing import Any
+
+import polars as pl
+
+from formbook.api.arguments import Day, day, overridden
+from formbook.api.meetings import forecast_meetings
+from formbook.api.plain import plain
+from formbook.competitions import catalog
+from formbook.competitions.format import EXTRA_TIME_SHARE
+from formbook.competitions.progress import Meeting
+from formbook.competitions.schedule import Setting
+from formbook.competitions.tournament import Tournament
+from formbook.data.readers import DateOrder, Source
+from formbook.errors import FormbookError
+from formbook.goals.markets import Markets, fair_odds
+from formbook.pools import staleness
+from formbook.pools.catalog import pool_of
+from formbook.pools.fitting import ModelChoice, fit
+from formbook.pools.history import History, Request, load
+from formbook.pools.provenance import Provenance
+
+_TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchForecast(Markets):
+    home: str
+    away: str
+    host: str | None  # the side with home advantage
+    venue: str  # what was assumed, in words
+    date: date
+    notes: list[str]
+    provenance: Provenance
+
+    def __repr__(self) -> str:
+        chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
+        head = f"{self.home} v {self.away}: {chances}, on results to {self.provenance.results_to}"
+        return "\n".join([head, self.venue, *self.notes])
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row a score."""
+        cells = [(h, a, p) for h, row in enumerate(self.grid.tolist()) for a, p in enumerate(row)]
+        return pl.DataFrame(cells, schema=["home_score", "away_score", "p"], orient="row")
+
+    def handicaps(self) -> list[dict[str, Any]]:
+        """The home side's lines around the most even one."""
+        goals = self.expected_goals
+        centre = round(4 * (goals[1] - goals[0]))
+        lines = {q / 4: self.handicap(q / 4) for q in range(centre - 3, centre + 4)}
+        return [
+            {
+                "line": line,
+                **shares._asdict(),
+                "home_odds": shares.fair_odds,
+                "away_odds": shares._replace(win=shares.lose, lose=shares.win).fair_odds,
+            }
+            for line, shares in lines.items()
+        ]
+
+    def totals(self) -> list[dict[str, float]]:
+        return [{"line": n, "over": self.over(n), "under": self.under(n)} for n in _TOTALS]
+
+    def to_dict(self) -> dict[str, Any]:
+        outcomes = {"home": self.p_home, "draw": self.p_draw, "away": self.p_away}
+        facts = ("home", "away", "date", "venue", "host", "notes")
+        return dict(
+            plain(
+                {
+                    **{name: getattr(self, name) for name in facts},
+                    "neutral": self.host is None,
+                    **{f"p_{name}": chance for name, chance in outcomes.items()},
+                    "fair_odds": {name: fair_odds(chance) for name, chance in outcomes.items()},
+                    "expected_goals": dict(zip(("home", "away"), self.expected_goals, strict=True)),
+                    "likeliest_scores": [
+                        {"score": f"{home}-{away}", "p": chance}
+                        for home, away, chance in self.likeliest_scores()
+                    ],
+                    "totals": self.totals(),
+                    "p_both_score": self.both_to_score,
+                    "asian_handicaps": self.handicaps(),
+                    "p_home_through": self.through,
+                    "p_away_through": 1 - self.through,
+                    "provenance": self.provenance,
+                }
+            )
+        )
+
+
+def match(
+    home: str,
+    away: str,
+    results: Source | Sequence[Source] = (),
+    *,
+    neutral: bool | None = None,
+    competition: str | PathLike[str] | None = None,
+    pool: str | None = None,
+    as_of: Day | None = None,
+    model: ModelChoice = "dynamic",
+    dispersion: float | None = None,
+    noise: float | None = None,
+    rho: float | None = None,
+    columns: Mapping[str, str] | None = None,
+    dates: DateOrder | None = None,
+    new_teams: Sequence[str] = (),
+) -> MatchForecast:
+    """Forecast one match. Given `results` and no pool or competition, those are used alone.
+
+    The venue is that of a coming fixture between the two, else the `competition`'s, else the
+    first side's ground. `neutral` overrides it either way.
+    """
+    request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
+    named = catalog.load(competition) if competition else None
+    if named and pool and named.spec.pool not in (None, pool):
+        raise FormbookError(f"{named.name} belongs to the pool {named.spec.pool}. Drop --pool.")
+    if not pool and (named or not request.has_files):
+        pool = named.spec.pool if named else pool_of([home, away])
+    history = load(pool, request, named)
+    names = history.names
+    names.admit(new_teams)
+    home, away = (
+        names.require(team.strip(), f"In {pool or 'the results'}") for team in (home, away)
+    )
+    if home == away:
+        raise FormbookError(f"{home} cannot play itself. Name two teams.")
+
+    cup, fixture = _fixture(history, home, away, only_first=named is not None)
+    hosts = frozenset(cup.spec.hosts if cup else [home])
+    setting = Setting(None, None, None, None, None, None, False, hosts)
+    if fixture:
+        setting = replace(
+            fixture.setting, first_at_home=False, hosts=frozenset([fixture.host or ""])
+        )
+    if neutral is not None and setting.host(home, away) != (None if neutral else home):
+        fixture = None
+        setting = Setting(setting.date, None, None, None, None, None, not neutral, frozenset())
+    meeting = Meeting(0, None, 0, home, away, setting, None)
+
+    fitted = fit(history, model)
+    on = max(history.today, setting.date or date.min, fitted.results_to or date.min)
+    slope = cup.spec.shootout_slope if cup else None
+    scores = overridden(
+        fitted.model.scores, dispersion=dispersion, noise=noise, rho=rho, shootout_slope=slope
+    )
+    straight_to_kicks = fixture and fixture.stage and not fixture.stage.rules.extra_time
+    return MatchForecast(
+        forecast_meetings(fitted, [meeting], cup.label if cup else None, on),
+        scores,
+        0 if straight_to_kicks else cup.spec.extra_time_share if cup else EXTRA_TIME_SHARE,
+        home,
+        away,
+        meeting.host,
+        _describe(meeting, cup, fixture),
+        on,
+        [*history.notes, *staleness.gaps(history, fitted), *fitted.notes],
+        Provenance.of(history, fitted, scores),
+    )
+
+
+def _fixture(
+    history: History, home: str, away: str, only_first: bool
+) -> tuple[Tournament | None, Meeting | None]:
+    """The next unplayed match between the two, in the competition named or in any that is on."""
+    coming = [
+        (progress.tournament, meeting)
+        for progress in history.progress[: 1 if only_first else None]
+        if only_first or progress.tournament.end >= history.today
+        for meeting in progress.meetings()
+        if not meeting.result and {meeting.home, meeting.away} == {home, away}
+    ]
+    nothing = (history.progress[0].tournament if only_first else None, None)
+    return min(coming, key=lambda found: found[1].day or date.max) if coming else nothing
+
+
+def _describe(meeting: Meeting, cup: Tournament | None, fixture: Meeting | None) -> str:
+    words = f"{meeting.host} at home" if meeting.host else "Neutral ground"
+    if ground := ", ".join(filter(None, (meeting.setting.venue, meeting.setting.city))):
+        words += f": {ground}"
+    if cup:
+        match = f", match {fixture.number}" if fixture else ""
+        when = f", {fixture.day}" if fixture and fixture.day else ""
+        words += f" ({cup.spec.title}{match}{when})"
+    return words

@@ -1,0 +1,200 @@
+"""The result of a tournament forecast, and how a simulation's tally becomes one."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from formbook.api.meetings import forecast_meetings
+from formbook.api.plain import plain
+from formbook.competitions.progress import Progress
+from formbook.competitions.tally import SEEDS, Scorer, Tally
+from formbook.competitions.tournament import Tournament
+from formbook.data.names import Names
+from formbook.goals.scores import ScoreDistribution
+from formbook.pools.fitting import Fit
+from formbook.pools.provenance import Provenance
+
+_OPPONENTS = 3
+_NOT_SUPPLIED = (
+    *("climate", "effective_elo_home", "effective_elo_away"),
+    *("home_travel_km", "away_travel_km", "home_travel_penalty", "away_travel_penalty"),
+)
+
+
+@dataclass(frozen=True, repr=False)
+class TournamentForecast:
+    name: str
+    title: str
+    teams: pl.DataFrame  # one row a team, favourites first
+    matches: pl.DataFrame  # every match whose two teams are known
+    opponents: pl.DataFrame  # each team's likeliest opponents in each round
+    rounds: dict[str, str]  # the key of each round on the road to the title, and its name
+    sims: int
+    completed: int
+    made_on: date
+    notes: list[str]  # staleness first
+    caveats: list[str]  # what the format says of its own sources
+    provenance: Provenance
+
+    def __repr__(self) -> str:
+        shown = self.teams.select("team", "group", pl.col("^p_(reach_.*|champion)$").round(3))
+        head = f"{self.title}: {self.sims:,} simulations, results to {self.provenance.results_to}"
+        return "\n".join([head, *self.notes, str(shown)])
+
+    def team(self, name: str) -> dict[str, Any]:
+        """One team's row, under any of its spellings."""
+        team = Names(self.teams["team"], self.provenance.pool).require(name, self.title)
+        return self.teams.row(by_predicate=pl.col("team") == team, named=True)
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.teams
+
+    def to_dict(self) -> dict[str, Any]:
+        """The layout of predictions.json, described in docs/forecasts.md."""
+        opponents = self.opponents.partition_by("team", as_dict=True, include_key=False)
+        titles = self.teams["p_champion"].drop_nulls().sort(descending=True)
+        leaders = {"top1_champion_p": 1, "top2_combined": 2, "top5_combined": 5}
+        return dict(
+            plain(
+                {
+                    "competition": self.name,
+                    "title": self.title,
+                    "notes": self.notes,
+                    "generated_at": f"{self.made_on}T00:00:00Z",
+                    "n_simulations_total": self.sims,
+                    "n_seeds": SEEDS,
+                    "n_simulations_per_seed": self.sims // SEEDS,
+                    "rounds": self.rounds,
+                    "team_predictions": [
+                        {**row, "likeliest_opponents": opponents.get((row["team"],), [])}
+                        for row in self.teams.to_dicts()
+                    ],
+                    "match_predictions": self.matches,
+                    "concentration": {
+                        name: titles[:top].sum() if len(titles) else None
+                        for name, top in leaders.items()
+                    },
+                    # A format whose table lacks a row is refused when it is read.
+                    "annex_c_misses": 0,
+                    "live_mode": self.completed > 0,
+                    "completed_matches": self.completed,
+                    "caveats": self.caveats,
+                    "provenance": self.provenance,
+                }
+            )
+        )
+
+
+def report(
+    progress: Progress,
+    tally: Tally,
+    fit: Fit,
+    scores: ScoreDistribution,
+    ratings: pl.DataFrame,
+    resumes: date,
+    today: date,
+    notes: list[str],
+    provenance: Provenance,
+) -> TournamentForecast:
+    cup, elo = progress.tournament, dict(ratings.select("team", "rating").iter_rows())
+    events = Scorer(cup).events
+    return TournamentForecast(
+        cup.name,
+        cup.spec.title,
+        _teams(cup, tally, events, elo).with_columns(
+            eliminated=pl.col("team").is_in(progress.eliminated())
+        ),
+        _matches(progress, fit, scores, elo, resumes),
+        _opponents(cup, tally, events),
+        {stage.key: stage.title for stage in cup.bracket.main},
+        int(tally.paths.sum()),
+        progress.facts.completed,
+        today,
+        notes,
+        list(cup.spec.notes),
+        provenance,
+    )
+
+
+def _teams(cup: Tournament, tally: Tally, events: list[str], elo: dict[str, float]) -> pl.DataFrame:
+    chances, errors, spread = tally.chances, tally.standard_errors(), tally.seed_range()
+    absent = pl.Series([None] * len(cup.teams), dtype=pl.Float64)
+    reached = [k for k, event in enumerate(events) if event.startswith("reach_")]
+    columns: dict[str, Any] = {
+        "team": cup.teams,
+        "group": pl.Series([cup.group_of.get(team) for team in cup.teams], dtype=pl.String),
+        "elo": pl.Series([elo.get(team) for team in cup.teams], dtype=pl.Float64),
+        "fifa_pts": pl.Series([cup.spec.fifa_points.get(t) for t in cup.teams], dtype=pl.Float64),
+        "squad_value_eur_m": absent,
+        "p_advance_groups": chances[reached[0]] if cup.groups and reached else absent,
+        **{f"p_{events[k]}": chances[k] for k in reached},
+        "p_champion": absent,
+        "p_third_place": absent,
+        **{f"p_{event}": chances[k] for k, event in enumerate(events)},
+    }
+    for k, event in enumerate(events):
+        if k in reached or event == "champion":
+            bounds = [tally.interval(k, team) or (None, None) for team in range(len(cup.teams))]
+            for name, bound in zip(("low", "high"), zip(*bounds, strict=True), strict=True):
+                columns[f"p_{event}_{name}"] = pl.Series(bound, dtype=pl.Float64)
+        if event == "champion":
+            noise = {"se": errors[k], "p05": spread[0, k], "p95": spread[1, k]}
+            columns |= {f"p_champion_{name}": values for name, values in noise.items()}
+    order = ["p_champion", *(f"p_{events[k]}" for k in reversed(reached)), f"p_{events[0]}"]
+    frame = pl.DataFrame(columns)
+    return frame.sort(list(dict.fromkeys(order)), descending=True, maintain_order=True)
+
+
+def _opponents(cup: Tournament, tally: Tally, events: list[str]) -> pl.DataFrame:
+    rows = []
+    for stage, counts in zip(cup.bracket.main, tally.meetings, strict=True):
+        met, reached = counts + counts.T, tally.hits[:, events.index(f"reach_{stage.key}")].sum(0)
+        for team, likeliest in enumerate(np.argsort(-met, kind="stable")[:, :_OPPONENTS]):
+            for other in likeliest[met[team, likeliest] > 0]:
+                chances = met[team, other] / tally.paths.sum(), met[team, other] / reached[team]
+                rows.append((cup.teams[team], stage.key, cup.teams[other], *chances))
+    names = dict.fromkeys(("team", "round", "opponent"), pl.String)
+    schema = names | dict.fromkeys(("p_meet", "p_if_reached"), pl.Float64)
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def _matches(
+    progress: Progress, fit: Fit, scores: ScoreDistribution, elo: dict[str, float], resumes: date
+) -> pl.DataFrame:
+    cup = progress.tournament
+    meetings = sorted(progress.meetings(), key=lambda m: m.day or date.max)
+    rates = forecast_meetings(fit, meetings, cup.label, resumes)
+    known, outcomes = ~np.isnan(rates.mean[:, 0]), np.full((len(meetings), 3), np.nan)
+    outcomes[known] = scores.outcomes(rates.take(known))
+    rows, last_played = [], dict[str, date]()
+    for m, goals, chances in zip(meetings, rates.expected_goals(), outcomes, strict=True):
+        day, sides, result = m.day, {"home": m.home, "away": m.away}, m.result
+        rest = {team: (day - last).days for team, last in last_played.items() if day}
+        rows.append(
+            {
+                "m": m.number,
+                "round": m.stage.key if m.stage else "group",
+                "leg": m.leg + 1,
+                "date": day,
+                "time": m.setting.time,
+                "group": None if m.stage else cup.group_of[m.home],
+                **sides,
+                "venue": m.setting.venue,
+                "venue_country": m.setting.country,
+                "altitude_m": m.setting.altitude_m,
+                "host": m.host,
+                **dict(zip(("lam_home", "lam_away"), goals.tolist(), strict=True)),
+                **dict(zip(("p_home_win", "p_draw", "p_away_win"), chances.tolist(), strict=True)),
+                **{f"elo_{side}": elo.get(team) for side, team in sides.items()},
+                **{f"{side}_rest_days": rest.get(team) for side, team in sides.items()},
+                **dict.fromkeys(_NOT_SUPPLIED),
+                "locked_score": m.score,
+                "shootout_winner": result and result["shootout_winner"],
+            }
+        )
+        last_played |= dict.fromkeys(sides.values(), day) if day else {}
+    frame = pl.DataFrame(rows, infer_schema_length=None).fill_nan(None)
+    return frame.sort(pl.col("round") != "group", "m", "leg") if rows else frame

@@ -1,0 +1,62 @@
+"""The `formbook` command. Each subcommand parses, calls the API and renders.
+
+Nothing heavy is imported until a subcommand runs, so `--help` is instant.
+"""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+import formbook
+from formbook.cli import evaluating, forecasting, listing
+from formbook.errors import FormbookError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+app.command()(forecasting.forecast)
+app.command()(forecasting.match)
+app.command()(forecasting.table)
+app.command()(forecasting.ratings)
+app.command("list")(listing.catalog)
+app.command()(listing.new)
+app.command()(evaluating.backtest)
+app.command()(evaluating.tune)
+app.command()(evaluating.snapshot)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"formbook {formbook.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Honest probabilities for matches and tournaments. Try: formbook forecast asian-cup-2027"""
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("formbook").setLevel(logging.INFO)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="formbook")
+    except FormbookError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"Error: {place}{error.strerror or error}.", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,101 @@
+"""The commands that fit and judge models: backtest, tune and snapshot."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import formbook
+from formbook.cli import options as o
+from formbook.cli.render import emit, grid, heading, protect, save, say
+
+if TYPE_CHECKING:
+    from formbook.evaluation.backtest import Backtest
+
+_METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits": "Modal hits"}
+
+
+def backtest(
+    files: o.Files,
+    start: Annotated[str, Option("--from", metavar="DATE", help="The first day to test.")],
+    end: Annotated[str | None, Option("--to", metavar="DATE", help="The last one.")] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="NAME", help="May be repeated. By default, dynamic.")
+    ] = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> None:
+    """Forecast past matches from earlier days only, and score the forecasts."""
+    reading = o.reading(columns, dates, new_team)
+    tested = formbook.backtest(files, start, end, models=model or ["dynamic"], **reading)
+    save(tested, out, files)
+    emit(tested, json, _show)
+
+
+def tune(
+    files: o.Files,
+    out: Annotated[Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")],
+    until: Annotated[str | None, Option(metavar="DATE", help="Use only earlier results.")] = None,
+    start: Annotated[
+        str | None, Option("--from", metavar="DATE", help="Score from this day on.")
+    ] = None,
+    model: o.Model = "dynamic",
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    json: o.Json = False,
+) -> None:
+    """Fit a model's hyperparameters to your own results."""
+    protect(out, files)
+    reading = o.reading(columns, dates, new_team)
+    tuned = formbook.tune(files, model=model, start=start, until=until, out=out, **reading)
+    summary = (
+        f"Wrote {out}. On the {tuned.matches:,} matches tuned to, {tuned.first} to {tuned.last}, "
+        f"RPS went from {tuned.rps_before:.4f} to {tuned.rps_after:.4f}. Backtest on later ones."
+    )
+    emit(tuned, json, lambda _: say(summary))
+
+
+def snapshot(
+    files: o.Files,
+    pool: Annotated[
+        str, Option(metavar="NAME", help="The pool that the files are the history of.")
+    ],
+    out: Annotated[Path, Option(metavar="FILE.npz", help="The file to write.")],
+    checkpoint: Annotated[
+        list[str] | None, Option(metavar="DATE", help="Also keep the ratings as of this day.")
+    ] = None,
+) -> None:
+    """Build the fitted ratings that the package ships."""
+    protect(out, files)
+    say(f"Wrote {formbook.snapshot(files, pool=pool, out=out, checkpoints=checkpoint or ())}.")
+
+
+def _show(tested: Backtest) -> None:
+    facts = tested.to_dict()
+    say(f"{facts['matches']:,} matches, {facts['from']} to {facts['to']}", bold=True)
+    grid(
+        ["Model", *_METRICS.values()],
+        ([row["model"], *(f"{row[name]:.4f}" for name in _METRICS)] for row in facts["summary"]),
+    )
+    if differences := facts["comparisons"]:
+        heading(f"Less {differences[0]['baseline']}, match by match")
+        grid(
+            ["Model", "Score", "Difference", "95% from", "to"],
+            (
+                [row["model"], _METRICS[row["metric"]]]
+                + [
+                    row[k] if row[k] is None else f"{row[k]:+.4f}"
+                    for k in ("difference", "low", "high")
+                ]
+                for row in differences
+            ),
+            left=(0, 1),
+        )
+    say()
+    say("Lower is better, except for modal hits.", dim=True)

@@ -1,0 +1,135 @@
+"""The commands that forecast and rank: forecast, match, table and ratings."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import formbook
+from formbook.cli import options as o
+from formbook.cli import views
+from formbook.cli.render import emit, save
+
+
+def forecast(
+    competition: o.Competition,
+    results: o.Results = None,
+    as_of: o.AsOf = None,
+    model: o.Model = "dynamic",
+    sims: Annotated[int, Option(metavar="N", help="Tournaments to play.")] = 100_000,
+    seed: o.Seed = 0,
+    threads: Annotated[int | None, Option(metavar="N", help="By default, one a core.")] = None,
+    team: Annotated[
+        str | None, Option(metavar="NAME", help="Show this team's places, matches and opponents.")
+    ] = None,
+    order: o.Orders = None,
+    dispersion: o.Dispersion = None,
+    noise: o.Noise = None,
+    rho: o.Rho = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> None:
+    """Every team's chances in a tournament."""
+    cup = formbook.forecast(
+        competition,
+        results or (),
+        as_of=as_of,
+        model=model,
+        sims=sims,
+        seed=seed,
+        threads=threads,
+        order=o.orders(order),
+        dispersion=dispersion,
+        noise=noise,
+        rho=rho,
+        **o.reading(columns, dates, new_team),
+    )
+    chosen = cup.team(team) if team else None
+    save(cup, out, results or ())
+    emit(cup, json, lambda cup: views.road(cup, chosen) if chosen else views.forecast(cup))
+
+
+def match(
+    home: Annotated[str, Argument(help="The first team.")],
+    away: Annotated[str, Argument(help="The second team.")],
+    neutral: Annotated[
+        bool | None,
+        Option(
+            "--neutral/--at-home",
+            help="By default, the venue of their coming fixture, or else the first team's ground.",
+            show_default=False,
+        ),
+    ] = None,
+    competition: Annotated[
+        str | None, Option(metavar="NAME", help="Take hosts and importance from this competition.")
+    ] = None,
+    pool: o.Pool = None,
+    results: o.Results = None,
+    as_of: o.AsOf = None,
+    model: o.Model = "dynamic",
+    dispersion: o.Dispersion = None,
+    noise: o.Noise = None,
+    rho: o.Rho = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    json: o.Json = False,
+) -> None:
+    """One match: result, scores, totals, handicaps and fair odds."""
+    game = formbook.match(
+        home,
+        away,
+        results or (),
+        neutral=neutral,
+        competition=competition,
+        pool=pool,
+        as_of=as_of,
+        model=model,
+        dispersion=dispersion,
+        noise=noise,
+        rho=rho,
+        **o.reading(columns, dates, new_team),
+    )
+    emit(game, json, views.match)
+
+
+def table(
+    competition: o.Competition,
+    results: o.Results = None,
+    as_of: o.AsOf = None,
+    seed: o.Seed = 0,
+    order: o.Orders = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> None:
+    """The standings, with the rule that decided each place."""
+    reading = o.reading(columns, dates, new_team)
+    standings = formbook.table(
+        competition, results or (), as_of=as_of, seed=seed, order=o.orders(order), **reading
+    )
+    save(standings, out, results or ())
+    emit(standings, json, views.table)
+
+
+def ratings(
+    pool: o.Pool = None,
+    results: o.Results = None,
+    as_of: o.AsOf = None,
+    model: o.Model = "dynamic",
+    idle: Annotated[bool, Option("--idle", help="Include teams unseen for four years.")] = False,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> None:
+    """A pool's teams, best first."""
+    reading = o.reading(columns, dates, new_team)
+    rated = formbook.ratings(pool, results or (), as_of=as_of, model=model, idle=idle, **reading)
+    save(rated, out, results or ())
+    emit(rated, json, views.ratings)

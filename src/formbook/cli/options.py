@@ -1,0 +1,61 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from formbook.errors import FormbookError
+
+Competition = Annotated[str, Argument(help="A name from `formbook list`, or a TOML file.")]
+Files = Annotated[list[Path], Argument(metavar="FILE...", help="Results files or folders.")]
+Results = Annotated[
+    list[Path] | None,
+    Option("--results", metavar="FILE", help="Results for this run only. May be repeated."),
+]
+Pool = Annotated[str | None, Option(metavar="NAME", help="The teams that are rated together.")]
+AsOf = Annotated[
+    str | None, Option(metavar="DATE", help="See only what was known before this day.")
+]
+Model = Annotated[
+    str, Option(metavar="NAME", help="dynamic, elo, or a file written by `formbook tune`.")
+]
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same answer.")]
+Orders = Annotated[
+    list[str] | None,
+    Option("--order", metavar="A,B", help="The real order of teams that scores leave level."),
+]
+Dispersion = Annotated[
+    float | None, Option(metavar="K", help="Negative binomial goals of this shape; 0 for Poisson.")
+]
+Noise = Annotated[
+    float | None, Option(metavar="SHAPE", help="Gamma noise on scoring rates; 0 for none.")
+]
+Rho = Annotated[float | None, Option(metavar="R", help="The Dixon-Coles correction; 0 for none.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--columns", metavar="NAME=HEADER,...", help="Your headers, as in home_team=Hosts."),
+]
+Dates = Annotated[
+    Literal["day-first", "month-first"] | None, Option(help="How to read 07/01/2027.")
+]
+NewTeams = Annotated[
+    list[str] | None,
+    Option("--new-team", metavar="NAME", help="A real newcomer, not a misspelling."),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
+Out = Annotated[Path | None, Option(metavar="FILE.csv", help="Also write the rows to this file.")]
+
+
+def reading(columns: list[str] | None, dates: str | None, new: list[str] | None) -> dict[str, Any]:
+    """The keyword arguments that say how files are read."""
+    pairs = [pair.partition("=") for given in columns or () for pair in given.split(",")]
+    for name, _, header in pairs:
+        if not header.strip():
+            raise FormbookError(f'--columns "{name}" names no header. Write {name}=HEADER.')
+    mapping = {name.strip(): header.strip() for name, _, header in pairs}
+    return {"columns": mapping or None, "dates": dates, "new_teams": new or ()}
+
+
+def orders(given: list[str] | None) -> list[list[str]]:
+    return [order.split(",") for order in given or ()]

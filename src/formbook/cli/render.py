@@ -1,0 +1,78 @@
+"""Text for the terminal. Names come from users' files, so none is ever read as markup."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+import typer
+
+
+class Result(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+Shown = TypeVar("Shown", bound=Result)
+
+
+def emit(result: Shown, as_json: bool, show: Callable[[Shown], None]) -> None:
+    """Print a result. Its notes come first, and beside JSON they go to stderr."""
+    for note in getattr(result, "notes", ()):
+        say(f"Note: {note}", fg="yellow", err=as_json)
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+    else:
+        show(result)
+
+
+def save(result: Any, out: Path | None, inputs: Iterable[Path] = ()) -> None:
+    """Write a result's rows as CSV, though never over a file that the command has read."""
+    if out:
+        from formbook.data.export import write_csv
+
+        protect(out, inputs)
+        write_csv(result.to_frame(), out)
+        print(f"Wrote {out}.", file=sys.stderr)
+
+
+def protect(out: Path, inputs: Iterable[Path]) -> None:
+    from formbook.errors import FormbookError
+
+    if out.exists() and any(out.samefile(path) for path in inputs if path.exists()):
+        raise FormbookError(f"--out {out} is one of the input files. Choose another name.")
+
+
+def say(text: str = "", **style: Any) -> None:
+    typer.secho(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text), **style)
+
+
+def heading(text: str) -> None:
+    say()
+    say(text, bold=True)
+
+
+def grid(
+    header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
+) -> None:
+    """A table whose columns are aligned right, except those numbered in `left`."""
+    from rich.cells import cell_len
+
+    lines = [list(header), *(["" if cell is None else str(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines):
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (
+            c + g if k in left else g + c for k, (c, g) in enumerate(zip(line, gaps, strict=True))
+        )
+        say("  ".join(cells).rstrip(), dim=number == 0 or None)
+
+
+def percent(chance: float | None, settled: bool = False) -> str:
+    """A chance as a percentage. Only what is `settled` is shown as certain or impossible."""
+    if chance is None:
+        return ""
+    if settled and chance in (0, 1):
+        return "yes" if chance else "-"
+    return "<0.1" if chance < 0.001 else ">99.9" if chance > 0.999 else f"{100 * chance:.1f}"

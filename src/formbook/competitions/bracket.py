@@ -1,0 +1,205 @@
+"""The wiring of a knockout stage.
+
+Every slot ("2A", "3CDE", "W37", a team's name) is a numbered seat. Seats come in this order:
+group places, the best of the rest, direct entrants, then each tie's winner and loser. Playing a
+tournament is filling an array with one row a seat.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from math import comb
+
+from formbook.competitions.format import Best, Flaw, Format, Round, Tie
+from formbook.competitions.schedule import Setting, setting
+from formbook.errors import did_you_mean
+
+BYE = "bye"
+THIRD_PLACE = "third_place"
+MAX_TABLE_GROUPS = 16
+
+_KEYS = {"quarter_final": "qf", "semi_final": "sf", "quarterfinal": "qf", "semifinal": "sf"}
+_TITLES = {"qf": "Quarter-final", "sf": "Semi-final"}
+
+
+@dataclass(frozen=True)
+class Pairing:
+    number: int
+    slots: tuple[str, str]
+    seats: tuple[int, int]
+    winner: int
+    legs: tuple[Setting, ...]
+
+    @property
+    def loser(self) -> int:
+        return self.winner + 1
+
+
+@dataclass(frozen=True)
+class Stage:
+    key: str
+    title: str
+    rules: Round
+    pairings: tuple[Pairing, ...]
+
+    @property
+    def placing(self) -> bool:
+        """Off the road to the title."""
+        return self.rules.placing or self.key == THIRD_PLACE
+
+
+class Bracket:
+    def __init__(self, spec: Format) -> None:
+        self._spec = spec
+        places = [f"{k + 1}{name}" for name, g in spec.groups.items() for k in range(len(g))]
+        best = [f"T{k + 1}" for k in range(spec.best.count if spec.best else 0)]
+        self.first_best, self.first_entrant = len(places), len(places) + len(best)
+        self._seats: dict[str, int] = {}
+        self._used: dict[int, int] = {}
+        self._open_to: dict[int, str] = {}
+        self.size = 0
+        for slot in (*places, *best, *spec.teams):
+            self._add(slot, "teams")
+        self.first_winner = self.size
+        self.stages = tuple(self._stage(rules) for rules in spec.rounds)
+        self.main = tuple(stage for stage in self.stages if not stage.placing)
+        self.allocation = self._allocation(spec.best) if spec.best else {}
+        self._check_nobody_is_stranded(places, best)
+
+    @property
+    def pairings(self) -> list[tuple[Stage, Pairing]]:
+        return [(stage, pairing) for stage in self.stages for pairing in stage.pairings]
+
+    @property
+    def champion(self) -> int | None:
+        """The champion's seat: the final's winner, or the winner of the only group."""
+        if self.main:
+            return self.main[-1].pairings[0].winner
+        return 0 if len(self._spec.groups) == 1 else None
+
+    def _add(self, slot: str, place: str) -> None:
+        if slot in self._seats:
+            raise Flaw(place, f'"{slot}" would stand for two things. Rename or renumber one.')
+        self._seats[slot] = self.size
+        self.size += 1
+
+    def _stage(self, rules: Round) -> Stage:
+        words = re.sub(r"\W+", "_", rules.name.lower()).strip("_").replace("finals", "final")
+        key = _KEYS.get(words, re.sub(r"^(?:round_of|last)_(\d+)$", r"r\1", words))
+        key = THIRD_PLACE if key.startswith((THIRD_PLACE, "3rd_place")) else key
+        title = re.sub(r"^R(\d+)$", r"Round of \1", key.replace("_", " ").capitalize())
+        seated = [(tie, self._sides(tie)) for tie in rules.ties]
+        pairings = []
+        for tie, seats in seated:
+            place = f"match {tie.match}"
+            if f"W{tie.match}" in self._seats:
+                raise Flaw(place, "two ties have this number. Renumber one.")
+            if len(seats) == 1:
+                self._seats[f"W{tie.match}"] = seats[0]
+                del self._used[seats[0]]
+                continue
+            grounds = rules.grounds or ("neutral" if rules.legs == 1 else "home")
+            back = {"date": tie.return_date, "venue": tie.return_venue, "time": None}
+            legs = (tie, tie.model_copy(update=back))[: rules.legs]
+            settings = tuple(setting(self._spec, leg, grounds, place) for leg in legs)
+            slots = (tie.home, tie.away)
+            pairings.append(Pairing(tie.match, slots, (seats[0], seats[1]), self.size, settings))
+            self._add(f"W{tie.match}", place)
+            self._add(f"L{tie.match}", place)
+        if not pairings:
+            raise Flaw(f'round "{rules.name}"', "it has only byes. Remove it.")
+        return Stage(key, _TITLES.get(key, title), rules, tuple(pairings))
+
+    def _sides(self, tie: Tie) -> list[int]:
+        seats = []
+        for slot, other in ((tie.home, tie.away), (tie.away, tie.home)):
+            if slot.lower() == BYE and other.lower() != BYE:
+                continue
+            seat = self._seats[slot] if slot in self._seats else self._best_seat(tie, slot, other)
+            if seat in self._used:
+                raise Flaw(
+                    f"match {tie.match}",
+                    f'"{slot}" already plays in match {self._used[seat]}. Use each slot once.',
+                )
+            self._used[seat] = tie.match
+            seats.append(seat)
+        return seats
+
+    def _best_seat(self, tie: Tie, slot: str, opponent: str) -> int:
+        """A slot such as "3CDE" is the table's column for the opponent that it faces."""
+        best, place = self._spec.best, f"match {tie.match}"
+        found = re.fullmatch(r"(\d+)(\D{2,})", slot)
+        if not found or not set(found[2]) <= set(self._spec.groups):
+            if re.fullmatch(r"[WL]\d+", slot):
+                raise Flaw(place, f'"{slot}" needs a match {slot[1:]} in an earlier round.')
+            mend = did_you_mean(slot, self._spec.teams) or (
+                ' Write a group place ("1A"), a winner ("W37"), a loser ("L49"), one of the'
+                ' [best] ("T1", "3CDE"), "bye", or a team listed in `teams`.'
+            )
+            raise Flaw(place, f'unknown slot "{slot}".{mend}')
+        if (
+            best is None
+            or best.place != int(found[1])
+            or opponent not in best.against[: best.count]
+        ):
+            raise Flaw(
+                place,
+                f'"{slot}" needs a [best] section with place = {found[1]}, a table, and '
+                f'"{opponent}" in its `against` list.',
+            )
+        column = best.against.index(opponent)
+        self._open_to[column] = found[2]
+        return self.first_best + column
+
+    def _allocation(self, best: Best) -> dict[frozenset[int], list[int]]:
+        """For each set of groups that can qualify, the group that fills each of the best seats."""
+        groups = list(self._spec.groups)
+        smallest = min(map(len, self._spec.groups.values()), default=0)
+        if best.count > len(groups) or best.place > smallest:
+            raise Flaw("best", f"{best.count} groups must each have a place {best.place}.")
+        if not best.table and not best.against:
+            return {}
+        if len(groups) > MAX_TABLE_GROUPS:
+            raise Flaw(
+                "best.table", f'it serves {MAX_TABLE_GROUPS} groups at most. Use "T1", "T2".'
+            )
+        if not len(self._open_to) == len(best.against) == best.count:
+            raise Flaw("best.against", f'list the {best.count} slots that face one such as "3CDE".')
+        allocation = {}
+        for qualified, row in best.table.items():
+            place, order = f"best.table.{qualified}", re.findall(r"[^\W\d]", row)
+            if sorted(order) != sorted(set(qualified) & set(groups)) or len(order) != best.count:
+                raise Flaw(place, f'"{row}" must name {best.count} groups, those of its key.')
+            for column, group in enumerate(order):
+                if group not in self._open_to[column]:
+                    slot = f"{best.place}{self._open_to[column]}"
+                    raise Flaw(place, f'group {group} cannot fill "{slot}". Mend the row or slot.')
+            indices = [groups.index(group) for group in order]
+            allocation[frozenset(indices)] = indices
+        if len(allocation) < comb(len(groups), best.count):
+            sets = combinations(range(len(groups)), best.count)
+            missing = next(found for found in sets if frozenset(found) not in allocation)
+            raise Flaw("best.table", f"add the row for {''.join(groups[g] for g in missing)}.")
+        return allocation
+
+    def _check_nobody_is_stranded(self, places: list[str], best: list[str]) -> None:
+        spec = self._spec
+        if len({stage.key for stage in self.stages}) < len(self.stages):
+            raise Flaw("rounds", "two rounds have the same name. Rename one.")
+        if self.stages and (not self.main or len(self.main[-1].pairings) != 1):
+            raise Flaw("rounds", "the last round must be a final, with one tie.")
+        taken = [f"{spec.best.place}{name}" for name in spec.groups] if spec.best else []
+        for slot in taken:
+            if match := self._used.get(self._seats[slot]):
+                raise Flaw(
+                    f"match {match}", f'"{slot}" is also ranked by [best]. Use a [best] slot.'
+                )
+        above_a_qualifier = [
+            slot
+            for slot, below in pairwise(places)
+            if not re.match(r"1\D", below) and (self._seats[below] in self._used or below in taken)
+        ]
+        winners = [f"W{tie.match}" for stage in self.main[:-1] for tie in stage.rules.ties]
+        for slot in (*above_a_qualifier, *best, *spec.teams, *winners):
+            if self._seats[slot] not in self._used and slot not in taken:
+                raise Flaw("rounds", f'"{slot}" has no match to play. Put it in a tie.')

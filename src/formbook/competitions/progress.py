@@ -1,0 +1,277 @@
+"""Which results belong to a tournament, and so how far it has got."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import polars as pl
+
+from formbook.competitions.bracket import Pairing, Stage
+from formbook.competitions.facts import Facts, Row, lead, of
+from formbook.competitions.schedule import Setting
+from formbook.competitions.tournament import Tournament
+from formbook.data.matches import opposite, place
+
+if TYPE_CHECKING:
+    from formbook.competitions.seating import Draw
+
+_TIME_ZONES = timedelta(1)
+_SAME_EDITION = timedelta(30)
+
+
+class Meeting(NamedTuple):
+    """A match whose two teams are known, with its result if it has one."""
+
+    number: int
+    stage: Stage | None  # None in the groups
+    leg: int
+    home: str
+    away: str
+    setting: Setting
+    result: Row | None
+
+    @property
+    def host(self) -> str | None:
+        return self.setting.host(self.home, self.away)
+
+    @property
+    def day(self) -> date | None:
+        return self.result["date"] if self.result else self.setting.date
+
+    @property
+    def score(self) -> str | None:
+        return f"{of(self.result, self.home)}-{of(self.result, self.away)}" if self.result else None
+
+
+class Misfit(NamedTuple):
+    message: str
+    claimed: bool  # the row is certainly this tournament's, so it must not be passed over
+    premature: bool = False  # it may fit once earlier results have come
+
+
+class Progress:
+    """Rows are taken in date order. Each fills a group fixture or a leg of an open tie."""
+
+    def __init__(
+        self, tournament: Tournament, matches: pl.DataFrame, orders: Sequence[Sequence[str]] = ()
+    ) -> None:
+        self.tournament = tournament
+        self.facts = Facts(orders=[*map(tuple, orders), *tournament.spec.played.orders])
+        self.misfits: list[Misfit] = []
+        self._fixtures: dict[frozenset[str], list[int]] = {}
+        for position, match in enumerate(tournament.matches):
+            self._fixtures.setdefault(frozenset((match.home, match.away)), []).append(position)
+        days = [pairing.legs[0].date for _, pairing in tournament.bracket.pairings]
+        self._knockouts_begin = min(filter(None, days), default=date.max)
+        for row in self._candidates(matches).iter_rows(named=True):
+            self._take(row)
+
+    @property
+    def groups_finished(self) -> bool:
+        return len(self.facts.group_results) == len(self.tournament.matches)
+
+    @property
+    def finished(self) -> bool:
+        ties = self.tournament.bracket.pairings
+        return self.groups_finished and len(self.facts.winners) == len(ties)
+
+    @cached_property
+    def draw(self) -> "Draw":
+        """The brackets that are still possible. Only for a finished group stage."""
+        from formbook.competitions.seating import Draw
+
+        return Draw(self.tournament, self.facts)
+
+    def meetings(self) -> list[Meeting]:
+        """Every group match, and every knockout match whose teams are certain."""
+        results = self.facts.group_results
+        found = [
+            Meeting(match.number, None, 0, match.home, match.away, match.setting, results.get(k))
+            for k, match in enumerate(self.tournament.matches)
+        ]
+        for stage, pairing in self.tournament.bracket.pairings if self.groups_finished else ():
+            teams = self.facts.pairings.get(pairing.number) or self.draw.certain(pairing)
+            played = dict(enumerate(self.facts.legs.get(pairing.number, [])))
+            for leg, setting in enumerate(pairing.legs if teams else ()):
+                assert teams
+                sides = teams[leg], teams[1 - leg]
+                found.append(Meeting(pairing.number, stage, leg, *sides, setting, played.get(leg)))
+        return found
+
+    def eliminated(self) -> list[str]:
+        """The teams that are certainly out of the running, once the groups are over."""
+        cup = self.tournament
+        if not self.groups_finished or cup.bracket.champion is None:
+            return []
+        ties = (tie for stage in cup.bracket.main for tie in stage.pairings)
+        seats = [seat for tie in ties if tie.number not in self.facts.winners for seat in tie.seats]
+        alive = self.draw.occupants([*seats, cup.bracket.champion])
+        return [team for number, team in enumerate(cup.teams) if number not in alive]
+
+    def _candidates(self, matches: pl.DataFrame) -> pl.DataFrame:
+        """Rows of the tournament's dates that carry its name or are between two of its teams."""
+        cup, day = self.tournament, pl.col("date")
+        labels = matches["tournament"].drop_nulls().unique()
+        ours = [label for label in labels if cup.answers_to(label)]
+        edition = [label for label in ours if label != cup.label and any(map(str.isdigit, label))]
+        during = day.is_between(cup.start - _TIME_ZONES, cup.end + _TIME_ZONES)
+        near = day.is_between(cup.start - _SAME_EDITION, cup.end + _SAME_EDITION)
+        entrants = pl.all_horizontal(pl.col("home_team", "away_team").is_in(cup.teams))
+        return (
+            matches.with_row_index("row")
+            .with_columns(claimed=pl.col("tournament").is_in(ours).fill_null(False), during=during)
+            .filter(
+                ~pl.col("status").is_in(["postponed", "void"]),
+                during & (entrants | pl.col("claimed"))
+                | pl.col("claimed")
+                & pl.col("typed")
+                & (near | pl.col("tournament").is_in(edition)),
+            )
+        )
+
+    def _take(self, row: Row) -> None:
+        cup, teams = self.tournament, (row["home_team"], row["away_team"])
+        scored = row["home_score"] is not None
+        if not row["during"]:
+            self._reject(row, f"it is dated {row['date']}, outside {cup.start} to {cup.end}.")
+        elif outsiders := [team for team in teams if team not in cup.index]:
+            self._reject(row, f"{outsiders[0]} is not in it.")
+        elif (position := self._group_fixture(row)) is not None:
+            if scored:
+                self.facts.group_results[position] = row
+        elif twin := self._twin(row):
+            self._reject(row, f"that match is already at {place(twin)}.", repeat=True)
+        elif not self.groups_finished:
+            waiting = [m for k, m in enumerate(cup.matches) if k not in self.facts.group_results]
+            more = f" and {len(waiting) - 1} more" if len(waiting) > 1 else ""
+            self._reject(
+                row,
+                "they have no group match to play then, and the knockouts wait for the result of "
+                f"{waiting[0].home} v {waiting[0].away}{more}.",
+                premature=row["date"] > max(m.setting.date or date.min for m in waiting),
+            )
+        elif tie := self._open_tie(row):
+            self._play(*tie, row)
+        else:
+            due = [f"{m.home} v {m.away}" for m in self.meetings() if not m.result]
+            due = [text for text in due if any(team in text.split(" v ") for team in teams)]
+            expected = f" Next for them: {', '.join(due)}." if due else ""
+            reason = f"the results before it do not pair them.{expected}"
+            self._reject(row, reason, premature=not self.finished)
+
+    def _group_fixture(self, row: Row) -> int | None:
+        def distance(position: int) -> tuple[bool, timedelta]:
+            match = self.tournament.matches[position]
+            reversed_ = match.setting.first_at_home and match.home != row["home_team"]
+            return reversed_, abs(row["date"] - (match.setting.date or row["date"]))
+
+        fixtures = self._fixtures.get(frozenset((row["home_team"], row["away_team"])), [])
+        fitting = [
+            position
+            for position in fixtures
+            if position not in self.facts.group_results
+            and self._fits(row, self.tournament.matches[position].setting, self._knockouts_begin)
+        ]
+        return min(fitting, key=distance, default=None)
+
+    def _open_tie(self, row: Row) -> tuple[Stage, Pairing] | None:
+        fitting = []
+        for stage, pairing in self.tournament.bracket.pairings:
+            if pairing.number not in self.facts.winners:
+                setting = pairing.legs[len(self.facts.legs.get(pairing.number, []))]
+                teams = row["home_team"], row["away_team"]
+                if self._fits(row, setting, date.max) and self.draw.allows(pairing, teams):
+                    fitting.append(
+                        (abs(row["date"] - (setting.date or row["date"])), stage, pairing)
+                    )
+        return min(fitting, key=lambda tie: tie[0])[1:] if fitting else None
+
+    def _fits(self, row: Row, setting: Setting, deadline: date) -> bool:
+        """A match may have been moved, but one under another name fits only on its own day."""
+        on_the_day = setting.date is not None and abs(row["date"] - setting.date) <= _TIME_ZONES
+        return on_the_day or ((row["claimed"] or not row["tournament"]) and row["date"] < deadline)
+
+    def _twin(self, row: Row) -> Row | None:
+        rows = [*self.facts.group_results.values(), *chain(*self.facts.legs.values())]
+        teams = {row["home_team"], row["away_team"]}
+        same = (other for other in rows if {other["home_team"], other["away_team"]} == teams)
+        return next((other for other in same if other["date"] == row["date"]), None)
+
+    def _play(self, stage: Stage, pairing: Pairing, row: Row) -> None:
+        facts, number = self.facts, pairing.number
+        teams = row["home_team"], row["away_team"]
+        if number not in facts.pairings:
+            wired = self.draw.certain(pairing) if not pairing.legs[0].first_at_home else None
+            facts.pairings[number] = wired or teams
+        first, second = facts.pairings[number]
+        legs = [*facts.legs.get(number, []), *([row] if row["home_score"] is not None else [])]
+        if len(legs) == len(pairing.legs):
+            margin = lead(
+                [(of(leg, first), of(leg, second)) for leg in legs], stage.rules.away_goals
+            )
+            winner = (first if margin > 0 else second) if margin else row["shootout_winner"]
+            if winner is None:
+                self._complain(
+                    row,
+                    f"leaves match {number} ({stage.title}) level, with no winner. Add a "
+                    'shootout_winner column, or write the score as "1-1 (4-3 pens)".',
+                )
+                return
+            if row["shootout_winner"] and margin:
+                self._complain(row, "has a shoot-out winner, but the tie was not level. Mend one.")
+                return
+            facts.winners[number] = winner
+        if legs:
+            facts.legs[number] = legs
+        self.draw.update()
+
+    def _reject(self, row: Row, reason: str, premature: bool = False, repeat: bool = False) -> None:
+        other_matter = row["tournament"] and not row["claimed"]
+        if row["home_score"] is None or other_matter or (self.finished and not row["typed"]):
+            return
+        claimed = row["claimed"] or repeat
+        mend = (
+            "Delete one of them."
+            if repeat
+            else "Mend the row, add what is missing, or give it another tournament."
+            if claimed
+            else "It counts for the ratings only."
+        )
+        text = f"fits no fixture of {self.tournament.name}: {reason} {mend}"
+        self._complain(row, text, claimed, premature)
+
+    def _complain(self, row: Row, text: str, claimed: bool = True, premature: bool = False) -> None:
+        score = f"{row['home_team']} {row['home_score']}-{row['away_score']} {row['away_team']}"
+        self.misfits.append(Misfit(f"{place(row)}: {score} {text}", claimed, premature))
+
+
+def with_venues(matches: pl.DataFrame, progress: Progress) -> pl.DataFrame:
+    """Give each result its fixture's importance and venue, unless a provider has stated one."""
+    changed = []
+    for meeting in progress.meetings() if progress.facts.completed else ():
+        if meeting.result is None:
+            continue
+        row = {**meeting.result, "tournament": progress.tournament.label}
+        if row["typed"] or row["neutral"] is None:
+            host = meeting.host
+            if host == row["away_team"] and not meeting.setting.first_at_home:
+                row = _turned(row)
+            row["neutral"] = host is None
+            row["city"] = meeting.setting.city or row["city"]
+            row["country"] = meeting.setting.country or row["country"]
+        if meeting.stage is None or not meeting.stage.rules.extra_time:
+            row["extra_time"] = False
+        elif row["shootout_winner"]:
+            row["extra_time"] = True
+        changed.append(row)
+    if not changed:
+        return matches
+    indexed = matches.with_row_index("row")
+    rows = pl.DataFrame(changed, schema=indexed.schema)
+    return pl.concat([indexed.join(rows, "row", how="anti"), rows]).sort("row").drop("row")
+
+
+def _turned(row: Row) -> dict[str, Any]:
+    return {name: row.get(opposite(name) or name, value) for name, value in row.items()}

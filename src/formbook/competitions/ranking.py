@@ -1,0 +1,155 @@
+"""The ranking engine: a list of tiebreak rules, applied to many outcomes at once.
+
+A team's `rank` is the number of rivals ahead of it, so teams are level while their ranks are
+equal, and each rule can only split such a set. The last axis of every array runs over paths; a
+real table is the case of one path.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, combinations, pairwise, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formbook.competitions import tiebreaks
+from formbook.competitions.tiebreaks import HEAD_TO_HEAD, Weights
+from formbook.compiled import kernel
+from formbook.goals.sampler import Shorts
+
+Indices = NDArray[np.intp]
+
+UNPLAYED = -1
+"""The goals of a match that a table leaves out."""
+
+
+@dataclass
+class Record:
+    """The scores of a set of matches among `teams` teams."""
+
+    teams: int
+    sides: Indices  # (matches, 2)
+    goals: Shorts  # (matches, 2, paths)
+    points: Weights
+    _totals: dict[str, Shorts] = field(default_factory=dict, init=False)
+
+    def count(self, figure: str, among: Shorts | None = None) -> Shorts:
+        """A figure as (teams, paths), from the matches whose sides are equal in `among`."""
+        if among is None and figure in self._totals:
+            return self._totals[figure]
+        totals = np.zeros((self.teams, self.goals.shape[2]), np.int16)
+        weights = np.array(tiebreaks.counts(self.points)[figure], np.int16)
+        _count(self.sides, self.goals, weights, totals[:0] if among is None else among, totals)
+        if among is None:
+            self._totals[figure] = totals
+        return totals
+
+
+Figure = Callable[[str, "Ranking"], Shorts | None]
+"""Every row's figure under a rule, or None where the rule has nothing to say.
+
+For a head-to-head rule it counts the matches among rows that are equal in `mini_table`.
+"""
+
+
+class Ranking:
+    """Rows to be put in order, each against its `rivals` only."""
+
+    def __init__(self, rivals: Indices, shape: tuple[int, ...]) -> None:
+        self.rivals = rivals
+        self.rank = self.level_on_points = self.mini_table = np.zeros(shape, np.int16)
+        self._ties = len(rivals) * shape[1]
+
+    def settle(self, rules: Sequence[str], figure: Figure) -> Shorts:
+        for _ in self.steps(rules, figure):
+            pass
+        return self.rank
+
+    def steps(self, rules: Sequence[str], figure: Figure) -> Iterator[str]:
+        """Apply the rules, and then lots, until nobody is level. Yields each rule once applied."""
+        mutual: list[str] = []
+        for previous, rule in pairwise(chain([""], rules, repeat(tiebreaks.LOTS))):
+            if not self._ties:
+                return
+            if rule in tiebreaks.REPEATS:
+                yield from self._reapply(mutual, figure, rule == tiebreaks.REAPPLY_TO_PAIRS)
+                continue
+            if rule.startswith(HEAD_TO_HEAD):
+                # A run of head-to-head rules reads one mini-table, fixed when the run begins.
+                if not previous.startswith(HEAD_TO_HEAD):
+                    self.mini_table, mutual = self.rank, []
+                mutual.append(rule)
+            self._apply(figure(rule, self))
+            if rule == "points":
+                self.level_on_points = self.rank
+            yield rule
+
+    def level_with(self, flags: Shorts | None = None, rank: Shorts | None = None) -> Shorts:
+        """For each row, how many rivals are level with it (and have their flag set)."""
+        found = np.zeros_like(self.rank)
+        flags = np.ones_like(found) if flags is None else flags
+        _level_with(self.rivals, self.rank if rank is None else rank, flags, found)
+        return found
+
+    def _reapply(self, mutual: list[str], figure: Figure, pairs_only: bool) -> Iterator[str]:
+        before = None
+        while self._ties not in (0, before):
+            before, self.mini_table = self._ties, self.rank
+            eligible = self.level_with() == 1 if pairs_only else None
+            for rule in mutual:
+                figures = figure(rule, self)
+                self._apply(figures if eligible is None or figures is None else figures * eligible)
+                yield f"{rule}_reapplied"
+
+    def _apply(self, figures: Shorts | None) -> None:
+        if figures is not None:
+            level, self.rank = self.rank, self.rank.copy()
+            self._ties = _split(self.rivals, level, figures, self.rank)
+
+
+def rivals(groups: Sequence[Sequence[int]]) -> Indices:
+    """Every pair of rows that share a group."""
+    pairs = [pair for group in groups for pair in combinations(group, 2)]
+    return np.array(pairs, np.intp).reshape(-1, 2)
+
+
+@kernel
+def _count(sides: Indices, goals: Shorts, weights: Shorts, among: Shorts, totals: Shorts) -> None:
+    for match in range(len(sides)):
+        if goals[match, 0, 0] == UNPLAYED:
+            continue
+        for side in range(2):
+            team, other = sides[match, side], sides[match, 1 - side]
+            total, ours, theirs = totals[team], goals[match, side], goals[match, 1 - side]
+            win, draw, loss, scored, conceded = weights[side]
+            mine, yours = (among[team], among[other]) if len(among) else (ours, ours)
+            for path in range(len(total)):
+                x, y = ours[path], theirs[path]
+                worth = (win if x > y else draw if x == y else loss) + scored * x + conceded * y
+                total[path] += np.int16(worth) if mine[path] == yours[path] else np.int16(0)
+
+
+@kernel
+def _split(rivals: Indices, level: Shorts, figures: Shorts, rank: Shorts) -> int:
+    """Move each row below the level rivals with a better figure. Returns the ties left."""
+    ties = 0
+    for pair in range(len(rivals)):
+        a, b = rivals[pair, 0], rivals[pair, 1]
+        left = np.int32(0)
+        for path in range(rank.shape[1]):
+            same, x, y = level[a, path] == level[b, path], figures[a, path], figures[b, path]
+            rank[a, path] += same & (x < y)
+            rank[b, path] += same & (x > y)
+            left = np.int32(left + (same & (x == y)))
+        ties += int(left)
+    return ties
+
+
+@kernel
+def _level_with(rivals: Indices, rank: Shorts, flags: Shorts, found: Shorts) -> None:
+    for pair in range(len(rivals)):
+        a, b = rivals[pair, 0], rivals[pair, 1]
+        for path in range(rank.shape[1]):
+            same = rank[a, path] == rank[b, path]
+            found[a, path] += same & (flags[b, path] != 0)
+            found[b, path] += same & (flags[a, path] != 0)

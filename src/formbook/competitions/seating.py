@@ -1,0 +1,93 @@
+"""Who sits where in the bracket, on paths that agree with every real pairing."""
+
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+
+from formbook.competitions.bracket import Pairing
+from formbook.competitions.facts import Facts
+from formbook.competitions.groups import GroupStage, Standings
+from formbook.competitions.offpitch import Flags
+from formbook.competitions.strengths import WORLDS
+from formbook.competitions.tournament import Tournament
+from formbook.goals.sampler import Shorts
+from formbook.streams import Stream
+
+PATHS = 4096
+"""Paths in a batch: enough to hide Python's overhead, few enough to stay in the cache."""
+
+EMPTY = -1
+
+
+def opening_seats(tournament: Tournament, standings: Standings | None) -> Shorts:
+    """Seats as (seat, path), filled as far as the start of the knockouts."""
+    bracket = tournament.bracket
+    seats = np.full((bracket.size, PATHS), EMPTY, np.int16)
+    entrants = np.arange(len(tournament.group_of), len(tournament.teams))
+    seats[bracket.first_entrant : bracket.first_winner] = entrants[:, None]
+    if standings:
+        standings.fill(seats)
+    return seats
+
+
+def meet(tournament: Tournament, seats: Shorts, pairing: Pairing, teams: tuple[str, str]) -> Flags:
+    """The paths on which a tie is between these two."""
+    a, b = (tournament.index[team] for team in teams)
+    first, second = seats[list(pairing.seats)]
+    return np.asarray((first == a) & (second == b) | (first == b) & (second == a))
+
+
+def agreeing(tournament: Tournament, facts: Facts, seats: Shorts) -> Flags:
+    """Seat the known winners, and find the paths that give every real pairing."""
+    fits = np.ones(seats.shape[1], np.bool_)
+    for _, pairing in tournament.bracket.pairings:
+        if teams := facts.pairings.get(pairing.number):
+            fits &= meet(tournament, seats, pairing, teams)
+            if winner := facts.winners.get(pairing.number):
+                (loser,) = set(teams) - {winner}
+                seats[pairing.winner] = tournament.index[winner]
+                seats[pairing.loser] = tournament.index[loser]
+    return fits
+
+
+def real_seats(
+    tournament: Tournament, facts: Facts, draw: Callable[[Stream], Shorts], stream: Stream
+) -> Shorts:
+    """Draw opening seats, and replace the paths that a real pairing rules out by the others."""
+    for attempt in count():
+        seats = draw(stream / attempt)
+        fits = agreeing(tournament, facts, seats)
+        if fits.any():
+            break
+    return seats if fits.all() else seats.take(np.resize(np.flatnonzero(fits), PATHS), axis=1)
+
+
+class Draw:
+    """The brackets that a finished group stage allows. Its paths differ only in the stand-ins."""
+
+    def __init__(self, tournament: Tournament, facts: Facts) -> None:
+        self._tournament, self._facts = tournament, facts
+        self.standings = None
+        if tournament.groups:
+            goals = np.empty((len(tournament.matches), 2, PATHS), np.int16)
+            even = np.full((len(goals), WORLDS), 0.5)
+            self.standings = GroupStage(tournament, facts).standings(goals, Stream("draw"), even)
+        self.seats = opening_seats(tournament, self.standings)
+        self.update()
+
+    def update(self) -> None:
+        """Take account of the facts' latest pairings and winners."""
+        self.possible = agreeing(self._tournament, self._facts, self.seats)
+
+    def allows(self, pairing: Pairing, teams: tuple[str, str]) -> bool:
+        return bool((meet(self._tournament, self.seats, pairing, teams) & self.possible).any())
+
+    def occupants(self, seats: list[int]) -> set[int]:
+        return set(np.unique(self.seats[seats][:, self.possible]).tolist())
+
+    def certain(self, pairing: Pairing) -> tuple[str, str] | None:
+        sides = self.seats[list(pairing.seats)][:, self.possible]
+        if (sides == EMPTY).any() or (sides != sides[:, :1]).any():
+            return None
+        return self._tournament.teams[sides[0, 0]], self._tournament.teams[sides[1, 0]]

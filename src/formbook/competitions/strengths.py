@@ -1,0 +1,73 @@
+"""A model's beliefs about a tournament's teams, in the form that the simulator reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from formbook.compiled import kernel
+from formbook.data.matches import conform
+from formbook.goals.model import Model
+from formbook.goals.scores import Floats, ScoreDistribution
+from formbook.streams import Singles, Stream
+
+WORLDS = 128
+"""Joint draws of the rating errors in a batch. Path p is played in world p % WORLDS.
+
+World w + WORLDS / 2 mirrors world w, which cancels most of the noise that sharing a draw adds.
+Several paths to a world are what tell the model's uncertainty apart from luck.
+"""
+
+NEUTRAL, HOME, AWAY = 0, 1, -1
+
+
+class Form(NamedTuple):
+    """Multipliers, as (teams, WORLDS), on the goals that each team scores and lets in."""
+
+    attack: Singles
+    leak: Singles
+
+
+@dataclass(frozen=True)
+class Strengths:
+    log_rates: Floats  # [ground, team, opponent], with the ground as the team sees it
+    errors: Floats  # as `Model.errors` gives them
+    scores: ScoreDistribution
+
+    @classmethod
+    def of(
+        cls, model: Model, scores: ScoreDistribution, teams: Sequence[str], on: date, label: str
+    ) -> "Strengths":
+        n, names = len(teams), pl.Series(teams)
+        first, second = np.tile(np.indices((n, n)).reshape(2, -1), 2)
+        fixtures = pl.DataFrame(
+            {
+                "home_team": names.gather(first),
+                "away_team": names.gather(second),
+                "neutral": np.repeat([True, False], n * n),
+            }
+        ).with_columns(date=on, tournament=pl.lit(label))
+        neutral, hosted = model.rates(conform(fixtures)).mean.reshape(2, n, n, 2)
+        log_rates = np.stack([neutral[..., 0], hosted[..., 0], hosted[..., 1].T])
+        return cls(log_rates, model.errors(teams, on), scores)
+
+    def draw_form(self, stream: Stream) -> Form:
+        errors = np.zeros((len(self.errors), WORLDS // 2))
+        normals = stream.normal(self.errors.shape[1], WORLDS // 2)
+        _multiply(np.ascontiguousarray(self.errors), normals, errors)
+        attack, defence = np.split(np.hstack([errors, -errors]), 2)
+        return Form(np.exp(attack).astype(np.float32), np.exp(-defence).astype(np.float32))
+
+
+@kernel
+def _multiply(left: Floats, right: Floats, product: NDArray[np.float64]) -> None:
+    """BLAS would start threads of its own, and round differently on each processor."""
+    for i in range(left.shape[0]):
+        for k in range(left.shape[1]):
+            if left[i, k] != 0:
+                for j in range(right.shape[1]):
+                    product[i, j] += left[i, k] * right[k, j]

@@ -1,0 +1,55 @@
+"""The rules that a tiebreak list may name."""
+
+from functools import cache
+from typing import NamedTuple
+
+
+class Weights(NamedTuple):
+    """What one match adds to a side's figure. More is always better."""
+
+    win: int = 0
+    draw: int = 0
+    loss: int = 0
+    scored: int = 0
+    conceded: int = 0
+
+
+@cache
+def counts(points: Weights) -> dict[str, tuple[Weights, Weights]]:
+    """Each figure that is a sum over matches, with its weights at home and away."""
+    everywhere = {
+        "points": points,
+        "goal_difference": Weights(scored=1, conceded=-1),
+        "goals_scored": Weights(scored=1),
+        "goals_conceded": Weights(conceded=-1),
+        "wins": Weights(win=1),
+    }
+    away_only = {"away_goals": Weights(scored=1), "away_wins": Weights(win=1)}
+    return {name: (weights, weights) for name, weights in everywhere.items()} | {
+        name: (Weights(), weights) for name, weights in away_only.items()
+    }
+
+
+HEAD_TO_HEAD = "head_to_head_"
+REAPPLY, REAPPLY_TO_PAIRS = "reapply_head_to_head", "reapply_head_to_head_to_pairs"
+
+OVERALL = tuple(counts(Weights()))
+MUTUAL = tuple(HEAD_TO_HEAD + name for name in OVERALL)
+REPEATS = (REAPPLY, REAPPLY_TO_PAIRS)
+SHOOTOUTS = ("last_round_shootout", "last_round_shootout_if_alone")
+CARDS = ("cards", "red_cards", "yellow_cards")
+LISTS = ("fifa_ranking", "seeding")
+LOTS = "lots"
+
+BY_SCORES = (*OVERALL, *MUTUAL, *REPEATS)
+WITHIN_GROUPS = (*BY_SCORES, *SHOOTOUTS, *CARDS, *LISTS, LOTS)
+ACROSS_GROUPS = (*OVERALL, *CARDS, *LISTS, LOTS)
+
+# No list names these two. What really happened comes straight after the scores.
+SUPPLIED_ORDER, REAL_PAIRING = "supplied_order", "real_pairing"
+
+
+def complete(rules: tuple[str, ...]) -> tuple[str, ...]:
+    """A list as the engine runs it, with real orders ahead of any stand-in."""
+    first = next((i for i, rule in enumerate(rules) if rule not in BY_SCORES), len(rules))
+    return (*rules[:first], SUPPLIED_ORDER, REAL_PAIRING, *rules[first:])

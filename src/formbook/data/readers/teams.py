@@ -1,0 +1,20 @@
+"""A list of teams: a table with a `team` column, or bare names with commas or lines between."""
+
+import csv
+import os
+
+from formbook.data.readers.files import decode, read_bytes
+from formbook.data.readers.sheet import WrongFile
+from formbook.data.readers.sources import read_sheet
+
+_TITLES = ("team", "teams", "club", "name")
+
+
+def read_teams(path: str | os.PathLike[str]) -> list[str]:
+    try:
+        sheet = read_sheet(path, lambda header: header.find(*_TITLES) is not None, "")
+    except WrongFile:
+        name = os.fspath(path)
+        lines = decode(name, read_bytes(name)).replace(";", ",").replace("\t", ",").splitlines()
+        return [cell.strip() for row in csv.reader(lines) for cell in row if cell.strip()]
+    return sheet.text(str(sheet.header.find(*_TITLES))).drop_nulls().to_list()

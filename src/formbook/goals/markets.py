@@ -1,0 +1,105 @@
+"""Everything that follows from one match's distribution of scores."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from formbook.errors import FormbookError
+from formbook.goals.scores import Floats, Rates, ScoreDistribution
+
+
+class Settlement(NamedTuple):
+    """The expected shares of a stake that are won, returned and lost."""
+
+    win: float
+    push: float
+    lose: float
+
+    @property
+    def fair_odds(self) -> float | None:
+        return fair_odds(self.win / (self.win + self.lose))
+
+
+def fair_odds(chance: float) -> float | None:
+    """Decimal odds with no margin."""
+    return 1 / chance if chance > 0 else None
+
+
+@dataclass(frozen=True, eq=False)
+class Markets:
+    """All are for 90 minutes, except `through`."""
+
+    rates: Rates
+    scores: ScoreDistribution
+    extra_time_share: float  # of the 90-minute rates; 0 goes straight to a shoot-out
+
+    @cached_property
+    def grid(self) -> Floats:
+        """The chance of each score, indexed [home goals, away goals]."""
+        return np.asarray(self.scores.grids(self.rates)[0])
+
+    @property
+    def p_home(self) -> float:
+        return self.handicap(0).win
+
+    @property
+    def p_draw(self) -> float:
+        return self.handicap(0).push
+
+    @property
+    def p_away(self) -> float:
+        return self.handicap(0).lose
+
+    @property
+    def expected_goals(self) -> tuple[float, float]:
+        home, away = self.rates.expected_goals()[0]
+        return float(home), float(away)
+
+    @property
+    def both_to_score(self) -> float:
+        return float(self.grid[1:, 1:].sum())
+
+    def score(self, home: int, away: int) -> float:
+        inside = min(home, away) >= 0 and max(home, away) < len(self.grid)
+        return float(self.grid[home, away]) if inside else 0.0
+
+    def likeliest_scores(self, count: int = 6) -> list[tuple[int, int, float]]:
+        cells = np.argsort(-self.grid, axis=None, kind="stable")[:count]
+        scores = (divmod(int(cell), len(self.grid)) for cell in cells)
+        return [(home, away, self.score(home, away)) for home, away in scores]
+
+    def over(self, line: float) -> float:
+        return float(self.grid[self._goals(+1) > line].sum())
+
+    def under(self, line: float) -> float:
+        return float(self.grid[self._goals(+1) < line].sum())
+
+    def handicap(self, line: float) -> Settlement:
+        """The home side with `line` goals added. A quarter line splits the stake in two."""
+        if line * 4 % 1:
+            raise FormbookError(f"An Asian handicap is a multiple of 0.25, and {line} is not.")
+        halves = (line - 0.25, line + 0.25) if line * 2 % 1 else (line,)
+        signs = [np.sign(self._goals(-1) + half) for half in halves]
+        shares = [np.mean([self.grid[sign == s].sum() for sign in signs]) for s in (1, 0, -1)]
+        return Settlement(*map(float, shares))
+
+    @cached_property
+    def through(self) -> float:
+        """The home side's chance in a knockout: 90 minutes, then extra time, then a shoot-out.
+
+        The three share their rating errors, so they are combined before those are averaged out.
+        """
+        home, away, weights = self.rates.nodes()
+        means = np.column_stack([np.broadcast_to(home, away.shape).ravel(), away.ravel()])
+        chance = self.scores.shootout(means[:, 0] - means[:, 1])
+        for share in filter(None, (self.extra_time_share, 1)):
+            win, draw, _ = self.scores.outcomes(Rates.certain(means + np.log(share))).T
+            chance = win + draw * chance
+        return float(np.outer(weights, weights).ravel() @ chance)
+
+    def _goals(self, sign: int) -> Floats:
+        """Each cell's total (+1) or home margin (-1)."""
+        goals = np.arange(len(self.grid), dtype=np.float64)
+        return np.add.outer(goals, sign * goals)

@@ -1,0 +1,61 @@
+"""Fingerprints of the results that a snapshot absorbed, so that none is counted twice."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from formbook.data.fingerprints import mix, of_column
+
+ABSENT = -1
+
+# A result with the same teams and score this near is the same match, dated in another time zone.
+_DAYS_APART = 1
+
+
+class Ledger(NamedTuple):
+    day: NDArray[np.int32]
+    teams: NDArray[np.uint32]  # the same whichever side is listed first, as are the next two
+    score: NDArray[np.uint16]  # with the status
+    ground: NDArray[np.uint8]  # 0 unknown, 1 neutral, else which side was at home
+
+    @classmethod
+    def of(cls, matches: pl.DataFrame) -> Self:
+        home, away, home_score, away_score, status = (
+            of_column(matches[name])
+            for name in ("home_team", "away_team", "home_score", "away_score", "status")
+        )
+        score = mix(mix(home + home_score) + mix(away + away_score) + status)
+        neutral = matches["neutral"].cast(pl.Int8).fill_null(-1).to_numpy()
+        return cls(
+            matches["date"].to_physical().to_numpy(),
+            mix(home + away).astype(np.uint32),
+            score.astype(np.uint16),
+            np.where(neutral == 0, 2 + (home < away), neutral == 1).astype(np.uint8),
+        )
+
+    def find(self, rows: "Ledger") -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """Each row's entry, paired one to one, and whether the row says something else."""
+        entry = np.full(len(rows.day), ABSENT)
+        recent = self.day >= rows.day.min(initial=np.iinfo(np.int32).max) - _DAYS_APART
+        ours, theirs = (
+            pl.DataFrame(ledger._asdict()).with_row_index(name)
+            for ledger, name in ((self, "entry"), (rows, "row"))
+        )
+        ours = ours.filter(recent)
+        passes = [(0, ["score"]), (0, []), (-_DAYS_APART, ["score"]), (_DAYS_APART, ["score"])]
+        for shift, same in passes:
+            if ours.is_empty() or theirs.is_empty():
+                break
+            keys = ["day", "teams", *same]
+            turn = pl.int_range(pl.len()).over(keys).alias("turn")
+            shifted = theirs.with_columns(pl.col("day") + shift)
+            near = ours.join(shifted, keys, how="semi").sort("entry")
+            pairs = near.with_columns(turn).join(shifted.with_columns(turn), [*keys, "turn"])
+            entry[pairs["row"].to_numpy()] = pairs["entry"].to_numpy()
+            ours = ours.join(pairs, "entry", how="anti")
+            theirs = theirs.join(pairs, "row", how="anti", maintain_order="left")
+        ground = self.ground[entry]
+        moved = (ground != rows.ground) & (ground > 0) & (rows.ground > 0)
+        return entry, (entry != ABSENT) & (moved | (self.score[entry] != rows.score))

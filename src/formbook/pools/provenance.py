@@ -1,0 +1,38 @@
+"""What a forecast was made from, so that it can be made again."""
+
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Any
+
+from formbook import __version__
+from formbook.data import cache
+from formbook.goals.scores import ScoreDistribution
+from formbook.pools.fitting import Fit
+from formbook.pools.history import History
+
+
+@dataclass(frozen=True)
+class Provenance:
+    pool: str | None
+    cutoff: date | None  # None when everything stored counted
+    results_to: date | None
+    results: int
+    data_hash: str  # of the visible results only
+    configuration: dict[str, Any]
+    version: str
+    code_hash: str
+    format_hash: str | None = None
+    seed: int | None = None
+
+    @classmethod
+    def of(cls, history: History, fit: Fit, scores: ScoreDistribution) -> "Provenance":
+        return cls(
+            history.pool,
+            history.as_of,
+            fit.results_to,
+            fit.results,
+            f"{fit.digest:016x}",
+            {**fit.model.configuration, "scores": asdict(scores)},
+            __version__,
+            cache.code(),
+        )

@@ -1,0 +1,112 @@
+"""A pool's fitted state at a few cutoffs, shipped so that the first command works offline."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from functools import cache, cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from formbook.data import fingerprints
+from formbook.data.names import teams_of
+from formbook.goals.model import Model
+from formbook.goals.walk import walk
+from formbook.pools.ledger import Ledger
+
+FOLDER = Path(__file__).parents[1] / "catalog" / "snapshots"
+
+
+class Checkpoint(NamedTuple):
+    cutoff: date  # it has absorbed the results dated before this
+    results_to: date
+    results: int
+    digest: int  # the sum of their fingerprints
+
+
+class Snapshot:
+    """An .npz file, of which only the parts asked for are read."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._manifest = json.loads(self._read("manifest")[""].item())
+        self.kind: str = self._manifest["kind"]
+        self.teams: list[str] = self._manifest["teams"]
+        self.checkpoints = [
+            Checkpoint(date.fromisoformat(cutoff), date.fromisoformat(last), *rest)
+            for cutoff, last, *rest in self._manifest["checkpoints"]
+        ]
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(**self._read("ledger/"))
+
+    def fitted(self, model: Model) -> bool:
+        """Whether the checkpoints are of this model, with these very parameters."""
+        return bool(self._manifest["models"].get(model.name) == model.configuration)
+
+    def restore(self, model: Model, checkpoint: Checkpoint) -> Model:
+        return model.restore(self._read(f"{model.name}/{checkpoint.cutoff}/"))
+
+    def forecasts(self, model: Model, entries: NDArray[np.intp]) -> NDArray[np.float64]:
+        """The pre-match forecasts of ledger entries, flattened; NaN where too old to be kept."""
+        kept = self._read(f"{model.name}/forecasts")[""]
+        rows = entries - (len(self.ledger.day) - len(kept))
+        return np.where((rows >= 0)[:, None], kept[np.maximum(rows, 0)], np.nan).astype(np.float64)
+
+    def _read(self, prefix: str) -> dict[str, Any]:
+        with np.load(self._path) as file:
+            return {
+                name.removeprefix(prefix): file[name] for name in file if name.startswith(prefix)
+            }
+
+
+@cache
+def shipped(pool: str | None) -> Snapshot | None:
+    return Snapshot(FOLDER / f"{pool}.npz") if pool in shipped_pools() else None
+
+
+def shipped_pools() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.npz"))
+
+
+def write(
+    path: Path,
+    results: pl.DataFrame,
+    models: Sequence[Model],
+    kind: str,
+    cutoffs: Sequence[date],
+    forecasts_from: date,
+) -> None:
+    """Fit the models to results in date order, with a checkpoint at each cutoff and at the end."""
+    days = results["date"]
+    ends = sorted({*cutoffs, days[-1] + timedelta(1)})
+    counts = [int((days < cutoff).sum()) for cutoff in ends]
+    digests = np.cumsum(fingerprints.of_rows(results))
+    arrays: dict[str, Any] = _under("ledger/", Ledger.of(results)._asdict())
+    for model in models:
+        forecasts = []
+        for cutoff, (start, stop) in zip(ends, pairwise([0, *counts]), strict=True):
+            model, rates = walk(model, results[start:stop])
+            arrays |= _under(f"{model.name}/{cutoff}/", model.state())
+            forecasts.append(rates.flat())
+        kept = np.concatenate(forecasts)[(days >= forecasts_from).to_numpy()]
+        arrays[f"{model.name}/forecasts"] = kept.astype(np.float32)
+    manifest = {
+        "kind": kind,
+        "teams": sorted(teams_of(results)),
+        "models": {model.name: model.configuration for model in models},
+        "checkpoints": [
+            Checkpoint(cutoff, days[count - 1], count, int(digests[count - 1]))
+            for cutoff, count in zip(ends, counts, strict=True)
+        ],
+    }
+    np.savez_compressed(path, manifest=np.array(json.dumps(manifest, default=str)), **arrays)
+
+
+def _under(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:
+    return {prefix + name: array for name, array in arrays.items()}

@@ -1,0 +1,48 @@
+"""What a reader must know first: where the results stop short, and how to mend that."""
+
+from datetime import timedelta
+from itertools import pairwise
+
+import polars as pl
+
+from formbook.competitions.progress import Progress
+from formbook.data.matches import HAS_RESULT
+from formbook.pools.fitting import Fit
+from formbook.pools.history import History
+
+# Longer than any break in the international calendar; a league's summer is longer still.
+_BREAK, _SUMMER = timedelta(60), timedelta(110)
+
+
+def gaps(history: History, fit: Fit) -> list[str]:
+    mend = (
+        f"`formbook update {history.pool}` fetches them, or pass a file with --results."
+        if fit.checkpoint
+        else "Add them with `formbook add` or --results."
+    )
+    if fit.results_to is None:
+        return [f"No results are known, so all teams are rated alike. {mend}"]
+    if fit.checkpoint:
+        since = fit.checkpoint.results_to
+        later = history.matches.filter(HAS_RESULT, pl.col("date") > since)["date"].unique().sort()
+        for last, following in pairwise([since, *later]):
+            if following - last > _BREAK:
+                return [f"Results between {last} and {following} are missing. {mend}"]
+    age = history.today - fit.results_to
+    if age > (_BREAK if fit.checkpoint else _SUMMER):
+        return [f"Results stop on {fit.results_to}; {age.days} days since are missing. {mend}"]
+    return []
+
+
+def overdue(history: History, progress: Progress) -> list[str]:
+    # Without --as-of, yesterday's match may not have ended yet in the user's time zone.
+    due = history.today - timedelta(0 if history.as_of else 1)
+    late = [m for m in progress.meetings() if not m.result and (m.setting.date or due) < due]
+    if not late:
+        return []
+    first, pool = late[0], f" --pool {history.pool}" if history.pool else ""
+    others = f" and {len(late) - 1} more" if len(late) > 1 else ""
+    return [
+        f"No result yet for {first.home} v {first.away} ({first.setting.date}){others}. "
+        f"Use `formbook add FILE{pool}` or --results."
+    ]

@@ -1,0 +1,125 @@
+import json
+import os
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+from formbook.cli import main
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """The command, in this process and in an empty folder: its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*words):
+        monkeypatch.setattr(sys, "argv", ["formbook", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return command
+
+
+def python(code, **environment):
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def test_help_imports_nothing_heavy():
+    done = python(
+        "import atexit, sys; from formbook.cli import main; sys.argv[1:] = ['--help'];"
+        "atexit.register(lambda: print({'numba', 'polars', 'numpy'} & set(sys.modules))); main()"
+    )
+    assert "forecast" in done.stdout
+    assert done.stdout.endswith("set()\n")
+
+
+def test_the_first_run_says_that_it_compiles_and_the_second_does_not(tmp_path):
+    code = "from formbook.streams import Stream; Stream('a').uniform(2, 2)"
+    first, second = (python(code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+    assert (first.stderr.count("Compiling"), second.stderr) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("forecast asian-cup-2027 --sims 20000", "90% interval"),
+        (
+            "forecast asian-cup-2027 --sims 2000 --team oman --dispersion 5 --noise 12",
+            "Likeliest opp",
+        ),
+        ("forecast world-cup-2026 --as-of 2026-07-05 --sims 2000 --model elo", "as of 2026-07-05"),
+        ("forecast euro-2024 --sims 50", "51 of its matches played"),
+        ("match Japan Iran --neutral", "Venue: Neutral ground"),
+        ("table euro-2024", "Champions: Spain"),
+        ("table asian-cup-2027 --as-of 2027-01-09", "No result yet for Saudi Arabia v Palestine"),
+        ("ratings", "Argentina"),
+        ("list", "world-cup-2010"),
+    ],
+)
+def test_each_command_prints_text_or_json_alone(run, words, expected):
+    code, text, _ = run(*words.split())
+    assert code == 0
+    assert expected in text
+    assert isinstance(json.loads(run(*words.split(), "--json")[1]), dict)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("match Japn Iran", 'Did you mean "Japan"?'),
+        ("match Japan JPN", "cannot play itself"),
+        ("forecast asian-cup-2072", 'Did you mean "asian-cup-2027"?'),
+        ("forecast mine.toml", "no such file"),
+        ("forecast asian-cup-2027 --results nothing.csv", "nothing.csv: no such file"),
+        ("forecast asian-cup-2027 --as-of tomorrow", "not a date"),
+        ("forecast asian-cup-2027 --sims 0", "--sims is 0"),
+        ("forecast asian-cup-2027 --model elp", 'Did you mean "elo"?'),
+        ("forecast asian-cup-2027 --rho 3", "from -1 to 1"),
+        ("ratings --pool men-internatonal", 'Did you mean "men-international"?'),
+        ("new", "Name 2 to 512 teams"),
+    ],
+)
+def test_a_mistake_exits_2_with_one_message(run, words, message):
+    code, out, err = run(*words.split())
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_from_a_team_list_to_a_table_and_a_backtest(run, tmp_path):
+    (tmp_path / "teams.txt").write_text("=1+1\n[red]Reds\n\nGreens\nBlues\n")
+    assert run("new", "teams.txt", "--start", "2024-05-01", "--out", "office.toml")[0] == 0
+    (tmp_path / "scores.csv").write_text(
+        "date,home_team,away_team,home_score,away_score\n"
+        "2024-05-01,=1+1,Blues,3,0\n2024-05-01,[red]Reds,Greens,1,0\n2024-05-08,Blues,Greens,1,1\n"
+    )
+    assert "[red]Reds" in run("table", "office.toml", "--results", "scores.csv")[1]
+    run("forecast", "office.toml", "--results", "scores.csv", "--out", "chances.csv")
+    assert "'=1+1" in pl.read_csv("chances.csv")["team"]
+
+    words = (
+        "backtest",
+        "scores.csv",
+        "--from",
+        "2024-05-01",
+        "--model",
+        "dynamic",
+        "--model",
+        "elo",
+    )
+    assert "Less dynamic" in run(*words, "--out", "rows.csv")[1]
+    written = pl.read_csv("rows.csv")
+    assert written.columns == [
+        "date",
+        "home_team",
+        "away_team",
+        "p_home",
+        "p_draw",
+        "p_away",
+        "model",
+    ]
+    assert written.height == 6
+    assert run(*words, "--out", "scores.csv")[0] == 2

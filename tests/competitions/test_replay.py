@@ -1,0 +1,67 @@
+"""The nine finished tournaments, from their scores alone, against what really happened."""
+
+import polars as pl
+import pytest
+
+import formbook as fb
+from formbook.competitions import catalog
+from formbook.competitions.format import Played
+from formbook.competitions.progress import Progress
+from formbook.competitions.tournament import Tournament
+from formbook.data.gather import gather
+
+FINISHED = [entry.name for entry in catalog.entries() if entry.name != "asian-cup-2027"]
+
+
+@pytest.fixture(scope="module")
+def history(shared):
+    folder = shared / "data" / "international"
+    return gather([folder / "results.csv", folder / "shootouts.csv"], pool=None)
+
+
+def real(shared, name, part):
+    (path,) = (shared / "rules" / "tournaments").glob(f"{name}-{part}.csv")
+    return pl.read_csv(path, infer_schema_length=None)
+
+
+def test_nine_are_finished():
+    assert len(FINISHED) == 9
+
+
+@pytest.mark.parametrize("name", FINISHED)
+def test_group_orders_are_the_real_ones(shared, name):
+    truth = real(shared, name, "groups").sort("group", "final_position")
+    table = fb.table(name)
+    columns = ["team", "points", "goals_for", "goals_against"]
+    assert table.rows.select(columns).rows() == truth.select(columns).rows()
+    assert (table.rows["decided_by"] == "cards").to_list() == (truth["needs_cards"] == 1).to_list()
+    if table.best.height:
+        thirds = truth.filter(final_position=3, advanced=1)
+        assert set(table.best.filter("through")["team"]) == set(thirds["team"])
+
+
+@pytest.mark.parametrize("name", FINISHED)
+def test_each_round_is_paired_from_the_results_before_it(shared, history, name):
+    spec = catalog.load(name).spec
+    blank = Tournament(name, spec.model_copy(update={"played": Played(cards=spec.played.cards)}))
+    ties = real(shared, name, "[mf]*es").filter(pl.col("stage") != "group")
+    for (stage,), expected in ties.group_by("stage"):
+        eve = expected["date"].str.to_date().min()
+        progress = Progress(blank, history.filter(pl.col("date") < eve))
+        assert not progress.misfits
+        paired = {(m.number, m.home, m.away) for m in progress.meetings() if not m.result}
+        assert set(expected.select("match", "team_a", "team_b").rows()) <= paired, stage
+    assert Progress(blank, history).finished
+
+
+@pytest.mark.parametrize("name", ["world-cup-2026", "asian-cup-2027", "euro-2024", "afcon-2025"])
+def test_third_place_tables_are_the_published_ones(shared, name):
+    made, published = catalog.load(name), real(shared, name, "third-place")
+    groups = list(made.spec.groups)
+    assert len(made.bracket.allocation) == published.height
+    for row in published.iter_rows(named=True):
+        filled = made.bracket.allocation[frozenset(map(groups.index, row["qualified_thirds"]))]
+        for _, tie in made.bracket.pairings:
+            if tie.slots[1].startswith("3"):
+                third = groups[filled[tie.seats[1] - made.bracket.first_best]]
+                assert f"3{third}" == row[f"vs_{tie.slots[0]}"]

@@ -1,0 +1,180 @@
+from hashlib import sha256
+from itertools import product
+
+import numpy as np
+import pytest
+from cups import GOALS, cup, knockout, results, strengths
+from scipy import stats
+
+from formbook.competitions import catalog
+from formbook.competitions.facts import Facts
+from formbook.competitions.progress import Progress
+from formbook.competitions.simulation import Simulation
+
+SIMS = 200_000
+GRID = np.arange(13)
+
+
+def chances(made, rated, rows=(), sims=SIMS):
+    progress = Progress(made, results(*rows)) if rows else None
+    assert not (progress and progress.misfits)
+    simulation = Simulation(made, progress.facts if progress else Facts(), rated)
+    tally = simulation.run(sims, seed=3, threads=2)
+    return dict(zip(simulation.scorer.events, tally.chances, strict=True))
+
+
+def near(exact):
+    return pytest.approx(exact, abs=4 * 0.5 / SIMS**0.5)
+
+
+def grid(home_log_rate, away_log_rate, share=1):
+    sides = (
+        stats.poisson.pmf(GRID, share * np.exp(rate)) for rate in (home_log_rate, away_log_rate)
+    )
+    return np.outer(*sides)
+
+
+def beats(gap, extra_time=True, slope=0.0):
+    chance = 1 / (1 + np.exp(-slope * 2 * gap))
+    for share in (1 / 3, 1) if extra_time else (1,):
+        cells = grid(0.2 + gap, 0.2 - gap, share)
+        chance = np.tril(cells, -1).sum() + np.trace(cells) * chance
+    return chance
+
+
+def test_a_group_of_three_and_a_final_match_exact_probabilities():
+    rating, home = [0.3, 0.0, -0.1], 0.15
+    made = cup(
+        groups={"A": list("XYZ")},
+        hosts=["Z"],
+        group_stage={"tiebreaks": ["points", *GOALS]},
+        rounds=[knockout(("1A", "2A"))],
+    )
+    rating_here = np.add(rating, [0, 0, home])
+    pairs = [(0, 1), (0, 2), (1, 2)]
+    goals = np.indices((9,) * 6).reshape(3, 2, -1)
+    weight, key = np.ones(goals.shape[2]), np.zeros((3, goals.shape[2]))
+    for (a, b), (x, y) in zip(pairs, goals, strict=True):
+        gap = rating_here[a] - rating_here[b]
+        weight *= grid(0.2 + gap, 0.2 - gap)[x, y]
+        for team, ours, theirs in ((a, x, y), (b, y, x)):
+            key[team] += (
+                1e4 * (3 * (ours > theirs) + (ours == theirs)) + 100 * (ours - theirs) + ours
+            )
+    first, title = np.zeros(3), np.zeros(3)
+    for lots in [(0, 1, 2), (0, 2, 1), (1, 0, 2), (1, 2, 0), (2, 0, 1), (2, 1, 0)]:
+        order = np.argsort(-(key + np.array(lots)[:, None] / 10), axis=0)
+        for a, b in product(range(3), repeat=2):
+            chance = weight[(order[0] == a) & (order[1] == b)].sum() / 6
+            wins = beats(rating_here[a] - rating_here[b], slope=0.8)
+            first[a] += chance
+            title[[a, b]] += chance * wins, chance * (1 - wins)
+
+    found = chances(made, strengths(rating, home, shootout_slope=0.8))
+    assert found["finish_1st_group"] == near(first)
+    assert found["champion"] == near(title)
+
+
+@pytest.mark.parametrize("extra_time", [True, False])
+def test_byes_extra_time_and_third_place(extra_time):
+    rounds = [
+        knockout(("A", "bye"), ("B", "C"), name="Semi-final", extra_time=extra_time),
+        knockout(("W1", "W2"), first=3, extra_time=extra_time),
+        knockout(("L2", "L3"), name="Third place", first=4),
+    ]
+    found = chances(cup(teams=list("ABC"), rounds=rounds), strengths([0, 0.4, 0]))
+    b = beats(0.4, extra_time)
+    assert found["reach_sf"].tolist() == [1, 1, 1]
+    assert found["reach_final"] == near([1, b, 1 - b])
+    assert found["champion"] == near([b * (1 - b) + (1 - b) / 2, b * b, (1 - b) / 2])
+    assert found["third_place"].sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("away_goals", [True, False])
+@pytest.mark.parametrize("first_leg", [None, ("A", "B", 2, 1), ("B", "A", 2, 1)])
+def test_two_legs_match_exact_probabilities(away_goals, first_leg):
+    host = first_leg[0] if first_leg else "A"
+    gap = 0.1 if host == "A" else -0.1
+    x1, y1, x2, y2, x3, y3 = np.ix_(*[GRID] * 4, GRID[:7], GRID[:7])
+    opening = grid(0.2 + gap + 0.2, 0.2 - gap - 0.2)[x1, y1]
+    if first_leg:
+        opening = 1.0 * (x1 == 2) * (y1 == 1)
+    back = 0.2 + gap - 0.2, 0.2 - gap + 0.2
+    weight = opening * grid(*back)[x2, y2] * grid(*back, share=1 / 3)[x3, y3]
+    normal = 100 * (x1 + x2 - y1 - y2) + away_goals * (x2 - y1)
+    verdict = np.where(normal != 0, normal, 100 * (x3 - y3) + away_goals * x3)
+    exact = (weight * (1 + np.sign(verdict)) / 2).sum()
+
+    made = cup(teams=["A", "B"], rounds=[knockout(("A", "B"), legs=2, away_goals=away_goals)])
+    found = chances(made, strengths([0.1, 0], home=0.2), [first_leg] if first_leg else ())
+    assert found["champion"]["AB".index(host)] == near(exact)
+
+
+def test_uncertainty_reaches_every_path_and_the_interval_recovers_it():
+    made = cup(teams=["A", "B"], rounds=[knockout(("A", "B"))])
+    errors = np.array([[0.25], [0], [0.25], [0]])
+    simulation = Simulation(made, Facts(), strengths([0.5, 0], errors=errors))
+    tally = simulation.run(2 * SIMS, seed=1, threads=2)
+    z, weights = np.polynomial.hermite_e.hermegauss(21)
+    exact = np.average([beats(0.5 + 0.25 * point) for point in z], weights=weights)
+    assert tally.chances[-1, 0] == near(exact)
+    assert abs(exact - beats(0.5)) > 0.015
+    bounds = [beats(0.5 + 0.25 * stats.norm.ppf(q)) for q in (0.05, 0.95)]
+    assert tally.interval(len(tally.chances) - 1, 0) == pytest.approx(bounds, abs=0.015)
+
+
+def world_cup():
+    errors = np.tril(np.fromfunction(lambda i, j: (7 * i + 3 * j) % 11 - 5, (96, 96))) / 256
+    rated = strengths(np.arange(48) * 17 % 48 / 64, 0.125, errors, rho=-0.0625, shootout_slope=0.25)
+    return Simulation(catalog.load("world-cup-2026"), Facts(), rated)
+
+
+def test_the_standard_error_is_the_spread_between_seeds():
+    simulation = world_cup()
+    tallies = [simulation.run(20_000, seed, 2) for seed in range(12)]
+    spread = np.var([tally.chances for tally in tallies], axis=0, ddof=1).sum()
+    stated = np.mean([(tally.standard_errors() ** 2).sum() for tally in tallies])
+    assert spread / stated == pytest.approx(1, abs=0.15)
+
+
+def test_a_seeded_world_cup_is_pinned_on_any_number_of_threads():
+    simulation = world_cup()
+    for threads in (1, 2, 5):
+        tally = simulation.run(50_001, seed=2026, threads=threads)
+        totals = dict(zip(simulation.scorer.events, tally.hits.sum(axis=(0, 2)), strict=True))
+        assert totals["reach_r32"] == 32 * totals["champion"] == 32 * 50_001
+        counts = [tally.hits.tolist(), tally.meetings.tolist(), tally.hit_pairs.tolist()]
+        assert sha256(str(counts).encode()).hexdigest()[:16] == "483e9a1dfced5b9c"
+
+
+def test_played_matches_are_locked_in_mid_round():
+    rounds = [knockout(("A", "B"), ("C", "D"), name="Semi-final"), knockout(("W1", "W2"), first=3)]
+    rows = [("B", "A", 1, 1, {"shootout_winner": "B"})]
+    found = chances(cup(teams=list("ABCD"), rounds=rounds), strengths([1, 0, 0, 0]), rows)
+    assert found["reach_final"][:2].tolist() == [0, 1]
+    assert found["champion"] == near([0, 0.5, 0.25, 0.25])
+
+
+def test_level_teams_share_a_place_until_a_real_pairing_tells():
+    rounds = [knockout(("2A", "X"), name="Play-off"), knockout(("1A", "W1"), first=2)]
+    stage = {"tiebreaks": ["points", "cards", "fifa_ranking"]}
+    made = cup(
+        groups={"A": ["P", "Q"]},
+        teams=["X"],
+        rounds=rounds,
+        group_stage=stage,
+        fifa_points={"P": 2, "Q": 1},
+    )
+    drawn, rated = ("P", "Q", 0, 0), strengths([0, 0, 0])
+    same_cards = stats.skellam.pmf(0, 2, 2)
+    assert chances(made, rated, [drawn])["finish_1st_group"][0] == near((1 + same_cards) / 2)
+    for pairing in [("X", "P", None, None), ("X", "P", 0, 1)]:
+        assert chances(made, rated, [drawn, pairing])["finish_1st_group"].tolist() == [0, 1, 0]
+
+
+def test_the_last_round_shootout_is_simulated_with_the_slope():
+    made = cup(
+        groups={"A": ["P", "Q"]}, group_stage={"tiebreaks": ["points", "last_round_shootout"]}
+    )
+    found = chances(made, strengths([0.3, 0], shootout_slope=2))
+    assert found["champion"][0] == near(beats(0.3, extra_time=False, slope=2))
