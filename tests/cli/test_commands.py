@@ -72,7 +72,7 @@ def test_each_command_prints_text_or_json_alone(run, words, expected):
     [
         ("match Japn Iran", 'Did you mean "Japan"?'),
         ("match Japan JPN", "cannot play itself"),
-        ("forecast asian-cup-2072", 'Did you mean "asian-cup-2027"?'),
+        ("forecast asain-cup-2027", 'Did you mean "asian-cup-2027"?'),
         ("forecast mine.toml", "no such file"),
         ("forecast asian-cup-2027 --results nothing.csv", "nothing.csv: no such file"),
         ("forecast asian-cup-2027 --as-of tomorrow", "not a date"),
