@@ -14,33 +14,46 @@ if TYPE_CHECKING:
     from formbook.api.listing import list, new
     from formbook.api.matching import match
     from formbook.api.rating import ratings, snapshot
+    from formbook.api.storing import add, alias, correct, retract, stored, update
     from formbook.api.tabling import table
 
 __version__ = "0.1.0"
 
 _MODULES = {
+    "add": "storing",
+    "alias": "storing",
     "backtest": "evaluating",
+    "correct": "storing",
     "forecast": "forecasting",
     "list": "listing",
     "match": "matching",
     "new": "listing",
     "ratings": "rating",
+    "retract": "storing",
     "snapshot": "rating",
+    "stored": "storing",
     "table": "tabling",
     "tune": "evaluating",
+    "update": "storing",
 }
 
 __all__ = [
     "FormbookError",
+    "add",
+    "alias",
     "backtest",
+    "correct",
     "forecast",
     "list",
     "match",
     "new",
     "ratings",
+    "retract",
     "snapshot",
+    "stored",
     "table",
     "tune",
+    "update",
 ]
 
 

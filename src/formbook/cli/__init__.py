@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import formbook
-from formbook.cli import evaluating, forecasting, listing
+from formbook.cli import evaluating, forecasting, listing, storing
 from formbook.errors import FormbookError
 
 app = typer.Typer(
@@ -27,6 +27,12 @@ app.command()(forecasting.table)
 app.command()(forecasting.ratings)
 app.command("list")(listing.catalog)
 app.command()(listing.new)
+app.command()(storing.add)
+app.command()(storing.update)
+app.command()(storing.stored)
+app.command()(storing.correct)
+app.command()(storing.retract)
+app.command()(storing.alias)
 app.command()(evaluating.backtest)
 app.command()(evaluating.tune)
 app.command()(evaluating.snapshot)

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from formbook.data.matches import HAS_RESULT, place
+from formbook.data.matches import HAS_RESULT, PLAYED, place
 
 log = logging.getLogger("formbook")
 
@@ -51,26 +51,13 @@ def report_disagreements(reports: pl.DataFrame, matches: pl.DataFrame) -> None:
     )
 
 
-def report_doubles(matches: pl.DataFrame, rows: pl.DataFrame, pairs: pl.DataFrame) -> None:
-    """Name each unpaired result that lies a day from an unpaired meeting of the same sides."""
-    if pairs.height == rows.height:
-        return
-
-    def unpaired(table: pl.DataFrame, side: str) -> pl.LazyFrame:
-        free = ~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(pairs[side].implode())
-        return table.lazy().select(
-            "date", *_SIDES, *_SCORE, "source", "line", keep=free & HAS_RESULT
-        )
-
-    new = unpaired(rows, "row_new").filter("keep")
-    days = pl.concat([new.with_columns(day=pl.col("date") + pl.duration(days=n)) for n in (-1, 1)])
-    old = unpaired(matches, "row").filter("keep")
-    doubles = days.join(old, left_on=["day", *_SIDES], right_on=["date", *_SIDES], suffix="_old")
+def report_doubles(doubles: pl.DataFrame) -> None:
+    """Name each result that is counted although it may repeat the one in its column `other`."""
     warn_of(
-        doubles.sort("date", "line").collect(),
+        doubles,
         lambda row: (
-            f"{describe(row)} is counted beside their {row['home_score_old']}-"
-            f"{row['away_score_old']} of {row['day']}. If they are one match, mend its date."
+            f"{describe(row)} is counted as well as {describe(row['other'])} "
+            f"from {place(row['other'])}. If they are one match, mend its date."
         ),
     )
 
@@ -78,20 +65,22 @@ def report_doubles(matches: pl.DataFrame, rows: pl.DataFrame, pairs: pl.DataFram
 def without_stand_ins(table: pl.DataFrame) -> pl.DataFrame:
     """Drop the bare 0-0 that a provider leaves on a postponed match's first date.
 
-    It has none of the figures that the file's other results have, and the same sides meet on the
-    same ground later in the season.
+    It has no shots, though the season's other results do, and the same sides meet on the same
+    ground later that season. Without that later meeting it is only reported.
     """
-    bare = pl.all_horizontal(pl.col("home_odds", "home_shots", "home_shots_on_target").is_null())
-    if 5 * table.filter(bare, HAS_RESULT).height >= table.filter(HAS_RESULT).height:
+    if not table["home_shots_on_target"].count():
         return table
-    season = pl.col("season").fill_null(
-        pl.col("date").dt.offset_by("-6mo").dt.year().cast(pl.String)
-    )
-    replayed = pl.col("date") < pl.col("date").filter(~bare).max().over(*_SIDES, season)
-    blank = (pl.col("status") == "played") & (pl.sum_horizontal(_SCORE) == 0)
-    stand_in = (blank & bare & replayed & ~pl.col("typed")).fill_null(False)
+    bare, date = pl.col("home_shots_on_target").is_null(), pl.col("date")
+    season = pl.col("season").fill_null(date.dt.offset_by("-6mo").dt.year().cast(pl.String))
+    blank = PLAYED & (pl.sum_horizontal(_SCORE) == 0) & ~pl.col("typed")
+    suspect = blank & bare & (pl.when(PLAYED).then(bare).mean().over(season) < 0.1)
+    replayed = (date < pl.when(~bare).then(date).max().over(*_SIDES, season)).fill_null(False)
     warn_of(
-        table.filter(stand_in),
+        table.filter(suspect & replayed),
         lambda row: f"{describe(row)} is set aside: it was postponed and played later.",
     )
-    return table.filter(~stand_in)
+    warn_of(
+        table.filter(suspect & ~replayed),
+        lambda row: f"{describe(row)} has no shots, and may not have been played that day.",
+    )
+    return table.filter(~(suspect & replayed))

@@ -27,15 +27,20 @@ def gather(
 
 
 def prepare(
-    tables: Sequence[pl.DataFrame], names: Names, new_teams: Iterable[str] = ()
+    tables: Sequence[pl.DataFrame],
+    names: Names,
+    new_teams: Iterable[str] = (),
+    *,
+    founding: bool = False,
 ) -> list[pl.DataFrame]:
     """Make freshly read tables fit to merge, and return them in the order given.
 
     Providers are named first, so that their debutants are known to the typed rows. With nothing
-    to check them against, typed rows are the pool's history, and likely slips are only reported.
+    to check them against, or when `founding` says so, typed rows are the pool's history, and
+    likely slips are only reported.
     """
     typed = [bool(table["typed"].any()) for table in tables]
-    strict = bool(names.known) or not all(typed)
+    strict = not all(typed) or (bool(names.known) and not founding)
     named = {i: names.resolve(table) for i, table in enumerate(tables) if not typed[i]}
     names.admit(new_teams)
     own = {i: names.resolve(table, strict=strict) for i, table in enumerate(tables) if typed[i]}

@@ -23,7 +23,9 @@ def merge(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
         reports = pl.concat([reports, rows], how="diagonal")
     matches = settle(reports)
     report_disagreements(reports, matches)
-    return matches.sort("date", "record", nulls_last=True).drop("record")
+    if not (matches is reports and matches["date"].is_sorted(nulls_last=True)):
+        matches = matches.sort("date", "record", nulls_last=True)
+    return matches.drop("record")
 
 
 def identify(
@@ -33,10 +35,12 @@ def identify(
     first_free: int,
     given: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
-    """Give each row the `record` of the match that it reports, or a new one from `first_free` up."""
+    """Give each row the `record` of the match that it reports, or a new one from `first_free`."""
     records = pl.int_range(first_free, first_free + rows.height, eager=True).alias("record")
     if rows.height and matches.height:
-        pairs = pair(matches, rows, given)
-        records.scatter(pairs["row_new"], matches["record"].gather(pairs["row"]))
-        report_doubles(matches, rows, pairs)
+        same, doubtful = pair(matches, rows, given)
+        records.scatter(same["row_new"], matches["record"].gather(same["row"]))
+        if doubtful.height:
+            others = matches[doubtful["row"]].to_struct("other")
+            report_doubles(rows[doubtful["row_new"]].with_columns(others))
     return rows.with_columns(records)

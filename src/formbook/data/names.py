@@ -8,6 +8,7 @@ import polars as pl
 
 from formbook.data.matches import place
 from formbook.data.spellings import fitting_aliases, fold, look_up, shipped_aliases, shipped_pools
+from formbook.data.store import stored_aliases
 from formbook.errors import FormbookError, did_you_mean
 
 log = logging.getLogger("formbook")
@@ -21,10 +22,13 @@ def teams_of(table: pl.DataFrame) -> set[str]:
 class Names:
     """The teams that are known, and the spellings that lead to each."""
 
-    def __init__(self, known: Iterable[str], pool: str | None) -> None:
+    def __init__(
+        self, known: Iterable[str], pool: str | None, aliases: Mapping[str, str] | None = None
+    ) -> None:
+        """`aliases`, by folded spelling, stand in for those that the pool has stored."""
         self.known = set(known)
         self._listed = shipped_aliases(pool) if pool in shipped_pools() else {}
-        self._own: dict[str, str] = {}
+        self._own = stored_aliases(pool) if pool and aliases is None else aliases or {}
         self._learn(self.known)
 
     def find(self, name: str) -> str | None:
@@ -71,10 +75,23 @@ class Names:
         """The name under which a team is known, or would become known."""
         return self.find(name) or self._own.get(fold(name)) or look_up(name, self._listed) or name
 
+    def vouched(self) -> set[str]:
+        """The names that are no typo: the known teams, and those on the pool's shipped list."""
+        return self.known.union(self._listed.values(), self._own.values())
+
     def admit(self, newcomers: Iterable[str]) -> None:
         """Make teams known on the user's word."""
         self.known |= {self.canonical(name.strip()) for name in newcomers}
         self._index()
+
+    def refusal(self, name: str, place: str, strangers: Iterable[str] = ()) -> FormbookError:
+        """The error for a typed name that may be a slip or a newcomer, and for others like it."""
+        others = [f'"{other}"' for other in strangers if other != name]
+        return FormbookError(
+            f"{self._unknown(name, place)} If it is a newcomer, pass "
+            f"--new-team {shlex.quote(name)}."
+            + (f" Also unknown: {', '.join(others[:8])}." if others else "")
+        )
 
     def _learn(self, names: set[str]) -> None:
         self._aliases: Mapping[str, str] = self._listed or fitting_aliases(names)
@@ -107,7 +124,7 @@ class Names:
     ) -> dict[str, str]:
         """Two names that play each other are two teams, unless a typed row is at fault."""
         home, away = (pl.col(side).replace(teams) for side in ("home_team", "away_team"))
-        apart = {}
+        apart: dict[str, str] = {}
         for row in table.filter(home == away).iter_rows(named=True):
             sides = row["home_team"], row["away_team"]
             if row["typed"] and (strict or self._listed):
@@ -119,29 +136,23 @@ class Names:
         return apart
 
     def _refuse_newcomers(self, typed: pl.DataFrame, teams: dict[str, str]) -> None:
-        vouched = self.known.union(self._listed.values(), self._own.values())
+        vouched = self.vouched()
         strangers = sorted(name for name in teams_of(typed) if teams[name] not in vouched)
         if not strangers:
             return
         sides = pl.col("home_team", "away_team")
         row = typed.filter(pl.any_horizontal(sides.is_in(strangers))).row(0, named=True)
         name = row["home_team"] if row["home_team"] in strangers else row["away_team"]
-        others = [f'"{other}"' for other in strangers if other != name]
-        raise FormbookError(
-            f"{self._unknown(name, place(row))} If it is a newcomer, pass "
-            f"--new-team {shlex.quote(name)}."
-            + (f" Also unknown: {', '.join(others[:8])}." if others else "")
-        )
+        raise self.refusal(name, place(row), strangers)
 
     def _unknown(self, name: str, place: str) -> str:
         # A slip may be nearer to an alias ("Korea Repblic") than to the team's own name.
-        spellings = {team: team for team in self.known} | {
-            alias: team
-            for alias, meant in {**self._aliases, **self._own}.items()
-            if len(alias) > 3 and alias != fold(meant) and (team := self.find(meant))
-        }
-        near = [team for alias, team in spellings.items() if _one_slip(fold(name), fold(alias))]
-        hint = f' Did you mean "{min(near)}"?' if near else did_you_mean(name, self.known)
+        aliases = {**self._aliases, **self._own}
+        spellings = {alias: self.find(team) for alias, team in aliases.items()}
+        spellings |= {fold(team): team for team in self.known}
+        near = {team for alias, team in spellings.items() if team and _one_slip(fold(name), alias)}
+        hint = did_you_mean(name, near or self.known or self.vouched())
+        hint = hint or (f' Did you mean "{min(near)}"?' if near else "")
         return f'{place}: unknown team "{name}".{hint}'
 
 

@@ -4,6 +4,9 @@ The expressions read a row of the earlier source beside a row of the later, whos
 `_new`. docs/names.md gives the rules in words.
 """
 
+from datetime import timedelta
+from typing import NamedTuple
+
 import polars as pl
 
 from formbook.data.settling import DECIDED, NEAR_DAYS
@@ -35,44 +38,57 @@ _SAME_SCORE = _compatible("first_goals") & _compatible("second_goals")
 _RESULTS = _old("decided") & _new("decided")
 _LEAGUE = ~_SWAPPED & ~_either("neutral") & ~_either("one_off")
 _IN_SEASON = _LEAGUE & _either("labelled") & (_old("year") == _new("year"))
+_COVERED = pl.min_horizontal(_old("day"), _new("day")).is_between("first_day", "last_day")
 
 
-def pair(
-    earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None = None
-) -> pl.DataFrame:
-    """Row numbers (`row`, `row_new`) of the matches in both tables, one to one, nearest first.
+class Pairing(NamedTuple):
+    """Row numbers, `row` and `row_new`, in the earlier table and the later."""
+
+    same: pl.DataFrame
+    doubtful: pl.DataFrame  # kept as two matches, though one may repeat the other
+
+
+def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None = None) -> Pairing:
+    """The matches that are in both tables, one to one, nearest dates first.
 
     `given` holds pairs that are already certain.
     """
-    pairs = PAIRS.to_frame() if given is None else given
-    rivals = earlier.with_row_index("row").filter(
-        pl.col("home_team", "away_team").is_in(_sides(later)).pipe(pl.all_horizontal)
-    )
+    none = PAIRS.to_frame()
+    pairs = none if given is None else given
+    rivals = _rivals(earlier, later)
     if rivals.is_empty() or pairs.height == later.height:
-        return pairs
+        return Pairing(pairs, none)
     old, new = _features(rivals), _features(later.with_row_index("row"))
 
-    same_day = _candidates(old, new, pairs, "day")
-    pairs = _extend(pairs, same_day)
-    if pairs.height in (old.height, new.height):
-        return pairs
+    pairs = _extend(pairs, _candidates(old, new, pairs, "day"))
+    if pairs.height == new.height:
+        return Pairing(pairs, none)
 
     # The year either side catches dates that fall across the turn of a season.
     years = pl.concat([new.with_columns(bucket=pl.col("year") + shift) for shift in (-1, 0, 1)])
-    apart = pl.concat(
-        [
-            _candidates(old.with_columns(bucket="year"), years, pairs, "bucket"),
-            _candidates(old.filter(pl.col("year").is_null()), new, pairs),
-            _candidates(old, new.filter(pl.col("year").is_null()), pairs),
-        ],
-        how="diagonal",
-    )
+    found = [_candidates(old.with_columns(bucket="year"), years, pairs, "bucket")]
+    if old["year"].has_nulls() or new["year"].has_nulls():
+        found.append(_candidates(old.filter(pl.col("year").is_null()), new, pairs))
+        found.append(_candidates(old, new.filter(pl.col("year").is_null()), pairs))
+    apart = pl.concat(found, how="diagonal")
     if apart.is_empty():
-        return pairs
+        return Pairing(pairs, none)
     pairs = _extend(pairs, apart.filter(_near()))
     apart = apart.join(_shared_stretches(new, pairs), on="year_new", how="left")
     last_result = earlier.select(pl.col("date").filter(DECIDED).max().cast(pl.Int32)).item()
-    return _extend(pairs, apart.filter(_redated() | _fills_fixture(last_result)))
+    pairs = _extend(pairs, apart.filter(_redated() | _fills_fixture(last_result)))
+    left_over = apart.filter(_unpaired("row", pairs), _unpaired("row_new", pairs), _RESULTS)
+    return Pairing(pairs, _extend(none, left_over.filter((_GAP <= 1) | _surplus())))
+
+
+def _rivals(earlier: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:
+    """The numbered earlier rows that could pair at all. Few remain when `later` is short."""
+    sides = pl.concat([later["home_team"], later["away_team"]]).unique().implode()
+    rows = earlier.lazy().with_row_index("row")
+    if not later["date"].has_nulls():
+        first = pl.lit(later["date"].min()) - timedelta(days=366)
+        rows = rows.filter((pl.col("date") >= first).fill_null(True))
+    return rows.filter(pl.col("home_team").is_in(sides), pl.col("away_team").is_in(sides)).collect()
 
 
 def _near() -> pl.Expr:
@@ -86,14 +102,17 @@ def _near() -> pl.Expr:
     return ((_GAP <= 1) & next_day) | ((_GAP <= NEAR_DAYS) & (fixture | (_IN_SEASON & _SAME_SCORE)))
 
 
-def _redated() -> pl.Expr:
-    """Both sources cover the earlier date, and only one of them has the match there."""
-    covered = pl.min_horizontal(_old("day"), _new("day")).is_between("first_day", "last_day")
-    first_is_blank = pl.when(_old("day") < _new("day")).then(_old("blank")).otherwise(_new("blank"))
+def _surplus() -> pl.Expr:
+    """Both sources cover the earlier date of a league meeting, and only one has it there."""
     unnamed = _old("tournament").is_null() & _new("tournament").is_null()
-    league = _LEAGUE & (_either("labelled") | unnamed) & (_old("year") == _new("year"))
-    in_league = league & (_SAME_SCORE | first_is_blank | (_GAP <= NEAR_DAYS))
-    return covered & (in_league | ((_GAP <= 1) & (~_SWAPPED | _either("neutral"))))
+    return _COVERED & _LEAGUE & (_either("labelled") | unnamed) & (_old("year") == _new("year"))
+
+
+def _redated() -> pl.Expr:
+    """What would be a surplus meeting, if the scores did not show it to be the same one."""
+    first_is_blank = pl.when(_old("day") < _new("day")).then(_old("blank")).otherwise(_new("blank"))
+    in_league = _surplus() & (_SAME_SCORE | first_is_blank | (_GAP <= NEAR_DAYS))
+    return in_league | (_COVERED & (_GAP <= 1) & (~_SWAPPED | _either("neutral")))
 
 
 def _fills_fixture(last_result: int | None) -> pl.Expr:
@@ -110,10 +129,6 @@ def _fills_fixture(last_result: int | None) -> pl.Expr:
     listed = _LEAGUE & _old("year").is_null() & (to_come | ~_new("decided"))
     relisted = _LEAGUE & _new("year").is_null() & ~_old("decided")
     return ~_RESULTS & _compatible("round") & (in_season | called_off | listed | relisted)
-
-
-def _sides(table: pl.DataFrame) -> pl.Series:
-    return pl.concat([table["home_team"], table["away_team"]]).unique().implode()
 
 
 def _features(table: pl.DataFrame) -> pl.DataFrame:
@@ -166,6 +181,8 @@ def _unpaired(side: str, pairs: pl.DataFrame) -> pl.Expr:
 
 def _extend(pairs: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFrame:
     """Add the candidates that are each other's best, until none is left."""
+    if candidates.is_empty():
+        return pairs
     best_first = [_GAP, ~_SAME_SCORE, _SWAPPED, "row", "row_new"]
     ranked = candidates.sort(best_first, nulls_last=True).select(PAIRS.names())
     while (ranked := ranked.filter(_unpaired("row", pairs), _unpaired("row_new", pairs))).height:

@@ -12,43 +12,50 @@ NEAR_DAYS = 3
 DECIDED = pl.col("status").is_in(["played", "awarded", "void"])
 """Rows that are no longer fixtures."""
 
+_AWARDED = pl.col("status") == "awarded"
 _VERDICT = ("home_score", "away_score", "status", "source", "line", "typed")
 _WITH_THE_SCORE = ("extra_time", "shootout_winner")
 _LABELS = ("tournament", "season", "round")
-_FROM_ONE_SOURCE = {"xg_provider": "home_xg"}
 
 
 def settle(reports: pl.DataFrame) -> pl.DataFrame:
     """One row for each `record`, in no set order, from its reports, given oldest first."""
-    repeated = reports["record"].is_duplicated()
-    if not repeated.any():
+    if reports["record"].n_unique() == reports.height:
         return reports
-    ranked = _rank(reports.filter(repeated))
-    settled = ranked.group_by("record").agg(
-        _choose(name).alias(name) for name in reports.columns if name != "record"
-    )
-    return pl.concat([reports.filter(~repeated), settled.select(reports.columns)])
+    repeated = reports["record"].is_duplicated()
+    contested = reports.filter(repeated)
+    filled = {each.name for each in contested if each.count()} - {"record"}
+    columns = [name for name in reports.columns if filled & {name, _opposite(name)}]
+    by_match = _same_way_round(_ranked(contested.lazy()), columns).group_by("record")
+    settled = by_match.agg(_choose(name).alias(name) for name in columns)
+    return pl.concat([reports.filter(~repeated), settled.collect()], how="diagonal")
 
 
-def _rank(reports: pl.DataFrame) -> pl.DataFrame:
-    """Put the most trusted report of each match first, with all sides the same way round."""
-    date = pl.col("date")
-    last_played = date.filter(DECIDED).max().over("record")
-    blank = pl.col("home_score") + pl.col("away_score") == 0
-    stand_in = (blank & ((last_played - date).dt.total_days() > NEAR_DAYS)).fill_null(False)
-    trust = [DECIDED, ~stand_in, pl.col("typed").fill_null(False), pl.col("status") == "awarded"]
-    ranked = (
+def _ranked(reports: pl.LazyFrame) -> pl.LazyFrame:
+    """Put the most trusted report of each match first."""
+    date, home, away = pl.col("date"), pl.col("home_score"), pl.col("away_score")
+    early = (pl.col("played_on").max().over("record") - date).dt.total_days() > NEAR_DAYS
+    typed = pl.col("typed").fill_null(False) & DECIDED
+    shots = pl.col("home_shots_on_target")
+    unfilled = (home + away == 0) & shots.is_null() & (shots.count().over("record") > 0)
+    trust = [DECIDED, ~pl.col("stand_in"), typed, _AWARDED, ~unfilled.fill_null(False) | typed]
+    return (
         reports.with_row_index("arrival")
-        .with_columns(stand_in=stand_in)
-        .sort(*trust[:2], trust[2] & DECIDED, trust[3], "arrival", descending=True)
+        .with_columns(played_on=pl.when(DECIDED).then(date))
+        .with_columns(stand_in=(early & (home + away == 0)).fill_null(False))
+        .sort(*trust, "arrival", descending=True)
     )
+
+
+def _same_way_round(ranked: pl.LazyFrame, columns: list[str]) -> pl.LazyFrame:
+    """List first the side that is said to be at home, or else the side that came first."""
     home = pl.col("home_team")
-    host = home.filter(~pl.col("neutral")).first()
-    swapped = home != host.fill_null(home.get(pl.col("arrival").arg_min())).over("record")
+    host = pl.when(~pl.col("neutral")).then(home).first(ignore_nulls=True).over("record")
+    swapped = home != host.fill_null(home.min_by("arrival").over("record"))
     return ranked.with_columns(swapped=swapped).with_columns(
         pl.when("swapped").then(other).otherwise(name).alias(name)
-        for name in reports.columns
-        if (other := _opposite(name)) in reports.columns
+        for name in columns
+        if (other := _opposite(name))
     )
 
 
@@ -64,13 +71,19 @@ def _choose(name: str) -> pl.Expr:
         return column.first()
     if name == "date":
         return _date()
+    if name in _LABELS:
+        return pl.coalesce(_earliest(column, DECIDED), column.first(ignore_nulls=True))
+    usable = ~pl.col("stand_in")
     if name in _WITH_THE_SCORE:
         home, away = pl.col("home_score"), pl.col("away_score")
-        return column.filter(home == home.first(), away == away.first()).drop_nulls().first()
-    if name in _LABELS:
-        return column.sort_by(~DECIDED, "arrival").drop_nulls().first()
-    present = pl.col(_FROM_ONE_SOURCE.get(name, name)).is_not_null()
-    return column.filter(present & ~pl.col("stand_in")).first()
+        usable = (home == home.first()) & (away == away.first())
+    if name == "xg_provider":
+        return column.filter(usable & pl.col("home_xg").is_not_null()).first()
+    return pl.when(usable).then(column).first(ignore_nulls=True)
+
+
+def _earliest(column: pl.Expr, among: pl.Expr) -> pl.Expr:
+    return column.min_by(pl.when(among & column.is_not_null()).then("arrival"))
 
 
 def _date() -> pl.Expr:
@@ -78,9 +91,8 @@ def _date() -> pl.Expr:
 
     Outside leagues, one day's difference is a time zone's, and the first source's date stands.
     """
-    played = pl.col("date").filter(DECIDED)
-    first = played.sort_by(pl.col("arrival").filter(DECIDED)).first()
-    time_zone = ((played.max() - first).dt.total_days() <= 1) & pl.col("season").is_null().all()
+    first, last = _earliest(pl.col("date"), DECIDED), pl.col("played_on").max()
+    time_zone = ((last - first).dt.total_days() <= 1) & (pl.col("season").count() == 0)
     return pl.coalesce(
-        pl.when(time_zone).then(first), played.max(), pl.col("date").drop_nulls().first()
+        pl.when(time_zone).then(first), last, pl.col("date").first(ignore_nulls=True)
     )

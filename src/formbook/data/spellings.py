@@ -38,6 +38,11 @@ def shipped_aliases(pool: str) -> Mapping[str, str]:
     return {fold(name): team for team, others in teams.items() for name in (team, *others)}
 
 
+def listed_teams(pool: str) -> set[str]:
+    """The teams on a pool's shipped list, if it has one."""
+    return set(shipped_aliases(pool).values()) if pool in shipped_pools() else set()
+
+
 def fitting_aliases(names: Collection[str]) -> dict[str, str]:
     """The shipped aliases of the pools that these names are plainly drawn from.
 

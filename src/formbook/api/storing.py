@@ -1,0 +1,191 @@
+"""Keep results and other records: add, update, list, correct, retract, alias."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, datetime
+
+import polars as pl
+
+from formbook.api import arguments
+from formbook.data import downloads, spellings
+from formbook.data.readers import DateOrder, Source
+from formbook.data.store import lookup, visible
+from formbook.data.store.amendments import correct_match, retract_match
+from formbook.data.store.clocks import Clock, chosen_clock
+from formbook.data.store.database import writing
+from formbook.data.store.draft import Draft
+from formbook.data.store.filing import Filing
+from formbook.data.store.intake import Intake, Tables, is_score, read_downloads
+from formbook.data.store.kinds import ALIASES, DOWNLOADS, RESULTS, kind_named
+from formbook.data.store.receipts import Listing, Receipt
+from formbook.errors import FormbookError, did_you_mean
+from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
+from formbook.pools.ledger import ABSENT, Ledger
+from formbook.pools.snapshot import shipped
+
+
+def add(
+    sources: Source | Sequence[Source],
+    *,
+    pool: str,
+    observed_at: datetime | arguments.Day | None = None,
+    backfill: bool = False,
+    kind: str | None = None,
+    date: arguments.Day | None = None,
+    tournament: str | None = None,
+    neutral: bool | None = None,
+    new_pool: bool = False,
+    new_teams: Iterable[str] = (),
+    columns: Mapping[str, str] | None = None,
+    dates: DateOrder | None = None,
+) -> Receipt:
+    """Store files, frames or scores such as "Japan 2-1 Qatar": all of them, or none.
+
+    Rows count as known from now, or from `observed_at`. With `backfill`, and in a pool's first
+    import of history, each counts as known from the end of its day.
+    """
+    clock = chosen_clock(observed_at, backfill)
+    if is_new := pool not in _pools():
+        lookup.check_new_pool(pool, _pools(), declared=new_pool)
+    intake = Intake(kind, arguments.day(date, "--date"), tournament, neutral, columns, dates)
+    return _store(intake.read(_several(sources)), pool, clock, new_teams, new_pool=is_new)
+
+
+def update(
+    pool: str | None = None,
+    *,
+    base_url: str | None = None,
+    since: int = downloads.FIRST_SEASON,
+    progress: Callable[[int, int, str], None] | None = None,
+) -> Receipt:
+    """Download what is new for a pool, by default the men's internationals, and store it.
+
+    `progress` is called before each file with the number done, the number due and its URL.
+    """
+    pool = pool or DEFAULT_POOL
+    if pool not in downloads.POOLS:
+        raise FormbookError(
+            f'There are no downloads for "{pool}".{did_you_mean(pool, downloads.POOLS)} '
+            f"They exist for {', '.join(downloads.POOLS)}."
+        )
+    base_url = base_url or os.environ.get("FORMBOOK_BASE_URL")
+    earlier = {note["url"]: note for note in visible(pool, DOWNLOADS.name).to_dicts()}
+    wanted = downloads.remotes(pool, base_url, since, date.today())
+    fetched = downloads.fetch_changed(wanted, earlier, progress)
+    return _store(read_downloads(fetched), pool, Clock()) if fetched else Receipt(pool, ())
+
+
+def stored(
+    pool: str | None = None,
+    *,
+    kind: str = "results",
+    team: str | None = None,
+    as_of: arguments.Day | None = None,
+    history: bool = False,
+) -> Listing:
+    """A pool's records, or with `history` all their versions. With no pool, a count of each."""
+    cutoff = arguments.day(as_of, "--as-of")
+    if pool is None:
+        if team or history:
+            raise FormbookError("--team and --history list one pool. Name it with --pool.")
+        return Listing(lookup.summary(cutoff))
+    lookup.require_pool(pool, _pools())
+    rows = lookup.listing(pool, kind_named(kind), cutoff, history=history)
+    return Listing(lookup.of_team(rows, team, pool, known_teams(pool)) if team else rows)
+
+
+def correct(
+    source: Source,
+    *,
+    pool: str,
+    date: arguments.Day | None = None,
+    move_to: arguments.Day | None = None,
+    tournament: str | None = None,
+    neutral: bool | None = None,
+    kind: str | None = None,
+    new_teams: Iterable[str] = (),
+    columns: Mapping[str, str] | None = None,
+    dates: DateOrder | None = None,
+) -> Receipt:
+    """Have the last word on a match, as in "Japan 2-2 Qatar", or on every row of a file.
+
+    `date` says which meeting is meant, and `move_to` gives it another date. Earlier days keep
+    seeing the old version.
+    """
+    lookup.require_pool(pool, _pools())
+    day, new_day = arguments.day(date, "--date"), arguments.day(move_to, "--move-to")
+    if not is_score(source) and not lookup.is_pairing(source):
+        if new_day:
+            raise FormbookError('--move-to moves one match. Name it, as in "Japan v Qatar".')
+        tables = Intake(kind, day, tournament, neutral, columns, dates).read([source])
+        return _store(tables, pool, None, new_teams)
+    changes = {"date": new_day, "tournament": tournament, "neutral": neutral}
+    with writing() as database:
+        results = Draft(database, pool, RESULTS)
+        match = lookup.read_match(str(source), results.stored, pool, known_teams(pool), day)
+        correct_match(results, match, day, changes, lambda rows: _ships(pool, rows))
+        return Receipt(pool, (results.write(),))
+
+
+def retract(
+    record: str | int, *, pool: str, date: arguments.Day | None = None, kind: str = "results"
+) -> Receipt:
+    """Withdraw a match, as in "Japan v Qatar", or any record by its number in `stored`."""
+    lookup.require_pool(pool, _pools())
+    day, number = arguments.day(date, "--date"), str(record).removeprefix("#")
+    with writing() as database:
+        draft = Draft(database, pool, kind_named(kind))
+        if number.isdecimal():
+            found = lookup.find_record(draft.records, number, pool, kind)
+        elif draft.kind is RESULTS:
+            found = lookup.read_match(number, draft.stored, pool, known_teams(pool), day)
+        else:
+            raise FormbookError(f"Give the number that `formbook stored --kind {kind}` shows.")
+        if draft.kind is RESULTS:
+            retract_match(draft, found, day, lambda rows: _ships(pool, rows))
+        else:
+            draft.retract(found)
+        return Receipt(pool, (draft.write(),))
+
+
+def alias(name: str, team: str, *, pool: str) -> Receipt:
+    """Let `name` mean `team` from now on. What is stored under `name` becomes the team's."""
+    lookup.require_pool(pool, _pools())
+    if not (folded := spellings.fold(name)):
+        raise FormbookError(f'"{name}" is not a name.')
+    row = {"alias": name.strip(), "folded": folded, "team": team.strip(), "source": "alias"}
+    return _store({ALIASES.name: [pl.DataFrame([row], ALIASES.schema)]}, pool, None)
+
+
+def _store(
+    tables: Tables,
+    pool: str,
+    clock: Clock | None,
+    new_teams: Iterable[str] = (),
+    *,
+    new_pool: bool = False,
+) -> Receipt:
+    """Name, merge and write in one transaction. Without a clock, the rows are corrections."""
+    shipped_teams = known_teams(pool)
+    with writing() as database:
+        filing = Filing(database, pool, shipped_teams, new_teams)
+        filing.take(tables, clock)
+        # Merged, but not yet written: `filing.matches` are the matches that this call touches.
+        return Receipt(pool, filing.write(), new_pool)
+
+
+def _several(sources: Source | Sequence[Source]) -> Sequence[Source]:
+    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+
+
+def _pools() -> set[str]:
+    return {*known_pools(), *spellings.shipped_pools()}
+
+
+def _ships(pool: str, match: pl.DataFrame) -> bool:
+    """Whether the pool's snapshot has absorbed a match between these sides on this day."""
+    snapshot = shipped(pool)
+    if snapshot is None or match["date"].has_nulls():
+        return False
+    entries, _ = snapshot.ledger.find(Ledger.of(match.with_columns(status=pl.lit("void"))))
+    return bool(entries[0] != ABSENT)

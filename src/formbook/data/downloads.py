@@ -1,0 +1,163 @@
+"""Fetch the providers' files. Nothing else in Formbook uses the network."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from formbook import __version__
+from formbook.errors import FormbookError
+
+if TYPE_CHECKING:
+    import httpx
+
+MARTJ42 = "https://raw.githubusercontent.com/martj42/international_results/master"
+FOOTBALL_DATA = "https://www.football-data.co.uk"
+
+LEAGUES = {
+    "england": ("E0", "E1"),
+    "germany": ("D1", "D2"),
+    "spain": ("SP1", "SP2"),
+    "poland": ("POL",),
+}
+POOLS = ("men-international", *LEAGUES)
+FIRST_SEASON = 2005
+
+SIZE_LIMIT = 50_000_000  # bytes, unpacked
+TIMEOUT = 20.0  # seconds of silence
+DEADLINE = 300.0  # seconds for one reply
+PAUSES = (1.0, 4.0)  # seconds before each further attempt
+
+
+class Remote(NamedTuple):
+    """A provider's file."""
+
+    url: str
+    column: str  # one that its header must have
+    final: bool = False  # its season is long over, so one download is enough
+    optional: bool = False  # its season may not have begun
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file's content, and what lets a server say next time that it has not changed."""
+
+    remote: Remote
+    content: bytes
+    etag: str | None
+    modified: str | None
+
+
+def pool_of_league(code: str) -> str | None:
+    """The pool of one of football-data's division codes."""
+    return next((pool for pool, codes in LEAGUES.items() if code.upper() in codes), None)
+
+
+def remotes(pool: str, base_url: str | None, since: int, today: date) -> list[Remote]:
+    """The files that make up a pool's history. `base_url` stands in for the provider's own."""
+    base = (base_url or (FOOTBALL_DATA if pool in LEAGUES else MARTJ42)).rstrip("/")
+    if pool not in LEAGUES:
+        return [
+            Remote(f"{base}/results.csv", "home_score"),
+            Remote(f"{base}/shootouts.csv", "winner"),
+        ]
+    if pool == "poland":
+        return [Remote(f"{base}/new/POL.csv", "HG")]
+    latest = today.year - (today.month < 7)
+    if not 1993 <= since <= latest:
+        raise FormbookError(f"--since is the year in which a season began, from 1993 to {latest}.")
+    return [
+        Remote(
+            f"{base}/mmz4281/{year % 100:02}{(year + 1) % 100:02}/{division}.csv",
+            "FTHG",
+            final=today >= date(year + 1, 9, 1),
+            optional=year == latest,
+        )
+        for year in range(since, latest + 1)
+        for division in LEAGUES[pool]
+    ]
+
+
+def fetch_changed(
+    wanted: list[Remote],
+    earlier: Mapping[str, Mapping[str, Any]],
+    progress: Callable[[int, int, str], None] | None = None,
+) -> list[Download]:
+    """Download the files that have changed since the `earlier` downloads, which go by URL."""
+    import httpx
+
+    due = [remote for remote in wanted if not earlier.get(remote.url, {}).get("final")]
+    headers = {"User-Agent": f"formbook/{__version__}"}
+    with httpx.Client(headers=headers, timeout=TIMEOUT, follow_redirects=True) as client:
+        found = {}
+        for done, remote in enumerate(due):
+            if progress:
+                progress(done, len(due), remote.url)
+            # A file that has become final is fetched once more, to be recorded as such.
+            found[remote] = _fetch(
+                client, remote, {} if remote.final else earlier.get(remote.url, {})
+            )
+        # Shoot-outs are read together with the results that they follow.
+        if any(found.values()) and any(remote.column == "winner" for remote in due):
+            found = {remote: got or _fetch(client, remote, {}) for remote, got in found.items()}
+    return [download for download in found.values() if download]
+
+
+class _Passing(Exception):
+    """A failure that another attempt may not meet."""
+
+
+def _fetch(client: "httpx.Client", remote: Remote, earlier: Mapping[str, Any]) -> Download | None:
+    import httpx
+
+    conditions = {
+        "If-None-Match": earlier.get("etag"),
+        "If-Modified-Since": earlier.get("modified"),
+    }
+    headers = {name: value for name, value in conditions.items() if value}
+    for pause in (0, *PAUSES):
+        time.sleep(pause)
+        try:
+            with client.stream("GET", remote.url, headers=headers) as reply:
+                if reply.status_code == 304 and headers:
+                    return None
+                return _receive(reply, remote)
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
+            raise _failed(remote, f"{error}") from None
+        except (httpx.HTTPError, _Passing) as error:
+            cause = str(error) or type(error).__name__
+    raise _failed(remote, f"{cause.rstrip('.')}, in {len(PAUSES) + 1} attempts")
+
+
+def _receive(reply: "httpx.Response", remote: Remote) -> Download | None:
+    status = reply.status_code
+    # football-data's server answers 300 for a missing file that has similarly named neighbours.
+    if status in (300, 404) and remote.optional:
+        return None
+    if status != 200:
+        cause = f"the server answered {status} {reply.reason_phrase}"
+        raise _Passing(cause) if status in (408, 429) or status >= 500 else _failed(remote, cause)
+    content, deadline = bytearray(), time.monotonic() + DEADLINE
+    for chunk in reply.iter_bytes():
+        content += chunk
+        if len(content) > SIZE_LIMIT:
+            raise _failed(remote, f"the reply is larger than {SIZE_LIMIT:,} bytes")
+        if time.monotonic() > deadline:
+            raise _Passing("the reply was too slow")
+    header, *rows = bytes(content).splitlines() or [b""]
+    if remote.column.encode() not in header.replace(b'"', b"").split(b","):
+        raise _failed(remote, "the reply is not the expected CSV file")
+    if rows and not content.endswith(b"\n"):
+        measured = reply.headers.keys() & {"content-length", "transfer-encoding"}
+        if not measured or rows[-1].count(b",") < header.count(b","):
+            raise _Passing("the reply was cut off")
+    etag, modified = (reply.headers.get(name) for name in ("etag", "last-modified"))
+    return Download(remote, bytes(content), etag, modified)
+
+
+def _failed(remote: Remote, cause: str) -> FormbookError:
+    return FormbookError(
+        f"{remote.url} could not be downloaded: {cause.rstrip('.')}. Nothing was stored. "
+        "Try again later, or fetch the file yourself and give it to `formbook add`."
+    )

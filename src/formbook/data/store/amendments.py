@@ -1,0 +1,99 @@
+"""Correct or retract one match, which may be in the store, in a shipped snapshot, or in both."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+
+import polars as pl
+
+from formbook.data.doubts import describe
+from formbook.data.matches import HAS_RESULT
+from formbook.data.readers.checks import latest_today
+from formbook.data.settling import settle
+from formbook.data.store.draft import Draft
+from formbook.data.store.lookup import find_match
+from formbook.errors import FormbookError
+
+Ships = Callable[[pl.DataFrame], bool]
+"""Whether a row's match is among the results that ship with Formbook."""
+
+
+def correct_match(
+    results: Draft,
+    match: pl.DataFrame,
+    day: date | None,
+    changes: Mapping[str, date | str | bool | None],
+    ships: Ships,
+) -> None:
+    """Give a match the score in `match`, if that has one, and the `changes` that are not None."""
+    changes = {name: value for name, value in changes.items() if value is not None}
+    old = find_match(results.records, match, day)
+    scored = not match.filter(HAS_RESULT).is_empty()
+    if old.is_empty():
+        retracted = results.stored.filter(pl.col("action") != "retract").unique(
+            "record", keep="last"
+        )
+        old = find_match(retracted, match, day).select("record", "date", "home_team", "away_team")
+        if old.is_empty() and not (day and ships(match)):
+            raise _not_found(match, day, results.pool)
+        if not scored:
+            raise FormbookError(f"{match['source'].item()}: give its score too, as in 2-1.")
+        new = match.with_columns(old.select("record", "date")) if old.height else match
+    elif not scored and not changes:
+        raise FormbookError("Say what is wrong: the score, --move-to, --tournament or --neutral.")
+    else:
+        report = match.with_columns(old.select("record", "date"), neutral=changes.get("neutral"))
+        new = settle(pl.concat([old.with_columns(typed=False), report], how="diagonal_relaxed"))
+        if scored:  # What is typed is the whole outcome: no "pens" means that there were none.
+            new = new.with_columns(match.select("status", "extra_time", "shootout_winner"))
+
+    moved = new.with_columns(pl.lit(value).alias(name) for name, value in changes.items())
+    if moved.filter(HAS_RESULT, pl.col("date") > latest_today()).height:
+        raise FormbookError(
+            f"--move-to {changes['date']} is in the future, but the match has a score."
+        )
+    if not moved["date"].equals(new["date"]) and ships(new):
+        results.correct(results.numbered(_voided(new)))
+    results.replace(moved if "record" in moved else results.numbered(moved))
+
+
+def retract_match(results: Draft, match: pl.DataFrame, day: date | None, ships: Ships) -> None:
+    """Withdraw a match. One that also ships with Formbook is overridden by a void row."""
+    old = match if "record" in match else find_match(results.records, match, day)
+    if old.is_empty():
+        if not (day and ships(match)):
+            raise _not_found(match, day, results.pool)
+        results.correct(results.numbered(_voided(match)))
+        return
+    if match["home_score"].count() and _goals(match) != _goals(old):
+        raise FormbookError(
+            f"{match['source'].item()} is not what is stored: {describe(old.row(0, named=True))}."
+        )
+    if ships(old):
+        results.replace(_voided(old))
+    else:
+        results.retract(old)
+
+
+def _goals(match: pl.DataFrame) -> dict[str, int | None]:
+    return {
+        match[f"{side}_team"].item(): match[f"{side}_score"].item() for side in ("home", "away")
+    }
+
+
+def _voided(match: pl.DataFrame) -> pl.DataFrame:
+    outcome = pl.col("home_score", "away_score", "extra_time", "shootout_winner")
+    return match.with_columns(
+        pl.when(False).then(outcome).name.keep(),
+        status=pl.lit("void"),
+        source=pl.lit("retract"),
+        line=pl.lit(None, pl.Int32),
+    )
+
+
+def _not_found(match: pl.DataFrame, day: date | None, pool: str) -> FormbookError:
+    sides = f"{match['home_team'].item()} and {match['away_team'].item()}"
+    if day:
+        return FormbookError(f"{pool} has no match between {sides} on {day}.")
+    return FormbookError(
+        f"{pool} has no stored match between {sides}. For a shipped one, give --date."
+    )

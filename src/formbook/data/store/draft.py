@@ -1,0 +1,237 @@
+"""Changes to one kind of a pool's records, worked out in memory and then appended at once."""
+
+import sqlite3
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+import polars as pl
+
+from formbook.data.awarded import mark_awarded
+from formbook.data.doubts import report_disagreements
+from formbook.data.matches import conform
+from formbook.data.merge import identify
+from formbook.data.pairing import PAIRS
+from formbook.data.store.clocks import Clock
+from formbook.data.store.kinds import RESULTS, Kind
+from formbook.data.store.receipts import Tally, tally
+from formbook.data.store.versions import INSTANT, append_versions, read_versions
+from formbook.data.store.views import current, standing
+
+_RECORD = pl.col("record")
+_NAMED = pl.selectors.by_name(
+    "team", "home_team", "away_team", "shootout_winner", require_all=False
+)
+_OUTCOME = ("date", "home_team", "away_team", "home_score", "away_score")
+
+
+def _among(rows: pl.DataFrame) -> pl.Expr:
+    return _RECORD.is_in(rows["record"].implode())
+
+
+class Draft:
+    """Made inside a writing transaction, so that no other writer can come between."""
+
+    def __init__(self, database: sqlite3.Connection, pool: str, kind: Kind) -> None:
+        self._database, self.pool, self.kind = database, pool, kind
+        self.stored = read_versions(database, pool, kind)
+        self._pending = self.stored.clear()
+        self._before = current(self.stored, kind)
+        self.records = self._before
+        """Each record as it will stand."""
+        # A system clock that was set back must not put a version before an older one.
+        latest = self.stored.select(pl.col("recorded_at").max()).item()
+        self._now = max(filter(None, [datetime.now(UTC), latest]))
+        self._asked, self._offered, self._overruled = False, 0, 0
+
+    @property
+    def touched(self) -> pl.DataFrame:
+        """The records that this draft adds to, as they will stand."""
+        return self.records.filter(_among(self._pending))
+
+    @property
+    def in_use(self) -> bool:
+        """Whether it has been asked to change anything."""
+        return self._asked or self._pending.height > 0
+
+    def teams(self) -> set[str]:
+        """Every team that the records name."""
+        return {team for names in self.records.select(_NAMED) for team in names.unique() if team}
+
+    def add(self, tables: Sequence[pl.DataFrame], clock: Clock) -> None:
+        """Take in what is new. A row stored before changes nothing, whatever came since."""
+        self._asked = True
+        start, repeats = self._pending.height, [self._pending.clear()]
+        for table in tables:
+            self._offered += table.height
+            rows = self._identify(self._recall(self._marked(table)))
+            repeat = pl.col("seen_at").is_not_null()
+            repeats.append(self._stamp(rows.filter(repeat), "add"))
+            self._stage(self._stamp(self._unless_retracted(rows.filter(~repeat)), "add"))
+        repeated = pl.concat(repeats, how="diagonal")
+        self._count_overruled(repeated)
+        if clock.name != "true":
+            self._reach_back(start, repeated, clock)
+        if self.kind is RESULTS and self._pending.height:
+            report_disagreements(
+                standing(self._versions()).filter(_among(self._pending)), self.touched
+            )
+
+    def correct(self, rows: pl.DataFrame) -> None:
+        """Make rows the last word on their records. Those without a `record` are looked for."""
+        self._asked = True
+        self._offered += rows.height
+        if "record" not in rows:
+            rows = self._identify(rows)
+        if self.kind is RESULTS:
+            rows = rows.with_columns(typed=True)
+        self._stage(self._stamp(rows, "correct"))
+
+    def replace(self, records: pl.DataFrame) -> None:
+        """Let rows stand in for all that has been said of their records."""
+        standing_now = self.records.filter(_among(records))
+        if not standing_now.select(self.kind.content).equals(records.select(self.kind.content)):
+            self.retract(standing_now)
+        self.correct(records)
+
+    def numbered(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows as records of their own, whatever they may resemble."""
+        return rows.with_columns(record=self._first_free() + pl.int_range(pl.len()))
+
+    def retract(self, records: pl.DataFrame) -> None:
+        """Withdraw all that has been said of some records."""
+        self._stage(self._stamp(records.select("record", source=pl.lit("retract")), "retract"))
+
+    def rename(self, teams: Mapping[str, str]) -> None:
+        """Restate records under their teams' new names, joining those that turn out to be one.
+
+        Every version is repeated in order, so corrections and retractions keep their force.
+        """
+        versions = self._versions()
+        affected = versions.filter(pl.any_horizontal(_NAMED.is_in(list(teams))))
+        if affected.is_empty():
+            return
+        renamed = self.records.filter(_among(affected)).with_columns(_NAMED.replace(teams))
+        self.retract(renamed)
+        joined = self._identify(renamed.drop("record"))["record"]
+        targets = dict(zip(renamed["record"], joined, strict=True))
+        history = versions.filter(_among(affected)).sort("observed_at", maintain_order=True)
+        restated = history.with_columns(_NAMED.replace(teams))
+        # A retraction in a record's past must not reach the record that it joins.
+        withdrawn = restated.filter(
+            pl.col("action").eq("retract").cum_max(reverse=True).over("record")
+        )
+        self._stage(withdrawn.with_columns(observed_at=pl.lit(self._now, INSTANT)))
+        self._stage(
+            self._stamp(standing(restated).with_columns(_RECORD.replace(targets)), "rename")
+        )
+
+    def write(self) -> Tally:
+        """Append the pending versions, and count what they did."""
+        before, after = self._before.filter(_among(self._pending)), self.touched
+        counts = tally(self.kind, before, after, self._pending, self._offered, self._overruled)
+        idle_correction = not counts.altered and (self._pending["action"] == "correct").all()
+        if not idle_correction:
+            append_versions(self._database, self.pool, self.kind, self._pending, self._now)
+        return counts
+
+    def _versions(self) -> pl.DataFrame:
+        return pl.concat([self.stored, self._pending])
+
+    def _first_free(self) -> int:
+        return int(self._versions().select(_RECORD.max().fill_null(0)).item()) + 1
+
+    def _marked(self, table: pl.DataFrame) -> pl.DataFrame:
+        return mark_awarded(conform(table)) if self.kind is RESULTS else table
+
+    def _stamp(self, rows: pl.DataFrame, action: str) -> pl.DataFrame:
+        now = pl.lit(self._now, INSTANT)
+        return rows.with_columns(
+            action=pl.lit(action), clock=pl.lit("true"), observed_at=now, recorded_at=now
+        )
+
+    def _stage(self, versions: pl.DataFrame) -> None:
+        if versions.is_empty():
+            return
+        self._pending = pl.concat([self._pending, versions], how="diagonal").select(
+            self.stored.columns
+        )
+        resettled = current(self._versions().filter(_among(versions)), self.kind)
+        self.records = pl.concat([self.records.filter(~_among(versions)), resettled])
+
+    def _recall(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Add `seen_in` and `seen_at`: the record and the time at which the same row was stored."""
+        content = pl.struct(self.kind.content).hash().alias("content")
+        turn = pl.int_range(pl.len()).over("content").alias("turn")
+        earlier = self._versions().filter(
+            pl.col("date").is_in(rows["date"].implode(), nulls_equal=True)
+        )
+        if earlier.is_empty():
+            return rows.with_columns(seen_in=pl.lit(None, pl.Int64), seen_at=pl.lit(None, INSTANT))
+        seen = (
+            earlier.group_by(content, seen_in="record", maintain_order=True)
+            .agg(seen_at=pl.col("observed_at").min())
+            .with_columns(turn)
+        )
+        numbered = rows.with_columns(content).with_columns(turn)
+        return numbered.join(seen, ["content", "turn"], "left", maintain_order="left")
+
+    def _identify(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Give each row its record: the one it was seen in, the one it matches, or a new one."""
+        first_free = self._first_free()
+        if "seen_in" not in rows:
+            rows = rows.with_columns(seen_in=pl.lit(None, pl.Int64))
+        if self.kind is RESULTS:
+            places = self.records.select(seen_in="record").with_row_index("row")
+            given = rows.select("seen_in").with_row_index("row_new").join(places, "seen_in")
+            rows = identify(
+                rows, self.records, first_free=first_free, given=given.select(PAIRS.names())
+            )
+        else:
+            key = [*self.kind.key, "turn"]
+            turn = pl.int_range(pl.len()).over(self.kind.key).alias("turn")
+            holders = self.records.sort("record").select(*self.kind.key, "record", turn)
+            rows = rows.with_columns(turn).join(
+                holders, key, "left", nulls_equal=True, maintain_order="left"
+            )
+            rows = rows.with_columns(_RECORD.fill_null(first_free + pl.int_range(pl.len())))
+        return rows.with_columns(record=pl.coalesce("seen_in", "record"))
+
+    def _unless_retracted(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Keep a provider from bringing a retracted result back with other odds or figures."""
+        retractions = self.stored.filter(pl.col("action") == "retract")
+        if self.kind is not RESULTS or retractions.is_empty():
+            return rows
+        gone = self.stored.filter(_among(retractions)).with_columns(typed=False)
+        revived = rows.filter(~_among(self.records)).join(gone, [*_OUTCOME, "typed"], "semi")
+        self._overruled += revived.height
+        return rows.filter(~_among(revived))
+
+    def _count_overruled(self, repeated: pl.DataFrame) -> None:
+        """Count the rows stored before whose record was retracted, or now says something else."""
+        self._overruled += repeated.filter(~_among(self.records)).height
+        fields = self.kind.content
+        if self.kind is RESULTS:
+            fields = list(_OUTCOME[1:])
+            repeated = repeated.drop_nulls("home_score")
+            repeated = repeated.join(self.records, ["record", "home_team"], "semi")
+        live = repeated.filter(_among(self.records))
+        self._overruled += live.join(
+            self.records, ["record", *fields], "anti", nulls_equal=True
+        ).height
+
+    def _reach_back(self, start: int, repeated: pl.DataFrame, clock: Clock) -> None:
+        """Put the rows just added on an earlier clock, and repeat those that it makes older.
+
+        A row is backfilled to the day on which its match was played, whatever date it gave.
+        """
+        fresh = self._pending.slice(start).with_columns(seen_at=pl.lit(None, INSTANT))
+        days = self.records.select("record", day="date")
+        timed = (
+            pl.concat([repeated, fresh], how="diagonal")
+            .join(days, "record", maintain_order="left")
+            .with_columns(observed_at=clock.observed(pl.col("day"), self._now))
+            .filter((pl.col("observed_at") < pl.col("seen_at")).fill_null(True))
+            .with_columns(clock=pl.lit(clock.name))
+        )
+        self._pending = self._pending.head(start)
+        self._stage(timed)

@@ -1,0 +1,154 @@
+"""File tables of every kind into a pool: names first, then each kind's draft."""
+
+import logging
+import sqlite3
+from collections.abc import Collection, Iterable
+
+import polars as pl
+
+from formbook.data.downloads import pool_of_league
+from formbook.data.gather import prepare
+from formbook.data.matches import place
+from formbook.data.names import Names, teams_of
+from formbook.data.spellings import fold, listed_teams
+from formbook.data.store.clocks import Clock, first_import
+from formbook.data.store.draft import Draft
+from formbook.data.store.intake import Tables
+from formbook.data.store.kinds import ALIASES, DOWNLOADS, FEEDS, KINDS, POINT_ADJUSTMENTS, RESULTS
+from formbook.data.store.receipts import Tally
+from formbook.errors import FormbookError
+
+log = logging.getLogger("formbook")
+
+_PROVIDER_ROWS = 100  # a longer ranking or list of squads may name teams that have no results
+
+
+class Filing:
+    """The drafts of one transaction on one pool."""
+
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        pool: str,
+        shipped_teams: set[str],
+        new_teams: Iterable[str],
+    ) -> None:
+        self._database, self._pool = database, pool
+        self._shipped = shipped_teams
+        self._new_teams = [new_teams] if isinstance(new_teams, str) else list(new_teams)
+        self._drafts: dict[str, Draft] = {}
+
+    @property
+    def matches(self) -> pl.DataFrame:
+        """The matches that are new or reported again, as they will stand."""
+        return self._draft(RESULTS.name).touched
+
+    def take(self, tables: Tables, clock: Clock | None) -> None:
+        """Draft the tables as additions on a clock or, without one, as corrections."""
+        matches = tables.get(RESULTS.name, [])
+        if ALIASES.name in tables:
+            self._take_aliases(pl.concat(tables[ALIASES.name]), clock, beside=matches)
+        if matches:
+            self._take_matches(matches, clock)
+        for kind in sorted(tables.keys() - {ALIASES.name, RESULTS.name}):
+            names = self._names()
+            names.admit(self._new_teams)
+            named = [_named(kind, table, names, self._pool) for table in tables[kind]]
+            self._take(kind, named, None if kind == DOWNLOADS.name else clock)
+
+    def write(self) -> tuple[Tally, ...]:
+        """Append every draft, and count what each did."""
+        tallies = [draft.write() for draft in self._drafts.values() if draft.in_use]
+        return tuple(tally for tally in tallies if tally.kind != DOWNLOADS.name)
+
+    def _draft(self, kind: str) -> Draft:
+        if kind not in self._drafts:
+            self._drafts[kind] = Draft(self._database, self._pool, KINDS[kind])
+        return self._drafts[kind]
+
+    def _names(self) -> Names:
+        aliases = dict(self._draft(ALIASES.name).records.select("folded", "team").iter_rows())
+        return Names(self._shipped | self._draft(RESULTS.name).teams(), self._pool, aliases)
+
+    def _take(self, kind: str, tables: list[pl.DataFrame], clock: Clock | None) -> None:
+        if clock:
+            self._draft(kind).add(tables, clock)
+        else:
+            for table in tables:
+                self._draft(kind).correct(table)
+
+    def _take_matches(self, tables: list[pl.DataFrame], clock: Clock | None) -> None:
+        shipped = bool(self._shipped or listed_teams(self._pool))
+        history = first_import(tables, self._draft(RESULTS.name).stored, shipped)
+        founding = history is not None and not shipped
+        named = prepare(tables, self._names(), self._new_teams, founding=founding)
+        if clock:
+            clock.refuse_foresight(pl.concat(named))
+        self._take(RESULTS.name, named, history if history and clock == Clock() else clock)
+
+    def _take_aliases(
+        self, aliases: pl.DataFrame, clock: Clock | None, beside: list[pl.DataFrame]
+    ) -> None:
+        names = self._names()
+        names.admit([*self._new_teams, *(team for table in beside for team in teams_of(table))])
+        aliases = _named(ALIASES.name, aliases, names, self._pool)
+        drafts = [self._draft(kind) for kind in KINDS if kind not in (FEEDS.name, DOWNLOADS.name)]
+        stored = set().union(*(draft.teams() for draft in drafts))
+        real = self._shipped | listed_teams(self._pool)
+        teams = _renamings(aliases, stored, real, self._draft(RESULTS.name).records)
+        for draft in drafts:
+            draft.rename(teams)
+        self._take(
+            ALIASES.name, [aliases.unique("folded", keep="first", maintain_order=True)], clock
+        )
+
+
+def _named(kind: str, table: pl.DataFrame, names: Names, pool: str) -> pl.DataFrame:
+    """Give rankings, squad values, point adjustments or aliases the pool's names for teams."""
+    if "team" not in table:
+        return table
+    if kind == POINT_ADJUSTMENTS.name:
+        table = _of_pool(table, pool)
+    teams = {name: names.canonical(name) for name in table["team"].unique(maintain_order=True)}
+    vouched = names.vouched()
+    if vouched and (strangers := [name for name, team in teams.items() if team not in vouched]):
+        where = place(table.filter(pl.col("team") == strangers[0]).row(0, named=True))
+        if table.height < _PROVIDER_ROWS or kind in (POINT_ADJUSTMENTS.name, ALIASES.name):
+            raise names.refusal(strangers[0], where, strangers)
+        log.warning("%s: kept as spelled, with no results: %s.", where, ", ".join(strangers[:8]))
+    return table.with_columns(pl.col("team").replace(teams))
+
+
+def _of_pool(table: pl.DataFrame, pool: str) -> pl.DataFrame:
+    """Leave out the rows of leagues that belong to another pool."""
+    leagues = table["league"].drop_nulls().unique().sort().to_list()
+    foreign = [league for league in leagues if pool_of_league(league) not in (None, pool)]
+    if foreign and pool in map(pool_of_league, leagues):
+        log.warning("Left out the adjustments of %s, which are not %s's.", ", ".join(foreign), pool)
+        return table.filter(~pl.col("league").is_in(foreign).fill_null(False))
+    return table
+
+
+def _renamings(
+    aliases: pl.DataFrame, stored: Collection[str], shipped: Collection[str], matches: pl.DataFrame
+) -> dict[str, str]:
+    """The stored names that new aliases replace. An alias may not join two real teams."""
+    teams: dict[str, str] = {}
+    meanings: dict[str, str] = {}
+    fixed = {fold(team): team for team in shipped}
+    for row in aliases.iter_rows(named=True):
+        alias, team = row["folded"], row["team"]
+        opening = f'{place(row)}: "{row["alias"]}" cannot mean {team}'
+        if fixed.get(alias, team) != team:
+            raise FormbookError(f"{opening}: it is a team of its own.")
+        if meanings.setdefault(alias, team) != team:
+            raise FormbookError(f"{opening} as well as {meanings[alias]}.")
+        for name in (name for name in stored if fold(name) == alias and name != team):
+            sides = pl.col("home_team", "away_team").is_in([name, team])
+            if matches.filter(pl.all_horizontal(sides)).height:
+                raise FormbookError(f"{opening}: the two have played each other.")
+            teams[name] = team
+    for alias, team in meanings.items():
+        if meanings.get(fold(team), team) != team:
+            raise FormbookError(f'"{team}" is both an alias and what "{alias}" means. Choose one.')
+    return teams

@@ -1,0 +1,160 @@
+"""Sort what a user hands in by kind."""
+
+import logging
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from formbook.data.downloads import Download
+from formbook.data.readers import DateOrder, Source, read_matches, read_scores
+from formbook.data.readers.sheet import WrongFile
+from formbook.data.store.feeds import read_feed
+from formbook.data.store.kinds import (
+    DOWNLOADS,
+    FEEDS,
+    RANKINGS,
+    RESULTS,
+    SQUAD_VALUES,
+    kind_named,
+)
+from formbook.data.store.sheets import read_records
+from formbook.errors import FormbookError
+
+log = logging.getLogger("formbook")
+
+Tables = dict[str, list[pl.DataFrame]]
+"""Tables by the name of their kind."""
+
+
+_GOALS = re.compile(r"\d ?[-:\u2010-\u2015] ?-?\d")
+_FILE = re.compile(r"\.(csv|tsv|txt|json|xlsx?|ods)$", re.IGNORECASE)
+
+
+def is_score(source: Source) -> bool:
+    """Whether an argument is a typed score, such as `Japan 2-1 Qatar`, and not a file."""
+    if not isinstance(source, str) or os.path.exists(source):  # noqa: PTH110
+        return False
+    return " " in source and bool(_GOALS.search(source)) and not _FILE.search(source)
+
+
+@dataclass(frozen=True)
+class Intake:
+    """The options that say how to read what is handed in."""
+
+    kind: str | None = None
+    day: date | None = None
+    tournament: str | None = None
+    neutral: bool | None = None
+    columns: Mapping[str, str] | None = None
+    dates: DateOrder | None = None
+
+    def read(self, sources: Sequence[Source]) -> Tables:
+        """Read files, frames and typed scores. Nothing is stored yet."""
+        scores = [str(source) for source in sources if is_score(source)]
+        files = [source for source in sources if not is_score(source)]
+        if not sources:
+            raise FormbookError('Give a file, or a score such as "Japan 2-1 Qatar".')
+        tables = self._read_files(files) if files else {}
+        if scores:
+            day = self.day or date.today()
+            typed = read_scores(scores, day=day, tournament=self.tournament, neutral=self.neutral)
+            # The same score twice in one command is a slip of the shell, not a double-header.
+            tables.setdefault(RESULTS.name, []).extend(typed.iter_slices(1))
+        elif self.tournament or self.neutral is not None or (self.day and RESULTS.name in tables):
+            raise FormbookError(
+                "--date, --tournament and --neutral describe a typed score. "
+                "In a file of matches, give them as columns."
+            )
+        return tables
+
+    def _read_files(self, files: list[Source]) -> Tables:
+        if self.kind == "odds":
+            unplayed = {"home_score": None, "away_score": None, "status": pl.lit("scheduled")}
+            matches = self._matches(files)
+            return {
+                RESULTS.name: [m.drop_nulls("home_odds").with_columns(**unplayed) for m in matches]
+            }
+        if self.kind == RESULTS.name:
+            return {RESULTS.name: self._matches(files)}
+        if self.kind is None:
+            with suppress(WrongFile):
+                return {RESULTS.name: self._matches(files)}
+        tables: Tables = {}
+        others = []
+        for file in files:
+            try:
+                kind, table = self._records(file)
+                tables.setdefault(kind, []).append(self._dated(kind, table))
+            except WrongFile:
+                if self.kind:
+                    raise
+                others.append(file)
+        return tables | ({RESULTS.name: self._matches(others)} if others else {})
+
+    def _dated(self, kind: str, table: pl.DataFrame) -> pl.DataFrame:
+        if self.day:
+            return table.with_columns(pl.col("date").fill_null(self.day))
+        timeless = not any(table[name].count() for name in ("date", "season") if name in table)
+        if table.height and timeless and kind in (RANKINGS.name, SQUAD_VALUES.name):
+            log.warning(
+                "%s has no dates, so it replaces any earlier undated %s. --date would give it one.",
+                *(table["source"][0], kind),
+            )
+        return table
+
+    def _matches(self, files: list[Source]) -> list[pl.DataFrame]:
+        return read_matches(files, columns=self.columns, dates=self.dates)
+
+    def _records(self, file: Source) -> tuple[str, pl.DataFrame]:
+        declared = kind_named(self.kind) if self.kind else None
+        if declared is DOWNLOADS:
+            raise FormbookError("Only `formbook update` records downloads.")
+        if isinstance(file, str | os.PathLike) and os.path.isdir(file):  # noqa: PTH112
+            raise WrongFile(f"{file}: only matches are read from a folder. Name the files.")
+        if declared is FEEDS:
+            return FEEDS.name, read_feed(file, declared=True)
+        try:
+            kind, table = read_records(file, declared, self.dates)
+        except WrongFile:
+            if declared:
+                raise
+            return FEEDS.name, read_feed(file, declared=False)
+        return kind.name, table
+
+
+def read_downloads(downloads: Sequence[Download]) -> Tables:
+    """The matches in downloaded files, and the notes that spare fetching those again."""
+    with TemporaryDirectory() as folder:
+        urls = {str(Path(folder, f"{i}.csv")): each.remote.url for i, each in enumerate(downloads)}
+        for path, download in zip(urls, downloads, strict=True):
+            Path(path).write_bytes(download.content)
+
+        def with_urls(message: str) -> str:
+            return re.sub(re.escape(folder) + r".\d+\.csv", lambda path: urls[path[0]], message)
+
+        def reword(record: logging.LogRecord) -> bool:
+            record.msg, record.args = with_urls(record.getMessage()), None
+            return True
+
+        log.addFilter(reword)
+        try:
+            matches = read_matches(list(urls))
+        except FormbookError as error:
+            raise FormbookError(f"{with_urls(str(error))} Nothing was stored.") from None
+        finally:
+            log.removeFilter(reword)
+    notes = [
+        {**each.remote._asdict(), "etag": each.etag, "modified": each.modified, "source": "update"}
+        for each in downloads
+    ]
+    return {
+        RESULTS.name: [table.with_columns(pl.col("source").replace(urls)) for table in matches],
+        DOWNLOADS.name: [pl.DataFrame(notes, DOWNLOADS.schema)],
+    }

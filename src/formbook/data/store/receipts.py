@@ -1,0 +1,147 @@
+"""What a change to the store did, and what the store holds, as small results."""
+
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from formbook.data.doubts import describe
+from formbook.data.store.kinds import RESULTS, Kind
+
+BACKFILLED = (pl.col("clock") == "backfilled") & (pl.col("observed_at") < pl.col("recorded_at"))
+
+_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What became of the records of one kind."""
+
+    kind: str
+    new: int
+    changed: int
+    retracted: int
+    unchanged: int
+    overruled: int  # rows left out because they were corrected or retracted earlier
+    backfilled: int
+    first: date | None
+    last: date | None
+    rows: tuple[str, ...]  # the records in words, when they are few
+
+    @property
+    def altered(self) -> int:
+        return self.new + self.changed + self.retracted
+
+    def __str__(self) -> str:
+        counts = {
+            "new": self.new,
+            "changed": self.changed,
+            "retracted": self.retracted,
+            "already stored": self.unchanged,
+        }
+        said = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+        span = f" ({self.first} to {self.last})" if self.first and not self.rows else ""
+        lines = [f"{self.kind}: {said or 'nothing new'}{span}.", *(f"  {row}" for row in self.rows)]
+        if self.backfilled:
+            lines.append(f"  {self.backfilled:,} backfilled: known from the end of their day.")
+        if self.overruled:
+            lines.append(
+                f"  {self.overruled:,} left out: corrected or retracted since first added. "
+                "`formbook correct` would restore them."
+            )
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, repr=False)
+class Receipt:
+    """What one command did to a pool."""
+
+    pool: str
+    tallies: tuple[Tally, ...]
+    new_pool: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, fit for JSON."""
+        stored = [
+            asdict(each)
+            | {"rows": list(each.rows)}
+            | {
+                end: day and day.isoformat()
+                for end, day in [("first", each.first), ("last", each.last)]
+            }
+            for each in self.tallies
+        ]
+        return {"pool": self.pool, "new_pool": self.new_pool, "stored": stored}
+
+    def __repr__(self) -> str:
+        pool = f"{self.pool} (a new pool)" if self.new_pool else self.pool
+        return "\n".join(f"{pool}, {each}" for each in self.tallies) or f"{pool}: up to date."
+
+
+@dataclass(frozen=True, repr=False)
+class Listing:
+    """Stored records, their versions, or a summary of the pools."""
+
+    rows: pl.DataFrame
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.rows
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, fit for JSON."""
+        plain = self.rows.with_columns(
+            pl.selectors.date().cast(pl.String),
+            pl.selectors.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ"),
+        )
+        return {"rows": plain.to_dicts()}
+
+    def __repr__(self) -> str:
+        return repr(self.rows)
+
+
+def in_words(kind: Kind, row: dict[str, Any]) -> str:
+    """A record on one line."""
+    if kind is RESULTS:
+        remarks: list[Any] = [
+            row["status"] not in ("played", "scheduled") and row["status"],
+            row["extra_time"] and "after extra time",
+            row["shootout_winner"] and f"{row['shootout_winner']} won on penalties",
+        ]
+        return ", ".join([describe(row), *filter(None, remarks)])
+    shown = (name for name in kind.content if name not in ("reply", "folded", "note"))
+    return ", ".join(f"{name} {row[name]}" for name in shown if row[name] is not None)
+
+
+def tally(
+    kind: Kind,
+    before: pl.DataFrame,
+    after: pl.DataFrame,
+    versions: pl.DataFrame,
+    offered: int,
+    overruled: int,
+) -> Tally:
+    """Compare the records that some versions touch, before and after."""
+    retracted = before.join(after, "record", "anti")
+    altered = after
+    if before.height:
+        altered = after.join(before, ["record", *kind.content], "anti", nulls_equal=True)
+    if kind is RESULTS:  # A match that ships with Formbook is retracted by a void row.
+        voided = pl.col("source") == "retract"
+        retracted, altered = pl.concat([retracted, altered.filter(voided)]), altered.filter(~voided)
+    changed = altered.join(before, "record", "semi").height
+    listed = pl.concat([altered, retracted])
+    few = listed.sort("record").to_dicts() if listed.height <= _SHOWN else []
+    first, last = listed.select(first=pl.col("date").min(), last=pl.col("date").max()).row(0)
+    return Tally(
+        kind=kind.name,
+        new=altered.height - changed,
+        changed=changed,
+        retracted=retracted.height,
+        unchanged=max(offered - listed.height - overruled, 0),
+        overruled=overruled,
+        backfilled=versions.select(pl.col("record").filter(BACKFILLED).n_unique()).item(),
+        first=first,
+        last=last,
+        rows=tuple(in_words(kind, row) for row in few),
+    )

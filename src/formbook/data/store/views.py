@@ -1,0 +1,68 @@
+"""What the store knew on a given day."""
+
+from datetime import UTC, date, datetime, time
+
+import polars as pl
+
+from formbook.data.settling import DECIDED, settle
+from formbook.data.store.database import reading
+from formbook.data.store.kinds import ALIASES, RESULTS, Kind, kind_named
+from formbook.data.store.versions import read_versions
+
+
+def visible(pool: str, kind: str = "results", as_of: date | None = None) -> pl.DataFrame:
+    """A pool's records as known at 00:00 UTC on `as_of` and dated before it; or all, if None.
+
+    Fixtures that were known by then are included, whatever their date.
+    """
+    chosen = kind_named(kind)
+    versions = known_by(all_versions(pool, chosen), chosen, as_of)
+    records = current(versions, chosen).select(chosen.schema.names())
+    return records.sort(*chosen.key, nulls_last=True, maintain_order=True)
+
+
+def pools() -> list[str]:
+    """The pools that have anything stored."""
+    with reading() as database:
+        query = "SELECT DISTINCT pool FROM batches ORDER BY pool"
+        return [pool for (pool,) in database.execute(query)] if database else []
+
+
+def stored_aliases(pool: str) -> dict[str, str]:
+    """The user's own aliases, folded, and the team that each means."""
+    return dict(visible(pool, ALIASES.name).select("folded", "team").iter_rows())
+
+
+def all_versions(pool: str, kind: Kind) -> pl.DataFrame:
+    """Every version of a pool's records of one kind, in the order written."""
+    with reading() as database:
+        return read_versions(database, pool, kind)
+
+
+def known_by(versions: pl.DataFrame, kind: Kind, as_of: date | None) -> pl.DataFrame:
+    """The versions that both clocks allow on a day."""
+    if as_of is None:
+        return versions
+    past = (pl.col("date") < as_of).fill_null(True) | (pl.col("action") == "retract")
+    return versions.filter(
+        pl.col("observed_at") <= datetime.combine(as_of, time(), UTC),
+        past | ~DECIDED if kind is RESULTS else past,
+    )
+
+
+def standing(versions: pl.DataFrame) -> pl.DataFrame:
+    """The versions that no retraction has withdrawn, each record's in the order observed."""
+    if versions["record"].n_unique() < versions.height:
+        versions = versions.sort("observed_at", maintain_order=True)
+    if not (versions["action"] == "retract").any():
+        return versions
+    withdrawn = (pl.col("action") == "retract").cum_max(reverse=True).over("record")
+    return versions.filter(~withdrawn)
+
+
+def current(versions: pl.DataFrame, kind: Kind) -> pl.DataFrame:
+    """One row a record. A match is settled from all its reports; otherwise the last one holds."""
+    reports = standing(versions).select("record", *kind.schema)
+    if kind is RESULTS:
+        return settle(reports)
+    return reports.unique("record", keep="last", maintain_order=True)
