@@ -1,7 +1,7 @@
 """The default match model: team strengths that drift, tracked with their joint covariance."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, ClassVar, Self
 
@@ -25,6 +25,7 @@ from formbook.goals.fixtures import (
     number,
     rating_table,
 )
+from formbook.goals.model import describe
 from formbook.goals.parameters import Parameters
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 
@@ -54,8 +55,7 @@ class Dynamic:
 
     @property
     def configuration(self) -> dict[str, Any]:
-        parameters = self.parameters._asdict()
-        return {"model": self.name, "parameters": parameters, "scores": asdict(self.scores)}
+        return describe(self.name, self.parameters, self.scores)
 
     def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
         p, order = self.parameters, canonical_order(results)

@@ -1,7 +1,7 @@
 """The baseline: World Football Elo, with a fitted conversion from points to scoring rates."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from formbook.goals.bounds import Within
 from formbook.goals.fixtures import Fixtures, Roll, appearances, encode, goals, rating_table
+from formbook.goals.model import describe
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 
 _START = 1500.0
@@ -38,8 +39,7 @@ class Elo:
 
     @property
     def configuration(self) -> dict[str, Any]:
-        parameters = self.parameters._asdict()
-        return {"model": self.name, "parameters": parameters, "scores": asdict(self.scores)}
+        return describe(self.name, self.parameters, self.scores)
 
     def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
         fixtures, teams, start = self._enter(results)

@@ -1,6 +1,6 @@
 """Whether a history is of clubs or of nations, judged by its shape.
 
-Only the opening matches are read, so that later rows cannot change the answer.
+Only the opening matches are read, so once a team has played four, later rows change nothing.
 """
 
 from collections import Counter
@@ -12,8 +12,8 @@ from formbook.goals.fixtures import Importance, importance
 KINDS = ("nations", "clubs")
 
 _ROUNDS = 3
-_LARGEST_GROUP = 5
-_DAYS_IN_A_ROUND = 4
+_WIDE_FIELD = 10
+_SATURDAY = 6
 _DAYS_BETWEEN_ROUNDS = 30
 
 
@@ -47,19 +47,27 @@ def _opening(history: pl.DataFrame) -> pl.DataFrame:
 
 
 def _plays_rounds(opening: pl.DataFrame) -> bool:
-    """Whether the busiest team is in a field, wider than a group, that all plays as often."""
+    """Whether the busiest team is in a league's field, whose teams play in step."""
     pairs = opening.select("home_team", "away_team").rows()
     played = Counter(team for pair in pairs for team in pair)
     busiest, rounds = played.most_common(1)[0]
     days = (opening["date"][-1] - opening["date"][0]).days
-    if rounds == 1:
-        return bool(days < _DAYS_IN_A_ROUND)
-    field: set[str] = set()
-    reached = {busiest}
+    at_weekends = 2 * sum(day.isoweekday() >= _SATURDAY for day in opening["date"]) > len(pairs)
+    if rounds < _ROUNDS:  # too early to tell by who meets whom
+        return at_weekends
+    field = _field(busiest, pairs)
+    if len(field) < _WIDE_FIELD:
+        fits = len(field) == len(played) and days >= 6 * (rounds - 1)  # a small weekly league
+    else:
+        fits = len(field) >= 0.8 * len(played) or at_weekends  # one league, or several
+    in_step = sum(played[team] >= 2 for team in field) >= 0.8 * len(field)
+    return fits and in_step and days <= _DAYS_BETWEEN_ROUNDS * rounds
+
+
+def _field(team: str, pairs: list[tuple[str, ...]]) -> set[str]:
+    """The teams linked to this one by a chain of matches."""
+    field, reached = set[str](), {team}
     while reached != field:
         field = reached
-        reached = {team for pair in pairs if not field.isdisjoint(pair) for team in pair}
-    regular = sum(played[team] for team in field) >= 0.7 * rounds * len(field)
-    weekly = days >= 6 * (rounds - 1)
-    wide = len(field) > _LARGEST_GROUP or (weekly and len(field) == len(played))
-    return regular and wide and days <= _DAYS_BETWEEN_ROUNDS * rounds
+        reached = {side for pair in pairs if not field.isdisjoint(pair) for side in pair}
+    return field

@@ -1,8 +1,9 @@
 """What the rest of Formbook asks of a match model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from datetime import date
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import polars as pl
 from numpy.typing import NDArray
@@ -51,3 +52,8 @@ class Model(Protocol):
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> Self:
         """This model's configuration with a saved state."""
+
+
+def describe(name: str, parameters: NamedTuple, scores: ScoreDistribution) -> dict[str, Any]:
+    """A built-in model's `configuration`, laid out as its parameter file is."""
+    return {"model": name, "parameters": parameters._asdict(), "scores": asdict(scores)}

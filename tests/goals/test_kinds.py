@@ -1,0 +1,53 @@
+from datetime import date
+
+import polars as pl
+import pytest
+from goals.leagues import league
+
+from formbook.data.gather import gather
+from formbook.data.matches import conform
+from formbook.goals.kinds import kind_of
+
+
+def bare(matches):
+    return conform(matches.select("date", "home_team", "away_team"))
+
+
+def kinds_as_it_grows(matches, first):
+    matches = matches.sort("date")
+    return {kind_of(matches.head(rows)) for rows in (first, 2 * first, 5 * first, matches.height)}
+
+
+@pytest.fixture(scope="module")
+def internationals(shared):
+    return conform(pl.read_csv(shared / "data/international/results.csv", try_parse_dates=True))
+
+
+@pytest.mark.parametrize(("teams", "days"), [(20, 7), (24, 4), (9, 7), (7, 14), (4, 7)])
+def test_a_league_without_labels_is_clubs(teams, days):
+    assert kinds_as_it_grows(league(teams, 30, days=days), 3 * (teams // 2)) == {"clubs"}
+
+
+@pytest.mark.parametrize("division", ["E0", "E1", "D1", "SP2"])
+def test_a_real_league_is_clubs_with_or_without_labels(shared, division):
+    season = gather(shared / f"data/leagues/football-data/2324/{division}.csv", pool=None)
+    assert kinds_as_it_grows(season, 30) == kinds_as_it_grows(bare(season), 30) == {"clubs"}
+
+
+@pytest.mark.parametrize("year", [1872, 1960, 1990, 2010, 2018, 2024])
+def test_internationals_are_nations_with_or_without_labels(internationals, year):
+    since = internationals.filter(pl.col("date") >= date(year, 1, 1))
+    assert kinds_as_it_grows(since, 30) == kinds_as_it_grows(bare(since), 30) == {"nations"}
+
+
+@pytest.mark.parametrize(
+    ("tournament", "year"), [("FIFA World Cup", 2026), ("UEFA Euro", 2024), ("Gulf Cup", 2019)]
+)
+def test_one_tournament_is_nations_with_or_without_labels(internationals, tournament, year):
+    finals = internationals.filter(pl.col("date").dt.year() == year, tournament=tournament)
+    assert kinds_as_it_grows(finals, 1) == kinds_as_it_grows(bare(finals), 30) == {"nations"}
+
+
+def test_labels_outrank_the_shape():
+    qualifiers = league().with_columns(tournament=pl.lit("FIFA Women's World Cup qualification"))
+    assert kind_of(qualifiers) == "nations"
