@@ -90,7 +90,7 @@ def test_own_columns(read):
         read(*lines, columns=columns | {"round": "kolejka"})
 
 
-def test_shootouts(save):
+def test_shootouts(save, caplog):
     results = save(
         MARTJ42,
         "2022-12-05,A,B,1,1,FIFA World Cup",
@@ -99,10 +99,11 @@ def test_shootouts(save):
         "2022-12-07,E,F,1,0,Qualifier",
     )
     winners = ["2022-12-05,B,A,B,", "2022-12-06,C,D,C,", "2022-12-07,E,F,F,", "2022-12-08,G,H,G,"]
-    shootouts = save(SHOOTOUTS, *winners, name="shootouts.csv")
+    shootouts = save(SHOOTOUTS + ",remarks", "2022-12-05,A,B,Z,", *winners, name="shootouts.csv")
     (table,) = read_matches([shootouts, results])
     assert table["shootout_winner"].to_list() == ["B", None, "C", "F"]
     assert table["extra_time"].to_list() == [True, None, None, None]
+    assert 'shootouts.csv, row 2: winner "Z" did not play' in caplog.text
     with pytest.raises(FormbookError, match="holds no scores"):
         read_matches(shootouts)
 

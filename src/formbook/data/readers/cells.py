@@ -5,6 +5,7 @@ import re
 import sys
 import unicodedata
 from dataclasses import dataclass
+from typing import cast
 
 import polars as pl
 
@@ -45,11 +46,12 @@ class Number:
     def in_bulk(self, cells: pl.Series) -> pl.Series | None:
         """A whole column at once, if every cell is a plain number in range."""
         values = cells.cast(pl.Float64, strict=False)
-        array = values.to_numpy()
-        fits = (self.low <= array) & (array <= self.high)
-        if self.whole:
-            fits &= array == array.round()
-        return values if fits.sum() == cells.count() else None
+        if values.count() < cells.count() or not math.isfinite(values.sum()):
+            return None
+        ends = [cast(float, end) for end in (values.min(), values.max()) if end is not None]
+        in_range = all(self.low <= end <= self.high for end in ends)
+        fractions = self.whole and not values.equals(values.cast(pl.Int64, strict=False))
+        return values if in_range and not fractions else None
 
 
 number = Number("is not a number. Write it like 1.25, or leave it empty.")

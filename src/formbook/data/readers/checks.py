@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import polars as pl
@@ -69,14 +70,18 @@ def check_rows(sheet: Sheet, table: pl.DataFrame, *, hypothetical: bool) -> pl.D
 
 def screen(sheet: Sheet, table: pl.DataFrame, typed: bool) -> pl.DataFrame:
     """Refuse typed rows with a fault. Set a provider's aside, unless the file is spoiled."""
-    if not sheet.faults:
-        return table
-    mangled = {line: text for line, text in sheet.faults.items() if TURNED_INTO_DATE in text}
     if typed or len(sheet.faults) > table.height / 2:
         sheet.refuse_faults()
-    if mangled:  # Scores with a 0 survive a spreadsheet, so the rest would be a biased sample.
-        sheet.faults = mangled
-        sheet.refuse_faults()
+    # Scores with a 0 survive a spreadsheet, so the rest of such a file is a biased sample.
+    mangled = {line: text for line, text in sheet.faults.items() if TURNED_INTO_DATE in text}
+    replace(sheet, faults=mangled).refuse_faults()
+    return set_aside(sheet, table)
+
+
+def set_aside(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
+    """The table less its faulty rows, which are reported."""
+    if not sheet.faults:
+        return table
     logging.getLogger("formbook").warning("Set aside %s", sheet.first_fault())
     return table.filter(~pl.col("line").is_in(list(sheet.faults)))
 

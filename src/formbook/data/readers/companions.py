@@ -1,11 +1,11 @@
 """martj42's lists of shoot-outs and former names, which amend other tables."""
 
-import logging
 from collections.abc import Sequence
 from datetime import date
 
 import polars as pl
 
+from formbook.data.readers.checks import set_aside
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.sheet import Header, Sheet
 
@@ -20,7 +20,9 @@ _EXTRA_TIME_FIRST = pl.col("tournament").is_in(["FIFA World Cup", "UEFA Euro", "
 
 def lists_shootouts(header: Header) -> bool:
     """Whether this is the header of shootouts.csv."""
-    return {*header.keys} - {"", "firstshooter"} == {"date", "hometeam", "awayteam", "winner"}
+    keys, needed = {*header.keys} - {""}, {"date", "hometeam", "awayteam", "winner"}
+    scored = any("score" in key for key in keys)
+    return keys == needed or (keys > needed and "first_shooter" in header and not scored)
 
 
 def lists_former_names(header: Header) -> bool:
@@ -76,12 +78,15 @@ def _shootouts(sheet: Sheet, dates: DateOrder | None) -> pl.DataFrame:
         }
     )
     winner = pl.col("shootout_winner")
-    stranger = (winner != pl.col("home_team")) & (winner != pl.col("away_team"))
-    complaint = pl.format('winner "{}" did not play.', winner)
-    sheet.note(table.select(pl.when(stranger).then(complaint)).to_series())
-    if sheet.faults:
-        logging.getLogger("formbook").warning("Set aside %s", sheet.first_fault())
-    return table.filter(~stranger)
+    played = (winner == pl.col("home_team")) | (winner == pl.col("away_team"))
+    complaint = (
+        pl.when(pl.any_horizontal(pl.all().is_null()))
+        .then(pl.lit("a shoot-out needs a date, two teams and a winner."))
+        .when(~played)
+        .then(pl.format('winner "{}" did not play.', winner))
+    )
+    sheet.note(table.select(complaint).to_series())
+    return set_aside(sheet, table.with_columns(line=sheet.lines)).drop("line")
 
 
 def _with_shootouts(table: pl.DataFrame, shootouts: pl.DataFrame) -> pl.DataFrame:

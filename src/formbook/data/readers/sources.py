@@ -157,6 +157,7 @@ def _json_frame(name: str, text: str, records: Callable[[Any], Sequence[Record]]
 
 
 def _numbered(cells: pl.DataFrame, first_line: int) -> pl.DataFrame:
+    """The cells after a column of row numbers, under a name that no title has."""
     return cells.with_row_index("\0line", first_line)
 
 
@@ -164,9 +165,11 @@ def _sheet(name: str, header: Header, rows: pl.DataFrame) -> Sheet:
     """Drop empty rows, comments and repeats of the header."""
     lead = next((i for i, key in enumerate(header.keys) if key), 0)
     first = pl.nth(lead + 1).fill_null("").str.strip_chars(" \t\ufeff\xa0")
-    doubtful = rows.filter(first.is_in(["", header.titles[lead]]) | first.str.contains("^[#`]"))
-    sheet = Sheet(name, header, rows.drop(rows.columns[0]), rows.to_series().cast(pl.Int32))
-    return sheet.without([line for line, *cells in doubtful.iter_rows() if _is_idle(cells, header)])
+    doubtful = first.is_in(["", header.titles[lead]]) | first.str.contains("^[#`]")
+    suspects = rows.filter(doubtful).rows() if rows.select(doubtful.any()).item() else []
+    lines, *cells = rows.get_columns()
+    sheet = Sheet(name, header, pl.DataFrame(cells), lines.cast(pl.Int32))
+    return sheet.without([line for line, *row in suspects if _is_idle(row, header)])
 
 
 def _is_idle(cells: Sequence[str | None], header: Header) -> bool:

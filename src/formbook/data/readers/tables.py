@@ -69,6 +69,8 @@ def match_table(
 def _without_notes(sheet: Sheet, titles: Mapping[str, str]) -> Sheet:
     """Drop subheadings and footers: rows of one cell, with nothing like a score in it."""
     teamless = sheet.column(titles["away_team"]).is_null()
+    if not teamless.any():
+        return sheet
     rows = zip(sheet.lines.filter(teamless), sheet.cells.filter(teamless).iter_rows(), strict=True)
     filled = ((line, [cell for cell in row if cell]) for line, row in rows)
     return sheet.without([n for n, row in filled if len(row) == 1 and not _DATA.search(row[0])])
