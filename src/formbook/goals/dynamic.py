@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from formbook.errors import FormbookError
-from formbook.goals import belief, effects, travel
+from formbook.goals import belief, effects, paths, travel
 from formbook.goals.belief import Strengths, effect_on, strength_on
 from formbook.goals.fixtures import (
     YEAR,
@@ -102,8 +102,24 @@ class Dynamic:
     def errors(self, teams: Sequence[str], on: date) -> Floats:
         chosen, names = number(pl.Series(teams, dtype=pl.String), self.roll.teams)
         _, covariance, _, pace_variance = self._teams(self.roll._replace(teams=names), chosen, on)
-        strength, pace = _cholesky(covariance), np.diag(np.sqrt(pace_variance))
+        strength, pace = paths.cholesky(covariance), np.diag(np.sqrt(pace_variance))
         return np.block([[strength, pace], [strength, -pace]])
+
+    def errors_over(self, teams: Sequence[str], days: Sequence[date]) -> Floats:
+        chosen, names = number(pl.Series(teams, dtype=pl.String), self.roll.teams)
+        p, roll = self.parameters, self.roll._replace(teams=names)
+        s, on = self._strengths(roll), np.array([day_number(day) for day in days])
+        others, slots = effects.unpack(p, roll, self.learned), effects.slots(p, roll)
+
+        def fading(name: str) -> Floats:
+            variance = effect_on(others, slots[name][chosen, None], on)[1]
+            return paths.across_days(variance, on / YEAR, effects.laws(p)[name].lifetime)
+
+        gained = strength_on(p, s, chosen[:, None], on)[1]
+        gained[chosen >= len(self.roll.teams)] = belief.debut(p, s, on)[1]
+        form, pace = (sum(map(fading, names)) for names in (effects.FORM, effects.PACE))
+        drift = paths.across_days(gained, on / YEAR)
+        return paths.factor(s.covariance[np.ix_(chosen, chosen)], drift + form, np.asarray(pace))
 
     def ratings(self, on: date) -> pl.DataFrame:
         """Log-rate ratings, with 0 for the mean of the teams that have played lately."""
@@ -202,12 +218,3 @@ def _symmetric(triangle: Floats, size: int) -> Floats:
     lower, matrix = np.tri(size, dtype=bool), np.empty((size, size))
     matrix[lower] = matrix.T[lower] = triangle
     return matrix
-
-
-def _cholesky(covariance: Floats) -> Floats:
-    """LAPACK's rounding varies with the processor and its threads; a seeded forecast must not."""
-    factor = covariance.copy()
-    for k in range(len(factor)):
-        factor[k:, k] /= np.sqrt(factor[k, k])
-        factor[k + 1 :, k + 1 :] -= np.outer(factor[k + 1 :, k], factor[k + 1 :, k])
-    return np.tril(factor)
