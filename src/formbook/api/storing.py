@@ -7,7 +7,9 @@ from datetime import date, datetime
 import polars as pl
 
 from formbook.api import arguments
+from formbook.competitions import catalog
 from formbook.data import downloads, spellings
+from formbook.data.matches import HAS_RESULT
 from formbook.data.readers import DateOrder, Source
 from formbook.data.store import lookup, visible
 from formbook.data.store.amendments import correct_match, retract_match
@@ -122,7 +124,7 @@ def correct(
     changes = {"date": new_day, "tournament": tournament, "neutral": neutral}
     with writing() as database:
         results = Draft(database, pool, RESULTS)
-        match = lookup.read_match(str(source), results.stored, pool, known_teams(pool), day)
+        match = lookup.read_match(str(source), results.names(known_teams(pool)), day)
         correct_match(results, match, day, changes, lambda rows: _ships(pool, rows))
         return Receipt(pool, (results.write(),))
 
@@ -138,7 +140,7 @@ def retract(
         if number.isdecimal():
             found = lookup.find_record(draft.records, number, pool, kind)
         elif draft.kind is RESULTS:
-            found = lookup.read_match(number, draft.stored, pool, known_teams(pool), day)
+            found = lookup.read_match(number, draft.names(known_teams(pool)), day)
         else:
             raise FormbookError(f"Give the number that `formbook stored --kind {kind}` shows.")
         if draft.kind is RESULTS:
@@ -183,9 +185,16 @@ def _pools() -> set[str]:
 
 
 def _ships(pool: str, match: pl.DataFrame) -> bool:
-    """Whether the pool's snapshot has absorbed a match between these sides on this day."""
-    snapshot = shipped(pool)
-    if snapshot is None or match["date"].has_nulls():
+    """Whether a shipped snapshot or competition has a result of these sides on this day."""
+    if (day := match["date"].item()) is None:
         return False
-    entries, _ = snapshot.ledger.find(Ledger.of(match.with_columns(status=pl.lit("void"))))
-    return bool(entries[0] != ABSENT)
+    ledgers = [
+        Ledger.of(catalog.shipped(entry.name).results().filter(HAS_RESULT))
+        for entry in catalog.entries()
+        if entry.pool == pool and entry.start <= day <= entry.end
+    ]
+    if snapshot := shipped(pool):
+        ledgers.append(snapshot.ledger)
+    # A void row is like no result, so only the same day will do.
+    wanted = Ledger.of(match.with_columns(status=pl.lit("void")))
+    return any(len(ledger.day) and ledger.find(wanted)[0][0] != ABSENT for ledger in ledgers)

@@ -1,17 +1,15 @@
 """Turn the names in a file into the names that a pool uses, without guessing."""
 
-import logging
 import shlex
 from collections.abc import Iterable, Mapping
 
 import polars as pl
 
+from formbook.data.doubts import Row, warn_of
 from formbook.data.matches import place
 from formbook.data.spellings import fitting_aliases, fold, look_up, shipped_aliases, shipped_pools
 from formbook.data.store import stored_aliases
 from formbook.errors import FormbookError, did_you_mean
-
-log = logging.getLogger("formbook")
 
 
 def teams_of(table: pl.DataFrame) -> set[str]:
@@ -140,8 +138,7 @@ class Names:
         strangers = sorted(name for name in teams_of(typed) if teams[name] not in vouched)
         if not strangers:
             return
-        sides = pl.col("home_team", "away_team")
-        row = typed.filter(pl.any_horizontal(sides.is_in(strangers))).row(0, named=True)
+        row = _matches_of(typed, strangers).row(0, named=True)
         name = row["home_team"] if row["home_team"] in strangers else row["away_team"]
         raise self.refusal(name, place(row), strangers)
 
@@ -158,19 +155,31 @@ class Names:
 
 def report_slips(table: pl.DataFrame) -> None:
     """Warn of each name, seen once or twice, that is one slip away from a more frequent one."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
     counts = dict(pl.concat([table["home_team"], table["away_team"]]).value_counts().iter_rows())
-    for rare in sorted(name for name, count in counts.items() if count <= 2):
-        usual = [
+    folded = {name: fold(name) for name in sorted(counts) if counts[name] > 1}
+    slips = {}
+    for rare in (name for name, count in counts.items() if count <= 2):
+        near = process.extract(fold(rare), folded, scorer=OSA.distance, score_cutoff=1, limit=None)
+        usual = {
             name
-            for name, count in counts.items()
-            if count > counts[rare] and _one_slip(fold(rare), fold(name))
-        ]
-        rows = table.filter((pl.col("home_team") == rare) | (pl.col("away_team") == rare))
-        if usual := sorted(set(usual) - teams_of(rows)):
-            log.warning(
-                '%s: "%s" is taken as a team of its own. Did you mean "%s"?',
-                *(place(rows.row(0, named=True)), rare, usual[0]),
-            )
+            for text, _, name in near
+            if counts[name] > counts[rare] and _one_slip(fold(rare), text)
+        }
+        if usual and (usual := usual - teams_of(_matches_of(table, [rare]))):
+            slips[rare] = min(usual)
+
+    def query(row: Row) -> str:
+        rare = row["home_team"] if row["home_team"] in slips else row["away_team"]
+        return f'"{rare}" is taken as a team of its own. Did you mean "{slips[rare]}"?'
+
+    warn_of(_matches_of(table, list(slips)), query)
+
+
+def _matches_of(table: pl.DataFrame, teams: list[str]) -> pl.DataFrame:
+    return table.filter(pl.col("home_team").is_in(teams) | pl.col("away_team").is_in(teams))
 
 
 def _one_slip(one: str, other: str) -> bool:

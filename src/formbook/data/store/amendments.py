@@ -45,6 +45,8 @@ def correct_match(
         new = settle(pl.concat([old.with_columns(typed=False), report], how="diagonal_relaxed"))
         if scored:  # What is typed is the whole outcome: no "pens" means that there were none.
             new = new.with_columns(match.select("status", "extra_time", "shootout_winner"))
+            # Mostly this report is enough, and a provider's later figures can still come in.
+            results.correct(report)
 
     moved = new.with_columns(pl.lit(value).alias(name) for name, value in changes.items())
     if moved.filter(HAS_RESULT, pl.col("date") > latest_today()).height:

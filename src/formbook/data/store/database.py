@@ -23,6 +23,7 @@ _SCHEMA = (
         source TEXT NOT NULL,
         recorded_at INTEGER NOT NULL, -- like observed_at, microseconds since 1970 UTC
         release TEXT NOT NULL,
+        size INTEGER NOT NULL,
         checksum INTEGER NOT NULL     -- CRC-32 of the bodies, in order, joined by line feeds
     )""",
     """CREATE TABLE versions (
@@ -31,6 +32,11 @@ _SCHEMA = (
         body TEXT NOT NULL,           -- a JSON object; an absent field is null
         PRIMARY KEY (batch, position)
     ) WITHOUT ROWID""",
+    """CREATE TABLE copies (          -- a long batch again, in a form that is quicker to read
+        batch INTEGER PRIMARY KEY REFERENCES batches,
+        checksum INTEGER NOT NULL,
+        parquet BLOB NOT NULL
+    )""",
     """CREATE VIEW timeline AS SELECT
         pool, kind, json_extract(body, '$.record') AS record, action,
         json_extract(body, '$.date') AS valid_on,
@@ -40,7 +46,7 @@ _SCHEMA = (
     *(
         f"CREATE TRIGGER {table}_refuse_{verb} BEFORE {verb} ON {table} "
         "BEGIN SELECT RAISE(ABORT, 'the store is append-only'); END"
-        for table in ("batches", "versions")
+        for table in ("batches", "versions", "copies")
         for verb in ("update", "delete")
     ),
     f"PRAGMA application_id = {APPLICATION_ID}",

@@ -10,6 +10,7 @@ from formbook.data.awarded import mark_awarded
 from formbook.data.doubts import report_disagreements
 from formbook.data.matches import conform
 from formbook.data.merge import identify
+from formbook.data.names import Names, teams_of
 from formbook.data.pairing import PAIRS
 from formbook.data.store.clocks import Clock
 from formbook.data.store.kinds import RESULTS, Kind
@@ -57,6 +58,12 @@ class Draft:
         """Every team that the records name."""
         return {team for names in self.records.select(_NAMED) for team in names.unique() if team}
 
+    def names(self, shipped: set[str], aliases: Mapping[str, str] | None = None) -> Names:
+        """The pool's names. A team whose every match was retracted is still no stranger."""
+        names = Names(shipped | self.teams(), self.pool, aliases)
+        names.admit(teams_of(self.stored.select("home_team", "away_team").drop_nulls()))
+        return names
+
     def add(self, tables: Sequence[pl.DataFrame], clock: Clock) -> None:
         """Take in what is new. A row stored before changes nothing, whatever came since."""
         self._asked = True
@@ -87,11 +94,12 @@ class Draft:
         self._stage(self._stamp(rows, "correct"))
 
     def replace(self, records: pl.DataFrame) -> None:
-        """Let rows stand in for all that has been said of their records."""
-        standing_now = self.records.filter(_among(records))
-        if not standing_now.select(self.kind.content).equals(records.select(self.kind.content)):
-            self.retract(standing_now)
-        self.correct(records)
+        """Let matches stand in for all that has been said of their records, if they differ."""
+        self._asked = True
+        old = self.records.filter(_among(records))
+        if not old.select(self.kind.content).equals(records.select(self.kind.content)):
+            self.retract(old)
+            self._stage(self._stamp(records.with_columns(typed=True), "correct"))
 
     def numbered(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows as records of their own, whatever they may resemble."""

@@ -49,7 +49,7 @@ class Filing:
         if ALIASES.name in tables:
             self._take_aliases(pl.concat(tables[ALIASES.name]), clock, beside=matches)
         if matches:
-            self._take_matches(matches, clock)
+            clock = self._take_matches(matches, clock)
         for kind in sorted(tables.keys() - {ALIASES.name, RESULTS.name}):
             names = self._names()
             names.admit(self._new_teams)
@@ -68,7 +68,7 @@ class Filing:
 
     def _names(self) -> Names:
         aliases = dict(self._draft(ALIASES.name).records.select("folded", "team").iter_rows())
-        return Names(self._shipped | self._draft(RESULTS.name).teams(), self._pool, aliases)
+        return self._draft(RESULTS.name).names(self._shipped, aliases)
 
     def _take(self, kind: str, tables: list[pl.DataFrame], clock: Clock | None) -> None:
         if clock:
@@ -77,14 +77,18 @@ class Filing:
             for table in tables:
                 self._draft(kind).correct(table)
 
-    def _take_matches(self, tables: list[pl.DataFrame], clock: Clock | None) -> None:
+    def _take_matches(self, tables: list[pl.DataFrame], clock: Clock | None) -> Clock | None:
+        """Returns the clock used, which for a first import of history is not the true one."""
         shipped = bool(self._shipped or listed_teams(self._pool))
         history = first_import(tables, self._draft(RESULTS.name).stored, shipped)
         founding = history is not None and not shipped
         named = prepare(tables, self._names(), self._new_teams, founding=founding)
         if clock:
             clock.refuse_foresight(pl.concat(named))
-        self._take(RESULTS.name, named, history if history and clock == Clock() else clock)
+        if history and clock == Clock():
+            clock = history
+        self._take(RESULTS.name, named, clock)
+        return clock
 
     def _take_aliases(
         self, aliases: pl.DataFrame, clock: Clock | None, beside: list[pl.DataFrame]

@@ -9,7 +9,7 @@ import polars as pl
 
 from formbook.data.doubts import describe
 from formbook.data.matches import conform
-from formbook.data.names import Names, teams_of
+from formbook.data.names import Names
 from formbook.data.readers import Source, read_scores
 from formbook.data.settling import DECIDED
 from formbook.data.spellings import fold
@@ -54,12 +54,8 @@ def is_pairing(source: Source) -> bool:
     return isinstance(source, str) and bool(_VERSUS.search(source)) and not os.path.exists(source)  # noqa: PTH110
 
 
-def read_match(
-    text: str, versions: pl.DataFrame, pool: str, shipped: set[str], day: date | None
-) -> pl.DataFrame:
+def read_match(text: str, names: Names, day: date | None) -> pl.DataFrame:
     """The row that `Japan 2-1 Qatar` or `Japan v Qatar` describes, under the pool's names."""
-    names = Names(shipped | teams_of(standing(versions)), pool)
-    names.admit(teams_of(versions.drop_nulls("home_team")))
     sides = _VERSUS.split(text.strip())
     if len(sides) == 2 and not is_score(text):
         row = {"home_team": sides[0], "away_team": sides[1], "source": f'"{text}"'}
@@ -117,9 +113,9 @@ def listing(pool: str, kind: Kind, as_of: date | None, *, history: bool) -> pl.D
     """A pool's records and when each was last heard of; with `history`, every version."""
     versions = known_by(all_versions(pool, kind), kind, as_of).with_columns(backfilled=BACKFILLED)
     if history:
-        # A correction is written as a retraction and a new version at the same instant.
+        # A correction may be written in several steps, all at the same instant.
         last = pl.struct("record", "observed_at").is_last_distinct()
-        versions = versions.filter(last | (pl.col("action") != "retract"))
+        versions = versions.filter(last | pl.col("action").is_in(["add", "rename"]))
         order = pl.col("date").min().over("record"), "record", "observed_at"
         columns = "record", "action", *kind.schema, "observed_at", "backfilled", "recorded_at"
         return versions.sort(order, nulls_last=True, maintain_order=True).select(columns)

@@ -2,8 +2,10 @@
 
 import sqlite3
 import zlib
+from collections.abc import Iterator
 from datetime import datetime
-from itertools import count, repeat
+from io import BytesIO
+from itertools import count, groupby, pairwise, repeat
 
 import polars as pl
 
@@ -13,56 +15,76 @@ from formbook.data.store.kinds import Kind
 
 INSTANT = pl.Datetime("us", "UTC")
 
-BATCH = pl.Schema({"action": pl.String(), "clock": pl.String(), "source": pl.String()})
-"""What a batch says once for all its versions."""
-
-_RECORDED = pl.Schema({**BATCH, "recorded_at": pl.Int64()})
+_HEADING = ("action", "clock", "source")  # what a batch says once for all its versions
+_BATCH = {**dict.fromkeys(_HEADING, pl.String()), "recorded_at": pl.Int64(), "size": pl.Int64()}
+_LONG = 200  # rows from which Parquet is read faster than JSON
 
 
 def read_versions(database: sqlite3.Connection | None, pool: str, kind: Kind) -> pl.DataFrame:
     """Every version of a pool's records of one kind, in the order written."""
-    fields = {name: dtype for name, dtype in kind.schema.items() if name not in BATCH}
+    fields = {name: dtype for name, dtype in kind.schema.items() if name not in _HEADING}
     fields |= {"record": pl.Int64(), "observed_at": pl.Int64()}
-    query = (
-        f"SELECT {', '.join(_RECORDED)}, checksum, (SELECT CAST(group_concat(body, char(10)) "
-        "AS BLOB) FROM versions WHERE versions.batch = batches.batch) "
-        "FROM batches WHERE pool = ? AND kind = ? ORDER BY batch"
-    )
-    found = database.execute(query, (pool, kind.name)).fetchall() if database else []
-    if any(zlib.crc32(bodies or b"") != checksum for *_, checksum, bodies in found):
-        raise damaged(f"{kind.name} of {pool} fail their checksum")
-    if found:
-        batches = pl.DataFrame([row[:-2] for row in found], _RECORDED, orient="row")
-        bodies = pl.read_ndjson(b"\n".join(row[-1] for row in found), schema=fields)
-        ends = pl.Series([row[-1].count(b"\n") + 1 for row in found]).cum_sum()
-        of_row = ends.search_sorted(pl.int_range(bodies.height, eager=True), side="right")
-        versions = bodies.hstack(batches[of_row])
-    else:
-        versions = pl.DataFrame(schema={**fields, **_RECORDED})
-    return versions.cast({"observed_at": INSTANT, "recorded_at": INSTANT})
+    parts, found = [pl.DataFrame(schema=fields)], []
+    if database:
+        query = f"SELECT {', '.join(_BATCH)}, batch FROM batches WHERE pool = ? AND kind = ?"
+        found = database.execute(f"{query} ORDER BY batch", (pool, kind.name)).fetchall()
+        parts += _bodies(database, [row[-1] for row in found], fields)
+    bodies = pl.concat(parts, how="diagonal").select(*fields)
+    batches = pl.DataFrame([row[:-1] for row in found], _BATCH, orient="row")
+    if batches["size"].sum() != bodies.height:
+        raise damaged(f"{kind.name} of {pool} are missing")
+    rows = pl.int_range(bodies.height, eager=True)
+    headings = batches.drop("size")[batches["size"].cum_sum().search_sorted(rows, side="right")]
+    return bodies.hstack(headings).cast({"observed_at": INSTANT, "recorded_at": INSTANT})
+
+
+def _bodies(
+    database: sqlite3.Connection, batches: list[int], fields: dict[str, pl.DataType]
+) -> Iterator[pl.DataFrame]:
+    """The rows of some batches. Neighbours that have no sound copy are parsed together."""
+
+    def sound(query: str, batch: int) -> bytes | None:
+        checksum, data = database.execute(query, (batch,)).fetchone() or (None, None)
+        return data if isinstance(data, bytes) and zlib.crc32(data) == checksum else None
+
+    def lines(batch: int) -> bytes:
+        query = (
+            "SELECT checksum, CAST(group_concat(body, char(10)) AS BLOB) "
+            "FROM batches JOIN versions USING (batch) WHERE batch = ?"
+        )
+        if not (text := sound(query, batch)):
+            raise damaged(f"batch {batch} fails its checksum")
+        return text
+
+    copies = {b: sound("SELECT checksum, parquet FROM copies WHERE batch = ?", b) for b in batches}
+    for copied, run in groupby(batches, key=lambda batch: copies[batch] is not None):
+        if copied:
+            yield from (pl.read_parquet(copy) for batch in run if (copy := copies[batch]))
+        else:
+            yield pl.read_ndjson(b"\n".join(map(lines, run)), schema=fields)
 
 
 def append_versions(
     database: sqlite3.Connection, pool: str, kind: Kind, versions: pl.DataFrame, now: datetime
 ) -> None:
     """Write versions in order, as one batch for each run of the same action, clock and source."""
-    for run in versions.with_columns(run=pl.struct(*BATCH).rle_id()).partition_by("run"):
-        fields = [name for name in kind.schema if name not in BATCH and run[name].count()]
-        body = pl.struct("record", pl.col("observed_at").cast(pl.Int64), *fields)
-        text = body.struct.json_encode()
-        if any(run[name].has_nulls() for name in fields):
-            text = text.str.replace_all(r',"\w+":null', "")
-        bodies = run.select(text).to_series().to_list()
-        checksum = zlib.crc32("\n".join(bodies).encode())
-        heading = (pool, kind.name, *run.select(*BATCH).row(0), _microseconds(now))
+    starts = pl.any_horizontal(pl.col(_HEADING).ne_missing(pl.col(_HEADING).shift())).arg_true()
+    for start, end in pairwise([*versions.select(starts).to_series(), versions.height]):
+        run = versions[start:end]
+        fields = [name for name in kind.schema if name not in _HEADING and run[name].count()]
+        rows = run.select("record", pl.col("observed_at").cast(pl.Int64), *fields)
+        text = rows.write_ndjson()
+        if any(column.has_nulls() for column in rows):
+            text = pl.Series([text]).str.replace_all(r',"[a-z_]+":null', "").item()
+        text = text.removesuffix("\n")
+        heading = (pool, kind.name, *run.select(_HEADING).row(0), round(now.timestamp() * 1e6))
         batch = database.execute(
-            "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*heading, __version__, checksum),
+            "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*heading, __version__, rows.height, zlib.crc32(text.encode())),
         ).lastrowid
-        database.executemany(
-            "INSERT INTO versions VALUES (?, ?, ?)", zip(repeat(batch), count(), bodies)
-        )
-
-
-def _microseconds(instant: datetime) -> int:
-    return round(instant.timestamp() * 1e6)
+        numbered = zip(repeat(batch), count(), text.split("\n"))
+        database.executemany("INSERT INTO versions VALUES (?, ?, ?)", numbered)
+        if rows.height >= _LONG:
+            rows.write_parquet(file := BytesIO(), compression="lz4", statistics=False)
+            copy = file.getvalue()
+            database.execute("INSERT INTO copies VALUES (?, ?, ?)", (batch, zlib.crc32(copy), copy))

@@ -1,0 +1,136 @@
+import threading
+import zlib
+from datetime import date
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from scorelines import lines
+
+import formbook as fb
+from formbook.data import downloads
+from formbook.data.store import pools, visible
+
+NATIONS = "men-international"
+RESULTS = (
+    b"date,home_team,away_team,home_score,away_score,tournament,city,country,neutral\n"
+    b"2026-09-01,Japan,Qatar,1,1,Friendly,Osaka,Japan,FALSE\n"
+)
+SHOOTOUTS = b"date,home_team,away_team,winner,first_shooter\n2026-09-01,Japan,Qatar,Qatar,\n"
+SEASON = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR\r\n{},20/08/{},{},2,0,H\r\n"
+
+
+class Provider(BaseHTTPRequestHandler):
+    """Serves `files`. A path's `faults` are met first, one a request."""
+
+    def do_GET(self):
+        server = self.server
+        server.asked.append(self.path)
+        body = server.files.get(self.path)
+        if server.faults.get(self.path):
+            return server.faults[self.path].pop(0)(self, body)
+        if body is None:
+            return self.reply(404)
+        unchanged = self.headers["If-None-Match"] == f'"{zlib.crc32(body)}"'
+        return self.reply(304) if unchanged else self.reply(200, body)
+
+    def reply(self, status, body=b"", length=0):
+        self.send_response(status)
+        self.send_header("ETag", f'"{zlib.crc32(body)}"')
+        if length is not None:
+            self.send_header("Content-Length", str(length or len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
+        server.files = {"/results.csv": RESULTS, "/shootouts.csv": SHOOTOUTS}
+        server.faults, server.asked = {}, []
+        monkeypatch.setenv("FORMBOOK_BASE_URL", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(downloads, "PAUSES", (0, 0))
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+def test_results_come_with_their_shootouts_and_only_changes_are_fetched(server):
+    progress = []
+    fb.update(progress=lambda done, due, url: progress.append((done, due)))
+    assert progress == [(0, 2), (1, 2)]
+    assert repr(fb.update()) == "men-international: up to date."
+    server.files["/results.csv"] += b"2026-09-05,Iran,Oman,0,0,Friendly,Tehran,Iran,FALSE\n"
+    assert fb.update().tallies[0].new == 1
+    stored = visible(NATIONS)
+    assert stored["shootout_winner"].to_list() == ["Qatar", None]
+    assert stored["source"][0].startswith("http://127.0.0.1")
+
+
+def test_finished_seasons_are_fetched_once_and_the_newest_may_be_missing(server):
+    since = date.today().year - 3
+    wanted = downloads.remotes("england", "http://127.0.0.1", since, date.today())
+    paths = [remote.url.removeprefix("http://127.0.0.1") for remote in wanted]
+    for number, path in enumerate(paths[:-2]):
+        sides = "Leeds,Hull" if number % 2 else "Arsenal,Man United"
+        server.files[path] = SEASON.format(path[-6:-4], since + number // 2, sides).encode()
+    assert fb.update("england", since=since).tallies[0].new == len(paths) - 2
+    assert lines(visible("england"))[0] == f"{since}-08-20 Arsenal 2-0 Man United"
+    server.asked.clear()
+    fb.update("england", since=since)
+    assert paths[-1] in server.asked
+    assert paths[0] not in server.asked
+
+
+def test_the_providers_addresses():
+    def urls(pool):
+        return [remote.url for remote in downloads.remotes(pool, None, 2009, date(2010, 6, 30))]
+
+    assert urls("spain") == [
+        f"https://www.football-data.co.uk/mmz4281/0910/SP{n}.csv" for n in (1, 2)
+    ]
+    assert urls("poland") == ["https://www.football-data.co.uk/new/POL.csv"]
+    assert urls(NATIONS)[0].endswith("/martj42/international_results/master/results.csv")
+
+
+def test_a_passing_failure_is_retried(server):
+    server.faults["/results.csv"] = [lambda to, body: to.reply(503), lambda to, body: None]
+    assert fb.update().tallies[0].new == 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "attempts", "message"),
+    [
+        (lambda to, body: to.reply(500), 3, "answered 500"),
+        (lambda to, body: to.reply(404), 1, "answered 404"),
+        (lambda to, body: to.reply(200, b"<html>Sign in</html>"), 1, "not the expected CSV"),
+        (lambda to, body: to.reply(200), 1, "not the expected CSV"),
+        (lambda to, body: to.reply(200, body[:-9], len(body)), 3, "in 3 attempts"),
+        (lambda to, body: to.reply(200, body[:-1], None), 3, "cut off"),
+        (lambda to, body: to.reply(200, body[:-9]), 3, "cut off"),
+        (lambda to, body: to.reply(200, body * 99), 1, "larger than"),
+        (lambda to, body: to.rfile.read(1), 3, "timed out"),
+    ],
+)
+def test_a_bad_reply_changes_nothing(server, monkeypatch, fault, attempts, message):
+    monkeypatch.setattr(downloads, "SIZE_LIMIT", 1000)
+    monkeypatch.setattr(downloads, "TIMEOUT", 0.3 if message == "timed out" else 20)
+    server.faults["/shootouts.csv"] = [fault] * 5
+    with pytest.raises(fb.FormbookError, match=rf"shootouts.csv could not .*{message}"):
+        fb.update()
+    assert (server.asked.count("/shootouts.csv"), pools()) == (attempts, [])
+
+
+def test_an_unreadable_file_is_named_by_its_address(server):
+    server.files["/results.csv"] = RESULTS.replace(b",1,1,", b",x,1,")
+    with pytest.raises(fb.FormbookError, match=r"^http://127.*/results.csv, row 2"):
+        fb.update()
+    assert pools() == []
+
+
+def test_a_pool_without_a_provider_is_refused():
+    with pytest.raises(fb.FormbookError, match='Did you mean "england"'):
+        fb.update("englnd")

@@ -1,0 +1,142 @@
+import tomllib
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scorelines import frame, lines, matches
+
+from formbook.data.gather import gather
+from formbook.data.names import Names, teams_of
+from formbook.data.readers import read_matches
+from formbook.data.spellings import CATALOG, fold, listed_teams, shipped_pools
+from formbook.errors import FormbookError
+
+NATIONS = "men-international"
+
+
+def names_of(pool):
+    return Names(listed_teams(pool), pool)
+
+
+@pytest.mark.parametrize(
+    ("pool", "spelling", "team"),
+    [
+        (NATIONS, "Korea Republic", "South Korea"),
+        (NATIONS, "TÜRKİYE", "Turkey"),
+        (NATIONS, " cote  d\u2019ivoire", "Ivory Coast"),
+        (NATIONS, "curacao", "Curaçao"),
+        (NATIONS, "KSA", "Saudi Arabia"),
+        (NATIONS, "Niger", "Niger"),
+        (NATIONS, "Nigera", None),
+        (NATIONS, "Korea", None),
+        ("england", "Man Utd", "Man United"),
+        ("england", "Brighton & Hove Albion FC", "Brighton"),
+        ("england", "Sheffield", None),
+        ("germany", "Preussen Munster", "Preußen Münster"),
+        ("spain", "Real Sociedad II", "Sociedad B"),
+        ("poland", "Gornik Z.", "Gornik Zabrze"),
+        ("poland", "Wisła Kraków", "Wisla"),
+        ("poland", "Wisła Płock", "Wisla Plock"),
+    ],
+)
+def test_spellings_resolve_and_look_alikes_do_not(pool, spelling, team):
+    assert names_of(pool).find(spelling) == team
+
+
+@pytest.mark.parametrize("pool", shipped_pools())
+def test_no_shipped_spelling_means_two_teams(pool):
+    teams = tomllib.loads((CATALOG / "names" / f"{pool}.toml").read_text(encoding="utf-8"))
+    folded = [fold(name) for team, others in teams.items() for name in (team, *others)]
+    assert len(set(folded)) == len(folded)
+
+
+@given(st.sampled_from(sorted(listed_teams(NATIONS))), st.sampled_from([str.upper, str.swapcase]))
+def test_case_and_spacing_never_matter(team, recase):
+    assert names_of(NATIONS).find(f" {recase(team).replace(' ', '  ')} ") == team
+
+
+def test_marks_that_tell_letters_apart_in_other_scripts_are_kept():
+    assert Names(["ガンバ"], None).find("カンバ") is None
+
+
+def test_only_known_teams_are_found():
+    names = Names(["Korea Republic", "Japan"], NATIONS)
+    assert (names.find("South Korea"), names.find("Brazil")) == ("Korea Republic", None)
+
+
+@pytest.mark.parametrize(("slip", "team"), [("Japn", "Japan"), ("Korea Repblic", "South Korea")])
+def test_a_slip_is_refused_with_the_nearest_team(slip, team):
+    with pytest.raises(FormbookError) as refusal:
+        names_of(NATIONS).require(slip, "today.csv, row 14")
+    assert str(refusal.value) == f'today.csv, row 14: unknown team "{slip}". Did you mean "{team}"?'
+
+
+def test_resolving_keeps_the_input_spelling_and_renames_the_shootout_winner():
+    table = matches("2026-03-01 korea republic 1-1 JPN", shootout_winner="korea republic")
+    row = names_of(NATIONS).resolve(table).row(0, named=True)
+    assert (row["home_team"], row["away_team"]) == ("South Korea", "Japan")
+    assert (row["home_spelled"], row["shootout_winner"]) == ("korea republic", "South Korea")
+
+
+def test_a_provider_may_bring_a_debutant_but_a_typed_row_must_declare_one():
+    debut = "2026-03-01 Japan 9-0 New Atlantis"
+    assert lines(names_of(NATIONS).resolve(matches(debut))) == [debut]
+    with pytest.raises(FormbookError, match="--new-team 'New Atlantis'"):
+        gather(frame(debut), pool=NATIONS, known=["Japan"])
+    declared = gather(frame(debut), pool=NATIONS, known=["Japan"], new_teams=["new atlantis "])
+    assert len(teams_of(declared)) == 2
+
+
+def test_two_names_of_one_team_cannot_play_each_other_in_a_typed_row():
+    with pytest.raises(FormbookError, match="both South Korea"):
+        gather(frame("2026-03-01 South Korea 1-0 Korea Republic"), pool=NATIONS)
+
+
+def test_a_sunday_league_keeps_its_own_names():
+    league = [
+        "2026-03-01 Ireland 1-0 Red Lion",
+        "2026-03-02 Spurs 2-2 Dog and Duck",
+        "2026-03-03 Tottenham 0-1 Old Boys",
+        "2026-03-04 Wisla 3-1 Crown",
+    ]
+    assert lines(gather(frame(*league), pool=None)) == league
+
+
+def test_files_used_alone_are_united_under_a_spelling_of_their_own():
+    first = frame("2026-03-01 Korea Republic 1-0 Türkiye")
+    second = frame("2026-04-01 Turkey 2-0 KOR")
+    assert teams_of(gather([first, second], pool=None)) == {"Korea Republic", "Türkiye"}
+
+
+def test_names_that_play_each_other_stay_two_teams():
+    league = ["2026-03-01 Wisla 1-0 Wisla Krakow", "2026-03-08 Legia 1-0 Wisla Krakow"]
+    assert lines(gather(frame(*league), pool=None)) == league
+
+
+def test_a_likely_slip_in_a_whole_history_is_reported(caplog):
+    history = [f"2026-03-{day:02} Rovers 1-0 Team {day % 3}" for day in range(1, 8)]
+    gather(frame(*history, "2026-03-20 Rovres 1-0 Team 7"), pool=None)
+    assert caplog.messages == [
+        'the data frame, row 8: "Rovres" is taken as a team of its own. Did you mean "Rovers"?'
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pool", "patterns"),
+    [
+        (
+            "england",
+            ["football-data/*/E?.csv", "understat/EPL*", "openfootball/*en*.json", "fix*/*"],
+        ),
+        ("germany", ["football-data/*/D?.csv", "understat/Bun*", "openfootball/*de*", "xg-*/*"]),
+        ("spain", ["football-data/*/SP?.csv", "understat/[Ll]a*"]),
+        ("poland", ["football-data/POL.csv", "poland/*xg.csv", "poland/i-liga*", "fbref/*"]),
+    ],
+)
+def test_every_spelling_in_the_real_files_is_known(shared, pool, patterns):
+    files = [path for pattern in patterns for path in (shared / "data/leagues").glob(pattern)]
+    names = names_of(pool)
+    spelled = teams_of(pl.concat(read_matches(files)))
+    assert len(spelled) > 50
+    assert [name for name in spelled if not names.find(name)] == []
