@@ -5,10 +5,8 @@ from hypothesis import strategies as st
 
 import formbook as fb
 from formbook.competitions import catalog
-from formbook.competitions.format import Format
 from formbook.competitions.progress import Progress
 from formbook.competitions.schedule import round_robin
-from formbook.competitions.tournament import Tournament
 
 ASIAN_CUP = (catalog.FOLDER / "asian-cup-2027.toml").read_text(encoding="utf-8")
 
@@ -47,11 +45,13 @@ def test_a_broken_format_names_the_place_and_the_mend(tmp_path, old, new, messag
 
 
 @given(st.data())
-def test_losing_any_line_is_an_error_or_harmless(data):
+def test_losing_any_line_is_an_error_or_harmless(tmp_path_factory, data):
     lines = ASIAN_CUP.splitlines()
     del lines[data.draw(st.integers(0, len(lines) - 1))]
+    path = tmp_path_factory.getbasetemp() / "mine.toml"
+    path.write_text("\n".join(lines), encoding="utf-8")
     try:
-        made = Tournament("mine", Format.parse("\n".join(lines), "mine.toml"))
+        made = catalog.load(path)
     except fb.FormbookError as error:
         assert str(error).startswith("mine.toml")
     else:

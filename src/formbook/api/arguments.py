@@ -1,8 +1,10 @@
 """Checks on the arguments that several functions share."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
+from formbook.data.readers import Source
 from formbook.errors import FormbookError
 from formbook.goals.scores import ScoreDistribution
 
@@ -18,6 +20,10 @@ def day(value: Day | None, option: str) -> date | None:
         return date.fromisoformat(value.strip())
     except ValueError:
         raise FormbookError(f'{option} "{value}" is not a date. Write it as 2027-01-07.') from None
+
+
+def several(sources: Source | Sequence[Source]) -> Sequence[Source]:
+    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
 def within(value: int, low: int, high: int, option: str) -> int:

@@ -1,6 +1,7 @@
 """`formbook.list` and `formbook.new`: the competitions that ship, and starting your own."""
 
 import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -30,6 +31,7 @@ from formbook.pools.snapshot import shipped
 class Listing:
     competitions: pl.DataFrame
     pools: pl.DataFrame
+    leagues: tuple[str, ...]  # whose rules ship, for any season that you have the results of
     models: tuple[str, ...]
 
     def to_frame(self) -> pl.DataFrame:
@@ -50,9 +52,16 @@ def list() -> Listing:
         ]
         teams = len(known_teams(pool) | teams_of(stored))
         pools.append((pool, teams, stored.height, max(ends, default=None)))
+    seasons = [
+        (f"{name}-{label.replace('/', '-')}", f"{spec.title} {label}", spec.pool, f.start, f.end)
+        for name, spec in catalog.leagues().items()
+        for label, f in spec.seasons.items()
+        if f.teams
+    ]
     return Listing(
-        pl.DataFrame(catalog.entries(), schema=catalog.Entry._fields, orient="row"),
+        pl.DataFrame([*catalog.entries(), *seasons], schema=catalog.Entry._fields, orient="row"),
         pl.DataFrame(pools, schema=["pool", "teams", "stored_results", "results_to"], orient="row"),
+        tuple(catalog.leagues()),
         MODELS,
     )
 
@@ -106,7 +115,7 @@ def new(
         within(legs, 1, 2, "--legs"),
         third_place,
     ).toml()
-    Tournament(path.stem, Format.parse(text, path.name))
+    Tournament(path.stem, Format.check(tomllib.loads(text), path.name))
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)

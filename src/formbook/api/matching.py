@@ -134,7 +134,10 @@ def match(
     setting = Setting(None, None, None, None, None, None, False, hosts)
     if fixture:
         setting = replace(
-            fixture.setting, first_at_home=False, hosts=frozenset([fixture.host or ""])
+            fixture.setting,
+            country=fixture.setting.land,
+            first_at_home=False,
+            hosts=frozenset([fixture.host or ""]),
         )
     if neutral is not None and setting.host(home, away) != (None if neutral else home):
         fixture = None

@@ -27,7 +27,7 @@ def forecast_meetings(fit: Fit, meetings: Sequence[Meeting], label: str | None, 
             "neutral": meeting.host is None,
             "tournament": label,
             "city": meeting.setting.city or "",
-            "country": meeting.setting.country or "",
+            "country": meeting.setting.land or "",
         }
         for meeting, turn in zip(meetings, turned, strict=True)
     ).with_columns(pl.col("city", "country").replace("", None))

@@ -1,7 +1,7 @@
 """`formbook.table`: a competition's real standings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from os import PathLike
 from typing import Any
@@ -9,13 +9,18 @@ from typing import Any
 import polars as pl
 
 from formbook.api.arguments import Day, day
+from formbook.api.leagues import adjustments, only_for_leagues, season_inputs
 from formbook.api.plain import plain
 from formbook.competitions import catalog
-from formbook.competitions.progress import Progress
+from formbook.competitions.catalog import LeagueChoice
+from formbook.competitions.leagues.table import SeasonTable
+from formbook.competitions.progress import Meeting
 from formbook.competitions.table import Tables
+from formbook.competitions.tournament import Tournament
 from formbook.data.readers import DateOrder, Source
 from formbook.pools import staleness
 from formbook.pools.history import Request, load
+from formbook.pools.seasons import SeasonRequest, open_season
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +32,8 @@ class Table:
     champion: str | None
     results_to: date | None
     notes: list[str]
+    caveats: list[str] = field(default_factory=list)  # rules assumed or unconfirmed
+    adjustments: pl.DataFrame = field(default_factory=pl.DataFrame)  # points added or deducted
 
     def __repr__(self) -> str:
         shown = self.rows if self.rows.height else self.knockout
@@ -40,19 +47,50 @@ class Table:
 
 
 def table(
-    competition: str | PathLike[str],
+    competition: str | PathLike[str] | Source,
     results: Source | Sequence[Source] = (),
     *,
     as_of: Day | None = None,
     seed: int = 0,
     order: Sequence[Sequence[str]] = (),
+    season: str | None = None,
+    pool: str | None = None,
+    meetings: int | None = None,
+    withdrawn: Mapping[str, str] | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
 ) -> Table:
     """The standings and the bracket. Arguments are as for `forecast`; `seed` draws any lots."""
-    cup = catalog.load(competition)
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
+    league = {"season": season, "pool": pool, "meetings": meetings, "withdrawn": withdrawn}
+    found = catalog.find(competition)
+    if isinstance(found, LeagueChoice):
+        return _of_season(found, *season_inputs(competition, found, request, order, league), seed)
+    only_for_leagues(league)
+    return _of_tournament(found, request, order, seed)
+
+
+def _of_season(choice: LeagueChoice, request: Request, asked: SeasonRequest, seed: int) -> Table:
+    history, season, caveats = open_season(choice, request, asked)
+    table = SeasonTable(season, seed)
+    play_off = table.play_off
+    return Table(
+        season.title,
+        pl.DataFrame(table.rows),
+        pl.DataFrame(),
+        _knockout(play_off.meetings, play_off.facts.winners) if play_off else pl.DataFrame(),
+        table.rows[0]["team"] if season.finished else None,
+        season.results_to,
+        [*staleness.behind(history, season), *history.notes, *season.notes],
+        caveats,
+        adjustments(season),
+    )
+
+
+def _of_tournament(
+    cup: Tournament, request: Request, order: Sequence[Sequence[str]], seed: int
+) -> Table:
     history = load(cup.spec.pool, request, cup, order)
     progress = history.progress[0]
     tables = Tables(progress, seed) if cup.groups else None
@@ -68,14 +106,14 @@ def table(
         cup.spec.title,
         pl.DataFrame(rows),
         pl.DataFrame(best),
-        _knockout(progress),
+        _knockout(progress.meetings(), progress.facts.winners),
         champion,
         max((m.result["date"] for m in progress.meetings() if m.result), default=None),
         [*history.notes, *staleness.overdue(history, progress), *(tables.notes if tables else [])],
     )
 
 
-def _knockout(progress: Progress) -> pl.DataFrame:
+def _knockout(meetings: list[Meeting], winners: Mapping[int, str]) -> pl.DataFrame:
     rows = [
         {
             "match": m.number,
@@ -86,9 +124,9 @@ def _knockout(progress: Progress) -> pl.DataFrame:
             "away": m.away,
             "score": m.score,
             "shootout_winner": m.result and m.result["shootout_winner"],
-            "winner": progress.facts.winners.get(m.number),
+            "winner": winners.get(m.number),
         }
-        for m in progress.meetings()
+        for m in meetings
         if m.stage
     ]
     return pl.DataFrame(rows, infer_schema_length=None)

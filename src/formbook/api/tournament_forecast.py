@@ -9,8 +9,9 @@ import polars as pl
 
 from formbook.api.meetings import forecast_meetings
 from formbook.api.plain import plain
+from formbook.competitions.batches import SEEDS
 from formbook.competitions.progress import Progress
-from formbook.competitions.tally import SEEDS, Scorer, Tally
+from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tournament import Tournament
 from formbook.data.names import Names
 from formbook.goals.scores import ScoreDistribution

@@ -1,27 +1,36 @@
 """The commands that forecast and rank: forecast, match, table and ratings."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import formbook
+from formbook.cli import league_views, views
 from formbook.cli import options as o
-from formbook.cli import views
 from formbook.cli.render import emit, save
 
 
 def forecast(
     competition: o.Competition,
+    files: o.MoreFiles = None,
     results: o.Results = None,
     as_of: o.AsOf = None,
     model: o.Model = "dynamic",
-    sims: Annotated[int, Option(metavar="N", help="Tournaments to play.")] = 100_000,
+    sims: Annotated[int, Option(metavar="N", help="Times to play it.")] = 100_000,
     seed: o.Seed = 0,
     threads: Annotated[int | None, Option(metavar="N", help="By default, one a core.")] = None,
+    simulation: Annotated[
+        str | None, Option(metavar="KIND", help="For a league: drift (the default) or static.")
+    ] = None,
     team: Annotated[
         str | None, Option(metavar="NAME", help="Show this team's places, matches and opponents.")
     ] = None,
     order: o.Orders = None,
+    season: o.Season = None,
+    pool: o.Pool = None,
+    meetings: o.Meetings = None,
+    withdrawn: o.Withdrawn = None,
     dispersion: o.Dispersion = None,
     noise: o.Noise = None,
     rho: o.Rho = None,
@@ -31,24 +40,31 @@ def forecast(
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
-    """Every team's chances in a tournament."""
+    """Every team's chances in a tournament or a league season."""
+    results = [*(files or ()), *(results or ())]
     cup = formbook.forecast(
         competition,
-        results or (),
+        results,
         as_of=as_of,
         model=model,
         sims=sims,
         seed=seed,
         threads=threads,
         order=o.orders(order),
+        simulation=simulation,
+        season=season,
+        pool=pool,
+        meetings=meetings,
+        withdrawn=o.withdrawals(withdrawn),
         dispersion=dispersion,
         noise=noise,
         rho=rho,
         **o.reading(columns, dates, new_team),
     )
     chosen = cup.team(team) if team else None
-    save(cup, out, results or ())
-    emit(cup, json, lambda cup: views.road(cup, chosen) if chosen else views.forecast(cup))
+    save(cup, out, [Path(competition), *results])
+    screen: Any = league_views if hasattr(cup, "zones") else views
+    emit(cup, json, lambda cup: screen.road(cup, chosen) if chosen else screen.forecast(cup))
 
 
 def match(
@@ -97,10 +113,15 @@ def match(
 
 def table(
     competition: o.Competition,
+    files: o.MoreFiles = None,
     results: o.Results = None,
     as_of: o.AsOf = None,
     seed: o.Seed = 0,
     order: o.Orders = None,
+    season: o.Season = None,
+    pool: o.Pool = None,
+    meetings: o.Meetings = None,
+    withdrawn: o.Withdrawn = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -109,10 +130,20 @@ def table(
 ) -> None:
     """The standings, with the rule that decided each place."""
     reading = o.reading(columns, dates, new_team)
+    results = [*(files or ()), *(results or ())]
     standings = formbook.table(
-        competition, results or (), as_of=as_of, seed=seed, order=o.orders(order), **reading
+        competition,
+        results,
+        as_of=as_of,
+        seed=seed,
+        order=o.orders(order),
+        season=season,
+        pool=pool,
+        meetings=meetings,
+        withdrawn=o.withdrawals(withdrawn),
+        **reading,
     )
-    save(standings, out, results or ())
+    save(standings, out, [Path(competition), *results])
     emit(standings, json, views.table)
 
 

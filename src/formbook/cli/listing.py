@@ -59,6 +59,8 @@ def new(
 def _show(listing: Listing) -> None:
     say("Competitions", bold=True)
     grid(["Name", "Title", "Pool", "From", "To"], listing.competitions.rows(), left=range(5))
+    heading("Leagues, for any season whose results you have")
+    say(", ".join(listing.leagues))
     heading("Pools")
     grid(["Name", "Teams", "Stored results", "Results to"], listing.pools.rows())
     heading("Models")

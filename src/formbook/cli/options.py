@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 from formbook.errors import FormbookError
 
-Competition = Annotated[str, Argument(help="A name from `formbook list`, or a TOML file.")]
+Competition = Annotated[
+    str, Argument(help="A name from `formbook list`, a TOML file, or a league's results file.")
+]
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="Results files or folders.")]
 Results = Annotated[
     list[Path] | None,
@@ -43,6 +45,15 @@ NewTeams = Annotated[
     list[str] | None,
     Option("--new-team", metavar="NAME", help="A real newcomer, not a misspelling."),
 ]
+MoreFiles = Annotated[
+    list[Path] | None, Argument(metavar="[FILE]...", help="More results, as with --results.")
+]
+Season = Annotated[str | None, Option(metavar="2026/27", help="A league's season; the latest.")]
+Meetings = Annotated[int | None, Option(metavar="N", help="How often each pair of a league meets.")]
+Withdrawn = Annotated[
+    list[str] | None,
+    Option(metavar="CLUB[=HOW]", help="A club that left a league: expunge, forfeit or stand."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 Out = Annotated[Path | None, Option(metavar="FILE.csv", help="Also write the rows to this file.")]
 
@@ -55,6 +66,11 @@ def reading(columns: list[str] | None, dates: str | None, new: list[str] | None)
             raise FormbookError(f'--columns "{name}" names no header. Write {name}=HEADER.')
     mapping = {name.strip(): header.strip() for name, _, header in pairs}
     return {"columns": mapping or None, "dates": dates, "new_teams": new or ()}
+
+
+def withdrawals(given: list[str] | None) -> dict[str, str] | None:
+    pairs = (club.rsplit("=", 1) if "=" in club[1:] else (club, "expunge") for club in given or ())
+    return {club.strip(): how.strip().lower() for club, how in pairs} or None
 
 
 def orders(given: list[str] | None) -> list[list[str]]:

@@ -10,6 +10,7 @@ from formbook.cli.render import grid, heading, percent, say
 if TYPE_CHECKING:
     from formbook.api.matching import MatchForecast
     from formbook.api.rating import Ratings
+    from formbook.api.season_forecast import SeasonForecast
     from formbook.api.tabling import Table
     from formbook.api.tournament_forecast import TournamentForecast
     from formbook.pools.provenance import Provenance
@@ -19,13 +20,14 @@ Row = dict[str, Any]
 _NEXT_MATCHES = 6
 _TABLE = {
     **{"position": "", "team": "Team", "played": "P", "won": "W", "drawn": "D", "lost": "L"},
-    **{"goals_for": "F", "goals_against": "A", "goal_difference": "GD", "points": "Pts"},
+    **{"goals_for": "F", "goals_against": "A", "goal_difference": "GD"},
+    **{"adjustment": "Adj", "points": "Pts"},
     "decided_by": "Decided by",
 }
 
 
 def forecast(cup: TournamentForecast) -> None:
-    _title(cup)
+    title(cup)
     matches, teams = cup.matches.to_dicts(), cup.teams.to_dicts()
     open_groups = {m["group"] for m in matches if not m["locked_score"]} - {None}
     rounds = {f"p_reach_{key}": _short(key, name) for key, name in cup.rounds.items()}
@@ -63,7 +65,7 @@ def forecast(cup: TournamentForecast) -> None:
 
 def road(cup: TournamentForecast, team: Row) -> None:
     """One team's way through a tournament."""
-    _title(cup)
+    title(cup)
     name = team["team"]
     places = [key for key in team if key.startswith("p_finish")]
     if team["group"]:
@@ -76,7 +78,7 @@ def road(cup: TournamentForecast, team: Row) -> None:
     opponents = cup.opponents.filter(team=name)
     rows = [
         [
-            title,
+            round_name,
             percent(team[f"p_reach_{key}"], team["eliminated"]),
             _interval(team, f"p_reach_{key}"),
             ", ".join(
@@ -84,7 +86,7 @@ def road(cup: TournamentForecast, team: Row) -> None:
                 for met in opponents.filter(round=key).to_dicts()
             ),
         ]
-        for key, title in cup.rounds.items()
+        for key, round_name in cup.rounds.items()
     ]
     rows.append(["Title", percent(team["p_champion"], team["eliminated"]), _interval(team), ""])
     grid(["", "Chance", "90% interval", "Likeliest opponents, if reached"], rows, left=(0, 3))
@@ -93,7 +95,7 @@ def road(cup: TournamentForecast, team: Row) -> None:
 def match(game: MatchForecast) -> None:
     say(f"{game.home} v {game.away}", bold=True)
     say(f"Venue: {game.venue}")
-    say(_basis(game.provenance))
+    say(basis(game.provenance))
     facts, goals = game.to_dict(), game.expected_goals
     say()
     grid(
@@ -130,7 +132,7 @@ def table(standings: Table) -> None:
     say(standings.title, bold=True)
     say(f"Results to {standings.results_to}." if standings.results_to else "No results yet.")
     for group, rows in groupby(standings.rows.to_dicts(), key=lambda row: row["group"]):
-        heading(f"Group {group}")
+        heading(f"Group {group}") if group else say()
         _standings(list(rows))
     if (best := standings.best.to_dicts()) and standings.results_to:
         heading(f"Best of the rest: the first {sum(row['through'] for row in best)} go through")
@@ -147,11 +149,22 @@ def table(standings: Table) -> None:
         )
     if standings.champion:
         heading(f"Champions: {standings.champion}")
+    footnotes(standings)
+
+
+def footnotes(result: Table | SeasonForecast) -> None:
+    changes = [
+        f"{change['team']} {change['points']:+} ({change['date'] or 'date unknown'})"
+        + (f": {change['note']}" if change["note"] else "")
+        for change in result.adjustments.to_dicts()
+    ]
+    for line in ["", *changes, *result.caveats] if changes or result.caveats else ():
+        say(line, dim=True)
 
 
 def ratings(rated: Ratings) -> None:
     say(f"Ratings of {rated.provenance.pool or 'the results given'}", bold=True)
-    say(_basis(rated.provenance))
+    say(basis(rated.provenance))
     say()
     digits = 0 if rated.provenance.configuration.get("model") == "elo" else 2
     grid(
@@ -164,14 +177,14 @@ def ratings(rated: Ratings) -> None:
     )
 
 
-def _title(cup: TournamentForecast) -> None:
+def title(cup: TournamentForecast | SeasonForecast) -> None:
     say(cup.title, bold=True)
     played = f" {cup.completed} of its matches played." if cup.completed else ""
-    say(f"{_basis(cup.provenance)}{played} {cup.sims:,} simulations, seed {cup.provenance.seed}.")
+    say(f"{basis(cup.provenance)}{played} {cup.sims:,} simulations, seed {cup.provenance.seed}.")
     say()
 
 
-def _basis(made: Provenance) -> str:
+def basis(made: Provenance) -> str:
     cutoff = f", as of {made.cutoff}" if made.cutoff else ""
     results = f"Results to {made.results_to}" if made.results_to else "No results"
     return f"{results}{cutoff}; model {made.configuration.get('model', 'of your own')}."
@@ -195,7 +208,12 @@ def _matches(matches: list[Row]) -> None:
 
 def _standings(rows: list[Row]) -> None:
     worded = ({**row, "decided_by": row["decided_by"].replace("_", " ")} for row in rows)
-    grid(list(_TABLE.values()), ([row[key] for key in _TABLE] for row in worded), left=(1, 10))
+    adjusted = any(row.get("adjustment") for row in rows)
+    shown = {key: name for key, name in _TABLE.items() if key != "adjustment" or adjusted}
+    cells = (
+        [row[key] or "" if key == "adjustment" else row[key] for key in shown] for row in worded
+    )
+    grid(list(shown.values()), cells, left=(1, len(shown) - 1))
 
 
 def _interval(team: Row, event: str = "p_champion") -> str:

@@ -1,18 +1,20 @@
 """Finding a competition, by its name in the catalog or by the path of its file."""
 
+import re
 import tomllib
 from datetime import date
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
+from formbook.competitions.format import Format, read_toml
+from formbook.competitions.leagues.format import League
+from formbook.competitions.tournament import Tournament
 from formbook.errors import FormbookError, did_you_mean
 
-if TYPE_CHECKING:
-    from formbook.competitions.tournament import Tournament
-
 FOLDER = Path(__file__).parents[1] / "catalog" / "tournaments"
+LEAGUES = FOLDER.with_name("leagues")
 
 
 class Entry(NamedTuple):
@@ -23,35 +25,80 @@ class Entry(NamedTuple):
     end: date
 
 
+class LeagueChoice(NamedTuple):
+    """A league's format, with a season if one was named. A results file has neither."""
+
+    name: str
+    spec: League | None
+    season: str | None = None
+
+
 @cache
 def entries() -> tuple[Entry, ...]:
-    """The shipped competitions, latest first. Only the keys above the first section are read."""
-    found = []
-    for path in FOLDER.glob("*.toml"):
-        head = tomllib.loads(path.read_text(encoding="utf-8").partition("\n[")[0])
-        found.append(Entry(path.stem, *(head[key] for key in Entry._fields[1:])))
+    """The shipped tournaments, latest first."""
+    found = (
+        Entry(name, *(head[key] for key in Entry._fields[1:]))
+        for name, head in _heads(FOLDER).items()
+    )
     return tuple(sorted(found, key=lambda entry: entry.start, reverse=True))
 
 
-def load(competition: str | PathLike[str]) -> "Tournament":
-    path, names = Path(competition), [entry.name for entry in entries()]
-    if path.is_file():
-        return _read(path)
-    if (name := "-".join(str(competition).lower().replace("_", " ").split())) in names:
+def leagues(pool: str | None = None) -> dict[str, League]:
+    """The shipped leagues, or those of one pool."""
+    heads = _heads(LEAGUES)
+    return {name: _league(name) for name in heads if pool in (None, heads[name]["pool"])}
+
+
+def find(competition: object) -> Tournament | LeagueChoice:
+    if not isinstance(competition, str | PathLike):
+        return LeagueChoice("League", None)
+    path = Path(competition)
+    if path.suffix.lower() == ".toml":
+        if not path.is_file():
+            raise FormbookError(
+                f"{path}: no such file. `formbook new` writes a competition to edit."
+            )
+        keys = read_toml(path)
+        if "league" in keys:
+            return LeagueChoice(path.stem, League.check(keys, path.name))
+        return Tournament(path.stem, Format.check(keys, path.name))
+
+    name = "-".join(re.split(r"[\s_]+", str(competition).lower().strip()))
+    if name in _heads(FOLDER):
         return shipped(name)
-    if path.suffix:
-        raise FormbookError(f"{path}: no such file. `formbook new` writes a competition to edit.")
+    found = re.fullmatch(r"(.*?)(?:-(\d{4})[-/](?:\d\d)?(\d\d))?", name)
+    if (
+        found
+        and found[1] in _heads(LEAGUES)
+        and (not found[2] or (int(found[2]) + 1) % 100 == int(found[3]))
+    ):
+        return LeagueChoice(found[1], _league(found[1]), found[2] and f"{found[2]}/{found[3]}")
+    if path.suffix or path.exists():
+        return LeagueChoice(path.stem, None)
+    names = [*_heads(FOLDER), *(f"{league}-2026-27" for league in _heads(LEAGUES))]
     mend = did_you_mean(name, names) or " `formbook list` shows the shipped ones."
     raise FormbookError(f'Unknown competition "{competition}".{mend}')
 
 
+def load(competition: str | PathLike[str]) -> Tournament:
+    found = find(competition)
+    if isinstance(found, LeagueChoice):
+        raise FormbookError(f"{competition} is a league. Name its pool with --pool instead.")
+    return found
+
+
 @cache
-def shipped(name: str) -> "Tournament":
-    return _read(FOLDER / f"{name}.toml")
+def shipped(name: str) -> Tournament:
+    return Tournament(name, Format.check(read_toml(FOLDER / f"{name}.toml"), name))
 
 
-def _read(path: Path) -> "Tournament":
-    from formbook.competitions.format import Format
-    from formbook.competitions.tournament import Tournament
+@cache
+def _league(name: str) -> League:
+    return League.check(read_toml(LEAGUES / f"{name}.toml"), name)
 
-    return Tournament(path.stem, Format.read(path))
+
+@cache
+def _heads(folder: Path) -> dict[str, dict[str, Any]]:
+    """The keys above each file's first section, which are quick to read."""
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.toml"))}
+    return {name: tomllib.loads(text.partition("\n[")[0]) for name, text in texts.items()}

@@ -2,11 +2,14 @@
 
 import datetime as dt
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import polars as pl
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from formbook.data.matches import SCHEMA, conform
 from formbook.errors import FormbookError, did_you_mean
 
 MAX_TEAMS = 512
@@ -18,11 +21,13 @@ EXTRA_TIME_SHARE = 1 / 3
 Name = Annotated[str, Field(min_length=1)]
 Small = Annotated[int, Field(ge=0, le=100)]
 Clock = Annotated[str, Field(pattern=r"^\d\d:\d\d$")]
-Grounds = Literal["neutral", "home"]
+Grounds = Literal["neutral", "home", "higher", "lower"]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -34,6 +39,13 @@ class Section(BaseModel):
                     f'unknown key "{key}".{did_you_mean(key, cls.model_fields) or keys}'
                 )
         return given
+
+    @classmethod
+    def check(cls, keys: dict[str, Any], file: str) -> Self:
+        try:
+            return cls.model_validate(keys)
+        except ValidationError as error:
+            raise FormbookError(f"{file}{_explain(error.errors()[0])}") from None
 
 
 class Points(Section):
@@ -66,7 +78,7 @@ class Fixture(Section):
 class GroupStage(Section):
     points: Points = Points()
     meetings: Annotated[int, Field(ge=1, le=4)] = 1
-    grounds: Grounds | None = None
+    grounds: Literal["neutral", "home"] | None = None
     tiebreaks: tuple[str, ...] = ("points", "goal_difference", "goals_scored", "lots")
     card_points: CardPoints = CardPoints()
     fixtures: tuple[Fixture, ...] = ()
@@ -136,25 +148,38 @@ class Format(Section):
     fifa_points: dict[str, Annotated[float, Field(allow_inf_nan=False)]] = {}
     played: Played = Played()
 
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        if path.stat().st_size > MAX_BYTES:
-            raise FormbookError(f"{path.name} is over {MAX_BYTES:,} bytes: not a competition.")
-        try:
-            return cls.parse(path.read_text(encoding="utf-8-sig"), path.name)
-        except UnicodeDecodeError:
-            raise FormbookError(f"{path.name} is not UTF-8, as TOML must be. Save it so.") from None
 
-    @classmethod
-    def parse(cls, text: str, name: str) -> Self:
-        try:
-            return cls.model_validate(tomllib.loads(text))
-        except tomllib.TOMLDecodeError as error:
-            raise FormbookError(
-                f"{name} is not valid TOML: {error}. Check the quotes, commas and brackets."
-            ) from None
-        except ValidationError as error:
-            raise FormbookError(f"{name}{_explain(error.errors()[0])}") from None
+def result_table(results: Sequence[Result], tournament: str, source: str) -> pl.DataFrame:
+    rows = [
+        {
+            "date": result.date,
+            "home_team": result.home,
+            "away_team": result.away,
+            "home_score": result.score[0] if result.score else None,
+            "away_score": result.score[1] if result.score else None,
+            "status": "awarded" if result.awarded else None,
+            "tournament": tournament,
+            "extra_time": result.extra_time,
+            "shootout_winner": result.shootout_winner,
+            "source": f"{source} #{position}",
+            "typed": False,
+        }
+        for position, result in enumerate(results, 1)
+    ]
+    return conform(pl.DataFrame(rows, infer_schema_length=None)) if rows else SCHEMA.to_frame()
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_BYTES:
+        raise FormbookError(f"{path.name} is over {MAX_BYTES:,} bytes: not a competition.")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise FormbookError(f"{path.name} is not UTF-8, as TOML must be. Save it so.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise FormbookError(
+            f"{path.name} is not valid TOML: {error}. Check the quotes, commas and brackets."
+        ) from None
 
 
 class Flaw(Exception):
@@ -165,7 +190,8 @@ class Flaw(Exception):
 
 
 def _explain(fault: Any) -> str:
-    place = "".join(f" #{p + 1}" if isinstance(p, int) else f".{p}" for p in fault["loc"])
+    keys = (part for part in fault["loc"] if "[" not in str(part))
+    place = "".join(f" #{key + 1}" if isinstance(key, int) else f".{key}" for key in keys)
     if fault["type"] == "missing":
         problem = "this key is missing. Add it."
     elif fault["type"] == "value_error":

@@ -8,10 +8,9 @@ import numpy as np
 from formbook.competitions import tiebreaks
 from formbook.competitions.facts import Facts, of
 from formbook.competitions.offpitch import OffPitch, Supplied
-from formbook.competitions.ranking import UNPLAYED, Indices, Ranking, Record, rivals
+from formbook.competitions.ranking import UNPLAYED, Ranking, Record, invert, pick, rivals
 from formbook.competitions.tiebreaks import HEAD_TO_HEAD, Weights
 from formbook.competitions.tournament import Tournament
-from formbook.compiled import kernel
 from formbook.goals.sampler import Shorts
 from formbook.goals.scores import Floats
 from formbook.streams import Stream
@@ -66,17 +65,17 @@ class Standings:
             return
         rank = self.best.settle(tiebreaks.complete(best.tiebreaks), self.across_groups)
         if self.stage.allocation is None:
-            chosen = _invert(rank, np.zeros(len(rank), np.intp))[: best.count]
+            chosen = invert(rank)[: best.count]
         else:
             bits = (1 << np.arange(len(rank), dtype=np.uint16))[:, None]
             qualified = ((rank < best.count) * bits).sum(axis=0, dtype=np.uint16)
             chosen = self.stage.allocation.take(qualified, axis=1)
-        seats[bracket.first_best : bracket.first_entrant] = _pick(self.candidates, chosen)
+        seats[bracket.first_best : bracket.first_entrant] = pick(self.candidates, chosen)
 
     @cached_property
     def order(self) -> Shorts:
         """The team in each group place. This and all below need the groups to be settled."""
-        return _invert(self.groups.rank, self.stage.first_seats)
+        return invert(self.groups.rank, self.stage.first_seats)
 
     @cached_property
     def candidates(self) -> Shorts:
@@ -93,8 +92,8 @@ class Standings:
 
     def across_groups(self, rule: str, ranking: Ranking) -> Shorts | None:
         if rule in tiebreaks.OVERALL:
-            return _pick(self.record.count(rule, self.comparable()), self.candidates)
-        return self._off_pitch(rule, ranking, lambda figures: _pick(figures, self.candidates))
+            return pick(self.record.count(rule, self.comparable()), self.candidates)
+        return self._off_pitch(rule, ranking, lambda figures: pick(figures, self.candidates))
 
     def comparable(self) -> Shorts | None:
         """Between groups of different sizes, leave out matches against the surplus last places."""
@@ -120,33 +119,6 @@ class Standings:
             usable = rows(figures)
             if known is not None:
                 unknown = rows(np.repeat(~known[:, None], self.paths, axis=1).astype(np.int16))
-                usable = usable * (unknown + ranking.level_with(unknown) == 0)
+                usable = ranking.unless_any(usable, unknown)
             total = usable if total is None else np.where(total == 0, usable, total)
         return total
-
-
-def _invert(rank: Shorts, first: Indices) -> Shorts:
-    order = np.empty_like(rank)
-    _scatter(rank, first, order)
-    return order
-
-
-def _pick(figures: Shorts, rows: Shorts) -> Shorts:
-    picked = np.empty_like(rows)
-    _gather(figures, rows, picked)
-    return picked
-
-
-@kernel
-def _scatter(rank: Shorts, first: Indices, order: Shorts) -> None:
-    for row in range(len(rank)):
-        places = order[first[row] :]
-        for path in range(rank.shape[1]):
-            places[np.uint16(rank[row, path]), path] = row
-
-
-@kernel
-def _gather(figures: Shorts, rows: Shorts, picked: Shorts) -> None:
-    for row in range(len(rows)):
-        for path in range(rows.shape[1]):
-            picked[row, path] = figures[np.uint16(rows[row, path]), path]

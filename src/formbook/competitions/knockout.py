@@ -1,22 +1,24 @@
 """One knockout round, played on a batch of paths."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
 from formbook.competitions.bracket import Stage
 from formbook.competitions.facts import Facts, lead, of
-from formbook.competitions.strengths import WORLDS, Form
-from formbook.competitions.tournament import Tournament
+from formbook.competitions.ranking import pick
+from formbook.competitions.strengths import Form, Strengths
 from formbook.compiled import kernel
 from formbook.goals.sampler import Shorts, draw_scores
-from formbook.goals.scores import ScoreDistribution
 from formbook.streams import Singles, Stream
 
 
 class KnockoutRound:
-    def __init__(self, tournament: Tournament, stage: Stage, facts: Facts) -> None:
-        self.rules, self.share = stage.rules, np.float32(tournament.spec.extra_time_share)
-        pairings, index = stage.pairings, tournament.index
+    """`index` numbers the teams, and `share` is the scoring rate of extra time."""
+
+    def __init__(self, stage: Stage, facts: Facts, index: Mapping[str, int], share: float) -> None:
+        self.rules, self.share, pairings = stage.rules, np.float32(share), stage.pairings
         self.seats = np.array([pairing.seats for pairing in pairings])
         self.open = np.array([pairing.number not in facts.winners for pairing in pairings])
         self.winners = np.array([pairing.winner for pairing in pairings])
@@ -30,29 +32,39 @@ class KnockoutRound:
                 else:
                     self.at_home[leg, tie][:, [index[t] for t in setting.hosts if t in index]] = 1
 
-        # A first leg fixes its score, and which side hosts the second.
-        self.first_legs = {}
+        # A real pairing fixes which side hosts first.
+        self.paired, self.first_legs = {}, {}
         for tie, pairing in enumerate(pairings):
-            if self.open[tie] and (legs := facts.legs.get(pairing.number)):
-                teams = facts.pairings[pairing.number]
-                self.first_legs[tie] = np.array([[[index[t]], [of(legs[0], t)]] for t in teams])
+            if teams := facts.pairings.get(pairing.number):
+                self.paired[tie] = [[index[team]] for team in teams]
+                for row in facts.legs.get(pairing.number, [])[:1]:
+                    self.first_legs[tie] = [[of(row, team)] for team in teams]
 
     def play(
-        self, seats: Shorts, table: Singles, form: Form, scores: ScoreDistribution, stream: Stream
+        self, seats: Shorts, strengths: Strengths, form: Form, standing: Shorts, stream: Stream
     ) -> None:
-        """Seat the winner and the loser of every tie that is still open."""
+        """Seat the winner and the loser of every tie that is still open.
+
+        `standing`, as (teams, paths), is smaller for the higher side, where that picks the host.
+        """
         if not self.open.any():
             return
         sides, paths = seats[self.seats], seats.shape[1]
-        for tie, known in self.first_legs.items():
-            sides[tie] = known[:, 0]
+        if self.rules.grounds in ("higher", "lower"):
+            lead_of_first = pick(standing, sides[:, 1].copy()) - pick(standing, sides[:, 0].copy())
+            higher_opens = self.rules.grounds == "higher" and self.rules.legs == 1
+            turn = lead_of_first < 0 if higher_opens else lead_of_first > 0
+            sides = np.where(turn[:, None], sides[:, ::-1], sides)
+        for tie, teams in self.paired.items():
+            sides[tie] = teams
+        scores, table = strengths.scores, strengths.table
         rates = np.empty(sides.shape, np.float32)
         legs = []
         for leg, at_home in enumerate(self.at_home):
             _rates(table, form.attack, form.leak, at_home, sides, rates)
             legs.append(draw_scores(scores, rates, paths, stream / leg))
-        for tie, known in self.first_legs.items():
-            legs[0][tie] = known[:, 1]
+        for tie, score in self.first_legs.items():
+            legs[0][tie] = score
 
         margin = self._lead(legs)
         if self.rules.extra_time:
@@ -85,6 +97,6 @@ def _rates(
     for tie in range(len(sides)):
         for path in range(sides.shape[2]):
             a, b = np.uint16(sides[tie, 0, path]), np.uint16(sides[tie, 1, path])
-            ground, world = at_home[tie, 0, a] - at_home[tie, 1, b], path & (WORLDS - 1)
+            ground, world = at_home[tie, 0, a] - at_home[tie, 1, b], path & (attack.shape[1] - 1)
             rates[tie, 0, path] = table[ground, a, b] * attack[a, world] * leak[b, world]
             rates[tie, 1, path] = table[-ground, b, a] * attack[b, world] * leak[a, world]

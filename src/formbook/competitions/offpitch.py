@@ -22,6 +22,10 @@ Figures = tuple[Shorts, Flags | None]
 STAND_IN = {"cards": 2.0, "yellow_cards": 2.0, "red_cards": 0.1}
 
 
+def ballots(stream: Stream, shape: tuple[int, ...]) -> Shorts:
+    return (stream.uniform(*shape) * 2**15).astype(np.int16)
+
+
 class Supplied:
     """The figures that the format and the results hold."""
 
@@ -121,8 +125,7 @@ class OffPitch:
         if rule in tiebreaks.SHOOTOUTS:
             return [self._shootout(ranking, if_alone=rule.endswith("if_alone"))]
         if rule == tiebreaks.LOTS:
-            ballots = (self._stream / rule / next(self._ballots)).uniform(*self._shape)
-            return [((ballots * 2**15).astype(np.int16), None)]
+            return [(ballots(self._stream / rule / next(self._ballots), self._shape), None)]
         return []
 
     def _spread(self, figures: NDArray[np.integer]) -> Shorts:

@@ -260,7 +260,7 @@ def with_venues(matches: pl.DataFrame, progress: Progress) -> pl.DataFrame:
                 row = _turned(row)
             row["neutral"] = host is None
             row["city"] = meeting.setting.city or row["city"]
-            row["country"] = meeting.setting.country or row["country"]
+            row["country"] = meeting.setting.land or row["country"]
         if meeting.stage is None or not meeting.stage.rules.extra_time:
             row["extra_time"] = False
         elif row["shootout_winner"]:

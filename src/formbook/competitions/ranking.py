@@ -20,7 +20,7 @@ from formbook.goals.sampler import Shorts
 Indices = NDArray[np.intp]
 
 UNPLAYED = -1
-"""The goals of a match that a table leaves out."""
+"""The goals of a match that is left out on a path."""
 
 
 @dataclass
@@ -91,6 +91,10 @@ class Ranking:
         _level_with(self.rivals, self.rank if rank is None else rank, flags, found)
         return found
 
+    def unless_any(self, figures: Shorts, flags: Shorts, rank: Shorts | None = None) -> Shorts:
+        """The figures, made equal in each level set of which some row is flagged."""
+        return figures * (flags + self.level_with(flags, rank) == 0)
+
     def _reapply(self, mutual: list[str], figure: Figure, pairs_only: bool) -> Iterator[str]:
         before = None
         while self._ties not in (0, before):
@@ -113,11 +117,24 @@ def rivals(groups: Sequence[Sequence[int]]) -> Indices:
     return np.array(pairs, np.intp).reshape(-1, 2)
 
 
+def invert(rank: Shorts, first: Indices | None = None) -> Shorts:
+    """The row in each place. A row's places are counted from its entry in `first`."""
+    first = np.zeros(len(rank), np.intp) if first is None else first
+    order = np.empty_like(rank)
+    _scatter(rank, first, order)
+    return order
+
+
+def pick(figures: Shorts, rows: Shorts) -> Shorts:
+    """figures[rows[k, path], path]"""
+    picked = np.empty_like(rows)
+    _gather(figures, rows, picked)
+    return picked
+
+
 @kernel
 def _count(sides: Indices, goals: Shorts, weights: Shorts, among: Shorts, totals: Shorts) -> None:
     for match in range(len(sides)):
-        if goals[match, 0, 0] == UNPLAYED:
-            continue
         for side in range(2):
             team, other = sides[match, side], sides[match, 1 - side]
             total, ours, theirs = totals[team], goals[match, side], goals[match, 1 - side]
@@ -126,7 +143,8 @@ def _count(sides: Indices, goals: Shorts, weights: Shorts, among: Shorts, totals
             for path in range(len(total)):
                 x, y = ours[path], theirs[path]
                 worth = (win if x > y else draw if x == y else loss) + scored * x + conceded * y
-                total[path] += np.int16(worth) if mine[path] == yours[path] else np.int16(0)
+                counted = (mine[path] == yours[path]) & (x != UNPLAYED)
+                total[path] += np.int16(worth) if counted else np.int16(0)
 
 
 @kernel
@@ -153,3 +171,18 @@ def _level_with(rivals: Indices, rank: Shorts, flags: Shorts, found: Shorts) -> 
             same = rank[a, path] == rank[b, path]
             found[a, path] += same & (flags[b, path] != 0)
             found[b, path] += same & (flags[a, path] != 0)
+
+
+@kernel
+def _scatter(rank: Shorts, first: Indices, order: Shorts) -> None:
+    for row in range(len(rank)):
+        places = order[first[row] :]
+        for path in range(rank.shape[1]):
+            places[np.uint16(rank[row, path]), path] = row
+
+
+@kernel
+def _gather(figures: Shorts, rows: Shorts, picked: Shorts) -> None:
+    for row in range(len(rows)):
+        for path in range(rows.shape[1]):
+            picked[row, path] = figures[np.uint16(rows[row, path]), path]

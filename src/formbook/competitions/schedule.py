@@ -23,6 +23,12 @@ class Setting:
     first_at_home: bool
     hosts: frozenset[str]
 
+    @property
+    def land(self) -> str | None:
+        """The country as a model reads it: the venue's, or else the only host."""
+        only = next(iter(self.hosts)) if len(self.hosts) == 1 and not self.first_at_home else None
+        return self.country or only
+
     def host(self, first: str, second: str) -> str | None:
         """The side with home advantage. Two hosts cancel out."""
         at_home = {first} if self.first_at_home else self.hosts & {first, second}
@@ -49,7 +55,7 @@ def setting(spec: Format, fixture: Fixture, grounds: Grounds, place: str) -> Set
     elif venue and venue.country and hosts <= {other.country for other in spec.venues.values()}:
         hosts = frozenset([venue.country])
     where = (venue.city, venue.country, venue.altitude_m) if venue else (None, None, None)
-    return Setting(fixture.date, fixture.time, fixture.venue, *where, grounds == "home", hosts)
+    return Setting(fixture.date, fixture.time, fixture.venue, *where, grounds != "neutral", hosts)
 
 
 def group_matches(spec: Format) -> tuple[GroupMatch, ...]:

@@ -1,10 +1,11 @@
 """Who sits where in the bracket, on paths that agree with every real pairing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 
 import numpy as np
 
+from formbook.competitions.batches import PATHS
 from formbook.competitions.bracket import Pairing
 from formbook.competitions.facts import Facts
 from formbook.competitions.groups import GroupStage, Standings
@@ -13,9 +14,6 @@ from formbook.competitions.strengths import WORLDS
 from formbook.competitions.tournament import Tournament
 from formbook.goals.sampler import Shorts
 from formbook.streams import Stream
-
-PATHS = 4096
-"""Paths in a batch: enough to hide Python's overhead, few enough to stay in the cache."""
 
 EMPTY = -1
 
@@ -38,16 +36,19 @@ def meet(tournament: Tournament, seats: Shorts, pairing: Pairing, teams: tuple[s
     return np.asarray((first == a) & (second == b) | (first == b) & (second == a))
 
 
+def seat_winner(index: Mapping[str, int], facts: Facts, seats: Shorts, pairing: Pairing) -> None:
+    if winner := facts.winners.get(pairing.number):
+        (loser,) = set(facts.pairings[pairing.number]) - {winner}
+        seats[pairing.winner], seats[pairing.loser] = index[winner], index[loser]
+
+
 def agreeing(tournament: Tournament, facts: Facts, seats: Shorts) -> Flags:
     """Seat the known winners, and find the paths that give every real pairing."""
     fits = np.ones(seats.shape[1], np.bool_)
     for _, pairing in tournament.bracket.pairings:
         if teams := facts.pairings.get(pairing.number):
             fits &= meet(tournament, seats, pairing, teams)
-            if winner := facts.winners.get(pairing.number):
-                (loser,) = set(teams) - {winner}
-                seats[pairing.winner] = tournament.index[winner]
-                seats[pairing.loser] = tournament.index[loser]
+            seat_winner(tournament.index, facts, seats, pairing)
     return fits
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ NEUTRAL, HOME, AWAY = 0, 1, -1
 
 
 class Form(NamedTuple):
-    """Multipliers, as (teams, WORLDS), on the goals that each team scores and lets in."""
+    """Multipliers, as (teams, worlds), on the goals that each team scores and lets in."""
 
     attack: Singles
     leak: Singles
@@ -40,27 +41,38 @@ class Strengths:
 
     @classmethod
     def of(
-        cls, model: Model, scores: ScoreDistribution, teams: Sequence[str], on: date, label: str
+        cls,
+        model: Model,
+        scores: ScoreDistribution,
+        teams: Sequence[str],
+        on: date,
+        **columns: str | None,
     ) -> "Strengths":
+        """Every pairing on one day. `columns`, such as the tournament, hold for all of them."""
         n, names = len(teams), pl.Series(teams)
         first, second = np.tile(np.indices((n, n)).reshape(2, -1), 2)
-        fixtures = pl.DataFrame(
-            {
-                "home_team": names.gather(first),
-                "away_team": names.gather(second),
-                "neutral": np.repeat([True, False], n * n),
-            }
-        ).with_columns(date=on, tournament=pl.lit(label))
+        sides = {"home_team": names.gather(first), "away_team": names.gather(second)}
+        fixtures = pl.DataFrame({**sides, "neutral": np.repeat([True, False], n * n)}).with_columns(
+            date=on, **{name: pl.lit(value, pl.String) for name, value in columns.items()}
+        )
         neutral, hosted = model.rates(conform(fixtures)).mean.reshape(2, n, n, 2)
         log_rates = np.stack([neutral[..., 0], hosted[..., 0], hosted[..., 1].T])
         return cls(log_rates, model.errors(teams, on), scores)
 
-    def draw_form(self, stream: Stream) -> Form:
-        errors = np.zeros((len(self.errors), WORLDS // 2))
-        normals = stream.normal(self.errors.shape[1], WORLDS // 2)
-        _multiply(np.ascontiguousarray(self.errors), normals, errors)
-        attack, defence = np.split(np.hstack([errors, -errors]), 2)
-        return Form(np.exp(attack).astype(np.float32), np.exp(-defence).astype(np.float32))
+    @cached_property
+    def table(self) -> Singles:
+        return np.exp(self.log_rates).astype(np.float32, order="C")
+
+
+def draw_form(errors: Floats, worlds: int, stream: Stream) -> Form:
+    """Draw from errors given as (..., 2 teams, sources), with any leading axes kept."""
+    flat = np.ascontiguousarray(errors.reshape(np.prod(errors.shape[:-1]), errors.shape[-1]))
+    half = np.zeros((len(flat), worlds // 2))
+    _multiply(flat, stream.normal(flat.shape[1], worlds // 2), half)
+    factors = np.exp(half).astype(np.float32)
+    mirrored = np.hstack([factors, 1 / factors]).reshape(*errors.shape[:-1], worlds)
+    attack, defence = np.split(mirrored, 2, axis=-2)
+    return Form(np.ascontiguousarray(attack), 1 / defence)
 
 
 @kernel

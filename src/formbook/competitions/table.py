@@ -11,7 +11,7 @@ from formbook.competitions import tiebreaks
 from formbook.competitions.groups import GroupStage
 from formbook.competitions.offpitch import Flags
 from formbook.competitions.progress import Progress
-from formbook.competitions.ranking import Figure, Indices, Ranking
+from formbook.competitions.ranking import Figure, Indices, Ranking, Record
 from formbook.competitions.tiebreaks import LOTS, REAL_PAIRING, Weights
 from formbook.errors import FormbookError
 from formbook.goals.sampler import Shorts
@@ -31,6 +31,33 @@ _COLUMNS = {
 }
 
 Rows = list[dict[str, Any]]
+
+
+def columns(record: Record, among: Shorts | None = None) -> dict[str, Shorts]:
+    """The usual columns of a table, for a record with one path."""
+    return {
+        name: replace(record, points=weights).count("points", among)[:, 0]
+        for name, weights in {**_COLUMNS, "points": record.points}.items()
+    }
+
+
+def decide(ranking: Ranking, rules: Sequence[str], figure: Figure, over: Flags) -> list[str]:
+    """Rank the rows, and name the rule after which each was level with nobody.
+
+    Rows whose matches are not `over` keep their listed order in place of lots.
+    """
+
+    def real_figure(rule: str, ranking: Ranking) -> Shorts | None:
+        figures = figure(rule, ranking)
+        if rule == LOTS and figures is not None:
+            figures[~over, 0] = -np.flatnonzero(~over)
+        return figures
+
+    decided = [""] * len(over)
+    for rule in ranking.steps(rules, real_figure):
+        for row in np.flatnonzero(ranking.level_with()[:, 0] == 0).tolist():
+            decided[row] = decided[row] or (rule if over[row] or rule != LOTS else LEVEL)
+    return [rule or "points" for rule in decided]
 
 
 class Tables:
@@ -70,24 +97,17 @@ class Tables:
         over: Flags,
         proof: Shorts | None,
     ) -> list[str]:
-        """Rank the rows, and name the rule after which each was level with nobody."""
+        passed_over: dict[int, list[str]] = {}
 
         def real_figure(rule: str, ranking: Ranking) -> Shorts | None:
             figures = proof if rule == REAL_PAIRING else figure(rule, ranking)
-            if rule == LOTS and figures is not None:
-                figures[~over, 0] = -np.flatnonzero(~over)
+            lacking = self._standings.offpitch.lacking(rule)[teams, None].astype(np.int16)
+            stuck = (ranking.level_with() > 0) & (lacking + ranking.level_with(lacking) > 0)
+            for row in np.flatnonzero(stuck[:, 0] & over).tolist():
+                passed_over.setdefault(row, []).append(rule)
             return figures
 
-        decided = [""] * len(teams)
-        passed_over: dict[int, list[str]] = {}
-        for rule in ranking.steps(rules, real_figure):
-            level = ranking.level_with()[:, 0] > 0
-            lacking = self._standings.offpitch.lacking(rule)[teams]
-            for row in np.flatnonzero(level & over & lacking).tolist():
-                passed_over.setdefault(row, []).append(rule)
-            for row in np.flatnonzero(~level).tolist():
-                decided[row] = decided[row] or (rule if over[row] or rule != LOTS else LEVEL)
-
+        decided = decide(ranking, rules, real_figure, over)
         doubts: dict[tuple[str, ...], list[str]] = {}
         for row, rule in enumerate(decided):
             if rule == LOTS or row in passed_over:
@@ -99,16 +119,12 @@ class Tables:
             self.notes.append(
                 f"{', '.join(names)}: placed by {how}{why}. Give the real order with --order."
             )
-        return [rule or "points" for rule in decided]
+        return decided
 
     def _rows(
         self, teams: Indices | Shorts, ranking: Ranking, decided: list[str], among: Shorts | None
     ) -> Rows:
-        record = self._standings.record
-        totals = {
-            name: replace(record, points=weights).count("points", among)[:, 0]
-            for name, weights in {**_COLUMNS, "points": record.points}.items()
-        }
+        totals = columns(self._standings.record, among)
         return [
             {
                 "group": self._tournament.group_of[self._tournament.teams[team]],

@@ -1,12 +1,12 @@
 """Counts over simulated paths, and the chances, intervals and noise that follow from them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from formbook.competitions.batches import SEEDS, Sums
 from formbook.competitions.bracket import THIRD_PLACE
 from formbook.competitions.ranking import Indices
 from formbook.competitions.strengths import WORLDS
@@ -17,17 +17,12 @@ from formbook.goals.scores import Floats
 
 Counts = NDArray[np.int64]
 
-SEEDS = 5
-"""A simulation is this many independent runs, whose spread shows its noise."""
-
 COVERAGE = 0.9
 
 
 @dataclass
-class Tally:
-    """Sums of whole numbers, so the order in which batches are added cannot matter.
-
-    With c the hits among the m paths of a world, and C and M the same for a mirrored pair of
+class Tally(Sums):
+    """With c the hits among the m paths of a world, and C and M the same for a mirrored pair of
     worlds, `hits` and `paths` are kept by seed and the rest are sums over all worlds.
     """
 
@@ -37,11 +32,6 @@ class Tally:
     path_pairs: Counts  # m (m - 1)
     moments: Counts  # C², C M and M²
     meetings: Counts  # (rounds, teams, teams)
-
-    def __iadd__(self, other: Self) -> Self:
-        for part in fields(self):
-            getattr(self, part.name)[...] += getattr(other, part.name)
-        return self
 
     @property
     def chances(self) -> Floats:
@@ -113,9 +103,9 @@ class Scorer:
         """Count the first `paths` paths of a batch that belongs to one of the runs."""
         worlds = (np.arange(seats.shape[1]) % WORLDS).astype(np.int16)
         c = np.zeros((len(self.events), self.teams, WORLDS), np.int16)
-        _histogram(self._credits, seats, worlds[None], paths, c)
+        histogram(self._credits, seats, worlds[None], paths, c)
         meetings = np.zeros((self.rounds, self.teams, self.teams), np.int16)
-        _histogram(self._meetings, seats, seats, paths, meetings)
+        histogram(self._meetings, seats, seats, paths, meetings)
 
         m = np.bincount(worlds[:paths], minlength=WORLDS).astype(np.int16)
         both, size = np.add(*np.split(c, 2, axis=2)), np.add(*np.split(m, 2))
@@ -139,7 +129,7 @@ def place_event(position: int) -> str:
 
 
 @kernel
-def _histogram(cells: Indices, first: Shorts, second: Shorts, paths: int, counts: Shorts) -> None:
+def histogram(cells: Indices, first: Shorts, second: Shorts, paths: int, counts: Shorts) -> None:
     """For each cell (k, a, b), count the pairs that rows a and b hold into counts[k]."""
     for cell in range(len(cells)):
         table, a, b = counts[cells[cell, 0]], first[cells[cell, 1]], second[cells[cell, 2]]

@@ -1,7 +1,10 @@
 """The rules that a tiebreak list may name."""
 
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
+
+from formbook.errors import did_you_mean
 
 
 class Weights(NamedTuple):
@@ -51,5 +54,19 @@ SUPPLIED_ORDER, REAL_PAIRING = "supplied_order", "real_pairing"
 
 def complete(rules: tuple[str, ...]) -> tuple[str, ...]:
     """A list as the engine runs it, with real orders ahead of any stand-in."""
-    first = next((i for i, rule in enumerate(rules) if rule not in BY_SCORES), len(rules))
+    off_pitch = (*SHOOTOUTS, *CARDS, *LISTS, LOTS)
+    first = next((i for i, rule in enumerate(rules) if rule in off_pitch), len(rules))
     return (*rules[:first], SUPPLIED_ORDER, REAL_PAIRING, *rules[first:])
+
+
+def fault(rules: tuple[str, ...], allowed: tuple[str, ...]) -> str | None:
+    """What is wrong with a list, and how to mend it."""
+    for previous, rule in pairwise(("", *rules)):
+        if rule not in allowed:
+            mend = did_you_mean(rule, allowed) or f" Choose from {', '.join(allowed)}."
+            return f'"{rule}" is not a rule here.{mend}'
+        if rule in REPEATS and not previous.startswith(HEAD_TO_HEAD):
+            return f'put "{rule}" straight after the head_to_head rules it repeats.'
+        if previous == LOTS:
+            return f'"{rule}" comes after lots, which settle everything. Put lots last.'
+    return None if "points" in rules else 'the list is the whole order, so begin it with "points".'

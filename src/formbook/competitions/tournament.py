@@ -4,16 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import date, timedelta
-from itertools import pairwise
 from typing import Any
 
 import polars as pl
 
 from formbook.competitions import tiebreaks
 from formbook.competitions.bracket import Bracket
-from formbook.competitions.format import MAX_TEAMS, Flaw, Format
+from formbook.competitions.format import MAX_TEAMS, Flaw, Format, result_table
 from formbook.competitions.schedule import group_matches
-from formbook.data.matches import conform
 from formbook.errors import FormbookError, did_you_mean
 
 
@@ -59,23 +57,7 @@ class Tournament:
 
     def results(self) -> pl.DataFrame:
         """What the format itself says has been played, as a canonical table."""
-        rows = [
-            {
-                "date": result.date,
-                "home_team": result.home,
-                "away_team": result.away,
-                "home_score": result.score[0] if result.score else None,
-                "away_score": result.score[1] if result.score else None,
-                "status": "awarded" if result.awarded else None,
-                "tournament": self.label,
-                "extra_time": result.extra_time,
-                "shootout_winner": result.shootout_winner,
-                "source": f"{self.file}, played.results #{position}",
-                "typed": False,
-            }
-            for position, result in enumerate(self.spec.played.results, 1)
-        ]
-        return conform(pl.DataFrame(rows, infer_schema_length=None) if rows else _NO_ROWS)
+        return result_table(self.spec.played.results, self.label, f"{self.file}, played.results")
 
     def renamed(self, rename: Callable[[str], str]) -> "Tournament":
         """The same tournament with its teams spelled as their pool spells them."""
@@ -141,22 +123,10 @@ class Tournament:
         return start, end
 
 
-_NO_ROWS = pl.DataFrame(schema={"date": pl.Date})
-
-
 def _words(label: str) -> list[str]:
     return sorted(re.findall(r"[^\W_]+", label.casefold()))
 
 
 def _check_rules(rules: tuple[str, ...], allowed: tuple[str, ...], section: str) -> None:
-    place = f"{section}.tiebreaks"
-    for previous, rule in pairwise(("", *rules)):
-        if rule not in allowed:
-            mend = did_you_mean(rule, allowed) or f" Choose from {', '.join(allowed)}."
-            raise Flaw(place, f'"{rule}" is not a rule here.{mend}')
-        if rule in tiebreaks.REPEATS and previous not in tiebreaks.MUTUAL:
-            raise Flaw(place, f'put "{rule}" straight after the head_to_head rules it repeats.')
-        if previous == tiebreaks.LOTS:
-            raise Flaw(place, f'"{rule}" comes after lots, which settle everything. Put lots last.')
-    if "points" not in rules:
-        raise Flaw(place, 'the list is the whole order, so begin it with "points".')
+    if problem := tiebreaks.fault(rules, allowed):
+        raise Flaw(f"{section}.tiebreaks", problem)

@@ -13,10 +13,12 @@ DEFAULT_POOL = "men-international"
 
 def known_teams(pool: str) -> set[str]:
     """The teams that a pool knows without any stored result."""
+    seasons = (facts for spec in catalog.leagues(pool).values() for facts in spec.seasons.values())
+    teams = {team for facts in seasons for team in facts.teams}
     if snapshot := shipped(pool):
-        return set(snapshot.teams)
+        return teams | set(snapshot.teams)
     entries = (entry for entry in catalog.entries() if entry.pool == pool)
-    return {team for entry in entries for team in catalog.shipped(entry.name).teams}
+    return teams | {team for entry in entries for team in catalog.shipped(entry.name).teams}
 
 
 def known_pools() -> list[str]:

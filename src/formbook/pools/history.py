@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 import polars as pl
 
 from formbook.competitions import catalog
+from formbook.competitions.leagues.format import League
 from formbook.competitions.progress import Progress, with_venues
 from formbook.competitions.tournament import Tournament
 from formbook.data import store
 from formbook.data.gather import prepare
-from formbook.data.matches import HAS_RESULT, place
+from formbook.data.matches import HAS_RESULT, conform, place
 from formbook.data.merge import merge
 from formbook.data.names import Names, teams_of
 from formbook.data.readers import DateOrder, Source, read_matches
@@ -19,6 +21,8 @@ from formbook.data.readers.checks import latest_today
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.catalog import known_pools, known_teams
 from formbook.pools.snapshot import shipped
+
+_SCHEDULE = ("date", "home_team", "away_team", "tournament", "season", "round", "neutral")
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,10 @@ class Request:
     dates: DateOrder | None = None
     new_teams: Sequence[str] = ()
 
+    @cached_property
+    def tables(self) -> list[pl.DataFrame]:
+        return read_matches(self.results, columns=self.columns, dates=self.dates, hypothetical=True)
+
     @property
     def has_files(self) -> bool:
         return not isinstance(self.results, Sequence) or len(self.results) > 0
@@ -41,6 +49,7 @@ class History:
     pool: str | None  # None when files are used alone
     as_of: date | None
     matches: pl.DataFrame  # canonical and in date order, without what only the snapshot holds
+    coming: pl.DataFrame  # the results that `as_of` hides, as bare fixtures
     names: Names
     progress: list[Progress]  # the competition asked for comes first
     notes: list[str] = field(default_factory=list)
@@ -55,15 +64,14 @@ def load(
     request: Request,
     tournament: Tournament | None = None,
     orders: Sequence[Sequence[str]] = (),
+    league: tuple[str, League] | None = None,
 ) -> History:
     """Lay the given files over the store, and that over the competitions' own results."""
-    given = read_matches(
-        request.results, columns=request.columns, dates=request.dates, hypothetical=True
-    )
+    given = request.tables
     stored = [store.visible(pool, as_of=request.as_of)] if pool else []
     names = Names(set(known_teams(pool) if pool else ()).union(*map(teams_of, stored)), pool)
     if pool and not names.known and pool not in (pools := known_pools()):
-        if not given and not tournament:
+        if not (given or tournament or league):
             raise FormbookError(
                 f'Nothing is known of the pool "{pool}".{did_you_mean(pool, pools)} '
                 "`formbook list` shows the pools, and `formbook add` starts one."
@@ -72,19 +80,25 @@ def load(
             raise FormbookError(f'Nothing is known of the pool "{pool}".{hint}')
     if tournament:
         tournament = _enter(tournament, names, request.new_teams)
+    leagues = catalog.leagues(pool) if pool else {}
+    own = [table for name, spec in leagues.items() for table in spec.results(f"{name}.toml")]
+    if league and league[1] not in leagues.values():
+        listed = [team for facts in league[1].seasons.values() for team in facts.teams]
+        names.admit(request.new_teams if names.known else listed)
+        own += map(names.resolve, league[1].results(f"{league[0]}.toml"))
     given = prepare(given, names, request.new_teams)
 
     others = _in_play(pool, request.as_of, [*stored, *given])
     cups = [tournament] if tournament else []
     cups += [cup for cup in others if not tournament or cup.name != tournament.name]
-    matches = merge([*(cup.results() for cup in reversed(cups)), *stored, *given])
-    if request.as_of:
-        matches = matches.filter(~HAS_RESULT | (pl.col("date") < request.as_of))
+    matches = merge([*(cup.results() for cup in reversed(cups)), *own, *stored, *given])
+    hidden = HAS_RESULT & (pl.col("date") >= (request.as_of or date.max))
+    matches, coming = matches.filter(~hidden), conform(matches.filter(hidden).select(_SCHEDULE))
 
-    history = History(pool, request.as_of, matches, names, [])
+    history = History(pool, request.as_of, matches, coming, names, [])
     for cup in reversed(cups):
-        own = [_order(order, cup, names) for order in orders] if cup is tournament else []
-        history.progress.insert(0, Progress(cup, matches, own))
+        real = [_order(order, cup, names) for order in orders] if cup is tournament else []
+        history.progress.insert(0, Progress(cup, matches, real))
         history.matches = matches = with_venues(matches, history.progress[0])
     for misfit in history.progress[0].misfits if tournament else ():
         if misfit.claimed:

@@ -5,16 +5,20 @@ from itertools import pairwise
 
 import polars as pl
 
+from formbook.competitions.leagues.season import Season
 from formbook.competitions.progress import Progress
 from formbook.data.matches import HAS_RESULT
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History
+from formbook.pools.snapshot import shipped
 
 # Longer than any break in the international calendar; a league's summer is longer still.
 _BREAK, _SUMMER = timedelta(60), timedelta(110)
 
 
 def gaps(history: History, fit: Fit) -> list[str]:
+    snapshot = shipped(history.pool)
+    pause = _BREAK if snapshot and snapshot.kind == "nations" else _SUMMER
     mend = (
         f"`formbook update {history.pool}` fetches them, or pass a file with --results."
         if fit.checkpoint
@@ -26,10 +30,10 @@ def gaps(history: History, fit: Fit) -> list[str]:
         since = fit.checkpoint.results_to
         later = history.matches.filter(HAS_RESULT, pl.col("date") > since)["date"].unique().sort()
         for last, following in pairwise([since, *later]):
-            if following - last > _BREAK:
+            if following - last > pause:
                 return [f"Results between {last} and {following} are missing. {mend}"]
     age = history.today - fit.results_to
-    if age > (_BREAK if fit.checkpoint else _SUMMER):
+    if age > pause:
         return [f"Results stop on {fit.results_to}; {age.days} days since are missing. {mend}"]
     return []
 
@@ -45,4 +49,20 @@ def overdue(history: History, progress: Progress) -> list[str]:
     return [
         f"No result yet for {first.home} v {first.away} ({first.setting.date}){others}. "
         f"Use `formbook add FILE{pool}` or --results."
+    ]
+
+
+def behind(history: History, season: Season) -> list[str]:
+    """Estimated dates are rough, so it takes three rounds of them to be overdue."""
+    due = history.today - timedelta(0 if history.as_of else 1)
+    open_ = (season.matches[k] for k in season.remaining if k < season.regular)
+    late = [match for match in open_ if (match.date or due) < due]
+    if all(match.estimated for match in late) and len(late) < 3 * (len(season.teams) // 2):
+        return []
+    about = "About " if any(match.estimated for match in late) else ""
+    stop = f"stop on {season.results_to}" if season.results_to else "have not begun"
+    mend = f"`formbook update {history.pool}`" if shipped(history.pool) else "`formbook add`"
+    return [
+        f"The results of {season.title} {stop}. {about}{len(late)} more of its matches should have "
+        f"been played by now. Bring them in with {mend} or --results."
     ]

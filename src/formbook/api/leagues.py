@@ -1,0 +1,105 @@
+"""The league side of `formbook.forecast` and `formbook.table`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from formbook.api import season_forecast as report
+from formbook.api.arguments import several, within
+from formbook.api.runs import Run
+from formbook.api.season_forecast import SeasonForecast
+from formbook.competitions.catalog import LeagueChoice
+from formbook.competitions.leagues.scoring import Drawn
+from formbook.competitions.leagues.season import Season
+from formbook.competitions.leagues.simulation import SeasonSimulation, SeasonTally
+from formbook.competitions.leagues.table import SeasonTable
+from formbook.competitions.strengths import Strengths
+from formbook.data import cache
+from formbook.data.readers import Source
+from formbook.errors import FormbookError
+from formbook.goals.model import Drifting
+from formbook.pools import staleness
+from formbook.pools.fitting import fit
+from formbook.pools.history import Request
+from formbook.pools.provenance import Provenance
+from formbook.pools.seasons import SeasonRequest, open_season
+
+SIMULATIONS = ("drift", "static")
+
+
+def season_inputs(
+    competition: Source,
+    choice: LeagueChoice,
+    request: Request,
+    orders: Sequence[Sequence[str]],
+    options: Mapping[str, Any],
+) -> tuple[Request, SeasonRequest]:
+    """Check the options, and put a league's own results file ahead of any others."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if "season" in given:
+        found = re.fullmatch(r"(\d{4})(?:[-/](?:\d\d)?(\d\d))?", str(given["season"]))
+        if not found:
+            raise FormbookError(f'--season "{given["season"]}": write it as 2026/27, or as 2026.')
+        given["season"] = "/".join(filter(None, found.groups()))
+    if "meetings" in given:
+        within(given["meetings"], 1, 4, "--meetings")
+    if choice.spec is None:
+        request = replace(request, results=[competition, *several(request.results)])
+    return request, SeasonRequest(orders=orders, **given)
+
+
+def only_for_leagues(options: Mapping[str, Any]) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise FormbookError(f"--{name} is for leagues. A tournament's file says all of that.")
+
+
+def forecast_season(
+    choice: LeagueChoice, request: Request, asked: SeasonRequest, run: Run, simulation: str | None
+) -> SeasonForecast:
+    if simulation not in (None, *SIMULATIONS):
+        raise FormbookError(f'--simulation "{simulation}": choose {" or ".join(SIMULATIONS)}.')
+    history, season, caveats = open_season(choice, request, asked)
+    table = SeasonTable(season, run.seed)
+    fitted = fit(history, run.model)
+    model, scores = fitted.model, run.scores(fitted.model)
+    simulation = simulation or ("drift" if isinstance(model, Drifting) else "static")
+
+    rates = model.rates(season.fixtures(season.remaining))
+    scoring = Drawn(season, model, rates, scores, drift=simulation == "drift")
+    labels = {"tournament": season.division, "season": season.label}
+    strengths = Strengths.of(model, scores, season.teams, season.last_day, **labels)
+    coming = season.coming()
+    simulator = SeasonSimulation(season, table, scoring, strengths, coming)
+    state = [season.rules, season.orders, season.adjustments, table.rows, season.later, coming]
+    inputs = (*scoring.inputs, season.sides, season.scores, strengths.log_rates, state)
+    tally = run.cached(SeasonTally, simulator.run, *inputs)
+
+    stale = staleness.behind(history, season) or (
+        [] if season.finished else staleness.gaps(history, fitted)
+    )
+    made = Provenance.of(history, fitted, scores)
+    return SeasonForecast(
+        season.title,
+        report.teams(season, table, tally, simulator.fewest),
+        report.zones(season, tally, simulator.fewest),
+        report.matches(season, rates, scores),
+        report.stakes(season, coming, tally),
+        adjustments(season),
+        season.rules.play_off.prize if season.rules.play_off else None,
+        simulation,
+        run.sims,
+        season.played,
+        season.total - season.played,
+        [*stale, *history.notes, *season.notes, *fitted.notes],
+        caveats,
+        replace(made, format_hash=cache.digest(season.rules.model_dump()), seed=run.seed),
+    )
+
+
+def adjustments(season: Season) -> pl.DataFrame:
+    schema = {"team": pl.String, "points": pl.Int64, "date": pl.Date, "note": pl.String}
+    return pl.DataFrame([change.model_dump() for change in season.adjustments], schema=schema)

@@ -1,0 +1,47 @@
+"""The settings that every simulation shares, and its place in the cache."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from formbook.api.arguments import overridden, within
+from formbook.competitions.batches import SEEDS, Total
+from formbook.data import cache
+from formbook.goals.model import Model
+from formbook.goals.scores import ScoreDistribution
+from formbook.pools.fitting import ModelChoice
+
+MAX_SIMS = 1_000_000_000
+
+
+@dataclass
+class Run:
+    model: ModelChoice
+    sims: int
+    seed: int
+    threads: int | None
+    settings: Mapping[str, float | None]  # of the score distribution
+
+    def __post_init__(self) -> None:
+        self.sims = within(self.sims, SEEDS, MAX_SIMS, "--sims")
+        self.threads = within(
+            _cores() if self.threads is None else self.threads, 1, 1024, "--threads"
+        )
+
+    def scores(self, model: Model, **more: float | None) -> ScoreDistribution:
+        return overridden(model.scores, **self.settings, **more)
+
+    def cached(
+        self, kind: type[Total], simulate: Callable[[int, int, int], Total], *inputs: object
+    ) -> Total:
+        """A simulation's tally, computed only if none is kept for these very inputs."""
+        name = "simulation-" + cache.key(self.sims, self.seed, *inputs)
+        if kept := cache.load(name):
+            return kind(**kept)
+        tally = simulate(self.sims, self.seed, self.threads or 1)
+        cache.save(name, vars(tally))
+        return tally
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

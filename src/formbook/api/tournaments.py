@@ -1,0 +1,78 @@
+"""The tournament side of `formbook.forecast`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+import numpy as np
+
+from formbook.api.meetings import forecast_meetings
+from formbook.api.runs import Run
+from formbook.api.tournament_forecast import TournamentForecast, report
+from formbook.competitions.facts import of
+from formbook.competitions.progress import Progress
+from formbook.competitions.simulation import Simulation
+from formbook.competitions.strengths import Strengths
+from formbook.competitions.table import Tables
+from formbook.competitions.tally import Tally
+from formbook.competitions.tournament import Tournament
+from formbook.data import cache
+from formbook.goals.model import Model
+from formbook.goals.scores import ScoreDistribution
+from formbook.pools import staleness
+from formbook.pools.fitting import fit
+from formbook.pools.history import Request, load
+from formbook.pools.provenance import Provenance
+
+
+def forecast_tournament(
+    cup: Tournament, request: Request, orders: Sequence[Sequence[str]], run: Run
+) -> TournamentForecast:
+    history = load(cup.spec.pool, request, cup, orders)
+    progress = history.progress[0]
+    cup = progress.tournament
+    if cup.groups and progress.facts.orders:
+        Tables(progress, run.seed)  # refuses an order that the scores contradict
+
+    fitted = fit(history, run.model)
+    elo = fitted if fitted.model.name == "elo" else fit(history, "elo")
+    scores = run.scores(fitted.model, shootout_slope=cup.spec.shootout_slope)
+    resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
+    strengths = _strengths(cup, fitted.model, scores, resumes)
+    groups = progress.meetings()[: len(cup.matches)]
+    group_rates = np.nan_to_num(forecast_meetings(fitted, groups, cup.label, resumes).mean)
+    simulation = Simulation(cup, progress.facts, strengths, group_rates)
+    inputs = (cup.spec.model_dump(), _locked(progress), scores, group_rates)
+    tally = run.cached(Tally, simulation.run, *inputs, strengths.log_rates, strengths.errors)
+
+    format_hash = cache.digest(cup.spec.model_dump(exclude={"played", "notes"}))
+    made = replace(Provenance.of(history, fitted, scores), format_hash=format_hash, seed=run.seed)
+    stale = [] if progress.finished else staleness.gaps(history, fitted)
+    notes = [*staleness.overdue(history, progress), *stale, *history.notes, *fitted.notes]
+    ratings = elo.model.ratings(resumes)
+    return report(progress, tally, fitted, scores, ratings, resumes, history.today, notes, made)
+
+
+def _strengths(
+    cup: Tournament, model: Model, scores: ScoreDistribution, resumes: date
+) -> Strengths:
+    """The ratings in the middle of what is left to play, in the country that stages the most."""
+    knockouts = [leg for _, pairing in cup.bracket.pairings for leg in pairing.legs]
+    settings = [*(match.setting for match in cup.matches), *knockouts]
+    days = sorted(setting.date for setting in settings if setting.date and setting.date >= resumes)
+    middle = days[len(days) // 2] if days else resumes
+    ((country, _),) = Counter(setting.land for setting in knockouts or settings).most_common(1)
+    return Strengths.of(model, scores, cup.teams, middle, tournament=cup.label, country=country)
+
+
+def _locked(progress: Progress) -> list[object]:
+    """All that a simulation takes from the results."""
+    figures = ("score", "cards", "yellow", "red")
+    rows = [
+        (m.number, m.leg, m.result["shootout_winner"], [of(m.result, side, f) for f in figures])
+        for m in progress.meetings()
+        if m.result
+        for side in (m.home, m.away)
+    ]
+    return [rows, progress.facts.pairings, progress.facts.orders]

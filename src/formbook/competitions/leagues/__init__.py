@@ -1,0 +1,1 @@
+"""League seasons, on the ranking engine and the sampler that tournaments use."""

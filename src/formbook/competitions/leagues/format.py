@@ -1,0 +1,135 @@
+"""The TOML format of a league: its rules, how they have changed, and what each season knows."""
+
+import datetime as dt
+import re
+from typing import Annotated, Any, Literal, Self
+
+import polars as pl
+from pydantic import Field, model_validator
+
+from formbook.competitions import tiebreaks
+from formbook.competitions.format import (
+    MAX_GROUP,
+    Name,
+    Points,
+    Result,
+    Round,
+    Section,
+    result_table,
+)
+
+FIRST_PHASE = "first_phase"
+IF_TWO = "_if_two"
+RULES = (
+    *tiebreaks.BY_SCORES,
+    *(rule + IF_TWO for rule in tiebreaks.MUTUAL),
+    FIRST_PHASE,
+    tiebreaks.LOTS,
+)
+
+Place = Annotated[int, Field(ge=1, le=MAX_GROUP)]
+Withdrawal = Literal["expunge", "forfeit", "stand"]
+
+
+class Split(Section):
+    """After the round robins, each half of the table plays once more among itself."""
+
+    top: Annotated[int, Field(ge=2)]
+    halve_points: bool = False
+    hosts: tuple[tuple[Place, ...], ...] = ()
+    tiebreaks: tuple[str, ...] | None = None
+
+
+class Decider(Section):
+    """A tie on points between this place and the next is played off."""
+
+    place: Place
+    legs: Literal[1, 2] = 1
+    extra_time: bool = False
+
+
+class PlayOff(Section):
+    prize: Name
+    rounds: Annotated[tuple[Round, ...], Field(min_length=1)]
+
+
+class Rules(Section):
+    clubs: Annotated[int, Field(ge=2, le=MAX_GROUP)] | None = None
+    meetings: Annotated[int, Field(ge=1, le=4)] | None = None
+    points: Points = Points()
+    tiebreaks: tuple[str, ...] = ("points", "goal_difference", "goals_scored")
+    head_to_head_when_complete: bool = False
+    zones: dict[Name, tuple[int, int]] | None = None
+    split: Split | Literal[False] = False
+    deciders: tuple[Decider, ...] = ()
+    play_off: PlayOff | Literal[False] = False
+    forfeit_score: Annotated[int, Field(ge=1, le=20)] = 3
+    unconfirmed: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _known_rules(self) -> Self:
+        for rules in (self.tiebreaks, self.split.tiebreaks if self.split else None):
+            if rules is not None and (problem := tiebreaks.fault(rules, RULES)):
+                raise ValueError(f"in tiebreaks, {problem}")
+        return self
+
+
+class Era(Rules):
+    """The keys that were otherwise up to and including a season."""
+
+    until: Annotated[str, Field(pattern=r"^\d{4}(/\d\d)?$")]
+
+
+class Adjustment(Section):
+    team: Name
+    points: Annotated[int, Field(ge=-999, le=999)]
+    date: dt.date | None = None
+    note: str | None = None
+
+
+class SeasonFacts(Section):
+    teams: Annotated[tuple[Name, ...], Field(max_length=MAX_GROUP)] = ()
+    start: dt.date | None = None
+    end: dt.date | None = None
+    withdrawn: dict[Name, Withdrawal] = Field(default_factory=dict)
+    orders: tuple[tuple[Name, ...], ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
+    results: tuple[Result, ...] = ()
+
+
+class League(Section):
+    title: Name
+    pool: str | None = None
+    divisions: tuple[Name, ...] = ()
+    tier: int = 1
+    league: Rules
+    eras: tuple[Era, ...] = ()
+    seasons: dict[Annotated[str, Field(pattern=r"^\d{4}(/\d\d)?$")], SeasonFacts] = Field(
+        default_factory=dict
+    )
+
+    @property
+    def label(self) -> str:
+        return self.divisions[0] if self.divisions else self.title
+
+    def answers_to(self, label: str) -> bool:
+        names = (re.sub(r"\W", "", name.casefold()) for name in (self.title, *self.divisions))
+        return re.sub(r"\W", "", label.casefold()) in names
+
+    def rules(self, season: str) -> Rules:
+        """Today's rules, changed by each era that reaches up to the season, latest first."""
+        changes: dict[str, Any] = {}
+        for era in sorted(self.eras, key=lambda era: era.until, reverse=True):
+            if season <= era.until:
+                changes |= {key: getattr(era, key) for key in era.model_fields_set - {"until"}}
+        return self.league.model_copy(update=changes)
+
+    def results(self, file: str) -> list[pl.DataFrame]:
+        """What the file itself says has been played, as a canonical table for each season."""
+        return [
+            result_table(
+                facts.results, self.label, f'{file}, seasons."{label}".results'
+            ).with_columns(season=pl.lit(label))
+            for label, facts in self.seasons.items()
+            if facts.results
+        ]

@@ -1,0 +1,235 @@
+"""One season of a league, as far as it has got."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from formbook.competitions.facts import Row
+from formbook.competitions.format import MAX_GROUP, MAX_GROUP_MATCHES
+from formbook.competitions.leagues import inference
+from formbook.competitions.leagues.fixtures import Match, estimate_dates, match_of, round_robins
+from formbook.competitions.leagues.format import Adjustment, Rules, SeasonFacts
+from formbook.competitions.ranking import UNPLAYED, Indices
+from formbook.data.matches import HAS_RESULT, conform, place
+from formbook.errors import FormbookError
+from formbook.goals.sampler import Shorts
+
+_USUAL_LENGTH = timedelta(285)
+
+
+class Season:
+    """`matches` are the round robins, and after a split every ordered pair once more.
+
+    Which of those last are played depends on the table, so each path picks its own.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        label: str,
+        division: str | None,
+        rules: Rules,
+        facts: SeasonFacts,
+        rows: pl.DataFrame,
+    ) -> None:
+        self.title, self.label, self.division, self.rules = (
+            f"{title} {label}",
+            label,
+            division,
+            rules,
+        )
+        self.orders, self.notes = facts.orders, list[str]()
+        self.teams = sorted(team for team in facts.teams if facts.withdrawn.get(team) != "expunge")
+        self.index = {team: number for number, team in enumerate(self.teams)}
+        self.meetings = rules.meetings or 2
+        self.zones = inference.zones(rules, len(self.teams))
+        self._check()
+
+        rows = rows.filter(pl.all_horizontal(pl.col("home_team", "away_team").is_in(self.teams)))
+        self.matches, surplus = round_robins(self.teams, self.meetings, rows)
+        self._withdraw(facts.withdrawn)
+        self.regular = len(self.matches)
+        self.first_phase_over = all(match.score for match in self.matches)
+        self.later = [row for row in self._split(surplus) if row["home_score"] is not None]
+
+        days = rows.filter(HAS_RESULT)["date"].sort()
+        opening = [
+            *rows["date"].drop_nulls().sort().head(1),
+            inference.window(label)[0] + timedelta(40),
+        ]
+        self.start: date = facts.start or opening[0]
+        self.results_to: date | None = days[-1] if len(days) else None
+        self.resumes = max(self.start, (self.results_to or date.min) + timedelta(1))
+        self._date(facts.end or self.start + _USUAL_LENGTH)
+        self.adjustments = self._counted(facts.adjustments)
+
+    @cached_property
+    def sides(self) -> Indices:
+        return np.array([(self.index[m.home], self.index[m.away]) for m in self.matches], np.intp)
+
+    @cached_property
+    def scores(self) -> Shorts:
+        """Goals as (matches, 2, 1)."""
+        scores = [match.score or (UNPLAYED, UNPLAYED) for match in self.matches]
+        return np.array(scores, np.int16)[..., None]
+
+    @cached_property
+    def remaining(self) -> list[int]:
+        """Positions in `matches` of those that may yet be played."""
+        again = self.matches[self.regular :]
+        met = {frozenset((match.home, match.away)) for match in again if match.score}
+        return [
+            k
+            for k, match in enumerate(self.matches)
+            if not match.score
+            and not self.finished
+            and (k < self.regular or frozenset((match.home, match.away)) not in met)
+        ]
+
+    @property
+    def played(self) -> int:
+        return sum(match.score is not None for match in self.matches)
+
+    @property
+    def total(self) -> int:
+        top = self.rules.split.top if self.rules.split else None
+        halves = (top, len(self.teams) - top) if top else ()
+        return self.regular + sum(size * (size - 1) // 2 for size in halves)
+
+    @property
+    def finished(self) -> bool:
+        return self.played >= self.total
+
+    @property
+    def split_on(self) -> date | None:
+        """The day of the first result after the split."""
+        return min(
+            (m.date for m in self.matches[self.regular :] if m.score and m.date), default=None
+        )
+
+    @property
+    def last_day(self) -> date:
+        return max([self.resumes, *(match.date for match in self.matches if match.date)])
+
+    def is_certain(self, position: int) -> bool:
+        """Whether a match will be played whatever happens. After a split, a listed one will."""
+        return position < self.regular or self.matches[position].row is not None
+
+    def coming(self, each: int = 3) -> list[int]:
+        """Positions in `matches` of every club's next few."""
+        found, met = [], Counter[str]()
+        for k in sorted(self.remaining, key=lambda k: self.matches[k].date or date.max):
+            sides = self.matches[k].home, self.matches[k].away
+            if self.is_certain(k):
+                found += [k] * (min(met[team] for team in sides) < each)
+                met.update(sides)
+        return found
+
+    def fixtures(self, positions: Sequence[int]) -> pl.DataFrame:
+        """Matches as a model reads them. An overdue one is taken to be played next."""
+        chosen = [self.matches[k] for k in positions]
+        columns = {
+            "date": [max(match.date or self.resumes, self.resumes) for match in chosen],
+            "home_team": [match.home for match in chosen],
+            "away_team": [match.away for match in chosen],
+            "neutral": [match.row and match.row["neutral"] for match in chosen],
+        }
+        labels = {"tournament": self.division, "season": self.label}
+        frame = pl.DataFrame(columns | {key: [text] * len(chosen) for key, text in labels.items()})
+        return conform(frame)
+
+    def adjusted(self, since: date = date.min, before: date = date.max) -> Shorts:
+        """Point adjustments between two days, as (teams, 1). Undated ones come first."""
+        totals = np.zeros((len(self.teams), 1), np.int16)
+        for adjustment in self.adjustments:
+            if since <= (adjustment.date or date.min) < before:
+                totals[self.index[adjustment.team]] += adjustment.points
+        return totals
+
+    def _check(self) -> None:
+        clubs, split = len(self.teams), self.rules.split
+        if (
+            not 2 <= clubs <= MAX_GROUP
+            or self.meetings * clubs * (clubs - 1) > 2 * MAX_GROUP_MATCHES
+        ):
+            raise FormbookError(
+                f"{self.title} has {clubs} clubs. A league has 2 to {MAX_GROUP}, and at most "
+                f"{MAX_GROUP_MATCHES:,} matches. Give the results of one league."
+            )
+        for name, (first, last) in self.zones.items():
+            if not 1 <= first <= last <= clubs:
+                raise FormbookError(f"{self.title}, zones.{name}: give places from 1 to {clubs}.")
+        if any(decider.place >= clubs for decider in self.rules.deciders):
+            raise FormbookError(f"{self.title}, deciders: give a place above {clubs}.")
+        if split:
+            pairs = sorted(
+                sorted((k, g)) for k, guests in enumerate(split.hosts, 1) for g in guests
+            )
+            whole = [[a, b] for a in range(1, split.top) for b in range(a + 1, split.top + 1)]
+            if split.top >= clubs or (split.hosts and (pairs != whole or clubs != 2 * split.top)):
+                raise FormbookError(
+                    f"{self.title}, split: `top` must leave clubs below it, and `hosts` needs two "
+                    "equal halves and must list each pair of places in a half once."
+                )
+
+    def _withdraw(self, withdrawn: Mapping[str, str]) -> None:
+        kept = []
+        for match in self.matches:
+            gone = [withdrawn.get(team) for team in (match.home, match.away)]
+            if not match.score and any(gone):
+                if all(gone) or "stand" in gone:
+                    continue
+                goals = self.rules.forfeit_score
+                match = Match(match.home, match.away, score=(0, goals) if gone[0] else (goals, 0))
+            kept.append(match)
+        self.matches = kept
+
+    def _split(self, surplus: list[Row]) -> list[Row]:
+        """Add the matches after a split, and return the rows that are still left over."""
+        if not self.rules.split:
+            return surplus
+        again = {(a, b): Match(a, b) for a in self.teams for b in self.teams if a != b}
+        left = []
+        for row in surplus:
+            pair = row["home_team"], row["away_team"]
+            if self.first_phase_over and not (again[pair].row or again[pair[::-1]].row):
+                again[pair] = match_of(row)
+            else:
+                left.append(row)
+        self.matches += again.values()
+        return left
+
+    def _date(self, end: date) -> None:
+        open_ = [match for match in self.matches[: self.regular] if not match.score]
+        share = len(open_) / max(self.total - self.played, 1)
+        until = self.resumes + (end - self.resumes) * share
+        estimate_dates(self.matches[: self.regular], self.teams, self.resumes, until)
+        last = max([self.resumes, *(match.date for match in open_ if match.date)])
+        for match in self.matches[self.regular :]:
+            if not match.date:
+                match.date, match.estimated = last + max(end - last, timedelta(14)) / 2, True
+
+    def _counted(self, adjustments: Sequence[Adjustment]) -> list[Adjustment]:
+        """Nobody knows since when an undated adjustment was in force, so it waits for the end."""
+        counted = []
+        for adjustment in (a for a in adjustments if a.team in self.index):
+            if adjustment.date or self.first_phase_over:
+                counted.append(adjustment)
+            else:
+                self.notes.append(
+                    f"{adjustment.team}'s {adjustment.points:+} points have no announcement date, "
+                    "and count only in the completed table."
+                )
+        return counted
+
+    def report_surplus(self, rows: Sequence[Row]) -> None:
+        if rows:
+            row, more = rows[0], f" So are {len(rows) - 1} more." if len(rows) > 1 else ""
+            self.notes.append(
+                f"{place(row)}: {row['home_team']} v {row['away_team']} on {row['date']} is one "
+                f"meeting too many, and is left out of the table.{more}"
+            )
