@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 import polars as pl
 from numpy.typing import NDArray
@@ -52,6 +52,22 @@ class Model(Protocol):
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> Self:
         """This model's configuration with a saved state."""
+
+
+class Forecaster(Protocol):
+    """The part of a `Model` that a simulation reads."""
+
+    def rates(self, fixtures: pl.DataFrame) -> Rates: ...
+
+    def errors(self, teams: Sequence[str], on: date) -> Floats: ...
+
+
+@runtime_checkable
+class Drifting(Protocol):
+    """An optional capability: a model that says how its errors will move as time passes."""
+
+    def errors_over(self, teams: Sequence[str], days: Sequence[date]) -> Floats:
+        """`errors` on each of some ascending days, as (days, 2n, r), all driven by the same z."""
 
 
 def describe(name: str, parameters: NamedTuple, scores: ScoreDistribution) -> dict[str, Any]:

@@ -1,0 +1,162 @@
+"""Which rows are one athlete, across sources that share no ids and few spellings."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
+
+import polars as pl
+
+from formbook.data.spellings import fold
+
+_DIGRAPHS = re.compile(r"(?<=[aou])e|(?<=a)a")
+_WHO = ("source", "athlete_id", "athlete", "sex", "nation")
+
+
+@lru_cache(maxsize=65536)
+def name_key(name: str) -> tuple[str, ...]:
+    """What `BOE Johannes` and `Johannes Bø` have in common: their words, in any order."""
+    parts = re.split(r"[\s,-]+", name.casefold().replace("æ", "a").replace("ð", "d"))
+    return tuple(sorted(filter(None, (_DIGRAPHS.sub("", fold(part)) for part in parts))))
+
+
+def given_first(name: str) -> str:
+    """`VON ALLMEN Franjo` as `Franjo Von Allmen`."""
+    words = name.split()
+    family = next((i for i, word in enumerate(words) if not word.isupper() or "." in word), 0)
+    if not family or len(words[0]) < 2 or (family == 1 and re.fullmatch("[A-Z]J", words[0])):
+        return name
+    return " ".join([*words[family:], *map(str.title, words[:family])])
+
+
+@dataclass(eq=False)
+class Athlete:
+    name: str
+    sex: str | None = None
+    nation: str | None = None
+    spellings: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+
+    def may_be(self, sex: str | None, athlete_id: str | None) -> bool:
+        """False if the sexes differ, or if one issuer has given them different ids."""
+        issuer = (athlete_id or "").partition(":")[0] + ":"
+        return (None in (sex, self.sex) or sex == self.sex) and (
+            athlete_id in self.ids or not any(known.startswith(issuer) for known in self.ids)
+        )
+
+
+class Directory:
+    """The athletes of a pool, each under a name that no other has."""
+
+    def __init__(self, athletes: Iterable[Athlete] = ()) -> None:
+        self.athletes: dict[str, Athlete] = {}
+        self._by_key: dict[tuple[str, ...], list[Athlete]] = defaultdict(list)
+        self._by_word: dict[str, list[Athlete]] = defaultdict(list)
+        self._by_id: dict[str, list[Athlete]] = defaultdict(list)
+        self._spans: dict[tuple[str, str], list[tuple[str | None, date, date]]] = defaultdict(list)
+        for athlete in athletes:
+            known = self.athletes[athlete.name] = Athlete(athlete.name, athlete.sex, athlete.nation)
+            self._learn(known, athlete.spellings, athlete.ids)
+
+    def candidates(
+        self,
+        name: str,
+        sex: str | None = None,
+        nation: str | None = None,
+        athlete_id: str | None = None,
+    ) -> list[Athlete]:
+        """Who this may be: by id, else by name, else by a name with or without a middle one."""
+        key = name_key(name)
+        for found in (
+            self._by_id.get(athlete_id or "", []),
+            [a]
+            if (a := self.athletes.get(name)) and name not in a.spellings and "(" in name
+            else [],
+            self._by_key.get(key, []),
+            self._longer_or_shorter(key, nation),
+        ):
+            if fitting := [athlete for athlete in found if athlete.may_be(sex, athlete_id)]:
+                return [athlete for athlete in fitting if athlete.nation == nation] or fitting
+        return []
+
+    def link(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The rows with each athlete's name in the directory, and the source's as `spelled`."""
+        spans = rows.group_by(_WHO, maintain_order=True).agg(
+            first=pl.col("date").min(), last=pl.col("date").max()
+        )
+        spans = spans.sort("first", maintain_order=True)
+        names = pl.Series("linked", [self._enter(*span).name for span in spans.rows()], pl.String)
+        linked = rows.join(
+            spans.select(*_WHO, names), _WHO, "left", nulls_equal=True, maintain_order="left"
+        )
+        return linked.with_columns(spelled="athlete", athlete="linked").drop("linked")
+
+    def unite(self, kept: str, other: str) -> None:
+        """Record that two entries are one athlete."""
+        gone = self.athletes.pop(other)
+        for index in (self._by_key, self._by_word, self._by_id):
+            for entries in index.values():
+                if gone in entries:
+                    entries.remove(gone)
+        self._learn(self.athletes[kept], gone.spellings, gone.ids)
+
+    def _enter(
+        self,
+        source: str,
+        athlete_id: str | None,
+        name: str,
+        sex: str | None,
+        nation: str | None,
+        first: date,
+        last: date,
+    ) -> Athlete:
+        def is_namesake(other: Athlete) -> bool:
+            """In one source at one time, another nation or a longer name is another athlete."""
+            longer = name_key(name) not in map(name_key, other.spellings)
+            return athlete_id not in other.ids and any(
+                (longer or (nation and theirs and nation != theirs))
+                and first <= end
+                and start <= last
+                for theirs, start, end in self._spans[other.name, source]
+            )
+
+        found = self.candidates(name, sex, nation, athlete_id)
+        athlete = next((a for a in reversed(found) if not is_namesake(a)), None)
+        if athlete is None:
+            athlete = Athlete(self._unused(given_first(name), nation, sex))
+            self.athletes[athlete.name] = athlete
+        athlete.sex, athlete.nation = athlete.sex or sex, nation or athlete.nation
+        self._learn(athlete, [name], [athlete_id] if athlete_id else [])
+        self._spans[athlete.name, source].append((nation, first, last))
+        return athlete
+
+    def _learn(self, athlete: Athlete, spellings: Iterable[str], ids: Iterable[str]) -> None:
+        for spelling in spellings:
+            if athlete not in self._by_key[key := name_key(spelling)]:
+                athlete.spellings.append(spelling)
+                self._by_key[key].append(athlete)
+                for word in key:
+                    self._by_word[word].append(athlete)
+        for athlete_id in ids:
+            if athlete_id not in athlete.ids:
+                athlete.ids.append(athlete_id)
+                self._by_id[athlete_id].append(athlete)
+
+    def _longer_or_shorter(self, key: tuple[str, ...], nation: str | None) -> Iterator[Athlete]:
+        words = set(key)
+        # Of any two words that are shared, one is not the commonest.
+        rarer = sorted(key, key=lambda word: len(self._by_word.get(word, [])))[:-1]
+        for athlete in dict.fromkeys(a for word in rarer for a in self._by_word.get(word, [])):
+            others = (set(name_key(spelling)) for spelling in athlete.spellings)
+            if nation and nation == athlete.nation:
+                nested = (other for other in others if other < words or words < other)
+                if any(len(other & words) > 1 for other in nested):
+                    yield athlete
+
+    def _unused(self, name: str, nation: str | None, sex: str | None) -> str:
+        marks = filter(None, (nation, sex, *map(str, range(2, len(self.athletes) + 3))))
+        if name not in self.athletes:
+            return name
+        return next(marked for mark in marks if (marked := f"{name} ({mark})") not in self.athletes)

@@ -1,0 +1,251 @@
+"""The layouts of race files, each a map from canonical columns to a source's headers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from formbook.data.readers.sheet import Header, Sheet
+
+Cells = pl.DataFrame
+"""A sheet's text under the canonical names of its layout's columns."""
+
+
+@dataclass(frozen=True)
+class RaceLayout:
+    signature: tuple[str, ...]  # headers that, together, only this layout has
+    columns: Mapping[str, str]  # alternatives are separated by "|"
+    repair: Callable[[Cells], Cells] = field(default=lambda cells: cells)
+    issuer: str = "own"  # of the athletes' ids
+    finishers_only: bool = False
+
+    def titles(self, header: Header) -> dict[str, str]:
+        found = {name: header.find(*titles.split("|")) for name, titles in self.columns.items()}
+        return {name: title for name, title in found.items() if title}
+
+    def cells(self, sheet: Sheet) -> Cells:
+        titles = self.titles(sheet.header)
+        absent = {name: pl.lit(None, pl.String) for name in self.columns if name not in titles}
+        given = {name: sheet.text(title) for name, title in titles.items()}
+        return self.repair(pl.DataFrame({**given, "line": sheet.lines}).with_columns(**absent))
+
+
+def ski_title() -> pl.Expr:
+    """One title from the columns that firstskisport.com spreads a discipline over."""
+    mixed = (pl.col("sex") == "Mixed") & ~pl.col("discipline").str.contains("Mixed")
+    return pl.concat_str(
+        pl.when(mixed).then(pl.lit("Mixed")),
+        "discipline",
+        "technique",
+        pl.when(pl.col("mass_start").str.starts_with("1"), pl.col("technique").is_not_null()).then(
+            pl.lit("mass start")
+        ),
+        separator=" ",
+        ignore_nulls=True,
+    )
+
+
+def _ski(cells: Cells) -> Cells:
+    is_team = pl.col("discipline").str.contains("^(Ts|Rel)$|Team|Relay")
+    cells = cells.with_columns(
+        discipline=ski_title(),
+        team=pl.when(is_team).then(pl.concat_str("nation", "place", separator="#")),
+        place=pl.col("place").replace("996", "unranked"),
+    )
+    race = ("date", "race", "sex")
+    if cells["members"].count():
+        lists = {"athlete": "members", "athlete_id": "member_ids", "member_sex": "member_sexes"}
+        cells = cells.with_columns(team=pl.format("{}#{}", "nation", "line"))
+        cells = cells.with_columns(
+            member=pl.int_ranges(pl.col("members").str.count_matches(",") + 1)
+        )
+        cells = cells.explode("member").with_columns(
+            pl.col(column).str.split(",").list.get("member", null_on_oob=True).alias(name)
+            for name, column in lists.items()
+        )
+        # Only the men's cross-country relays list their members in the order of the legs.
+        in_order = (pl.col("discipline") == "Rel") & (pl.col("sex") == "M")
+        cells = cells.with_columns(leg=pl.when(in_order).then(pl.col("member") + 1).cast(pl.String))
+    pairs = pl.len().over(*race, "team").max().over(race) == 2
+    return cells.with_columns(
+        pl.when(pairs)
+        .then(pl.col("discipline").str.replace("^Team (Normal|Large|Flying)", "Super team $1"))
+        .otherwise("discipline")
+    )
+
+
+def _fis_alpine(cells: Cells) -> Cells:
+    return cells.with_columns(
+        venue=pl.col("race").str.replace(r" \(\w+\)$", ""),
+        country=pl.col("race").str.extract(r"\((\w+)\)$"),
+    )
+
+
+def _fis_sheets(cells: Cells) -> Cells:
+    """Some names open with the bib's colour and the technique: `r / c SUNDBY Martin`."""
+    return cells.with_columns(pl.col("athlete").str.replace(r"^\w / \w ", ""))
+
+
+def _fis_jumping(cells: Cells) -> Cells:
+    is_team = pl.col("discipline").str.contains("Team")
+    mixed = (pl.col("sex").n_unique().over("race") > 1) & ~pl.col("discipline").str.contains("Mix")
+    title = pl.col("discipline").str.replace("Team HS", "Team Hill HS")
+    # The standings of a tour are listed as a race, with the tour in place of a venue.
+    standings = pl.col("venue").str.contains("Tournament|Blue Bird").fill_null(False)
+    return cells.filter(~standings).with_columns(
+        athlete=pl.concat_str("given", "athlete", separator=" "),
+        discipline=pl.when(is_team, mixed).then("Mixed " + title).otherwise(title),
+        hill_size=pl.col("discipline").str.extract(r"HS(\d+)"),
+        team=pl.when(is_team).then(pl.concat_str("nation", "place", separator="#")),
+    )
+
+
+def _combined(cells: Cells) -> Cells:
+    """A title holds date, level, venue and format. The unranked share an averaged last rank."""
+    parts = r"^\S+ (?<level>\S+) (?<venue>.*) (?<discipline>(?:Gundersen|Mass|Penalty).*)$"
+    rank = pl.col("place").cast(pl.Float64, strict=False)
+    last = (rank == rank.max().over("race")) & (pl.len().over("race", "place") > 1)
+    return cells.with_columns(
+        pl.col("race").str.extract_groups(parts).struct.unnest(),
+        place=pl.when(~last).then(rank.floor().cast(pl.String)),
+        sex=pl.lit("M"),
+    )
+
+
+SKI_COLUMNS = {
+    "date": "Date",
+    "race": "Race",
+    "discipline": "RaceType|Distance",
+    "technique": "Technique",
+    "mass_start": "MS",
+    "sex": "Sex",
+    "venue": "City",
+    "country": "Country",
+    "level": "Event",
+    "hill_size": "HillSize",
+    "athlete": "Skier",
+    "athlete_id": "ID",
+    "members": "TeamMembers",
+    "member_ids": "MemberIDs",
+    "member_sexes": "MemberSexes",
+    "nation": "Nation",
+    "leg": "Leg",
+    "place": "Place",
+}
+
+PLAIN = RaceLayout(
+    (),
+    {
+        "date": "date|race_date|day",
+        "race": "race|race_id|race_name|event",
+        "discipline": "discipline|race_type|format",
+        "sex": "sex|gender|category",
+        "athlete": "athlete|athlete_name|name|skier|competitor|driver|rider|runner|player",
+        "athlete_id": "athlete_id",
+        "nation": "nation|nat|nationality|noc|country",
+        "place": "place|rank|position|pos",
+        "status": "status|irm",
+        "venue": "venue|city|location",
+        "time": "time|total_time",
+        "bib": "bib|grid",
+        **{name: name for name in ("level", "elevation", "hill_size", "team", "leg", "gap")},
+        "course_time": "course_time",
+    },
+)
+
+LAYOUTS = (
+    RaceLayout(("Skier", "ID", "Season", "Race", "Place"), SKI_COLUMNS, _ski, "ski", True),
+    RaceLayout(("TeamMembers", "MemberIDs", "Place"), SKI_COLUMNS, _ski, "ski", True),
+    RaceLayout(
+        ("RaceId", "IBUId", "RaceDate"),
+        {
+            "date": "RaceDate",
+            "race": "RaceId",
+            "discipline": "RaceName",
+            "sex": "Genre",
+            "venue": "EventName",
+            "athlete": "Name",
+            "athlete_id": "IBUId",
+            "nation": "Nat",
+            "team": "Team",
+            "leg": "Leg",
+            "bib": "Bib",
+            "gap": "Gap",
+            "place": "Rank",
+            "status": "IRM",
+            "time": "TotalTime",
+            "course_time": "TotalTime_ski",
+        },
+        issuer="ibu",
+    ),
+    RaceLayout(
+        ("competition_location", "details_competition_type", "rank"),
+        {
+            "date": "date",
+            "race": "competition_location",
+            "discipline": "details_competition_type",
+            "elevation": "finish_altitude",
+            "athlete": "name",
+            "nation": "country",
+            "bib": "bib",
+            "place": "rank",
+            "time": "total_time",
+        },
+        _fis_alpine,
+    ),
+    RaceLayout(
+        ("File", "Title", "Place", "Name"),
+        {
+            "date": "Date",
+            "race": "File",
+            "discipline": "Title",
+            "sex": "Sex",
+            "venue": "Venue",
+            "country": "Country",
+            "level": "Event",
+            "athlete": "Name",
+            "athlete_id": "FISCode",
+            "nation": "Nation",
+            "team": "Team",
+            "leg": "Leg",
+            "bib": "Bib",
+            "place": "Place",
+            "status": "Status",
+            "time": "LegTime|Time",
+        },
+        _fis_sheets,
+        "fis",
+    ),
+    RaceLayout(
+        ("RaceId", "FISCode", "FirstName", "LastName", "Position"),
+        {
+            "date": "Date",
+            "race": "RaceId",
+            "discipline": "Discipline",
+            "sex": "Gender",
+            "venue": "Venue",
+            "country": "Country",
+            "level": "Category",
+            "given": "FirstName",
+            "athlete": "LastName",
+            "athlete_id": "FISCode",
+            "nation": "Nation",
+            "place": "Position",
+        },
+        _fis_jumping,
+        "fis",
+    ),
+    RaceLayout(
+        ("Event", "Rank", "Nat_Computed"),
+        {"date": "Date", "race": "Event", "athlete": "Name", "nation": "Nat_Computed"}
+        | {"place": "Rank"},
+        _combined,
+    ),
+)
+
+
+def race_layout(header: Header) -> RaceLayout | None:
+    for layout in LAYOUTS:
+        if all(title in header for title in layout.signature):
+            return layout
+    return PLAIN if {"athlete", "place"} <= PLAIN.titles(header).keys() else None

@@ -1,0 +1,226 @@
+"""From files of race results to the canonical race table."""
+
+import logging
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from formbook.data.nations import nation_code
+from formbook.data.races import SCHEMA, conform
+from formbook.data.readers import cells, race_cells
+from formbook.data.readers.dates import DateOrder, read_dates
+from formbook.data.readers.files import files_in
+from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout
+from formbook.data.readers.sheet import Header, Sheet, WrongFile
+from formbook.data.readers.sources import Source, read_sheet
+from formbook.data.spellings import fold
+from formbook.errors import FormbookError
+
+log = logging.getLogger("formbook")
+
+HISTORY_ROWS = 500
+"""A plain file with fewer rows is taken to be typed, and any fault in it is an error."""
+
+_WANTED = "Race results need the columns date, race, discipline, athlete, place and status."
+_RACE = ("date", "race", "discipline", "category")
+
+PARSERS: Mapping[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("discipline", "venue", "level", "team"), str),
+    **dict.fromkeys(("race", "athlete_id"), race_cells.label),
+    **dict.fromkeys(("nation", "country"), nation_code),
+    **dict.fromkeys(("elevation", "hill_size"), race_cells.metres),
+    **dict.fromkeys(("gap", "time", "course_time"), race_cells.seconds),
+    "athlete": cells.proper_name,
+    "sex": race_cells.sex,
+    "leg": race_cells.leg,
+    "bib": race_cells.bib,
+    "place": race_cells.place,
+    "status": race_cells.status,
+}
+
+
+def read_races(
+    sources: Source | Sequence[Source], *, dates: DateOrder | None = None
+) -> list[pl.DataFrame]:
+    """One canonical table for each file, frame, or file of results in a folder."""
+    listed = sources if isinstance(sources, list | tuple) else [sources]
+    tables = []
+    for source in listed:
+        inside = files_in(source) if isinstance(source, str | os.PathLike) else None
+        if inside is None:
+            tables.append(_read(source, dates))
+        else:
+            tables += _read_folder(str(source), inside, dates)
+    return tables
+
+
+def holds_races(sources: Source | Sequence[Source]) -> bool:
+    """Whether the first of these files that is any table of results is one of races."""
+    for source in sources if isinstance(sources, list | tuple) else [sources]:
+        inside = files_in(source) if isinstance(source, str | os.PathLike) else None
+        for file in [source] if inside is None else inside:
+            try:
+                _sheet(file)
+            except FormbookError:
+                if inside is None:
+                    return False
+            else:
+                return True
+    return False
+
+
+def _sheet(source: Source) -> Sheet:
+    return read_sheet(source, lambda header: race_layout(header) is not None, _WANTED)
+
+
+def _read_folder(name: str, files: Sequence[Source], dates: DateOrder | None) -> list[pl.DataFrame]:
+    tables, others = [], []
+    for file in files:
+        try:
+            tables.append(_read(file, dates))
+        except WrongFile:
+            others.append(os.path.basename(str(file)))  # noqa: PTH119
+    if not tables:
+        raise WrongFile(f"{name}: no file in this folder holds race results. {_WANTED}")
+    if others:
+        log.warning("%s: passed over %s, with no race results.", name, ", ".join(others))
+    return tables
+
+
+def _read(source: Source, dates: DateOrder | None) -> pl.DataFrame:
+    sheet = _sheet(source)
+    layout = race_layout(sheet.header) or PLAIN
+    if "date" not in layout.titles(sheet.header):
+        raise FormbookError(f"{sheet.name}: there is no date column. {_WANTED}")
+    typed = layout is PLAIN and len(sheet.lines) < HISTORY_ROWS
+    if typed:
+        sheet.note_overruns()
+    sheet = relabelled(sheet, layout)
+    table = parsed(sheet, strict=typed).with_columns(
+        date=read_dates(sheet, "date", dates),
+        athlete_id=layout.issuer + ":" + pl.col("athlete_id"),
+        finishers_only=layout.finishers_only,
+        typed=typed,
+    )
+    table = _with_teams(_with_categories(sheet, _with_statuses(sheet, table)))
+    _check(sheet, table)
+    if typed:
+        sheet.refuse_faults()
+    elif sheet.faults:
+        log.warning("Set aside %d faulty rows. %s", len(sheet.faults), sheet.first_fault())
+    table = table.filter(~pl.col("line").is_in(list(sheet.faults)))
+    if table.is_empty():
+        raise FormbookError(f"{sheet.name}: there are no results below the header.")
+    if (largest := table.group_by(_RACE).len()["len"].sort()[-1]) > race_cells.MAX_FIELD:
+        raise FormbookError(
+            f"{sheet.name}: a race has {largest:,} athletes, and the limit is "
+            f"{race_cells.MAX_FIELD:,}. Keep its leading finishers, or split it by class."
+        )
+    return conform(table)
+
+
+def relabelled(sheet: Sheet, layout: RaceLayout) -> Sheet:
+    """The sheet under canonical headers, less its subheadings and footers."""
+    lone = sheet.cells.select(pl.sum_horizontal(pl.all().str.strip_chars() != "") == 1).to_series()
+    if len(layout.titles(sheet.header)) > 1 and "place" in layout.columns:
+        sheet = sheet.without(sheet.lines.filter(lone).to_list())
+    text = layout.cells(sheet)
+    kept = text.select(
+        name for name in text.columns if name != "line" and text[name].dtype == pl.String
+    )
+    return replace(sheet, header=Header(kept.columns), cells=kept, lines=text["line"])
+
+
+def parsed(sheet: Sheet, *, strict: bool) -> pl.DataFrame:
+    """The canonical columns. A provider's garbled detail does not cost the result."""
+    columns = {
+        name: sheet.parse(
+            name,
+            str if name == "athlete" and not strict else parser,
+            SCHEMA[name],
+            lenient=name in ("time", "course_time", "status") or not (strict or name == "place"),
+        )
+        for name, parser in PARSERS.items()
+        if name in sheet.header
+    }
+    table = conform(pl.DataFrame({**columns, "line": sheet.lines}))
+    return table.with_columns(source=pl.lit(sheet.name), leg=pl.col("leg").replace(0, None))
+
+
+def _with_statuses(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
+    """A status may stand in the place's column. One that says "no result" overrules a place."""
+    in_place = sheet.parse("place", race_cells.status, pl.String(), lenient=True)
+    placed = pl.col("place").is_not_null()
+    if "status" in sheet.header and table["typed"].any():
+        sheet.parse("status", race_cells.status, pl.String())
+    status = pl.coalesce("status", in_place)
+    return table.with_columns(
+        status=pl.when(placed, status.is_in(["lapped", "eliminated"]))
+        .then(pl.lit("finished"))
+        .otherwise(status)
+        .fill_null(pl.when(placed).then(pl.lit("finished")).otherwise(pl.lit("unranked")))
+    ).with_columns(pl.when(pl.col("status") == "finished").then("place"))
+
+
+def _with_categories(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
+    """Men and women under one label ran two races, unless their places make one order."""
+    titles = pl.concat_str("discipline", "race", separator=" ", ignore_nulls=True)
+    named = {title: race_cells.sex_in(title) for title in table.select(titles.unique()).to_series()}
+    in_title = titles.replace_strict(named, return_dtype=pl.String)
+    label = ("date", "race", "discipline")
+    places = pl.col("place").drop_nulls()
+    one_order = (pl.col("sex").drop_nulls().n_unique() > 1) & (
+        places.n_unique() > 0.8 * places.len()
+    )
+    own = pl.col("sex")
+    if "member_sex" in sheet.header:
+        own = pl.coalesce(sheet.parse("member_sex", race_cells.sex, pl.String()), own)
+    return table.with_columns(
+        category=pl.when((in_title == "Mixed") | one_order.over(label))
+        .then(pl.lit("Mixed"))
+        .otherwise(pl.coalesce("sex", pl.col("sex").drop_nulls().first().over(label), in_title)),
+        sex=own,
+        discipline=pl.col("discipline").fill_null("Race"),
+    ).with_columns(sex=pl.coalesce("sex", "category").replace("Mixed", None))
+
+
+def _with_teams(table: pl.DataFrame) -> pl.DataFrame:
+    """Number the teams of one nation. Team-mates who are placed one by one are no team."""
+    together = pl.col("place").drop_nulls().n_unique().over(*_RACE, "team") <= 1
+    joint = (together.mean() > 0.9) & (pl.len() > pl.col("team").n_unique())
+    table = table.with_columns(team=pl.when(joint.over(_RACE)).then("team"))
+    name = pl.col("team").str.replace("#.*", "")
+    first_line = pl.col("line").min().over(*_RACE, "team")
+    table = table.with_columns(name=name, first_line=first_line)
+    number = pl.col("first_line").rank("dense").over(*_RACE, "name")
+    return table.with_columns(
+        team=pl.when(number > 1).then(pl.format("{} {}", "name", number)).otherwise("name")
+    )
+
+
+def _check(sheet: Sheet, table: pl.DataFrame) -> None:
+    names = table["athlete"].drop_nulls().unique()
+    name = pl.col("athlete").replace(
+        names, [fold("".join(sorted(n.casefold().split()))) for n in names]
+    )
+    table = table.with_columns(name=name)
+    first = pl.col("line").first().over(*_RACE, "name", "athlete_id", "nation")
+    repeated = ~pl.struct(*_RACE, "name", "athlete_id", "nation").is_first_distinct()
+    twice = '"{}" is listed twice in this race, first in row {}. Remove one, or tell two athletes '
+    twice += "apart by nation or athlete_id, or two races by the race column."
+    fault = (
+        pl.when(pl.col("date").is_null())
+        .then(pl.lit("there is no date. Write it like 2027-01-31."))
+        .when(pl.col("athlete").is_null())
+        .then(pl.lit("there is no athlete. Name one, or remove the row."))
+        .when(repeated)
+        .then(pl.format(twice, "athlete", first))
+        .when(pl.col("status") == "finished", pl.col("place").is_null())
+        .then(pl.format('"{}" finished but has no place. Give one.', "athlete"))
+        .when(pl.col("place").count().over(_RACE) == 0)
+        .then(pl.lit("nobody in this race has a place. Give the places, or remove the race."))
+    )
+    sheet.note(table.select(fault).to_series())

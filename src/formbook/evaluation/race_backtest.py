@@ -1,0 +1,146 @@
+"""Walk-forward evaluation of race models: each race is forecast from earlier days, then scored."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from formbook.data.races import INDIVIDUAL, OUTCOME, STARTED
+from formbook.errors import FormbookError
+from formbook.evaluation.metrics import paired_difference
+from formbook.races.model import THRESHOLDS, Floats, RaceModel
+from formbook.streams import Stream
+
+SIMS = 10_000
+_BINS = (0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97)
+_COMPARISON = {
+    **dict.fromkeys(("model", "baseline"), pl.String),
+    **dict.fromkeys(("difference", "low", "high", "relative"), pl.Float64),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RaceBacktest:
+    """The forecasts that some models would have made for the same starters."""
+
+    starters: pl.DataFrame
+    chances: Mapping[str, Floats]  # by model, as (starter, threshold)
+    configurations: Mapping[str, dict[str, Any]]
+
+    @property
+    def outcomes(self) -> Floats:
+        """1 where a starter was placed within a threshold. Tied athletes all score."""
+        places = self.starters["place"].to_numpy()[:, None]
+        return (places <= np.array(list(THRESHOLDS.values()))).astype(np.float64)
+
+    def scores(self, model: str) -> Floats:
+        """One model's Brier score, as (starter, threshold)."""
+        return np.square(self.chances[model] - self.outcomes)
+
+    def summary(self) -> pl.DataFrame:
+        """One row a model: the Brier score at each threshold, and `brier`, their mean."""
+        names = [name.replace("p_", "brier_", 1) for name in THRESHOLDS]
+        return pl.DataFrame(
+            {"model": model, "starters": self.starters.height, "brier": self.scores(model).mean()}
+            | dict(zip(names, self.scores(model).mean(axis=0), strict=True))
+            for model in self.chances
+        )
+
+    def comparisons(self) -> pl.DataFrame:
+        """Each later model's mean Brier score minus the first's, with a 95% interval by race."""
+        first, *others = self.chances
+        baseline, races = self.scores(first).mean(axis=1), self.starters["race_id"].to_numpy()
+        rows = []
+        for model in others:
+            difference = paired_difference(self.scores(model).mean(axis=1), baseline, races)
+            rows.append((model, first, *difference, difference.mean / max(baseline.mean(), 1e-12)))
+        return pl.DataFrame(rows, schema=_COMPARISON, orient="row")
+
+    def calibration(self) -> pl.DataFrame:
+        """Forecasts of all thresholds in bands, with their mean and how often they came true."""
+        return pl.concat(
+            pl.DataFrame({"forecast": chances.ravel(), "observed": self.outcomes.ravel()})
+            .with_columns(band=np.digitize(chances.ravel(), _BINS))
+            .group_by("band")
+            .agg(pl.len().alias("count"), pl.col("forecast", "observed").mean())
+            .sort("band")
+            .select(pl.lit(model).alias("model"), pl.exclude("band"))
+            for model, chances in self.chances.items()
+        )
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row for each model and starter, named as the input spelled them."""
+        starters = self.starters.select("date", "race", athlete="spelled")
+        return pl.concat(
+            starters.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row")).with_columns(
+                model=pl.lit(model)
+            )
+            for model, chances in self.chances.items()
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "from": self.starters["date"][0].isoformat(),
+            "to": self.starters["date"][-1].isoformat(),
+            "races": self.starters["race_id"].n_unique(),
+            "starters": self.starters.height,
+            "summary": self.summary().to_dicts(),
+            "comparisons": self.comparisons().to_dicts(),
+            "calibration": self.calibration().to_dicts(),
+            "models": dict(self.configurations),
+        }
+
+    def __repr__(self) -> str:
+        dates, races = self.starters["date"], self.starters["race_id"].n_unique()
+        scores = ", ".join(f"{model} {self.scores(model).mean():.4f}" for model in self.chances)
+        return f"<Backtest of {races:,} races, {dates[0]} to {dates[-1]}; Brier: {scores}>"
+
+
+def walk_forward(
+    history: pl.DataFrame,
+    models: Mapping[str, RaceModel],
+    start: date,
+    end: date | None = None,
+    sims: int = SIMS,
+) -> RaceBacktest:
+    """Forecast the individual races from `start` to `end`, with models that know nothing yet."""
+    if not models:
+        raise FormbookError("There is no model to test. Name at least one.")
+    tested = pl.col("date").is_between(start, end or date.max)
+    starters = _as_listed(history.filter(INDIVIDUAL, STARTED)).filter(tested)
+    if starters.is_empty():
+        raise FormbookError(
+            f"There are no individual races from {start}{f' to {end}' if end else ' on'}. "
+            f"Choose dates between {history['date'][0]} and {history['date'][-1]}."
+        )
+    lists = starters.drop(*OUTCOME, "line").with_columns(p_start=1.0)
+    by_day = lists.partition_by("date", as_dict=True)
+
+    def forecasts(model: RaceModel) -> Iterator[Floats]:
+        if (earlier := history.filter(pl.col("date") < start)).height:
+            model.absorb(earlier)
+        for day, results in history.filter(tested).partition_by("date", as_dict=True).items():
+            for start_list in by_day[day].partition_by("race_id") if day in by_day else ():
+                name = start_list.select("date", "category", "discipline").row(0)
+                yield model.chances(start_list, Stream("/".join(map(str, name))), sims)
+            model.absorb(results)
+
+    return RaceBacktest(
+        starters,
+        {name: np.concatenate(list(forecasts(model))) for name, model in models.items()},
+        {name: model.configuration for name, model in models.items()},
+    )
+
+
+def _as_listed(starters: pl.DataFrame) -> pl.DataFrame:
+    """A source is expected to leave out non-finishers if it did so in its last such race."""
+    races = starters.unique("race_id", maintain_order=True)
+    flag, kind = pl.col("finishers_only"), ("source", "discipline", "category")
+    first = pl.when(pl.col("date").is_first_distinct()).then(flag.shift()).forward_fill()
+    expected = first.over(kind).fill_null(flag.cum_min().over("source"))
+    return starters.drop("finishers_only").join(
+        races.select("race_id", finishers_only=expected), "race_id", maintain_order="left"
+    )

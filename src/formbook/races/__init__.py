@@ -1,0 +1,1 @@
+"""Athlete models, race simulation and championships."""

@@ -1,0 +1,122 @@
+"""What the two regressions see besides the filter's estimate. All of it precedes the race."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from formbook.races.dynamic.memory import Memory
+from formbook.races.dynamic.regression import Evidence
+from formbook.races.dynamic.rows import Rows
+from formbook.races.dynamic.skills import FORM, LEVEL, RANKED, STREAK, TRAITS, Estimates
+from formbook.races.model import Floats
+
+
+class Habit(NamedTuple):
+    """A fading mean of some value over the rows that share a key."""
+
+    key: tuple[str, ...]
+    value: str
+    days: float
+    doubt: float  # the weight of a prior mean of zero
+
+
+HABITS = {
+    "venue": Habit(("athlete", "venue"), "surprise", 1500, 3),
+    "nation_form": Habit(("nation",), "surprise", 12, 10),
+    "nation_venue": Habit(("nation", "venue"), "surprise", 1500, 20),
+    "volatility": Habit(("athlete",), "swing", 500, 8),
+    "ski_speed": Habit(("athlete",), "ski_speed", 200, 2),
+    "results": Habit(("athlete",), "result", 120, 1),
+    "results_here": Habit(("athlete", "discipline"), "result", 300, 1),
+    "career": Habit(("athlete",), "result", 1200, 2),
+    "finishing": Habit(("athlete",), "finished", 400, 6),
+    "finishing_here": Habit(("athlete", "discipline"), "finished", 250, 3),
+}
+
+# Each feature's prior deviation, as a multiple of the usual one.
+SHIFTS = {
+    **dict.fromkeys(("level", "curvature", "variance", "debut", "away", "young", "at_home"), 1),
+    **dict.fromkeys(("starts", "starts_here", "results", "results_here", "career"), 1),
+    **dict.fromkeys(("form", "streak", "traits", "venue", "nation_form", "nation_venue"), 3),
+    **dict.fromkeys(("volatility", "ski_speed", "finishing_here"), 2),
+    **dict.fromkeys(("bib", "log_bib", "skill_by_bib"), 3),
+    **dict.fromkeys(("head_start", "gap", "skill_by_head_start"), 6),
+}
+STRETCHES = {"one": 2, "skill": 0.5, "variance": 1, "volatility": 2, "pursuit": 3, "bibs": 1}
+FINISHING = {
+    **dict.fromkeys(("one", "finishing", "finishing_here"), 4),
+    **dict.fromkeys(("skill", "log_standing", "past_15", "past_30", "log_size", "debut"), 1),
+    **dict.fromkeys(("log_bib", "bib_past_30", "bibs", "starts_here", "results_here"), 1),
+}
+
+
+def memories() -> dict[str, Memory]:
+    return {name: Memory(habit.days) for name, habit in HABITS.items()}
+
+
+def lessons(rows: Rows, surprise: Floats, complete: Floats) -> dict[str, Floats]:
+    """The values that habits are means of. `complete` marks races that list their non-finishers."""
+    finishes = rows.finishes
+    ranked = finishes.outcome == RANKED
+    surprise = np.where(ranked, surprise, np.nan)
+    return {
+        "surprise": surprise,
+        "swing": np.abs(surprise) - 0.8,
+        "ski_speed": finishes.course_time - finishes.time,
+        "result": np.log((rows.size + 1) / finishes.rank) - 1,
+        "finished": np.where(complete, rows.centred(ranked * 1.0), np.nan),
+    }
+
+
+def features(
+    rows: Rows,
+    before: Estimates,
+    remembered: Mapping[str, Memory],
+    values: Mapping[str, Floats] | None = None,
+) -> tuple[Evidence, Floats]:
+    """The evidence on places, and on finishing. With `values`, the memories move on."""
+    found, counts = {}, {}
+    for name, habit in HABITS.items():
+        keys = rows.key(*habit.key)
+        total, counts[name] = remembered[name].recall(
+            keys, rows.day, values and values[habit.value]
+        )
+        found[name] = np.where(keys == 0, 0, total / (counts[name] + habit.doubt))
+    skill = rows.centred(before.parts.sum(axis=1))
+    standing = np.log(rows.standing(skill))
+    bibs, pursuit = ~np.isnan(rows.bib), ~np.isnan(rows.head_start)
+    found |= {
+        "one": np.ones(len(skill)),
+        "skill": skill,
+        "level": before.parts[:, LEVEL],
+        "form": before.parts[:, FORM],
+        "streak": before.parts[:, STREAK],
+        "traits": before.parts[:, TRAITS],
+        "curvature": np.sqrt(1 + skill**2),
+        "variance": np.sqrt(before.variance) - 0.5,
+        "debut": np.isnan(before.away),
+        "away": np.log1p(np.maximum(before.away, 0) / 14),
+        "young": np.exp(-before.career / 1000),
+        "at_home": rows.at_home,
+        "starts": np.log1p(counts["results"]),
+        "starts_here": rows.centred(np.log1p(counts["results_here"])),
+        "bibs": bibs,
+        "bib": 2 * rows.bib / rows.size,
+        "log_bib": np.log(rows.bib / 30),
+        "bib_past_30": rows.bib > 30,
+        "skill_by_bib": skill * bibs,
+        "pursuit": pursuit,
+        "head_start": rows.head_start,
+        "gap": rows.gap - rows.head_start,
+        "skill_by_head_start": skill * pursuit,
+        "log_standing": standing - 3,
+        "past_15": np.maximum(standing - np.log(15), 0),
+        "past_30": np.maximum(standing - np.log(30), 0),
+        "log_size": np.log(np.bincount(rows.race, rows.weight) / 50)[rows.race],
+    }
+    shifts, stretches, finishing = (
+        np.nan_to_num(np.column_stack([found[name] for name in names]), copy=False)
+        for names in (SHIFTS, STRETCHES, FINISHING)
+    )
+    return Evidence(skill, np.sqrt(1 + before.variance), shifts, stretches), finishing

@@ -1,0 +1,53 @@
+"""Fading sums by key, such as how an athlete has done at a venue."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formbook.compiled import kernel
+from formbook.data.fingerprints import Hashes
+from formbook.races.model import Floats
+
+
+@dataclass
+class Memory:
+    days: float  # in which a value fades by a factor of e
+    keys: Hashes = field(default_factory=lambda: np.empty(0, np.uint64))
+    sums: Floats = field(default_factory=lambda: np.empty((0, 3)))  # total, weight and their day
+
+    def recall(self, keys: Hashes, day: Floats, values: Floats | None = None) -> Floats:
+        """For each row, the total and the weight of its key's values from earlier days.
+
+        The rows' own values, where they are given and not NaN, are then remembered.
+        """
+        distinct = np.unique(keys)
+        slots = np.searchsorted(self.keys, distinct)
+        new = np.append(self.keys, np.uint64(1))[slots] != distinct
+        known = np.insert(self.keys, slots[new], distinct[new])
+        sums = np.insert(self.sums, slots[new], (0, 0, -np.inf), axis=0)
+        if values is None:
+            values = np.full(len(keys), np.nan)
+        else:
+            self.keys, self.sums = known, sums
+        return _recall(sums, np.searchsorted(known, keys), day, values, float(self.days))
+
+
+@kernel
+def _recall(
+    sums: Floats, slots: NDArray[np.int64], day: Floats, values: Floats, days: float
+) -> Floats:
+    recalled, first = np.empty((2, len(slots))), 0
+    for row in range(len(slots)):
+        entry = sums[slots[row]]
+        kept = math.exp(min(entry[2] - day[row], 0.0) / days)
+        entry[0], entry[1], entry[2] = entry[0] * kept, entry[1] * kept, max(entry[2], day[row])
+        recalled[0, row], recalled[1, row] = entry[0], entry[1]
+        if row + 1 == len(slots) or day[row + 1] != day[row]:
+            for same_day in range(first, row + 1):
+                if not math.isnan(values[same_day]):
+                    sums[slots[same_day], 0] += values[same_day]
+                    sums[slots[same_day], 1] += 1
+            first = row + 1
+    return recalled

@@ -1,0 +1,115 @@
+"""Races as arrays, with all that needs no model worked out once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from formbook.data.fingerprints import Hashes, mix, of_column
+from formbook.races.dynamic.skills import RANKED, SLOW, UNRANKED, Finishes, Integers
+from formbook.races.model import Floats, head_start
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The starters of whole individual races, or one start list."""
+
+    frame: pl.DataFrame
+
+    def numbers(self, expression: pl.Expr) -> Floats:
+        values = self.frame.with_columns(value=expression.cast(pl.Float64))["value"]
+        return values.to_numpy(writable=True)
+
+    @cached_property
+    def race(self) -> Integers:
+        return self.frame["race_id"].rle_id().to_numpy().astype(np.int64)
+
+    @cached_property
+    def bounds(self) -> Integers:
+        return np.searchsorted(self.race, np.arange(self.race[-1] + 2))
+
+    @cached_property
+    def day(self) -> Floats:
+        return self.numbers(pl.col("date").to_physical())
+
+    @cached_property
+    def weight(self) -> Floats:
+        """Each row's part in its field."""
+        return self.numbers(pl.col("p_start") + 1e-9 if "p_start" in self.frame else pl.lit(1))
+
+    def key(self, *columns: str) -> Hashes:
+        """A hash of these columns, and 0 where the last is not known."""
+        total = np.zeros(self.frame.height, np.uint64)
+        for column in columns:
+            total = mix(total + self._hashes[column])
+        return total * (self._hashes[columns[-1]] != 0)
+
+    @cached_property
+    def _hashes(self) -> dict[str, Hashes]:
+        names = ("athlete", "discipline", "nation", "venue")
+        return {name: of_column(self.frame[name]) for name in names}
+
+    def centred(self, values: Floats) -> Floats:
+        """Values less their field's mean."""
+        mean = np.bincount(self.race, values * self.weight) / np.bincount(self.race, self.weight)
+        return values - mean[self.race]
+
+    def standing(self, values: Floats) -> Floats:
+        """One more than the number of rivals expected to start with a higher value."""
+        table = pl.DataFrame({"race": self.race, "value": values, "weight": self.weight})
+        ahead = pl.col("weight").cum_sum().over("race", order_by=-pl.col("value"))
+        table = table.with_columns(ahead=ahead - pl.col("weight") + 1)
+        return table.select(pl.col("ahead").mean().over("race", "value")).to_series().to_numpy()
+
+    @cached_property
+    def bib(self) -> Floats:
+        """The rank of each start number; NaN in a race that lacks most of them."""
+        return self._order("bib")
+
+    @cached_property
+    def head_start(self) -> Floats:
+        """NaN outside a pursuit with a known start order."""
+        return head_start(self._order("start_place"), self.size)
+
+    @cached_property
+    def gap(self) -> Floats:
+        """Minus a pursuit's start gaps, standardised; NaN where they are not known."""
+        return self._standardised(pl.col("gap"))
+
+    @cached_property
+    def size(self) -> Floats:
+        return np.diff(self.bounds)[self.race].astype(np.float64)
+
+    @cached_property
+    def at_home(self) -> Floats:
+        return self.numbers((pl.col("nation") == pl.col("country")).fill_null(False))
+
+    @cached_property
+    def finishes(self) -> Finishes:
+        ranked, slow = (
+            pl.col("place").is_not_null(),
+            pl.col("status").is_in(["lapped", "eliminated"]),
+        )
+        outcome = pl.when(ranked).then(RANKED).when(slow).then(SLOW).otherwise(UNRANKED)
+        # A time counts only where the order of the times is that of the places.
+        agree = pl.corr("place", "time", method="spearman").over("race_id").fill_nan(0) > 0.9
+        return Finishes(
+            self.numbers(outcome).astype(np.int64),
+            self.numbers(pl.col("place").rank().over("race_id")),
+            self._standardised(pl.when(ranked, agree).then("time")),
+            self._standardised(pl.when(ranked).then("course_time")),
+        )
+
+    def _order(self, column: str) -> Floats:
+        given = pl.col(column).count() > 0.6 * pl.len()
+        rank = pl.col(column).fill_null(2**30).rank()
+        return self.numbers(pl.when(given).then(rank).over("race_id"))
+
+    def _standardised(self, seconds: pl.Expr) -> Floats:
+        """Distance from the median in robust deviations. A slow time tells ever less."""
+        table = self.frame.select("race_id", t=seconds)
+        time = pl.col("t")
+        width = (time.quantile(0.75, "linear") - time.quantile(0.25, "linear")) / 1.35
+        z = table.select(((time.median() - time) / (width + 1e-9)).over("race_id")).to_numpy()[:, 0]
+        return np.clip(np.where(z > 0, z, -2 * np.log1p(np.abs(z) / 2)), -4, 4)

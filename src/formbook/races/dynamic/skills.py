@@ -1,0 +1,230 @@
+"""A Kalman filter for each athlete, fed by finishing places.
+
+The state is a level, form, a streak, and a trait for each discipline and group of disciplines.
+A place is read as the performance that it takes to reach that place in that field.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formbook.compiled import kernel
+from formbook.races.dynamic.field import cutoffs, exceeds
+from formbook.races.dynamic.parameters import Parameters
+from formbook.races.model import Floats
+
+Integers = NDArray[np.int64]
+
+LEVEL, FORM, STREAK, TRAITS = range(4)
+RANKED, UNRANKED, SLOW = range(3)
+_YEAR = 365.25
+
+
+class Skills(NamedTuple):
+    mean: Floats  # (athlete, component)
+    covariance: Floats
+    days: Floats  # (athlete, 2): the first race and the latest; NaN before the first
+    trait_sd: Floats  # by component; 0 for those that are not traits
+
+
+class Starts(NamedTuple):
+    """Rows of whole races, in date order."""
+
+    bounds: Integers  # where each race begins, and the last one ends
+    day: Floats  # by race
+    loading: Floats  # by race: how much each component counts
+    athlete: Integers
+    head_start: Floats  # 0 where there is none
+
+
+class Finishes(NamedTuple):
+    outcome: Integers
+    rank: Floats  # ties share the mean of their ranks
+    time: Floats  # minus the time, in standard deviations of the race; NaN if not known
+    course_time: Floats
+
+
+class Estimates(NamedTuple):
+    """For each row, what was believed before its race."""
+
+    parts: Floats  # (row, 4): level, form, streak and the sum of the traits that count
+    variance: Floats
+    lasting: Floats  # the covariance of skill with level and form, over their deviation
+    away: Floats  # days since the last race; NaN at a debut
+    career: Floats  # days since the first
+
+    @classmethod
+    def empty(cls, rows: int) -> "Estimates":
+        return cls(np.zeros((rows, 4)), *np.zeros((4, rows)))
+
+
+@kernel
+def estimate(skills: Skills, starts: Starts, race: int, p: Parameters, out: Estimates) -> None:
+    """Move a race's athletes on to its day, and write down what is expected of them."""
+    rows = range(starts.bounds[race], starts.bounds[race + 1])
+    day, loading = starts.day[race], starts.loading[race]
+    total, known = 0.0, 0
+    for row in rows:
+        i = starts.athlete[row]
+        out.away[row] = day - skills.days[i, 1]
+        if not math.isnan(out.away[row]):
+            _age(skills, i, day, p)
+            known += 1
+            for k in range(len(loading)):
+                total += loading[k] * skills.mean[i, k]
+    for row in rows:
+        i = starts.athlete[row]
+        if math.isnan(out.away[row]):
+            _debut(skills, i, day, total / known - p.debut_gap if known else 0.0, p)
+        covariance, lasting = skills.covariance[i], 0.0
+        for k in range(len(loading)):
+            out.parts[row, min(k, TRAITS)] += loading[k] * skills.mean[i, k]
+            lasting += loading[k] * (covariance[k, LEVEL] + covariance[k, FORM])
+            if loading[k]:
+                for j in range(len(loading)):
+                    out.variance[row] += loading[k] * loading[j] * covariance[k, j]
+        base = covariance[LEVEL, LEVEL] + covariance[FORM, FORM] + 2 * covariance[LEVEL, FORM]
+        out.lasting[row] = lasting / math.sqrt(base)
+        out.career[row] = day - skills.days[i, 0]
+
+
+@kernel
+def filter_races(
+    skills: Skills, starts: Starts, finishes: Finishes, table: Floats, p: Parameters, out: Estimates
+) -> Floats:
+    """Estimate and absorb each race. Returns each row's performance less its expected one."""
+    surprise = np.zeros(len(starts.athlete))
+    for race in range(len(starts.day)):
+        estimate(skills, starts, race, p, out)
+        first, end = starts.bounds[race], starts.bounds[race + 1]
+        mean, spread = np.empty(end - first), np.empty(end - first)
+        for row in range(first, end):
+            mean[row - first] = out.parts[row].sum()
+            spread[row - first] = math.sqrt(1 + out.variance[row])
+        _add_head_starts(mean, starts.head_start[first:end], p.carry)
+        result = Finishes(
+            finishes.outcome[first:end],
+            finishes.rank[first:end],
+            finishes.time[first:end],
+            finishes.course_time[first:end],
+        )
+        weight = _read_result(result, mean, spread, table, p, surprise[first:end])
+        for row in range(first, end):
+            if weight[row - first] > 1e-3:
+                noise = p.noise**2 / weight[row - first]
+                _observe(skills, starts.athlete[row], starts.loading[race], surprise[row], noise)
+    return surprise
+
+
+@kernel
+def _debut(skills: Skills, i: int, day: float, level: float, p: Parameters) -> None:
+    skills.mean[i, LEVEL], skills.days[i, 0], skills.days[i, 1] = level, day, day
+    covariance = skills.covariance[i]
+    covariance[LEVEL, LEVEL] = p.debut_sd**2
+    covariance[FORM, FORM], covariance[STREAK, STREAK] = p.form_sd**2, p.streak_sd**2
+    for k in range(TRAITS, len(covariance)):
+        covariance[k, k] = skills.trait_sd[k] ** 2
+
+
+@kernel
+def _age(skills: Skills, i: int, day: float, p: Parameters) -> None:
+    """The level wanders, and grows early in a career. All else fades towards zero."""
+    days = max(day - skills.days[i, 1], 0.0)
+    mean, covariance = skills.mean[i], skills.covariance[i]
+    kept = np.full(len(mean), math.exp(-days / _YEAR / p.trait_years))
+    kept[LEVEL] = math.exp(-days / _YEAR * p.reversion)
+    kept[FORM], kept[STREAK] = math.exp(-days / p.form_days), math.exp(-days / p.streak_days)
+    for k in range(len(mean)):
+        mean[k] *= kept[k]
+        for j in range(len(mean)):
+            covariance[k, j] *= kept[k] * kept[j]
+        sd = p.form_sd if k == FORM else p.streak_sd if k == STREAK else skills.trait_sd[k]
+        covariance[k, k] += sd**2 * (1 - kept[k] ** 2)
+    span = _YEAR * p.growth_years
+    grown = math.exp((skills.days[i, 0] - skills.days[i, 1]) / span) * -math.expm1(-days / span)
+    mean[LEVEL] += p.growth * grown
+    covariance[LEVEL, LEVEL] += (
+        p.drift**2 * days / _YEAR + p.young_drift**2 * p.growth_years * grown
+    )
+    skills.days[i, 1] += days
+
+
+@kernel
+def _add_head_starts(mean: Floats, head_start: Floats, carry: float) -> None:
+    """A start better than skill would predict was paid for in the race that earned it."""
+    if head_start.any():
+        centre, scale = mean.mean(), math.sqrt(1 + mean.var())
+        for i in range(len(mean)):
+            mean[i] += carry * (scale * head_start[i] - (mean[i] - centre))
+
+
+@kernel
+def _read_result(
+    result: Finishes, mean: Floats, spread: Floats, table: Floats, p: Parameters, surprise: Floats
+) -> Floats:
+    """Write each starter's surprise, and return the weight that it deserves."""
+    size, ranked = len(mean), 0
+    weight, counts = np.ones(size), np.empty(size)
+    for i in range(size):
+        ranked += result.outcome[i] == RANKED
+    # If more are unranked than mishaps explain, the rest fell short of some cut.
+    cut = -np.inf
+    if ranked < size * (1 - p.mishaps):
+        cut = cutoffs(table, mean, spread, weight, np.full(1, ranked / (1 - p.mishaps)))[0]
+    for i in range(size):
+        counts[i] = result.rank[i] - 0.5 if result.outcome[i] == RANKED else ranked
+        if result.outcome[i] == UNRANKED:
+            slow = (1 - p.mishaps) * (1 - exceeds(table, (cut - mean[i]) / spread[i]))
+            weight[i] = slow / (slow + p.mishaps)
+    performance = cutoffs(table, mean, spread, weight, counts)
+    _blend(performance, result.time, p.time_weight)
+    _blend(performance, result.course_time, p.course_weight)
+    total, precision = 0.0, 1e-12
+    for i in range(size):
+        gap = performance[i] - mean[i]
+        if result.outcome[i] != RANKED:
+            # Known only to lie below the cut: the mean and variance of a truncated normal.
+            z = max(gap / spread[i], -5.0)
+            mills = math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2)) * math.sqrt(2 / math.pi)
+            lost = max(mills * (mills + z), 1e-6)
+            gap, weight[i] = -spread[i] * mills / lost, weight[i] * lost
+        surprise[i] = gap if gap > 0 else -p.bad_day * math.log1p(-gap / p.bad_day)
+        total += surprise[i] * weight[i] / spread[i] ** 2
+        precision += weight[i] / spread[i] ** 2
+    for i in range(size):
+        surprise[i] -= total / precision
+    return weight if size > 1 else np.zeros(1)
+
+
+@kernel
+def _blend(performance: Floats, timed: Floats, share: float) -> None:
+    """Mix in times, once they have the mean and the deviation of the performances."""
+    count, x, xx, y, yy = 0, 0.0, 0.0, 0.0, 0.0
+    for i in range(len(timed)):
+        if not math.isnan(timed[i]):
+            count, x, xx = count + 1, x + timed[i], xx + timed[i] ** 2
+            y, yy = y + performance[i], yy + performance[i] ** 2
+    if count < 8 or xx - x * x / count < 1e-6:
+        return
+    slope = math.sqrt(max(yy - y * y / count, 0.0) / (xx - x * x / count))
+    for i in range(len(timed)):
+        if not math.isnan(timed[i]):
+            performance[i] += share * (y / count + slope * (timed[i] - x / count) - performance[i])
+
+
+@kernel
+def _observe(skills: Skills, i: int, loading: Floats, surprise: float, noise: float) -> None:
+    mean, covariance = skills.mean[i], skills.covariance[i]
+    gain, variance = np.zeros(len(mean)), noise
+    for k in range(len(mean)):
+        if loading[k]:
+            for j in range(len(mean)):
+                gain[j] += covariance[k, j] * loading[k]
+    for k in range(len(mean)):
+        variance += loading[k] * gain[k]
+    for k in range(len(mean)):
+        mean[k] += gain[k] * surprise / variance
+        for j in range(len(mean)):
+            covariance[k, j] -= gain[k] * gain[j] / variance
