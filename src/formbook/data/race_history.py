@@ -162,7 +162,10 @@ def _same_races(rows: pl.DataFrame) -> dict[int, int]:
         worth.alias("worth"),
         pl.col("athlete", "place").filter(placed),
     )
-    reports = [_Report(*row[:4], dict(zip(*row[4:], strict=True))) for row in accounts.rows()]
+    reports = [
+        _Report(number, origin, day, value, dict(zip(names, places, strict=True)))
+        for number, origin, day, value, names, places in accounts.rows()
+    ]
     by_day: dict[date, list[list[_Report]]] = defaultdict(list)
     kept = {}
     for report in sorted(reports, key=lambda report: (-report.worth, report.number)):

@@ -53,13 +53,21 @@ def modal_hits(chances: Floats, outcomes: Integers) -> Floats:
 METRICS = {"rps": rps, "log_loss": log_loss, "brier": brier, "modal_hits": modal_hits}
 
 
-def paired_difference(scores: Floats, baseline: Floats) -> Difference:
-    """The mean of `scores - baseline` over the same matches, with Student's interval."""
+def paired_difference(
+    scores: Floats, baseline: Floats, clusters: Integers | None = None
+) -> Difference:
+    """The mean of `scores - baseline` over the same rows, with Student's interval.
+
+    Rows with the same label in `clusters`, such as the starters of a race, count as one draw.
+    """
     from scipy.special import stdtrit
 
-    differences, n = scores - baseline, len(scores)
+    differences = scores - baseline
     mean = float(differences.mean())
-    if n < 2:
+    sums = differences - mean
+    if clusters is not None:
+        sums = np.bincount(np.unique(clusters, return_inverse=True)[1], sums).astype(np.float64)
+    if (n := len(sums)) < 2:
         return Difference(mean, None, None)
-    margin = float(stdtrit(n - 1, 0.975) * differences.std(ddof=1) / np.sqrt(n))
+    margin = float(stdtrit(n - 1, 0.975) * np.sqrt(sums @ sums * n / (n - 1)) / len(scores))
     return Difference(mean, mean - margin, mean + margin)

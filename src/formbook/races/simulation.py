@@ -64,16 +64,11 @@ def finishing_orders(
     """
     size = len(outlook.mean)
     shared = np.zeros(size) if skill is None else outlook.shared
-    entrants = _Entrants(
-        *(
-            np.asarray(a, np.float32)
-            for a in (outlook.mean, outlook.spread, outlook.finish, shared)
-        ),
-        *map(np.float32, outlook.shape),
-    )
+    mean, spread, finish, shared = np.array([*outlook[:3], shared], np.float32)
+    entrants = _Entrants(mean, spread, finish, shared, *map(np.float32, outlook.shape))
     order = np.empty((min(depth, size), sims), np.int32)
-    extras = (_NONE if extra is None else np.ascontiguousarray(extra) for extra in (skill, shift))
-    _race(entrants, stream.key, _normal_table(), *extras, _network(size, len(order)), order)
+    skill, shift = (_NONE if a is None else np.ascontiguousarray(a) for a in (skill, shift))
+    _race(entrants, stream.key, _normal_table(), skill, shift, _network(size, len(order)), order)
     return order
 
 

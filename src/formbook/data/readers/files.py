@@ -10,10 +10,10 @@ from formbook.errors import FormbookError, did_you_mean
 
 SIZE_LIMIT = 200_000_000  # bytes; every men's international ever played takes 4 million
 
-_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".ods"}
+_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".ods", ".gz", ".html", ".htm"}
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP, _OLD_EXCEL, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
 
 
 def files_in(name: str | os.PathLike[str]) -> list[Path] | None:
@@ -42,6 +42,8 @@ def read_bytes(name: str) -> bytes:
         raise FormbookError(f"{name}: no such file.{did_you_mean(path.name, neighbours)}") from None
     except OSError as error:
         raise FormbookError(f"{path}: cannot be read ({error.strerror}).") from None
+    if data.startswith(_GZIP):
+        data = _unzipped(name, data)
     _check_size(name, _unpacked_size(data) if data.startswith(_ZIP) else len(data))
     return data
 
@@ -71,6 +73,16 @@ def decode(name: str, data: bytes) -> str:
     if not text or text.isspace():
         raise WrongFile(f"{name}: the file is empty.")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unzipped(name: str, data: bytes) -> bytes:
+    import gzip
+    import zlib
+
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(SIZE_LIMIT + 1)
+    except (OSError, EOFError, zlib.error):
+        raise FormbookError(f"{name}: this gzip file is damaged or cut short.") from None
 
 
 def _unpacked_size(data: bytes) -> int:

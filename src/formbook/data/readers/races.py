@@ -46,9 +46,8 @@ def read_races(
     sources: Source | Sequence[Source], *, dates: DateOrder | None = None
 ) -> list[pl.DataFrame]:
     """One canonical table for each file, frame, or file of results in a folder."""
-    listed = sources if isinstance(sources, list | tuple) else [sources]
     tables = []
-    for source in listed:
+    for source in several(sources):
         inside = files_in(source) if isinstance(source, str | os.PathLike) else None
         if inside is None:
             tables.append(_read(source, dates))
@@ -59,7 +58,7 @@ def read_races(
 
 def holds_races(sources: Source | Sequence[Source]) -> bool:
     """Whether the first of these files that is any table of results is one of races."""
-    for source in sources if isinstance(sources, list | tuple) else [sources]:
+    for source in several(sources):
         inside = files_in(source) if isinstance(source, str | os.PathLike) else None
         for file in [source] if inside is None else inside:
             try:
@@ -70,6 +69,10 @@ def holds_races(sources: Source | Sequence[Source]) -> bool:
             else:
                 return True
     return False
+
+
+def several(sources: Source | Sequence[Source]) -> Sequence[Source]:
+    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
 def _sheet(source: Source) -> Sheet:

@@ -79,9 +79,8 @@ def features(
     found, counts = {}, {}
     for name, habit in HABITS.items():
         keys = rows.key(*habit.key)
-        total, counts[name] = remembered[name].recall(
-            keys, rows.day, values and values[habit.value]
-        )
+        learned = None if values is None else values[habit.value]
+        total, counts[name] = remembered[name].recall(keys, rows.day, learned)
         found[name] = np.where(keys == 0, 0, total / (counts[name] + habit.doubt))
     skill = rows.centred(before.parts.sum(axis=1))
     standing = np.log(rows.standing(skill))
