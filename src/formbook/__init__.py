@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
+    from formbook.api.canaries import canaries
     from formbook.api.evaluating import backtest, tune
     from formbook.api.forecasting import forecast
     from formbook.api.listing import list, new
@@ -24,6 +25,7 @@ _MODULES = {
     "alias": "storing",
     "backtest": "evaluating",
     "correct": "storing",
+    "canaries": "canaries",
     "forecast": "forecasting",
     "list": "listing",
     "match": "matching",
@@ -42,6 +44,7 @@ __all__ = [
     "add",
     "alias",
     "backtest",
+    "canaries",
     "correct",
     "forecast",
     "list",

@@ -8,13 +8,20 @@ import polars as pl
 
 from formbook.competitions.progress import Meeting
 from formbook.data.matches import conform
+from formbook.goals.model import Forecaster
 from formbook.goals.scores import Rates
 from formbook.pools.fitting import Fit
 
 _SWAP = [1, 0, 4, 3, 2]
 
 
-def forecast_meetings(fit: Fit, meetings: Sequence[Meeting], label: str | None, on: date) -> Rates:
+def forecast_meetings(
+    fit: Fit,
+    meetings: Sequence[Meeting],
+    label: str | None,
+    on: date,
+    model: Forecaster | None = None,
+) -> Rates:
     """A played match keeps its pre-match forecast. One with no date, or overdue, is played `on`."""
     if not meetings:
         return Rates.from_flat(np.empty((0, 5)))
@@ -31,7 +38,7 @@ def forecast_meetings(fit: Fit, meetings: Sequence[Meeting], label: str | None, 
         }
         for meeting, turn in zip(meetings, turned, strict=True)
     ).with_columns(pl.col("city", "country").replace("", None))
-    flat, before = fit.model.rates(conform(fixtures)).flat(), fit.forecasts.flat()
+    flat, before = (model or fit.model).rates(conform(fixtures)).flat(), fit.forecasts.flat()
     for k, meeting in enumerate(meetings):
         if meeting.result:
             row = meeting.result["row"]

@@ -12,6 +12,7 @@ from formbook.api.plain import plain
 from formbook.competitions.batches import SEEDS
 from formbook.competitions.progress import Progress
 from formbook.competitions.tally import Scorer, Tally
+from formbook.competitions.tiers import with_tiers
 from formbook.competitions.tournament import Tournament
 from formbook.data.names import Names
 from formbook.goals.scores import ScoreDistribution
@@ -167,7 +168,8 @@ def _matches(
 ) -> pl.DataFrame:
     cup = progress.tournament
     meetings = sorted(progress.meetings(), key=lambda m: m.day or date.max)
-    rates = forecast_meetings(fit, meetings, cup.label, resumes)
+    model = with_tiers(fit.model, cup.spec.tiers, resumes)
+    rates = forecast_meetings(fit, meetings, cup.label, resumes, model)
     known, outcomes = ~np.isnan(rates.mean[:, 0]), np.full((len(meetings), 3), np.nan)
     outcomes[known] = scores.outcomes(rates.take(known))
     rows, last_played = [], dict[str, date]()

@@ -16,9 +16,10 @@ from formbook.competitions.simulation import Simulation
 from formbook.competitions.strengths import Strengths
 from formbook.competitions.table import Tables
 from formbook.competitions.tally import Tally
+from formbook.competitions.tiers import with_tiers
 from formbook.competitions.tournament import Tournament
 from formbook.data import cache
-from formbook.goals.model import Model
+from formbook.goals.model import Forecaster
 from formbook.goals.scores import ScoreDistribution
 from formbook.pools import staleness
 from formbook.pools.fitting import fit
@@ -39,9 +40,10 @@ def forecast_tournament(
     elo = fitted if fitted.model.name == "elo" else fit(history, "elo")
     scores = run.scores(fitted.model, shootout_slope=cup.spec.shootout_slope)
     resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
-    strengths = _strengths(cup, fitted.model, scores, resumes)
+    model = with_tiers(fitted.model, cup.spec.tiers, resumes)
+    strengths = _strengths(cup, model, scores, resumes)
     groups = progress.meetings()[: len(cup.matches)]
-    group_rates = np.nan_to_num(forecast_meetings(fitted, groups, cup.label, resumes).mean)
+    group_rates = np.nan_to_num(forecast_meetings(fitted, groups, cup.label, resumes, model).mean)
     simulation = Simulation(cup, progress.facts, strengths, group_rates)
     inputs = (cup.spec.model_dump(), _locked(progress), scores, group_rates)
     tally = run.cached(Tally, simulation.run, *inputs, strengths.log_rates, strengths.errors)
@@ -55,7 +57,7 @@ def forecast_tournament(
 
 
 def _strengths(
-    cup: Tournament, model: Model, scores: ScoreDistribution, resumes: date
+    cup: Tournament, model: Forecaster, scores: ScoreDistribution, resumes: date
 ) -> Strengths:
     """The ratings in the middle of what is left to play, in the country that stages the most."""
     knockouts = [leg for _, pairing in cup.bracket.pairings for leg in pairing.legs]

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import formbook
-from formbook.cli import evaluating, forecasting, listing, storing
+from formbook.cli import canaries, evaluating, forecasting, listing, storing
 from formbook.errors import FormbookError
 
 app = typer.Typer(
@@ -35,6 +35,7 @@ app.command()(storing.retract)
 app.command()(storing.alias)
 app.command()(evaluating.backtest)
 app.command()(evaluating.tune)
+app.command()(canaries.canaries)
 app.command()(evaluating.snapshot)
 
 

@@ -6,7 +6,7 @@ tournament is filling an array with one row a seat.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from math import comb
 
@@ -41,6 +41,11 @@ class Stage:
     title: str
     rules: Round
     pairings: tuple[Pairing, ...]
+    pot: tuple[int, ...] = ()  # the seats that are drawn at random into the pairings
+
+    @property
+    def entering(self) -> tuple[int, ...]:
+        return self.pot or tuple(seat for pairing in self.pairings for seat in pairing.seats)
 
     @property
     def placing(self) -> bool:
@@ -58,10 +63,12 @@ class Bracket:
         self._used: dict[int, int] = {}
         self._open_to: dict[int, str] = {}
         self.size = 0
-        for slot in (*places, *best, *spec.teams):
+        for slot in (*places, *best, *spec.entrants):
             self._add(slot, "teams")
         self.first_winner = self.size
-        self.stages = tuple(self._stage(rules) for rules in spec.rounds)
+        self.stages: tuple[Stage, ...] = ()
+        for rules in spec.rounds:
+            self.stages += (self._stage(rules) if rules.ties else self._drawn(rules),)
         self.main = tuple(stage for stage in self.stages if not stage.placing)
         self.allocation = self._allocation(spec.best) if spec.best else {}
         self._check_nobody_is_stranded(places, best)
@@ -83,6 +90,44 @@ class Bracket:
         self._seats[slot] = self.size
         self.size += 1
 
+    def _drawn(self, rules: Round) -> Stage:
+        """A round whose pot is the last round's winners and those who enter here."""
+        place, earlier = f'round "{rules.name}"', [s for s in self.stages if not s.placing]
+        pot = [f"W{tie.match}" for tie in earlier[-1].rules.ties] if earlier else []
+        pot += self._entering(rules)
+        if not earlier and not rules.enter:
+            ties = (tie for other in self._spec.rounds for tie in other.ties)
+            later = {slot for other in self._spec.rounds for slot in self._entering(other)}
+            later |= {slot for tie in ties for slot in (tie.home, tie.away)}
+            pot = [team for team in self._spec.entrants if team not in later]
+        if len(pot) % 2 or not pot:
+            raise Flaw(place, f"its draw has {len(pot)} teams. Make that even with `enter`.")
+        numbers = [tie.match for stage in self.stages for tie in stage.rules.ties]
+        first = (
+            max(
+                numbers, default=sum(len(g) * (len(g) - 1) // 2 for g in self._spec.groups.values())
+            )
+            + 1
+        )
+        ties = (
+            Tie(match=first + k, home=pot[2 * k], away=pot[2 * k + 1], date=rules.date)
+            for k in range(len(pot) // 2)
+        )
+        grounds = rules.grounds or ("neutral" if len(pot) == 2 and rules.legs == 1 else "home")
+        stage = self._stage(rules.model_copy(update={"ties": tuple(ties), "grounds": grounds}))
+        if len(pot) == 2 and grounds == "neutral":
+            return stage
+        drawn = [
+            replace(pairing, seats=(self.size + 2 * k, self.size + 2 * k + 1))
+            for k, pairing in enumerate(stage.pairings)
+        ]
+        self.size += len(pot)
+        return replace(stage, pairings=tuple(drawn), pot=stage.entering)
+
+    def _entering(self, rules: Round) -> list[str]:
+        tiers = {f"tier {depth}": tier for depth, tier in enumerate(self._spec.tiers, 1)}
+        return [slot for given in rules.enter for slot in tiers.get(given.lower(), [given])]
+
     def _stage(self, rules: Round) -> Stage:
         words = re.sub(r"\W+", "_", rules.name.lower()).strip("_").replace("finals", "final")
         key = _KEYS.get(words, re.sub(r"^(?:round_of|last)_(\d+)$", r"r\1", words))
@@ -100,7 +145,8 @@ class Bracket:
                 continue
             grounds = rules.grounds or ("neutral" if rules.legs == 1 else "home")
             back = {"date": tie.return_date, "venue": tie.return_venue, "time": None}
-            legs = (tie, tie.model_copy(update=back))[: rules.legs]
+            opening = tie.model_copy(update={"date": tie.date or rules.date})
+            legs = (opening, tie.model_copy(update=back))[: rules.legs]
             settings = tuple(setting(self._spec, leg, grounds, place) for leg in legs)
             slots = (tie.home, tie.away)
             pairings.append(Pairing(tie.match, slots, (seats[0], seats[1]), self.size, settings))
@@ -132,7 +178,7 @@ class Bracket:
         if not found or not set(found[2]) <= set(self._spec.groups):
             if re.fullmatch(r"[WL]\d+", slot):
                 raise Flaw(place, f'"{slot}" needs a match {slot[1:]} in an earlier round.')
-            mend = did_you_mean(slot, self._spec.teams) or (
+            mend = did_you_mean(slot, self._spec.entrants) or (
                 ' Write a group place ("1A"), a winner ("W37"), a loser ("L49"), one of the'
                 ' [best] ("T1", "3CDE"), "bye", or a team listed in `teams`.'
             )
@@ -200,6 +246,6 @@ class Bracket:
             if not re.match(r"1\D", below) and (self._seats[below] in self._used or below in taken)
         ]
         winners = [f"W{tie.match}" for stage in self.main[:-1] for tie in stage.rules.ties]
-        for slot in (*above_a_qualifier, *best, *spec.teams, *winners):
+        for slot in (*above_a_qualifier, *best, *spec.entrants, *winners):
             if self._seats[slot] not in self._used and slot not in taken:
                 raise Flaw("rounds", f'"{slot}" has no match to play. Put it in a tie.')

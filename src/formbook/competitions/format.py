@@ -103,7 +103,9 @@ class Tie(Fixture):
 
 class Round(Section):
     name: Name
-    ties: Annotated[tuple[Tie, ...], Field(min_length=1)]
+    ties: tuple[Tie, ...] = ()  # without any, the pairs are drawn at random
+    enter: tuple[Name, ...] = ()
+    date: dt.date | None = None
     legs: Literal[1, 2] = 1
     grounds: Grounds | None = None
     extra_time: bool = True
@@ -135,6 +137,7 @@ class Format(Section):
     end: dt.date | None = None
     hosts: tuple[Name, ...] = ()
     teams: tuple[Name, ...] = ()
+    tiers: tuple[Annotated[tuple[Name, ...], Field(min_length=1)], ...] = ()
     new_teams: tuple[Name, ...] = ()
     seeding: tuple[Name, ...] = ()
     notes: tuple[str, ...] = ()
@@ -147,6 +150,13 @@ class Format(Section):
     venues: dict[str, Venue] = {}
     fifa_points: dict[str, Annotated[float, Field(allow_inf_nan=False)]] = {}
     played: Played = Played()
+
+    @property
+    def entrants(self) -> tuple[str, ...]:
+        """The teams that are in no group."""
+        grouped = {team for teams in self.groups.values() for team in teams}
+        tiered = (team for tier in self.tiers for team in tier if team not in grouped)
+        return self.teams or tuple(tiered)
 
 
 def result_table(results: Sequence[Result], tournament: str, source: str) -> pl.DataFrame:

@@ -65,7 +65,8 @@ class Progress:
             self._fixtures.setdefault(frozenset((match.home, match.away)), []).append(position)
         days = [pairing.legs[0].date for _, pairing in tournament.bracket.pairings]
         self._knockouts_begin = min(filter(None, days), default=date.max)
-        for row in self._candidates(matches).iter_rows(named=True):
+        self._rows = self._candidates(matches).to_dicts()
+        for row in self._rows:
             self._take(row)
 
     @property
@@ -105,9 +106,14 @@ class Progress:
         cup = self.tournament
         if not self.groups_finished or cup.bracket.champion is None:
             return []
-        ties = (tie for stage in cup.bracket.main for tie in stage.pairings)
-        seats = [seat for tie in ties if tie.number not in self.facts.winners for seat in tie.seats]
-        alive = self.draw.occupants([*seats, cup.bracket.champion])
+        waiting, beaten = [cup.bracket.champion], []
+        for stage in cup.bracket.main:
+            for tie in stage.pairings:
+                if tie.number not in self.facts.winners:
+                    waiting += stage.pot or tie.seats
+                elif stage.pot:
+                    beaten.append(tie.loser)
+        alive = self.draw.occupants(list(set(waiting))) - self.draw.occupants(beaten)
         return [team for number, team in enumerate(cup.teams) if number not in alive]
 
     def _candidates(self, matches: pl.DataFrame) -> pl.DataFrame:
@@ -182,7 +188,7 @@ class Progress:
             if pairing.number not in self.facts.winners:
                 setting = pairing.legs[len(self.facts.legs.get(pairing.number, []))]
                 teams = row["home_team"], row["away_team"]
-                if self._fits(row, setting, date.max) and self.draw.allows(pairing, teams):
+                if self._fits(row, setting, date.max) and self.draw.allows(stage, pairing, teams):
                     fitting.append(
                         (abs(row["date"] - (setting.date or row["date"])), stage, pairing)
                     )
@@ -212,7 +218,7 @@ class Progress:
                 [(of(leg, first), of(leg, second)) for leg in legs], stage.rules.away_goals
             )
             winner = (first if margin > 0 else second) if margin else row["shootout_winner"]
-            if winner is None:
+            if (winner := winner or self._played_on(row)) is None:
                 self._complain(
                     row,
                     f"leaves match {number} ({stage.title}) level, with no winner. Add a "
@@ -226,6 +232,13 @@ class Progress:
         if legs:
             facts.legs[number] = legs
         self.draw.update()
+
+    def _played_on(self, row: Row) -> str | None:
+        """Where a provider names no shoot-out winner, it is the only side that appears again."""
+        later = (other for other in self._rows if other["date"] > row["date"])
+        again = {other[side] for other in later for side in ("home_team", "away_team")}
+        sides = again & {row["home_team"], row["away_team"]}
+        return sides.pop() if len(sides) == 1 and not row["typed"] else None
 
     def _reject(self, row: Row, reason: str, premature: bool = False, repeat: bool = False) -> None:
         other_matter = row["tournament"] and not row["claimed"]

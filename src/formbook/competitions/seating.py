@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from formbook.competitions.batches import PATHS
-from formbook.competitions.bracket import Pairing
+from formbook.competitions.bracket import Pairing, Stage
 from formbook.competitions.facts import Facts
 from formbook.competitions.groups import GroupStage, Standings
 from formbook.competitions.offpitch import Flags
@@ -36,6 +36,20 @@ def meet(tournament: Tournament, seats: Shorts, pairing: Pairing, teams: tuple[s
     return np.asarray((first == a) & (second == b) | (first == b) & (second == a))
 
 
+def in_pot(tournament: Tournament, seats: Shorts, stage: Stage, teams: tuple[str, str]) -> Flags:
+    pot = seats[list(stage.pot)]
+    return np.all([(pot == tournament.index[team]).any(axis=0) for team in teams], axis=0)
+
+
+def hold_draw(seats: Shorts, stage: Stage, facts: Facts, stream: Stream) -> None:
+    """Shuffle into the ties not yet drawn the teams of the pot that no real pairing has taken."""
+    real = [s for tie in stage.pairings if tie.number in facts.pairings for s in tie.seats]
+    free = [s for tie in stage.pairings if tie.number not in facts.pairings for s in tie.seats]
+    pot = seats[list(stage.pot)].T
+    balls = stream.uniform(*pot.shape) + np.isin(pot, seats[real, 0])
+    seats[free] = np.take_along_axis(pot, np.argsort(balls, kind="stable")[:, : len(free)], 1).T
+
+
 def seat_winner(index: Mapping[str, int], facts: Facts, seats: Shorts, pairing: Pairing) -> None:
     if winner := facts.winners.get(pairing.number):
         (loser,) = set(facts.pairings[pairing.number]) - {winner}
@@ -45,8 +59,11 @@ def seat_winner(index: Mapping[str, int], facts: Facts, seats: Shorts, pairing: 
 def agreeing(tournament: Tournament, facts: Facts, seats: Shorts) -> Flags:
     """Seat the known winners, and find the paths that give every real pairing."""
     fits = np.ones(seats.shape[1], np.bool_)
-    for _, pairing in tournament.bracket.pairings:
+    for stage, pairing in tournament.bracket.pairings:
         if teams := facts.pairings.get(pairing.number):
+            if stage.pot:
+                fits &= in_pot(tournament, seats, stage, teams)
+                seats[list(pairing.seats)] = [[tournament.index[team]] for team in teams]
             fits &= meet(tournament, seats, pairing, teams)
             seat_winner(tournament.index, facts, seats, pairing)
     return fits
@@ -81,7 +98,12 @@ class Draw:
         """Take account of the facts' latest pairings and winners."""
         self.possible = agreeing(self._tournament, self._facts, self.seats)
 
-    def allows(self, pairing: Pairing, teams: tuple[str, str]) -> bool:
+    def allows(self, stage: Stage, pairing: Pairing, teams: tuple[str, str]) -> bool:
+        real = self._facts.pairings
+        if stage.pot and pairing.number not in real:
+            taken = {team for tie in stage.pairings for team in real.get(tie.number, ())}
+            drawn = in_pot(self._tournament, self.seats, stage, teams) & self.possible
+            return taken.isdisjoint(teams) and bool(drawn.any())
         return bool((meet(self._tournament, self.seats, pairing, teams) & self.possible).any())
 
     def occupants(self, seats: list[int]) -> set[int]:

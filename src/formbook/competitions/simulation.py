@@ -8,7 +8,7 @@ from formbook.competitions.batches import PATHS, Batch, run_batches
 from formbook.competitions.facts import Facts
 from formbook.competitions.groups import GroupStage
 from formbook.competitions.knockout import KnockoutRound
-from formbook.competitions.seating import opening_seats, real_seats
+from formbook.competitions.seating import hold_draw, opening_seats, real_seats
 from formbook.competitions.strengths import AWAY, HOME, NEUTRAL, WORLDS, Form, Strengths, draw_form
 from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tournament import Tournament
@@ -31,6 +31,8 @@ class Simulation:
         self.scorer = Scorer(tournament)
         index, share = tournament.index, tournament.spec.extra_time_share
         self._tiers = np.zeros((len(index), PATHS), np.int16)
+        for depth, tier in enumerate(tournament.spec.tiers):
+            self._tiers[[index[team] for team in tier]] = depth
         self._rounds = [KnockoutRound(s, facts, index, share) for s in tournament.bracket.stages]
         self._groups = GroupStage(tournament, facts) if tournament.groups else None
         if group_rates is None:
@@ -46,6 +48,8 @@ class Simulation:
         draw = partial(self._play_groups, form)
         seats = real_seats(self.tournament, self.facts, draw, stream / "groups")
         for number, knockout in enumerate(self._rounds):
+            if (stage := self.tournament.bracket.stages[number]).pot:
+                hold_draw(seats, stage, self.facts, stream / "draw" / number)
             knockout.play(seats, self.strengths, form, self._tiers, stream / number)
         return seats
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from formbook.compiled import kernel
 from formbook.data.matches import conform
-from formbook.goals.model import Model
+from formbook.goals.model import Forecaster
 from formbook.goals.scores import Floats, ScoreDistribution
 from formbook.streams import Singles, Stream
 
@@ -42,7 +42,7 @@ class Strengths:
     @classmethod
     def of(
         cls,
-        model: Model,
+        model: Forecaster,
         scores: ScoreDistribution,
         teams: Sequence[str],
         on: date,

@@ -82,9 +82,9 @@ class Scorer:
         for depth, stage in enumerate(bracket.main):
             for pairing in stage.pairings:
                 since[pairing.winner] = since[pairing.loser] = depth + 1
-                for seat in pairing.seats:
-                    for passed in bracket.main[since.get(seat, 0) : depth + 1]:
-                        seats.setdefault(f"reach_{passed.key}", []).append(seat)
+            for seat in stage.entering:
+                for passed in bracket.main[since.get(seat, 0) : depth + 1]:
+                    seats.setdefault(f"reach_{passed.key}", []).append(seat)
         if bracket.champion is not None:
             seats["champion"] = [bracket.champion]
         for stage in bracket.stages:

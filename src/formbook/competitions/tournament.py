@@ -21,7 +21,7 @@ class Tournament:
     def __init__(self, name: str, spec: Format) -> None:
         self.name, self.spec = name, spec
         self.group_of = {team: group for group, teams in spec.groups.items() for team in teams}
-        self.teams = (*(team for teams in spec.groups.values() for team in teams), *spec.teams)
+        self.teams = (*(team for teams in spec.groups.values() for team in teams), *spec.entrants)
         self.index = {team: number for number, team in enumerate(self.teams)}
         self.groups = [[self.index[team] for team in teams] for teams in spec.groups.values()]
         try:
@@ -89,6 +89,7 @@ class Tournament:
         mentions = {
             "hosts": spec.hosts,
             "new_teams": spec.new_teams,
+            "tiers": [team for tier in spec.tiers for team in tier],
             "seeding": spec.seeding,
             "fifa_points": spec.fifa_points,
             "venues": [venue.home_of for venue in spec.venues.values() if venue.home_of],

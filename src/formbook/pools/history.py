@@ -110,7 +110,14 @@ def load(
 
 def _enter(tournament: Tournament, names: Names, new_teams: Sequence[str]) -> Tournament:
     """Spell a tournament's teams as the pool does. Where it knows any, a stranger is a slip."""
-    names.admit([*new_teams, *tournament.spec.new_teams] if names.known else tournament.teams)
+    spec = tournament.spec
+    unrated = [
+        t
+        for tier in spec.tiers
+        if 2 * sum(map(bool, map(names.find, tier))) < len(tier)
+        for t in tier
+    ]
+    names.admit([*new_teams, *spec.new_teams, *unrated] if names.known else tournament.teams)
     try:
         return tournament.renamed(lambda team: names.require(team, tournament.file))
     except FormbookError as error:
