@@ -9,7 +9,7 @@ from scorelines import frame, lines, matches
 from formbook.data.gather import gather
 from formbook.data.names import Names, teams_of
 from formbook.data.readers import read_matches
-from formbook.data.spellings import CATALOG, fold, listed_teams, shipped_pools
+from formbook.data.spellings import CATALOG, fold, listed_pools, listed_teams
 from formbook.errors import FormbookError
 
 NATIONS = "men-international"
@@ -44,7 +44,7 @@ def test_spellings_resolve_and_look_alikes_do_not(pool, spelling, team):
     assert names_of(pool).find(spelling) == team
 
 
-@pytest.mark.parametrize("pool", shipped_pools())
+@pytest.mark.parametrize("pool", listed_pools())
 def test_no_shipped_spelling_means_two_teams(pool):
     teams = tomllib.loads((CATALOG / "names" / f"{pool}.toml").read_text(encoding="utf-8"))
     folded = [fold(name) for team, others in teams.items() for name in (team, *others)]

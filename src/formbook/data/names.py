@@ -7,7 +7,7 @@ import polars as pl
 
 from formbook.data.doubts import Row, warn_of
 from formbook.data.matches import place
-from formbook.data.spellings import fitting_aliases, fold, look_up, shipped_aliases, shipped_pools
+from formbook.data.spellings import fitting_aliases, fold, listed_pools, look_up, shipped_aliases
 from formbook.data.store import stored_aliases
 from formbook.errors import FormbookError, did_you_mean
 
@@ -25,7 +25,7 @@ class Names:
     ) -> None:
         """`aliases`, by folded spelling, stand in for those that the pool has stored."""
         self.known = set(known)
-        self._listed = shipped_aliases(pool) if pool in shipped_pools() else {}
+        self._listed = shipped_aliases(pool) if pool in listed_pools() else {}
         self._own = stored_aliases(pool) if pool and aliases is None else aliases or {}
         self._learn(self.known)
 

@@ -26,7 +26,7 @@ def look_up(name: str, aliases: Mapping[str, str]) -> str | None:
 
 
 @cache
-def shipped_pools() -> tuple[str, ...]:
+def listed_pools() -> tuple[str, ...]:
     """The pools that ship with a list of teams."""
     return tuple(sorted(path.stem for path in (CATALOG / "names").glob("*.toml")))
 
@@ -40,7 +40,7 @@ def shipped_aliases(pool: str) -> Mapping[str, str]:
 
 def listed_teams(pool: str) -> set[str]:
     """The teams on a pool's shipped list, if it has one."""
-    return set(shipped_aliases(pool).values()) if pool in shipped_pools() else set()
+    return set(shipped_aliases(pool).values()) if pool in listed_pools() else set()
 
 
 def fitting_aliases(names: Collection[str]) -> dict[str, str]:
@@ -50,7 +50,7 @@ def fitting_aliases(names: Collection[str]) -> dict[str, str]:
     """
     enough = min(len(names) // 2 + 1, 16)
     aliases: dict[str, str] = {}
-    for pool in shipped_pools():
+    for pool in listed_pools():
         if sum(look_up(name, shipped_aliases(pool)) is not None for name in names) >= enough:
             aliases |= shipped_aliases(pool)
     return aliases

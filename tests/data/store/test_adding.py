@@ -116,6 +116,7 @@ def test_odds_may_arrive_later_and_their_scores_are_ignored(pub):
         ("Rovers 1-0 Town", {"kind": "ranking"}, 'Did you mean "rankings"'),
         (frame("2025-04-01 Rovers 1-0 Town"), {"neutral": True}, "describe a typed score"),
         ("missing.csv", {}, "no such file"),
+        ("Rovers 1-0 Town", {"kind": "odds"}, "no odds were found"),
     ],
 )
 def test_one_mistake_stores_nothing(pub, bad, options, message):

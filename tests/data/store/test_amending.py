@@ -42,7 +42,7 @@ def test_a_correction_is_a_new_version_that_the_old_file_does_not_undo():
     assert fb.add(frame(*HISTORY), pool="pub").tallies[0].overruled == 1
     assert seen() == ["2025-03-01 Rovers 1-2 Albion", *HISTORY[1:]]
     versions = fb.stored("pub", team="rovers", history=True).rows
-    assert versions.select("action", "away_score").rows() == [("add", 0), ("correct", 2)]
+    assert versions.select("action", "home_score").rows() == [("add", 1), ("correct", 2)]
 
 
 def test_correcting_twice_stores_one_version_and_a_file_can_restore_the_first():

@@ -33,7 +33,7 @@ def test_a_ranking_is_revised_by_a_later_file_and_not_by_an_earlier_one(add):
 
 
 def test_players_are_summed_and_units_become_euros(add):
-    add("team,player,value\nJapan,A,€1.5m\nJapan,B,500000\nJapan,C,\n", date="2026-06-01")
+    add("team,player,value\nJapan,A,€1.5m\nJAPAN,B,500000\nJapan,C,\n", date="2026-06-01")
     totals = {
         "currency": "EUR_millions",
         "retrieved_at": "2026-06-09",

@@ -10,6 +10,7 @@ from formbook.data.matches import HAS_RESULT, place
 from formbook.data.store.versions import INSTANT
 from formbook.errors import FormbookError
 
+_SEASON = 200  # results
 _EARLIEST_ZONE = timedelta(hours=14)
 
 
@@ -74,10 +75,10 @@ def first_import(
     In an empty pool a few days' results are a history. Beside a shipped or a stored record it
     takes about a season, and the days since the user began to keep the pool stay on true time.
     """
-    if not tables or (stored["clock"] == "backfilled").any():
+    if (stored["clock"] == "backfilled").sum() >= (_SEASON if shipped else 1):
         return None
     days = pl.concat(table.select(pl.col("date").filter(HAS_RESULT)) for table in tables)["date"]
-    if len(days) < (200 if shipped or stored.height else 4) or days.n_unique() < 2:
+    if len(days) < (_SEASON if shipped or stored.height else 4) or days.n_unique() < 2:
         return None
     began = stored.select(pl.col("observed_at").min().dt.date()).item()
     return Clock(backfill_to=began or date.max)

@@ -14,8 +14,17 @@ from formbook.data.spellings import fold, listed_teams
 from formbook.data.store.clocks import Clock, first_import
 from formbook.data.store.draft import Draft
 from formbook.data.store.intake import Tables
-from formbook.data.store.kinds import ALIASES, DOWNLOADS, FEEDS, KINDS, POINT_ADJUSTMENTS, RESULTS
+from formbook.data.store.kinds import (
+    ALIASES,
+    DOWNLOADS,
+    FEEDS,
+    KINDS,
+    POINT_ADJUSTMENTS,
+    RESULTS,
+    SQUAD_VALUES,
+)
 from formbook.data.store.receipts import Tally
+from formbook.data.store.sheets import by_squad
 from formbook.errors import FormbookError
 
 log = logging.getLogger("formbook")
@@ -120,7 +129,8 @@ def _named(kind: str, table: pl.DataFrame, names: Names, pool: str) -> pl.DataFr
         if table.height < _PROVIDER_ROWS or kind in (POINT_ADJUSTMENTS.name, ALIASES.name):
             raise names.refusal(strangers[0], where, strangers)
         log.warning("%s: kept as spelled, with no results: %s.", where, ", ".join(strangers[:8]))
-    return table.with_columns(pl.col("team").replace(teams))
+    table = table.with_columns(pl.col("team").replace(teams))
+    return by_squad(table) if kind == SQUAD_VALUES.name else table
 
 
 def _of_pool(table: pl.DataFrame, pool: str) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from formbook.data.downloads import Download
+from formbook.data.matches import conform
 from formbook.data.readers import DateOrder, Source, read_matches, read_scores
 from formbook.data.readers.sheet import WrongFile
 from formbook.data.store.feeds import read_feed
@@ -76,11 +77,7 @@ class Intake:
 
     def _read_files(self, files: list[Source]) -> Tables:
         if self.kind == "odds":
-            unplayed = {"home_score": None, "away_score": None, "status": pl.lit("scheduled")}
-            matches = self._matches(files)
-            return {
-                RESULTS.name: [m.drop_nulls("home_odds").with_columns(**unplayed) for m in matches]
-            }
+            return {RESULTS.name: [_odds_alone(table) for table in self._matches(files)]}
         if self.kind == RESULTS.name:
             return {RESULTS.name: self._matches(files)}
         if self.kind is None:
@@ -127,6 +124,17 @@ class Intake:
                 raise
             return FEEDS.name, read_feed(file, declared=False)
         return kind.name, table
+
+
+def _odds_alone(matches: pl.DataFrame) -> pl.DataFrame:
+    """Priced fixtures. Scores beside odds often leave out extra time, so they are not taken."""
+    if matches.height and not matches["home_odds"].count():
+        raise FormbookError(
+            f"{matches['source'][0]}: no odds were found. Name their columns with "
+            "--columns home_odds=HEADER,draw_odds=HEADER,away_odds=HEADER."
+        )
+    outcome = dict.fromkeys(["home_score", "away_score", "extra_time", "shootout_winner", "status"])
+    return conform(matches.drop_nulls("home_odds").with_columns(**outcome))
 
 
 def read_downloads(downloads: Sequence[Download]) -> Tables:

@@ -57,7 +57,9 @@ def read_records(
     if kind is RANKINGS:  # FIFA lists its unranked members too
         table = table.filter(pl.coalesce("points", "rank").is_not_null())
     if kind is SQUAD_VALUES:
-        table = _by_squad(table, of_players="player" in sheet.header)
+        table = table.drop_nulls("value").with_columns(
+            players=1 if "player" in sheet.header else None
+        )
     return kind, table.select(kind.schema.names()).cast(kind.schema)
 
 
@@ -67,7 +69,8 @@ def _json_records(document: Any) -> Sequence[Mapping[str, Any]]:
     value = "value_m" if "million" in document.get("currency", "").lower() else "value"
     day = document.get("retrieved_at")
     return [
-        {"team": team, value: sum, "date": day} for team, sum in document["squad_values"].items()
+        {"team": team, value: total, "date": day}
+        for team, total in document["squad_values"].items()
     ]
 
 
@@ -105,13 +108,13 @@ def _squad_values(sheet: Sheet) -> pl.DataFrame:
     return pl.DataFrame({"value": value, "season": _season(sheet)})
 
 
-def _by_squad(table: pl.DataFrame, of_players: bool) -> pl.DataFrame:
-    valued = table.drop_nulls("value")
-    if not of_players:
-        return valued.with_columns(players=None)
-    return valued.group_by(SQUAD_VALUES.key, maintain_order=True).agg(
-        pl.col("value").sum(), pl.col("source", "line").first(), players=pl.len()
-    )
+def by_squad(values: pl.DataFrame) -> pl.DataFrame:
+    """Sum the rows of players, once their teams are spelled alike. Totals stay as they are."""
+    if not values["players"].count():
+        return values
+    squads = values.group_by(SQUAD_VALUES.key, maintain_order=True)
+    summed = squads.agg(pl.col("value", "players").sum(), pl.col("source", "line").first())
+    return summed.select(values.columns).cast(values.schema)
 
 
 def _point_adjustments(sheet: Sheet) -> pl.DataFrame:
