@@ -181,7 +181,7 @@ def _several(sources: Source | Sequence[Source]) -> Sequence[Source]:
 
 
 def _pools() -> set[str]:
-    return {*known_pools(), *spellings.shipped_pools()}
+    return {*known_pools(), *spellings.listed_pools()}
 
 
 def _ships(pool: str, match: pl.DataFrame) -> bool:
