@@ -216,6 +216,8 @@ class Draft:
 
     def _count_overruled(self, repeated: pl.DataFrame) -> None:
         """Count the rows stored before whose record was retracted, or now says something else."""
+        if repeated.is_empty():
+            return
         self._overruled += repeated.filter(~_among(self.records)).height
         fields = self.kind.content
         if self.kind is RESULTS:

@@ -64,6 +64,17 @@ def _bodies(
             yield pl.read_ndjson(b"\n".join(map(lines, run)), schema=fields)
 
 
+def _json_lines(rows: pl.DataFrame) -> bytes:
+    """One object a line, without its nulls. Inside a string, these quotes would be escaped."""
+    rows.write_ndjson(file := BytesIO())
+    file.truncate(file.tell() - 1)
+    text = file.getvalue()
+    for column in rows:
+        if column.has_nulls():
+            text = text.replace(f',"{column.name}":null'.encode(), b"")
+    return text
+
+
 def append_versions(
     database: sqlite3.Connection, pool: str, kind: Kind, versions: pl.DataFrame, now: datetime
 ) -> None:
@@ -73,17 +84,14 @@ def append_versions(
         run = versions[start:end]
         fields = [name for name in kind.schema if name not in _HEADING and run[name].count()]
         rows = run.select("record", pl.col("observed_at").cast(pl.Int64), *fields)
-        text = rows.write_ndjson()
-        if any(column.has_nulls() for column in rows):
-            text = pl.Series([text]).str.replace_all(r',"[a-z_]+":null', "").item()
-        text = text.removesuffix("\n")
+        text = _json_lines(rows)
         heading = (pool, kind.name, *run.select(_HEADING).row(0), round(now.timestamp() * 1e6))
         batch = database.execute(
             "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*heading, __version__, rows.height, zlib.crc32(text.encode())),
+            (*heading, __version__, rows.height, zlib.crc32(text)),
         ).lastrowid
-        numbered = zip(repeat(batch), count(), text.split("\n"))
-        database.executemany("INSERT INTO versions VALUES (?, ?, ?)", numbered)
+        numbered = zip(repeat(batch), count(), text.split(b"\n"))
+        database.executemany("INSERT INTO versions VALUES (?, ?, CAST(? AS TEXT))", numbered)
         if rows.height >= _LONG:
             rows.write_parquet(file := BytesIO(), compression="lz4", statistics=False)
             copy = file.getvalue()
