@@ -21,6 +21,7 @@ from formbook.data.store.intake import Intake, Tables, is_score, read_downloads
 from formbook.data.store.kinds import ALIASES, DOWNLOADS, RESULTS, kind_named
 from formbook.data.store.receipts import Listing, Receipt
 from formbook.errors import FormbookError, did_you_mean
+from formbook.pools.admission import admit
 from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
 from formbook.pools.ledger import ABSENT, Ledger
 from formbook.pools.snapshot import shipped
@@ -50,7 +51,7 @@ def add(
     if is_new := pool not in _pools():
         lookup.check_new_pool(pool, _pools(), declared=new_pool)
     intake = Intake(kind, arguments.day(date, "--date"), tournament, neutral, columns, dates)
-    return _store(intake.read(_several(sources)), pool, clock, new_teams, new_pool=is_new)
+    return _store(intake.read(arguments.several(sources)), pool, clock, new_teams, new_pool=is_new)
 
 
 def update(
@@ -126,6 +127,7 @@ def correct(
         results = Draft(database, pool, RESULTS)
         match = lookup.read_match(str(source), results.names(known_teams(pool)), day)
         correct_match(results, match, day, changes, lambda rows: _ships(pool, rows))
+        admit(pool, results.touched, results.records)
         return Receipt(pool, (results.write(),))
 
 
@@ -145,6 +147,7 @@ def retract(
             raise FormbookError(f"Give the number that `formbook stored --kind {kind}` shows.")
         if draft.kind is RESULTS:
             retract_match(draft, found, day, lambda rows: _ships(pool, rows))
+            admit(pool, draft.touched, draft.records)
         else:
             draft.retract(found)
         return Receipt(pool, (draft.write(),))
@@ -172,12 +175,9 @@ def _store(
     with writing() as database:
         filing = Filing(database, pool, shipped_teams, new_teams)
         filing.take(tables, clock)
-        # Merged, but not yet written: `filing.matches` are the matches that this call touches.
+        if RESULTS.name in tables:
+            admit(pool, filing.results.touched, filing.results.records)
         return Receipt(pool, filing.write(), new_pool)
-
-
-def _several(sources: Source | Sequence[Source]) -> Sequence[Source]:
-    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
 def _pools() -> set[str]:

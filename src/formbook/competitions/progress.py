@@ -46,6 +46,7 @@ class Meeting(NamedTuple):
 
 
 class Misfit(NamedTuple):
+    place: str
     message: str
     claimed: bool  # the row is certainly this tournament's, so it must not be passed over
     premature: bool = False  # it may fit once earlier results have come
@@ -257,7 +258,7 @@ class Progress:
 
     def _complain(self, row: Row, text: str, claimed: bool = True, premature: bool = False) -> None:
         score = f"{row['home_team']} {row['home_score']}-{row['away_score']} {row['away_team']}"
-        self.misfits.append(Misfit(f"{place(row)}: {score} {text}", claimed, premature))
+        self.misfits.append(Misfit(place(row), f"{place(row)}: {score} {text}", claimed, premature))
 
 
 def with_venues(matches: pl.DataFrame, progress: Progress) -> pl.DataFrame:

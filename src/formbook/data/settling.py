@@ -6,6 +6,8 @@ what an earlier day is said to have known.
 
 import polars as pl
 
+from formbook.data.matches import opposite
+
 NEAR_DAYS = 3
 """Reports further apart than this describe a postponement, not a quirk of scheduling."""
 
@@ -25,7 +27,7 @@ def settle(reports: pl.DataFrame) -> pl.DataFrame:
     repeated = reports["record"].is_duplicated()
     contested = reports.filter(repeated)
     filled = {each.name for each in contested if each.count()} - {"record"}
-    columns = [name for name in reports.columns if filled & {name, _opposite(name)}]
+    columns = [name for name in reports.columns if filled & {name, opposite(name)}]
     by_match = _same_way_round(_ranked(contested.lazy()), columns).group_by("record")
     settled = by_match.agg(_choose(name).alias(name) for name in columns)
     return pl.concat([reports.filter(~repeated), settled.collect()], how="diagonal")
@@ -55,13 +57,8 @@ def _same_way_round(ranked: pl.LazyFrame, columns: list[str]) -> pl.LazyFrame:
     return ranked.with_columns(swapped=swapped).with_columns(
         pl.when("swapped").then(other).otherwise(name).alias(name)
         for name in columns
-        if (other := _opposite(name))
+        if (other := opposite(name))
     )
-
-
-def _opposite(column: str) -> str | None:
-    side, _, rest = column.partition("_")
-    return {"home": f"away_{rest}", "away": f"home_{rest}"}.get(side)
 
 
 def _choose(name: str) -> pl.Expr:

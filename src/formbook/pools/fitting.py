@@ -18,7 +18,7 @@ from formbook.goals.registry import create
 from formbook.goals.scores import Floats, Rates
 from formbook.goals.walk import walk
 from formbook.pools.history import History
-from formbook.pools.ledger import ABSENT, Ledger
+from formbook.pools.ledger import ABSENT
 from formbook.pools.snapshot import Checkpoint, Snapshot, shipped
 
 ModelChoice = str | PathLike[str] | Model
@@ -90,10 +90,7 @@ def _resume(
     limit, cause = as_of, f"--as-of {as_of} looks back"
     entry = np.full(rows.height, ABSENT)
     if (rows["date"] <= final.cutoff).any():
-        entry, differs = snapshot.ledger.find(Ledger.of(rows))
-        news = rows.filter(
-            differs | ((entry == ABSENT) & rows.select(PLAYED).to_series().to_numpy())
-        )
+        entry, news = snapshot.ledger.news(rows)
         if news.height and news["date"][0] < limit:
             row = news.row(0, named=True)
             limit = row["date"]

@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from formbook.data.fingerprints import mix, of_column
+from formbook.data.matches import PLAYED
 
 ABSENT = -1
 
@@ -34,6 +35,12 @@ class Ledger(NamedTuple):
             score.astype(np.uint16),
             np.where(neutral == 0, 2 + (home < away), neutral == 1).astype(np.uint8),
         )
+
+    def news(self, matches: pl.DataFrame) -> tuple[NDArray[np.intp], pl.DataFrame]:
+        """Each row's entry, and the rows that add a result to the ledger or contradict it."""
+        entry, differs = self.find(Ledger.of(matches))
+        played = matches.select(PLAYED).to_series().to_numpy()
+        return entry, matches.filter(differs | (entry == ABSENT) & played)
 
     def find(self, rows: "Ledger") -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """Each row's entry, paired one to one, and whether the row says something else."""

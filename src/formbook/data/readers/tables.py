@@ -86,7 +86,7 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
         **dict.fromkeys(("home_xg", "away_xg"), _XG),
         **dict.fromkeys(_ODDS, _PRICE),
         "neutral": cells.boolean,
-        "season": _season,
+        "season": season_label,
         "round": lambda text: text.removesuffix(".0"),
     }
     return {
@@ -101,7 +101,7 @@ def _card_points(text: str) -> float:
     return cells.count(text.lstrip("-\u2212"))
 
 
-def _season(text: str) -> str:
+def season_label(text: str) -> str:
     """`2012/2013` and `2012-13` as `2012/13`, and any other label as it is."""
     if found := re.fullmatch(r"(\d{4}) ?[-/\u2013] ?(?:\d\d)?(\d\d)", text):
         return f"{found[1]}/{found[2]}"

@@ -48,9 +48,8 @@ class Filing:
         self._drafts: dict[str, Draft] = {}
 
     @property
-    def matches(self) -> pl.DataFrame:
-        """The matches that are new or reported again, as they will stand."""
-        return self._draft(RESULTS.name).touched
+    def results(self) -> Draft:
+        return self._draft(RESULTS.name)
 
     def take(self, tables: Tables, clock: Clock | None) -> None:
         """Draft the tables as additions on a clock or, without one, as corrections."""

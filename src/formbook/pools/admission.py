@@ -1,0 +1,51 @@
+"""Checks on results that are about to be stored, against the pool's competitions and snapshot."""
+
+import logging
+
+import polars as pl
+
+from formbook.competitions import catalog
+from formbook.competitions.progress import Progress
+from formbook.data.matches import place
+from formbook.data.merge import merge
+from formbook.errors import FormbookError
+from formbook.pools.snapshot import shipped
+
+log = logging.getLogger("formbook")
+
+_A_HISTORY = 1000  # results
+
+
+def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
+    """Refuse a typed row that would stop a competition's forecast. `stored` includes `new`.
+
+    One that only waits for an earlier result is let in, so results can come in any order.
+    """
+    typed = new.filter("typed").drop_nulls("date")
+    places = {place(row) for row in typed.head(_A_HISTORY).iter_rows(named=True)}
+    for entry in catalog.entries():
+        if entry.pool == pool and typed["date"].is_between(entry.start, entry.end).any():
+            cup = catalog.shipped(entry.name)
+            during = stored.filter(pl.col("date").is_between(cup.start, cup.end)).drop("record")
+            for misfit in Progress(cup, merge([cup.results(), during])).misfits:
+                if misfit.place in places and misfit.claimed and not misfit.premature:
+                    raise FormbookError(misfit.message)
+                if misfit.place in places:
+                    log.warning(misfit.message)
+    if stored.height < _A_HISTORY:
+        _warn_of_refit(pool, new)
+
+
+def _warn_of_refit(pool: str, new: pl.DataFrame) -> None:
+    snapshot = shipped(pool)
+    if snapshot is None:
+        return
+    early = new.filter(
+        pl.col("date") < snapshot.checkpoints[0].cutoff, pl.col("status") != "scheduled"
+    )
+    if snapshot.ledger.news(early)[1].height:
+        log.warning(
+            "This changes results from before %s, so forecasts now need the whole history: run "
+            "`formbook update %s`.",
+            *(snapshot.checkpoints[0].cutoff, pool),
+        )
