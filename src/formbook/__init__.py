@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from formbook.api.forecasting import forecast
     from formbook.api.listing import list, new
     from formbook.api.matching import match
+    from formbook.api.priors import priors
+    from formbook.api.racing import race
     from formbook.api.rating import ratings, snapshot
     from formbook.api.storing import add, alias, correct, retract, stored, update
     from formbook.api.tabling import table
@@ -30,6 +32,8 @@ _MODULES = {
     "list": "listing",
     "match": "matching",
     "new": "listing",
+    "priors": "priors",
+    "race": "racing",
     "ratings": "rating",
     "retract": "storing",
     "snapshot": "rating",
@@ -50,6 +54,8 @@ __all__ = [
     "list",
     "match",
     "new",
+    "priors",
+    "race",
     "ratings",
     "retract",
     "snapshot",

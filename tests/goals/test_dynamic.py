@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from formbook.errors import FormbookError
 from formbook.goals.dynamic import MAX_TEAMS
 from formbook.goals.fixtures import canonical_order
-from formbook.goals.registry import create
+from formbook.goals.registry import create, with_options
 
 NATIONS, CLUBS = (create("dynamic", kind=kind) for kind in ("nations", "clubs"))
 
@@ -21,7 +21,7 @@ def gap(model, *fixture, **columns):
     return float(model.rates(table(fixture, **columns)).mean[0] @ [0.5, -0.5])
 
 
-@pytest.mark.parametrize("model", [NATIONS, CLUBS], ids=["nations", "clubs"])
+@pytest.mark.parametrize("model", [NATIONS, with_options(CLUBS, summer="none")], ids=["nations", "clubs"])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_filter_agrees_with_the_plain_reference(model, seed):
     matches = tangle(seed)

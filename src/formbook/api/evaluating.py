@@ -11,6 +11,8 @@ from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walk_forward
+from formbook.goals.options import DEFAULT_MARGIN
+from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
 
 
@@ -20,11 +22,20 @@ def backtest(
     end: Day | None = None,
     *,
     models: ModelChoice | Sequence[ModelChoice] = "dynamic",
+    tournaments: Sequence[str] = (),
+    bookmakers: bool = False,
+    own_odds: float | None = None,
+    margin: str | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
 ) -> Backtest:
-    """Forecast each result from `start` to `end` from the earlier days of these files alone."""
+    """Forecast each result from `start` to `end` from the earlier days of these files alone.
+
+    Naming `tournaments` scores those alone. `bookmakers` scores the odds too, and only matches
+    that have them. `own_odds` adds each model again, moved that share of the way to each match's
+    own odds. `margin` says how the bookmakers' margin is removed, for them and for the models.
+    """
     first, last = day(start, "--from"), day(end, "--to")
     if first is None:
         raise FormbookError("Give the first day to test, as in --from 2018-01-01.")
@@ -34,7 +45,18 @@ def backtest(
         str(choice) if isinstance(choice, str | PathLike) else choice.name: blank(choice, matches)
         for choice in chosen
     }
-    return walk_forward(matches, labelled, first, last)
+    if margin:
+        labelled = {name: with_options(model, margin=margin) for name, model in labelled.items()}
+    return walk_forward(
+        matches,
+        labelled,
+        first,
+        last,
+        tournaments=[tournaments] if isinstance(tournaments, str) else tournaments,
+        bookmakers=bookmakers,
+        own_odds=own_odds,
+        margin=margin or DEFAULT_MARGIN,
+    )
 
 
 def tune(

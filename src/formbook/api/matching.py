@@ -6,6 +6,7 @@ from datetime import date
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from formbook.api.arguments import Day, day, overridden
@@ -19,6 +20,9 @@ from formbook.competitions.tournament import Tournament
 from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError
 from formbook.goals.markets import Markets, fair_odds
+from formbook.goals.odds import chances
+from formbook.goals.options import DEFAULT_MARGIN
+from formbook.goals.scores import Rates
 from formbook.pools import staleness
 from formbook.pools.catalog import pool_of
 from formbook.pools.fitting import ModelChoice, fit
@@ -105,6 +109,9 @@ def match(
     dispersion: float | None = None,
     noise: float | None = None,
     rho: float | None = None,
+    odds: Sequence[float] | None = None,
+    own_odds: float = 0.5,
+    margin: str | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
@@ -112,7 +119,8 @@ def match(
     """Forecast one match. Given `results` and no pool or competition, those are used alone.
 
     The venue is that of a coming fixture between the two, else the `competition`'s, else the
-    first side's ground. `neutral` overrides it either way.
+    first side's ground. `neutral` overrides it either way. Given the match's own decimal `odds`,
+    the forecast moves the share `own_odds` of the way to them.
     """
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
     named = catalog.load(competition) if competition else None
@@ -150,9 +158,13 @@ def match(
     scores = overridden(
         fitted.model.scores, dispersion=dispersion, noise=noise, rho=rho, shootout_slope=slope
     )
+    rates = forecast_meetings(fitted, [meeting], cup.label if cup else None, on)
+    if odds is not None:
+        rates = _priced(rates, odds, own_odds, margin or DEFAULT_MARGIN, scores.rho)
+        history.notes.append(f"Blended: {own_odds:.0%} of this forecast is the match's own odds.")
     straight_to_kicks = fixture and fixture.stage and not fixture.stage.rules.extra_time
     return MatchForecast(
-        forecast_meetings(fitted, [meeting], cup.label if cup else None, on),
+        rates,
         scores,
         0 if straight_to_kicks else cup.spec.extra_time_share if cup else EXTRA_TIME_SHARE,
         home,
@@ -163,6 +175,15 @@ def match(
         [*history.notes, *staleness.gaps(history, fitted), *fitted.notes],
         Provenance.of(history, fitted, scores),
     )
+
+
+def _priced(rates: Rates, odds: Sequence[float], weight: float, margin: str, rho: float) -> Rates:
+    from formbook.goals import implied  # Numba is slow to import
+
+    prices = np.array([odds], float)
+    if len(odds) != 3 or np.isnan(implied.log_rates(chances(prices, margin), rho)).any():
+        raise FormbookError("--odds needs one book's decimal prices, as in --odds 2.1 3.4 3.6.")
+    return implied.blend(rates, prices, weight, margin, rho)
 
 
 def _fixture(

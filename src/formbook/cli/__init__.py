@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import formbook
-from formbook.cli import canaries, evaluating, forecasting, listing, storing
+from formbook.cli import canaries, evaluating, forecasting, listing, racing, storing
 from formbook.errors import FormbookError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app = typer.Typer(
 
 app.command()(forecasting.forecast)
 app.command()(forecasting.match)
+app.command()(racing.race)
 app.command()(forecasting.table)
 app.command()(forecasting.ratings)
 app.command("list")(listing.catalog)
@@ -35,6 +36,7 @@ app.command()(storing.retract)
 app.command()(storing.alias)
 app.command()(evaluating.backtest)
 app.command()(evaluating.tune)
+app.command()(evaluating.priors)
 app.command()(canaries.canaries)
 app.command()(evaluating.snapshot)
 

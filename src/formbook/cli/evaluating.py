@@ -1,4 +1,4 @@
-"""The commands that fit and judge models: backtest, tune and snapshot."""
+"""The commands that fit and judge models: backtest, tune, priors and snapshot."""
 
 from __future__ import annotations
 
@@ -24,6 +24,17 @@ def backtest(
     model: Annotated[
         list[str] | None, Option(metavar="NAME", help="May be repeated. By default, dynamic.")
     ] = None,
+    tournament: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="Score only this one. May be repeated.")
+    ] = None,
+    bookmakers: Annotated[
+        bool, Option("--bookmakers", help="Score the odds too, and only matches that have them.")
+    ] = False,
+    own_odds: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Also score each model blended with each match's own odds."),
+    ] = None,
+    margin: o.Margin = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -32,7 +43,17 @@ def backtest(
 ) -> None:
     """Forecast past matches from earlier days only, and score the forecasts."""
     reading = o.reading(columns, dates, new_team)
-    tested = formbook.backtest(files, start, end, models=model or ["dynamic"], **reading)
+    tested = formbook.backtest(
+        files,
+        start,
+        end,
+        models=model or ["dynamic"],
+        tournaments=tournament or (),
+        bookmakers=bookmakers,
+        own_odds=own_odds,
+        margin=margin,
+        **reading,
+    )
     save(tested, out, files)
     emit(tested, json, _show)
 
@@ -59,6 +80,33 @@ def tune(
         f"RPS went from {tuned.rps_before:.4f} to {tuned.rps_after:.4f}. Backtest on later ones."
     )
     emit(tuned, json, lambda _: say(summary))
+
+
+def priors(
+    files: o.Files,
+    cutoff: Annotated[str, Option(metavar="DATE", help="A day before the season begins.")],
+    out: Annotated[Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")],
+    squads: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Season, team, value and retained. By default, the pool's."),
+    ] = None,
+    pool: o.Pool = None,
+    model: o.Model = "dynamic",
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    json: o.Json = False,
+) -> None:
+    """Fit a season's opening priors to squad values and retained minutes."""
+    protect(out, [*files, squads] if squads else files)
+    reading = o.reading(columns, dates, new_team)
+    fitted = formbook.priors(
+        files, cutoff, squads=squads, pool=pool, model=model, out=out, **reading
+    )
+    summary = (
+        f"Wrote {out}, with {fitted.to_frame().height} openings. Backtest with and without it."
+    )
+    emit(fitted, json, lambda _: say(summary))
 
 
 def snapshot(

@@ -88,6 +88,12 @@ def match(
     dispersion: o.Dispersion = None,
     noise: o.Noise = None,
     rho: o.Rho = None,
+    odds: Annotated[
+        tuple[float, float, float] | None,
+        Option(metavar="HOME DRAW AWAY", help="Blend in this match's own decimal odds."),
+    ] = None,
+    own_odds: Annotated[float, Option(metavar="SHARE", help="The weight of --odds.")] = 0.5,
+    margin: o.Margin = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -106,6 +112,9 @@ def match(
         dispersion=dispersion,
         noise=noise,
         rho=rho,
+        odds=odds,
+        own_odds=own_odds,
+        margin=margin,
         **o.reading(columns, dates, new_team),
     )
     emit(game, json, views.match)

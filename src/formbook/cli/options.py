@@ -33,6 +33,10 @@ Dispersion = Annotated[
 Noise = Annotated[
     float | None, Option(metavar="SHAPE", help="Gamma noise on scoring rates; 0 for none.")
 ]
+Margin = Annotated[
+    str | None,
+    Option(metavar="METHOD", help="Remove the odds' margin by shin, power or proportional."),
+]
 Rho = Annotated[float | None, Option(metavar="R", help="The Dixon-Coles correction; 0 for none.")]
 Columns = Annotated[
     list[str] | None,
@@ -54,6 +58,7 @@ Withdrawn = Annotated[
     list[str] | None,
     Option(metavar="CLUB[=HOW]", help="A club that left a league: expunge, forfeit or stand."),
 ]
+Discipline = Annotated[str | None, Option(metavar="NAME", help="The kind of race, such as Slalom.")]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 Out = Annotated[Path | None, Option(metavar="FILE.csv", help="Also write the rows to this file.")]
 

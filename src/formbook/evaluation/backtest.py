@@ -10,10 +10,13 @@ import numpy as np
 import polars as pl
 
 from formbook.data.matches import HAS_RESULT, PLAYED
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, did_you_mean
 from formbook.evaluation.metrics import METRICS, outcomes_of, paired_difference
+from formbook.goals import odds
 from formbook.goals.model import Model
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.options import DEFAULT_MARGIN
+from formbook.goals.scores import Floats
+from formbook.goals.walk import walk
 
 _COMPARISON = {
     **dict.fromkeys(("model", "baseline", "metric"), pl.String),
@@ -87,28 +90,53 @@ def walk_forward(
     models: Sequence[Model] | Mapping[str, Model],
     start: date,
     end: date | None = None,
+    *,
+    tournaments: Sequence[str] = (),
+    bookmakers: bool = False,
+    own_odds: float | None = None,
+    margin: str = DEFAULT_MARGIN,
 ) -> Backtest:
     """Forecast every result from `start` to `end`, both included, with models that know nothing.
 
     An awarded result is forecast and scored, so that the figures can be checked against the
-    written rows, but no model learns from it.
+    written rows, but no model learns from it. Naming `tournaments` scores those alone.
+    `bookmakers` adds their chances, and scores only the matches that they priced. `own_odds`
+    adds each model again, moved that share of the way to each match's own odds.
     """
     labelled = _label(models)
     results = matches.filter(HAS_RESULT).drop_nulls("date").sort("date", maintain_order=True)
     if results.is_empty():
         raise FormbookError("There are no dated results to test on. Give a file with scores.")
     seen = results.filter(pl.col("date") <= (end or date.max))
-    window = seen.filter(pl.col("date") >= start)
-    if window.is_empty():
+    tested = seen["date"] >= start
+    if not tested.any():
         raise FormbookError(
             f"There are no results from {start}{f' to {end}' if end else ' on'}. "
             f"Choose dates between {results['date'][0]} and {results['date'][-1]}."
         )
-    return Backtest(
-        window,
-        {name: m.scores.outcomes(_forecasts(m, seen, start)) for name, m in labelled.items()},
-        {name: model.configuration for name, model in labelled.items()},
-    )
+    for name in sorted({*tournaments} - {*(labels := seen["tournament"].filter(tested))}):
+        hint = did_you_mean(name, labels.drop_nulls().unique().to_list())
+        raise FormbookError(f'No result in those dates is of the tournament "{name}".{hint}')
+    if tournaments:
+        tested &= seen["tournament"].is_in(tournaments).fill_null(False)
+    rows, prices = np.flatnonzero(tested), odds.prices(seen)
+    priced = rows[~np.isnan(odds.chances(prices[rows], margin)[:, 0])]
+    if (bookmakers or own_odds is not None) and not len(priced):
+        raise FormbookError("None of those matches has odds. Drop --bookmakers and --own-odds.")
+    rows = priced if bookmakers else rows
+
+    chances = {}
+    for name, model in labelled.items():
+        rates, scores = walk(model, seen)[1].take(rows), model.scores
+        chances[name] = scores.outcomes(rates)
+        if own_odds is not None:
+            from formbook.goals.implied import blend
+
+            blended = blend(rates, prices[rows], own_odds, margin, scores.rho)
+            chances[f"{name} + {own_odds:.0%} own odds"] = scores.outcomes(blended)
+    if bookmakers:
+        chances["bookmakers"] = odds.chances(prices[rows], margin)
+    return Backtest(seen[rows], chances, {name: m.configuration for name, m in labelled.items()})
 
 
 def _label(models: Sequence[Model] | Mapping[str, Model]) -> Mapping[str, Model]:
@@ -118,24 +146,3 @@ def _label(models: Sequence[Model] | Mapping[str, Model]) -> Mapping[str, Model]
     if len(labelled) < len(models):
         raise FormbookError("Two models have the same name. Give a mapping from label to model.")
     return labelled
-
-
-def _forecasts(model: Model, results: pl.DataFrame, start: date) -> Rates:
-    """Rates for the results from `start` on. Learning pauses on the eve of each awarded one."""
-    rows, tested = results.with_row_index("row"), pl.col("date") >= start
-    rates = Rates.certain(np.zeros((rows.height, 2)))
-
-    def keep(part: pl.DataFrame, forecast: Rates) -> None:
-        positions = part["row"].to_numpy()
-        rates.mean[positions], rates.covariance[positions] = forecast
-
-    played, awarded = rows.filter(PLAYED), rows.filter(~PLAYED, tested)
-    for pause in [*awarded["date"].unique().sort(), date.max]:
-        before = played.filter(pl.col("date") < pause)
-        if before.height:
-            model, forecast = model.absorb(before.drop("row"))
-            keep(before, forecast)
-            played = played.slice(before.height)
-        if (unplayed := awarded.filter(pl.col("date") == pause)).height:
-            keep(unplayed, model.rates(unplayed.drop("row")))
-    return rates.take(rows.select(tested).to_series().to_numpy())

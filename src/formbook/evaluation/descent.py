@@ -24,13 +24,16 @@ def descend(
 
     `losses` gives minus the log likelihood of each observation. The outer product of their
     gradients then estimates the Hessian (Berndt, Hall, Hall and Hausman), so that one pass for
-    each parameter buys a Newton step.
+    each parameter buys a Newton step. One that has no effect is not tried again.
     """
-    x, current = start, losses(start)
+    x, current, live = start, losses(start), np.arange(len(start))
     for count in range(1, MAX_STEPS + 1):
         on_step(count)
         nudges = np.diag(np.where(x + _NUDGE > high, -_NUDGE, _NUDGE))
-        slopes = np.array([(losses(x + nudge) - current) / nudge.sum() for nudge in nudges])
+        slopes = np.zeros((len(x), len(current)))
+        for k in live:
+            slopes[k] = (losses(x + nudges[k]) - current) / nudges[k, k]
+        live = np.flatnonzero(slopes.any(axis=1))
         gradient, hessian = slopes @ weights + x, (slopes * weights) @ slopes.T + np.eye(len(x))
         free = np.where(gradient > 0, x > low, x < high)
         step = np.zeros(len(x))

@@ -2,6 +2,8 @@
 
 The loss is the log loss of win, draw and loss, plus a fifth of that of the exact score given the
 outcome. A prior holds each parameter near its starting value, so a small file moves it little.
+Where matches have shots, xG or odds, the loss is the mean of that with them and that without, so
+that the parameters serve files of either sort.
 """
 
 from collections.abc import Callable
@@ -19,7 +21,7 @@ from formbook.evaluation.descent import MAX_STEPS, descend
 from formbook.evaluation.metrics import log_loss, outcomes_of, rps
 from formbook.goals.bounds import Within, bounds
 from formbook.goals.model import Model
-from formbook.goals.registry import configure, create, parameter_type
+from formbook.goals.registry import configure, create, parameter_type, to_toml, with_options
 from formbook.goals.scores import Floats, Rates, ScoreDistribution, outcome_chances
 
 MIN_MATCHES = 20
@@ -50,12 +52,7 @@ class Tuned:
 
     def to_toml(self) -> str:
         """A parameter file, whose path serves wherever a model's name does."""
-        tables = self.to_dict()
-        lines = ["# Written by `formbook tune`.", f'model = "{tables.pop("model")}"']
-        for name, table in tables.items():
-            lines += ["", f"[{name}]"]
-            lines += [f"{key} = {value}" for key, value in table.items() if value is not None]
-        return "\n".join(lines) + "\n"
+        return to_toml(self.to_dict(), "tune")
 
     def __repr__(self) -> str:
         return (
@@ -118,7 +115,13 @@ class _Trial:
 
     @property
     def weights(self) -> Floats:
-        return np.repeat([1, _EXACT_SCORE_WEIGHT], self.scored.height)
+        weights = np.repeat([1, _EXACT_SCORE_WEIGHT], self.scored.height)
+        return np.tile(weights / 2, 2) if self._has_evidence else weights
+
+    @property
+    def _has_evidence(self) -> bool:
+        figures = ("home_shots", "home_shots_on_target", "home_xg", "home_odds")
+        return any(self.history[name].count() for name in figures)
 
     def forecasts(self, model: Model) -> Rates:
         rows = np.arange(self.history.height - self.scored.height, self.history.height)
@@ -129,10 +132,14 @@ class _Trial:
         return float(rps(chances, outcomes_of(self.scored)).mean())
 
     def losses(self, model: Model, scores: ScoreDistribution | None = None) -> Floats:
+        models = [model, with_options(model, evidence=[])] if self._has_evidence else [model]
+        return np.concatenate([self._losses(each, scores or model.scores) for each in models])
+
+    def _losses(self, model: Model, scores: ScoreDistribution) -> Floats:
         """The log loss of each outcome, followed by that of each score given its outcome."""
         home, away = self.scored.select("home_score", "away_score").to_numpy().T
         chances, exact = np.empty((len(home), 3)), np.empty(len(home))
-        for rows, grids in (scores or model.scores).batches(self.forecasts(model)):
+        for rows, grids in scores.batches(self.forecasts(model)):
             chances[rows] = outcome_chances(grids)
             cells = (np.minimum(goals[rows], grids.shape[1] - 1) for goals in (home, away))
             exact[rows] = grids[np.arange(len(rows)), *cells]
@@ -145,9 +152,9 @@ class _Space:
     """A model's parameters and rho, as distances from their starting values in prior sds."""
 
     def __init__(self, configuration: dict[str, Any]) -> None:
-        self.name = configuration["model"]
+        self.configuration = configuration
         self.origin = configuration["parameters"] | {"rho": configuration["scores"]["rho"]}
-        self.ranges = bounds(parameter_type(self.name)) | {"rho": _RHO}
+        self.ranges = bounds(parameter_type(configuration["model"])) | {"rho": _RHO}
 
     def limits(self) -> tuple[Floats, Floats]:
         ends = [[r.distance(self.origin[key], end) for end in r] for key, r in self.ranges.items()]
@@ -158,7 +165,7 @@ class _Space:
         moves = zip(self.ranges.items(), x.tolist(), strict=True)
         values = {key: within.move(self.origin[key], step) for (key, within), step in moves}
         settings = asdict(replace(scores, rho=values.pop("rho")))
-        return configure({"model": self.name, "parameters": values, "scores": settings})
+        return configure(self.configuration | {"parameters": values, "scores": settings})
 
 
 def _with_best_dispersion(model: Model, trial: _Trial) -> ScoreDistribution:

@@ -1,13 +1,13 @@
 """The strengths' covariance inside the filter: a lower triangle, less some pending updates.
 
-The true matrix is `lower - pending.T @ pending`. Applying rank-one updates eight at a time passes
-through memory an eighth as often. Unlike BLAS, it rounds alike on any number of threads.
+The true matrix is `lower - pending.T @ pending`. Applying rank-one updates in blocks passes through
+memory far less often. Unlike BLAS, it rounds alike on any number of threads.
 """
 
 from formbook.goals.routine import routine
 from formbook.goals.scores import Floats
 
-DEFERRED = 8
+DEFERRED = 16  # a multiple of the eight that one pass along a row applies
 
 
 @routine
@@ -36,15 +36,24 @@ def lead_covariance(
 
 
 @routine
-def flush(lower: Floats, pending: Floats, known: int) -> None:
+def flush(lower: Floats, pending: Floats, waiting: int, known: int) -> None:
     """Apply the pending updates to the first `known` teams, and clear them."""
-    w = pending
     for i in range(known):
-        a, b, c, d, e, f, g, h = w[:, i]
         row = lower[i]
-        for j in range(i + 1):
-            first = a * w[0, j] + b * w[1, j] + c * w[2, j] + d * w[3, j]
-            row[j] -= first + (e * w[4, j] + f * w[5, j] + g * w[6, j] + h * w[7, j])
-    for k in range(DEFERRED):
+        for group in range(0, waiting, 8):
+            w = pending[group : group + 8]
+            a, b, c, d, e, f, g, h = w[:, i]
+            for j in range(i + 1):
+                first = a * w[0, j] + b * w[1, j] + c * w[2, j] + d * w[3, j]
+                row[j] -= first + (e * w[4, j] + f * w[5, j] + g * w[6, j] + h * w[7, j])
+    for k in range(waiting):
         for i in range(known):
-            w[k, i] = 0.0
+            pending[k, i] = 0.0
+
+
+@routine
+def mirror(lower: Floats, known: int) -> None:
+    """Make the matrix whole again."""
+    for i in range(known):
+        for j in range(i):
+            lower[j, i] = lower[i, j]

@@ -11,21 +11,21 @@ from numpy.typing import NDArray
 
 from formbook.errors import FormbookError
 from formbook.goals import belief, effects, paths, travel
-from formbook.goals.belief import Strengths, effect_on, strength_on
+from formbook.goals.belief import Strengths
+from formbook.goals.divisions import Divisions
 from formbook.goals.fixtures import (
     YEAR,
-    Fixtures,
-    Integers,
     Roll,
     appearances,
     canonical_order,
     day_number,
     encode,
-    goals,
     number,
     rating_table,
 )
 from formbook.goals.model import describe
+from formbook.goals.options import Options
+from formbook.goals.outlook import Outlook
 from formbook.goals.parameters import Parameters
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 
@@ -47,84 +47,72 @@ class Dynamic:
 
     parameters: Parameters
     scores: ScoreDistribution
+    options: Options = field(default_factory=Options)
     roll: Roll = field(default_factory=Roll, repr=False)
     strengths: Strengths = field(default_factory=_nobody, repr=False)
     learned: Mapping[str, Floats] = field(default_factory=dict, repr=False)
+    divisions: Divisions = field(default_factory=Divisions.empty, repr=False)
     circles: Floats = field(default_factory=lambda: np.zeros((0, 0)), repr=False)
     record: Floats = field(default_factory=lambda: np.zeros((0, 2)), repr=False)
+    gauges: Floats = field(default_factory=lambda: np.zeros((0, 3)), repr=False)
 
     @property
     def configuration(self) -> dict[str, Any]:
-        return describe(self.name, self.parameters, self.scores)
+        return describe(self.name, self.parameters, self.scores) | self.options.tables()
 
     def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
+        # Numba is slow to import, and only learning needs it.
+        from formbook.goals import filtering, readings
+
         p, order = self.parameters, canonical_order(results)
         results = results[order]
-        fixtures, roll = encode(results, self.roll)
-        strengths, circles = self._strengths(roll), self._circles(roll)
-        others, journey = effects.unpack(p, roll, self.learned), np.zeros(results.height)
-
-        from formbook.goals import filtering  # Numba is slow to import, and only learning needs it
-
-        filtering.journeys(circles, fixtures, journey)
-        design, known = effects.design(p, roll, fixtures, journey), len(self.roll.teams)
-        forecasts = filtering.run(p, fixtures, goals(results), design, strengths, others, known)
+        f, roll = encode(results, self.roll)
+        view, circles, journey = self._outlook(roll), self._circles(roll), np.zeros(results.height)
+        seen, roll, gauges = readings.read(
+            p, self.options, self.scores.rho, results, roll, self.gauges
+        )
+        filtering.journeys(circles, f, journey)
+        design, known = effects.design(p, roll, f, journey), len(self.roll.teams)
+        forecasts = np.empty((results.height, 4))
+        for rows in view.spells(f):
+            known = filtering.run(p, f, seen, design, view.s, view.e, rows, known, forecasts)
         model = replace(
             self,
             roll=roll,
-            strengths=strengths,
-            learned=effects.pack(p, roll, others),
+            strengths=view.s,
+            learned=effects.pack(p, roll, view.e),
+            divisions=view.divisions,
             circles=circles,
-            record=appearances(fixtures, self.record, len(roll.teams)),
+            record=appearances(f, self.record, len(roll.teams)),
+            gauges=gauges,
         )
         return model, self._rates(*forecasts[np.argsort(order)].T)
 
     def rates(self, fixtures: pl.DataFrame) -> Rates:
-        p = self.parameters
-        f, roll = encode(fixtures, self.roll)
-        s = self._strengths(roll)
-        design = effects.design(p, roll, f, travel.journeys(self._circles(roll), f))
-        home, home_gained = self._side(s, f, f.home, f.away)
-        away, away_gained = self._side(s, f, f.away, f.home)
-        gap, total = belief.meeting(p, s, home, away, design.scale, f.at_home)
-        own = np.diagonal(s.covariance)
-        doubt = own[f.home] + own[f.away] - 2 * s.covariance[f.home, f.away]
-        others = effects.unpack(p, roll, self.learned)
-        mean, variance = effect_on(others, design.slot, f.day[:, None])
-        mean, variance = mean * design.loading, variance * design.rated
-        return self._rates(
-            gap + design.offset + mean[:, design.in_gap].sum(axis=1),
-            total + mean[:, ~design.in_gap].sum(axis=1),
-            doubt + home_gained + away_gained + variance[:, design.in_gap].sum(axis=1),
-            variance[:, ~design.in_gap].sum(axis=1),
-        )
+        order = canonical_order(fixtures)
+        f, roll = encode(fixtures[order], self.roll)
+        design = effects.design(self.parameters, roll, f, travel.journeys(self._circles(roll), f))
+        view, forecasts = self._outlook(roll), np.empty((fixtures.height, 4))
+        for start, stop in view.spells(f):
+            forecasts[order[start:stop]] = view.moments(f, design, slice(start, stop))
+        return self._rates(*forecasts.T)
 
     def errors(self, teams: Sequence[str], on: date) -> Floats:
-        chosen, names = number(pl.Series(teams, dtype=pl.String), self.roll.teams)
-        _, covariance, _, pace_variance = self._teams(self.roll._replace(teams=names), chosen, on)
-        strength, pace = paths.cholesky(covariance), np.diag(np.sqrt(pace_variance))
+        shared, own, pace = self._doubts(teams, [on])
+        strength = paths.cholesky(shared + np.diag(own.ravel()))
+        pace = np.diag(np.sqrt(pace.ravel()))
         return np.block([[strength, pace], [strength, -pace]])
 
     def errors_over(self, teams: Sequence[str], days: Sequence[date]) -> Floats:
-        chosen, names = number(pl.Series(teams, dtype=pl.String), self.roll.teams)
-        p, roll = self.parameters, self.roll._replace(teams=names)
-        s, on = self._strengths(roll), np.array([day_number(day) for day in days])
-        others, slots = effects.unpack(p, roll, self.learned), effects.slots(p, roll)
-
-        def fading(name: str) -> Floats:
-            variance = effect_on(others, slots[name][chosen, None], on)[1]
-            return paths.across_days(variance, on / YEAR, effects.laws(p)[name].lifetime)
-
-        gained = strength_on(p, s, chosen[:, None], on)[1]
-        gained[chosen >= len(self.roll.teams)] = belief.debut(p, s, on)[1]
-        form, pace = (sum(map(fading, names)) for names in (effects.FORM, effects.PACE))
-        drift = paths.across_days(gained, on / YEAR)
-        return paths.factor(s.covariance[np.ix_(chosen, chosen)], drift + form, np.asarray(pace))
+        return paths.factor(*self._doubts(teams, days))
 
     def ratings(self, on: date) -> pl.DataFrame:
         """Log-rate ratings, with 0 for the mean of the teams that have played lately."""
-        everyone = np.arange(len(self.roll.teams))
-        strength, covariance, pace, _ = self._teams(self.roll, everyone, on)
+        view, everyone, day = self._outlook(self.roll), np.arange(len(self.record)), day_number(on)
+        view.reach(everyone, day, together=False)
+        strength, pace = view.means(everyone, day)
+        covariance, own, _ = view.doubts(everyone, np.array([day]))
+        covariance += np.diag(own.ravel())
         last_played = self.record[:, 1]
         active = last_played >= last_played.max(initial=-np.inf) - _ACTIVE_DAYS
         weights = active / max(active.sum(), 1)
@@ -141,7 +129,8 @@ class Dynamic:
 
     def state(self) -> dict[str, NDArray[Any]]:
         names = {key: np.array(value, str) for key, value in self.roll._asdict().items()}
-        floats = {**self.strengths._asdict(), "circles": self.circles, "record": self.record}
+        floats = self.strengths._asdict() | self.divisions._asdict()
+        floats |= {"circles": self.circles, "record": self.record, "gauges": self.gauges}
         lower = np.tri(len(self.roll.teams), dtype=bool)
         return {**names, **floats, **self.learned, **{k: floats[k][lower] for k in _SYMMETRIC}}
 
@@ -157,19 +146,21 @@ class Dynamic:
             roll=roll,
             strengths=Strengths(*map(read, Strengths._fields)),
             learned={key: read(key) for key in effects.laws(self.parameters) if key in state},
+            divisions=Divisions(*map(read, Divisions._fields)),
+            gauges=read("gauges"),
             circles=read("circles"),
             record=read("record"),
         )
 
-    def _strengths(self, roll: Roll) -> Strengths:
-        """A copy of the strengths, with an empty place for each debutant of the roll."""
+    def _outlook(self, roll: Roll) -> Outlook:
+        """A copy of the beliefs, with an empty place for each debutant of the roll."""
         if len(roll.teams) > MAX_TEAMS:
             raise FormbookError(
                 f"These matches have {len(roll.teams):,} teams, and the dynamic model rates at "
                 f"most {MAX_TEAMS:,} together. Split them into pools, or use the model elo."
             )
         s, new = self.strengths, (0, len(roll.teams) - len(self.roll.teams))
-        return Strengths(
+        strengths = Strengths(
             mean=np.pad(s.mean, new),
             covariance=np.pad(s.covariance, new),
             company=np.pad(s.company, new),
@@ -177,35 +168,21 @@ class Dynamic:
             par=s.par.copy(),
             founded=s.founded.copy(),
         )
+        p, divisions = self.parameters, self.divisions.widened(roll)
+        others = effects.unpack(p, roll, self.learned)
+        return Outlook(p, self.options, roll, divisions, strengths, others)
 
     def _circles(self, roll: Roll) -> Floats:
         return np.pad(self.circles, (0, len(roll.teams) - len(self.roll.teams)))
 
-    def _side(
-        self, s: Strengths, f: Fixtures, team: Integers, opponent: Integers
-    ) -> tuple[Floats, Floats]:
-        """Mean strength on each match day, and the variance beyond that in `s`."""
-        p, known = self.parameters, len(self.roll.teams)
-        mean, gained = strength_on(p, s, team, f.day)
-        beside = belief.placing(p, strength_on(p, s, opponent, f.day)[0], s.company[opponent])
-        shift, variance = belief.debut(p, s, f.day)
-        first = np.where(opponent < known, beside, s.par[0]) + shift
-        new = team >= known
-        mean[new], gained[new] = first[new], variance[new]
-        return mean, gained
-
-    def _teams(self, roll: Roll, teams: Integers, on: date) -> tuple[Floats, ...]:
-        """Mean and covariance of strength, form included; then mean and variance of pace."""
-        p, day, s = self.parameters, day_number(on), self._strengths(roll)
-        others, slots = effects.unpack(p, roll, self.learned), effects.slots(p, roll)
-        (form, form_variance), pace = (
-            np.sum([effect_on(others, slots[name][teams], day) for name in names], axis=0)
-            for names in (effects.FORM, effects.PACE)
+    def _doubts(self, teams: Sequence[str], days: Sequence[date]) -> tuple[Floats, Floats, Floats]:
+        chosen, names = number(pl.Series(teams, dtype=pl.String), self.roll.teams)
+        view, on = (
+            self._outlook(self.roll._replace(teams=names)),
+            np.array([*map(day_number, days)]),
         )
-        strength, gained = strength_on(p, s, teams, day)
-        gained = np.where(teams < len(self.roll.teams), gained, belief.debut(p, s, day)[1])
-        covariance = s.covariance[np.ix_(teams, teams)] + np.diag(gained + form_variance)
-        return strength + form, covariance, *pace
+        view.reach(chosen, on[0], together=True)
+        return view.doubts(chosen, on)
 
     def _rates(self, gap: Floats, total: Floats, gap_var: Floats, total_var: Floats) -> Rates:
         home, away, _, _ = belief.log_rates(self.parameters, gap, total)

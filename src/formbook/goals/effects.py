@@ -35,6 +35,7 @@ class Design(NamedTuple):
     rated: NDArray[np.bool_]  # (k,) whether it is part of a team's rating
     scale: Floats  # (n,) the loading of the difference in strength
     offset: Floats  # (n,) the part of the gap that is known, not learned
+    odds_slot: Integers  # (n,) the effect by which the total that odds imply exceeds the true one
 
 
 def laws(p: Parameters) -> dict[str, Law]:
@@ -47,6 +48,7 @@ def laws(p: Parameters) -> dict[str, Law]:
         "ground": Law("team", p.ground_variance, lifetime=p.ground_years),
         "tournament_level": Law("tournament", p.tournament_level_variance),
         "tournament_home": Law("tournament", p.tournament_home_variance),
+        "odds_total": Law("tournament", variance=0.01, drift=0.002),
     }
 
 
@@ -102,4 +104,5 @@ def design(p: Parameters, roll: Roll, f: Fixtures, journey: Floats) -> Design:
         rated=np.array([name in FORM + PACE for name, _, _ in terms]),
         scale=np.where(f.importance == Importance.FRIENDLY, p.friendly_gap, 1.0),
         offset=p.travel * journey,
+        odds_slot=positions["odds_total"][f.tournament],
     )

@@ -1,4 +1,4 @@
-"""The compiled pass over history: a Kalman filter whose observations are goals.
+"""The compiled pass over history: a Kalman filter whose observations are goals and odds.
 
 All matches of a date are forecast, then absorbed in turn. Time passes for a team only when it
 plays, which is exact because teams drift independently.
@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from formbook.compiled import kernel
 from formbook.goals import belief, travel
 from formbook.goals.belief import Effects, Strengths
-from formbook.goals.covariance import DEFERRED, flush, lead_covariance, lead_variance
+from formbook.goals.covariance import DEFERRED, flush, lead_covariance, lead_variance, mirror
 from formbook.goals.effects import Design
-from formbook.goals.fixtures import Fixtures, Goals
-from formbook.goals.observation import Evidence, Moments, weigh
+from formbook.goals.fixtures import Fixtures
+from formbook.goals.observation import Evidence, Moments, after, joined, weigh, weigh_odds
 from formbook.goals.parameters import Parameters
+from formbook.goals.readings import Readings
 from formbook.goals.routine import routine
 from formbook.goals.scores import Floats
 
@@ -31,35 +32,26 @@ _meeting = routine(belief.meeting)
 _remoteness = routine(travel.remoteness)
 
 
-def run(
-    p: Parameters, f: Fixtures, goals: Goals, d: Design, s: Strengths, e: Effects, known: int
-) -> Floats:
-    """Absorb matches into `s` and `e`, in place. Returns each one's forecast `Moments`, (n, 4).
-
-    Teams must be numbered in order of appearance; the first `known` have played before.
-    """
-    forecasts = np.empty((len(f.day), 4))
-    pending = np.zeros((DEFERRED, len(s.mean)))
-    _run(p, f, goals, d, s, e, known, pending, forecasts)
-    upper = ~np.tri(len(s.mean), dtype=bool)
-    s.covariance[upper] = s.covariance.T[upper]
-    return forecasts
-
-
 @kernel
-def _run(
+def run(
     p: Parameters,
     f: Fixtures,
-    goals: Goals,
+    readings: Readings,
     d: Design,
     s: Strengths,
     e: Effects,
+    rows: tuple[int, int],
     known: int,
-    pending: Floats,
     forecasts: Floats,
-) -> None:
-    start, every_term = 0, d.rated | True
-    while start < len(f.day):
+) -> int:
+    """Absorb a run of rows into `s` and `e`, and put each one's `Moments` in `forecasts`.
+
+    Teams must be numbered in order of appearance. The first `known` have played before, and the
+    new count is returned.
+    """
+    (start, end), every_term = rows, d.rated | True
+    pending, waiting = np.zeros((DEFERRED, len(s.mean))), 0
+    while start < end:
         stop, veterans = _end_of_day(f.day, start), known
         s.founded[0] = min(s.founded[0], f.day[start])
         for match in range(start, stop):
@@ -74,16 +66,37 @@ def _run(
             for k in range(4):
                 forecasts[match, k] = forecast[k]
         for match in range(start, stop):
-            home, away, column = f.home[match], f.away[match], pending[match % DEFERRED]
-            lead_covariance(s.covariance, pending, match % DEFERRED, home, away, known)
+            home, away, column = f.home[match], f.away[match], pending[waiting]
+            lead_covariance(s.covariance, pending, waiting, home, away, known)
             doubt = d.scale[match] ** 2 * (column[home] - column[away])
-            evidence = weigh(p, _moments(p, f, d, s, e, match, doubt, every_term), goals, match)
+            prior = _moments(p, f, d, s, e, match, doubt, every_term)
+            priced = _weigh_odds(p, prior, readings, e, d.odds_slot[match], f.day[match], match)
+            evidence = joined(prior, priced, weigh(p, after(prior, priced), readings, match))
             _note_company(s, home, away)
             _update_strengths(s.mean, column, known, d.scale[match], evidence)
             _update_effects(d, e, match, evidence)
-            if match % DEFERRED == DEFERRED - 1 or match == len(f.day) - 1:
-                flush(s.covariance, pending, known)
+            waiting += 1
+            if waiting == DEFERRED or match == end - 1:
+                flush(s.covariance, pending, waiting, known)
+                waiting = 0
         start = stop
+    mirror(s.covariance, known)
+    return known
+
+
+@routine
+def _weigh_odds(
+    p: Parameters, prior: Moments, readings: Readings, e: Effects, slot: int, day: float, match: int
+) -> Evidence:
+    """What a match's odds say, if it has any. They also teach the bias of their own total."""
+    home, away = readings.market[match, 0], readings.market[match, 1]
+    if math.isnan(home):
+        return Evidence(0.0, 0.0, 0.0, 0.0)
+    bias, doubt = _effect_on(e, slot, day)
+    evidence = weigh_odds(p, prior, home, away, bias, doubt)
+    e.mean[slot], e.clock[slot] = bias + doubt * evidence.total_push, day
+    e.variance[slot] = doubt * (1 - doubt * evidence.total_shrink)
+    return evidence
 
 
 @routine

@@ -50,10 +50,12 @@ def day_number(on: date) -> float:
 
 
 class Roll(NamedTuple):
-    """The teams and tournaments that a model has met, numbered in order of appearance."""
+    """The names that a model has met, numbered in order of appearance."""
 
     teams: tuple[str, ...] = ()
     tournaments: tuple[str, ...] = ()
+    seasons: tuple[str, ...] = ()
+    gauges: tuple[str, ...] = ()
 
 
 class Fixtures(NamedTuple):
@@ -63,6 +65,7 @@ class Fixtures(NamedTuple):
     home: Integers
     away: Integers
     tournament: Integers
+    season: Integers  # -1 if unknown
     importance: Integers
     at_home: Floats  # 1, or 0 on neutral ground
     host: Integers  # the team that `country` names, or -1
@@ -81,16 +84,18 @@ def encode(matches: pl.DataFrame, roll: Roll) -> tuple[Fixtures, Roll]:
     team, teams = number(sides, roll.teams)
     labels = matches["tournament"].cast(pl.String).fill_null("")
     tournament, tournaments = number(labels, roll.tournaments)
+    _, seasons = number(matches["season"].drop_nulls(), roll.seasons)
     fixtures = Fixtures(
         day=matches["date"].cast(pl.Int32).cast(pl.Float64).fill_null(-np.inf).to_numpy().copy(),
         home=team[::2].copy(),
         away=team[1::2].copy(),
         tournament=tournament,
+        season=_positions(matches["season"], seasons),
         importance=np.array([importance(name) for name in tournaments], np.int64)[tournament],
         at_home=1.0 - matches["neutral"].cast(pl.Boolean).fill_null(False).to_numpy(),
         host=_positions(matches["country"], teams),
     )
-    return fixtures, Roll(teams, tournaments)
+    return fixtures, Roll(teams, tournaments, seasons, roll.gauges)
 
 
 def number(names: pl.Series, known: Sequence[str]) -> tuple[Integers, tuple[str, ...]]:

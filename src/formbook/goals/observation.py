@@ -1,11 +1,11 @@
-"""What one score says about the gap and the total of its match."""
+"""What a score, or the odds before it, say about the gap and the total of a match."""
 
 import math
 from typing import NamedTuple
 
 from formbook.goals import belief
-from formbook.goals.fixtures import Goals
 from formbook.goals.parameters import Parameters
+from formbook.goals.readings import Readings
 from formbook.goals.routine import routine
 
 _NEWTON_STEPS = 50
@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
 
 
 @routine
-def weigh(p: Parameters, prior: Moments, goals: Goals, match: int) -> Evidence:
+def weigh(p: Parameters, prior: Moments, goals: Readings, match: int) -> Evidence:
     """Laplace's approximation for one score, whose two log rates have some noise of their own.
 
     With S their prior covariance, Newton's method finds the mode at mean + S (u, v), and
@@ -49,8 +49,7 @@ def weigh(p: Parameters, prior: Moments, goals: Goals, match: int) -> Evidence:
     ha = prior.total_variance + home_slope * away_slope * prior.gap_variance
     home_rate = _typical_rate(p, goals.exposure[match] * math.exp(home), hh)
     away_rate = _typical_rate(p, goals.exposure[match] * math.exp(away), aa)
-    margin = goals.home[match] - goals.away[match]
-    bonus = p.result_bonus * _surprise(margin, home_rate, away_rate)
+    bonus = p.result_bonus * _surprise(goals.margin[match], home_rate, away_rate)
     u = v = 0.0
     for _ in range(_NEWTON_STEPS):
         x, y = home_rate * math.exp(hh * u + ha * v), away_rate * math.exp(ha * u + aa * v)
@@ -65,6 +64,54 @@ def weigh(p: Parameters, prior: Moments, goals: Goals, match: int) -> Evidence:
             break
     gap_shrink = a * home_slope**2 + 2 * b * home_slope * away_slope + c * away_slope**2
     return Evidence(home_slope * u + away_slope * v, gap_shrink, u + v, a + 2 * b + c)
+
+
+@routine
+def weigh_odds(
+    p: Parameters, prior: Moments, home: float, away: float, bias: float, doubt: float
+) -> Evidence:
+    """The log rates that odds imply, as normal readings. Their total has a `bias`, in `doubt`.
+
+    The chance of a draw fixes their total only loosely, so the gap is read at the model's own
+    total: equal chances need a gap in proportion to one over the root of the scoring rate. A
+    reading far from the prior counts for less, as under Student's t.
+    """
+    our_home, our_away, home_slope, away_slope = _log_rates(p, prior.gap, prior.total)
+    excess, slope = (home + away - our_home - our_away) / 2, (home_slope - away_slope) / 2
+    error = (p.odds_scale * (home - away) * math.exp(excess / 2) - our_home + our_away) / 2
+    spread = slope * slope * prior.gap_variance + p.odds_variance
+    spread += p.odds_outliers * p.odds_variance * error * error / spread
+    total_spread = prior.total_variance + p.odds_total_variance + doubt
+    return Evidence(
+        slope * error / spread,
+        slope * slope / spread,
+        (excess - bias) / total_spread,
+        1 / total_spread,
+    )
+
+
+@routine
+def after(prior: Moments, e: Evidence) -> Moments:
+    gap, total, gap_variance, total_variance = prior
+    return Moments(
+        gap + gap_variance * e.gap_push,
+        total + total_variance * e.total_push,
+        gap_variance * (1 - gap_variance * e.gap_shrink),
+        total_variance * (1 - total_variance * e.total_shrink),
+    )
+
+
+@routine
+def joined(prior: Moments, first: Evidence, second: Evidence) -> Evidence:
+    """Two pieces of evidence as one, where the second was weighed `after` the first."""
+    gap = 1 - prior.gap_variance * first.gap_shrink
+    total = 1 - prior.total_variance * first.total_shrink
+    return Evidence(
+        first.gap_push + gap * second.gap_push,
+        first.gap_shrink + gap * gap * second.gap_shrink,
+        first.total_push + total * second.total_push,
+        first.total_shrink + total * total * second.total_shrink,
+    )
 
 
 @routine

@@ -7,6 +7,8 @@ from formbook.goals.bounds import Within
 Variance = Annotated[float, Within(1e-5, 2)]
 Years = Annotated[float, Within(0.05, 200)]
 Slope = Annotated[float, Within(-0.3, 0.3)]
+Share = Annotated[float, Within(0, 1)]
+Precision = Annotated[float, Within(0.2, 8)]
 
 
 class Parameters(NamedTuple):
@@ -15,7 +17,7 @@ class Parameters(NamedTuple):
     # Entering the pool
     founder_variance: Variance
     debut_variance: Variance
-    debut_pull: Annotated[float, Within(0, 1)]
+    debut_pull: Share
     debut_shift: Annotated[float, Within(-1, 0.5)]
 
     # Moving with time
@@ -48,4 +50,28 @@ class Parameters(NamedTuple):
 
     # Learning from a score
     noise: Variance
-    result_bonus: Annotated[float, Within(0, 1)]
+    result_bonus: Share
+
+    # Learning from other evidence
+    shots_weight: Share
+    on_target_weight: Share
+    shots_stretch: Annotated[float, Within(0.5, 3)]
+    shots_precision: Precision
+    xg_weight: Share
+    xg_precision: Precision
+    odds_variance: Variance
+    odds_total_variance: Variance
+    odds_scale: Annotated[float, Within(0.7, 1.4)]
+    odds_outliers: Share
+
+    # A new season
+    persistence: Annotated[float, Within(0, 1.2)]
+    summer_variance: Variance
+    tier_variance: Variance
+    newcomer_variance: Variance
+    promoted_share: Annotated[float, Within(0, 2)]
+    relegated_share: Annotated[float, Within(0, 2)]
+    baseline_variance: Variance
+    move_variance: Variance
+    promotion_shift: Slope
+    relegation_shift: Slope

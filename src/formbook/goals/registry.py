@@ -1,8 +1,10 @@
 """Match models by name, and the parameter files that configure them."""
 
+import json
 import tomllib
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from formbook.goals.dynamic import Dynamic
 from formbook.goals.elo import Elo, EloParameters
 from formbook.goals.kinds import KINDS, kind_of
 from formbook.goals.model import Model
+from formbook.goals.options import CHOICES, EVIDENCE, OPENING_RANGES, Opening, Options
 from formbook.goals.parameters import Parameters
 from formbook.goals.scores import ScoreDistribution
 
@@ -24,6 +27,7 @@ _BUILDERS: dict[str, tuple[Any, type]] = {
 _SHIPPED = Path(__file__).parents[1] / "catalog" / "models"
 
 MODELS = tuple(_BUILDERS)
+GOALS_ALONE = "dynamic-goals"
 
 
 def create(
@@ -35,6 +39,8 @@ def create(
     """
     if kind is not None and kind not in KINDS:
         raise FormbookError(f'Unknown kind "{kind}". Use {" or ".join(KINDS)}.')
+    if model == GOALS_ALONE:
+        return with_options(create("dynamic", history, kind=kind), evidence=[])
     if model in MODELS:
         kind = kind or ("nations" if history is None else kind_of(history))
         return _load(_SHIPPED / f"{model}-{kind}.toml")
@@ -43,13 +49,15 @@ def create(
         return _load(path)
     raise FormbookError(
         f'Unknown model "{model}".{did_you_mean(str(model), MODELS)} '
-        f"Use {', '.join(MODELS)} or a file written by `formbook tune`."
+        f"Use {', '.join(MODELS)}, {GOALS_ALONE} or a file written by `formbook tune`."
     )
 
 
 def configure(configuration: Mapping[str, Any]) -> Model:
     """The inverse of `Model.configuration`, with every value checked."""
-    _refuse_unknown(configuration, ["model", "parameters", "scores", "fit"], "the file")
+    _refuse_unknown(
+        configuration, ["model", "parameters", "scores", "fit", "options", "openings"], "the file"
+    )
     name = configuration.get("model")
     if name not in MODELS:
         choices = " or ".join(f'model = "{choice}"' for choice in MODELS)
@@ -60,11 +68,38 @@ def configure(configuration: Mapping[str, Any]) -> Model:
     for key, (low, high) in ranges.items():
         if key not in values:
             raise FormbookError(f"[parameters] lacks {key}.")
-        if not low <= values[key] <= high:
-            raise FormbookError(f"{key} is {values[key]:g}; it must be from {low:g} to {high:g}.")
+        _check_range(key, values[key], low, high)
     scores = _numbers(configuration, "scores", [field.name for field in fields(ScoreDistribution)])
     model: Model = builder(parameters(**values), ScoreDistribution(**scores))
+    if isinstance(model, Dynamic):
+        return replace(model, options=_options(configuration))
+    if configuration.keys() & {"options", "openings"}:
+        raise FormbookError(f"{name} takes no options and no openings.")
     return model
+
+
+def with_options(model: Model, **options: Any) -> Model:
+    """A blank model with some of its options changed, if it has options."""
+    configuration = model.configuration
+    if "options" not in configuration:
+        return model
+    return configure(configuration | {"options": configuration["options"] | options})
+
+
+def to_toml(configuration: Mapping[str, Any], command: str) -> str:
+    """A parameter file, whose path serves wherever a model's name does."""
+    tables = dict(configuration)
+    lines = [f"# Written by `formbook {command}`.", f'model = "{tables.pop("model")}"']
+    for name, content in tables.items():
+        many = isinstance(content, list)
+        for table in content if many else [content]:
+            lines += ["", f"[[{name}]]" if many else f"[{name}]"]
+            lines += [f"{k} = {_literal(k, v)}" for k, v in table.items() if v is not None]
+    return "\n".join(lines) + "\n"
+
+
+def _literal(key: str, value: Any) -> str:
+    return str(value) if key in ("date", "first", "last") else json.dumps(value, ensure_ascii=False)
 
 
 def parameter_type(name: str) -> type:
@@ -84,11 +119,49 @@ def _load(path: Path) -> Model:
     raise FormbookError(f"{path}: {problem} `formbook tune FILE --out {path.name}` writes it anew.")
 
 
-def _numbers(configuration: Mapping[str, Any], section: str, keys: list[str]) -> dict[str, float]:
+def _options(configuration: Mapping[str, Any]) -> Options:
+    table = _table(configuration, "options", [*CHOICES, "evidence"])
+    for key, choices in CHOICES.items():
+        if table.get(key, choices[0]) not in choices:
+            raise FormbookError(f"{key} is {table[key]!r}; it must be one of {', '.join(choices)}.")
+    evidence, openings = table.get("evidence", [*EVIDENCE]), configuration.get("openings", [])
+    if not isinstance(evidence, list) or any(kind not in EVIDENCE for kind in evidence):
+        raise FormbookError(f"evidence is {evidence!r}; it must be some of {list(EVIDENCE)}.")
+    if not isinstance(openings, list) or not all(isinstance(each, Mapping) for each in openings):
+        raise FormbookError("each opening must be a table, headed [[openings]].")
+    if openings and table.get("summer", "none") == "none":
+        raise FormbookError('[[openings]] need a summer other than "none".')
+    chosen = {key: table[key] for key in CHOICES if key in table}
+    return Options(**chosen, evidence=tuple(evidence), openings=tuple(map(_opening, openings)))
+
+
+def _opening(table: Mapping[str, Any]) -> Opening:
+    rest = dict(table)
+    try:
+        known, team = date.fromisoformat(str(rest.pop("date", ""))), rest.pop("team", None)
+    except ValueError:
+        raise FormbookError("each opening needs a date, as in date = 2026-07-01.") from None
+    values = _numbers({"openings": rest}, "openings", list(OPENING_RANGES))
+    for key, value in values.items():
+        _check_range(key, value, *OPENING_RANGES[key])
+    return Opening(known, team and str(team), **values)
+
+
+def _check_range(key: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise FormbookError(f"{key} is {value:g}; it must be from {low:g} to {high:g}.")
+
+
+def _table(configuration: Mapping[str, Any], section: str, keys: list[str]) -> Mapping[str, Any]:
     table = configuration.get(section, {})
     if not isinstance(table, Mapping):
         raise FormbookError(f"{section} must be a table, headed [{section}].")
     _refuse_unknown(table, keys, f"[{section}]")
+    return table
+
+
+def _numbers(configuration: Mapping[str, Any], section: str, keys: list[str]) -> dict[str, float]:
+    table = _table(configuration, section, keys)
     given = {key: value for key, value in table.items() if value is not None}
     for key, value in given.items():
         if type(value) not in (int, float) or not abs(value) < 1e9:

@@ -1,0 +1,192 @@
+"""Opening priors for a division's coming season, from squad values and retained minutes."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from formbook.data.matches import PLAYED
+from formbook.data.names import teams_of
+from formbook.errors import FormbookError
+from formbook.goals.model import Model
+from formbook.goals.options import OPENING_RANGES, Opening
+from formbook.goals.scores import Floats
+
+_PENALTY = 1.0
+_FEWEST_ROWS = 16
+_LEAST_VARIANCE = 1e-4
+_HALF_SEASON = timedelta(150)
+
+
+class Slopes(NamedTuple):
+    """A regression, in the inputs' own units."""
+
+    intercept: float
+    of: Floats
+
+    def predict(self, inputs: Floats) -> Floats:
+        return np.asarray(self.intercept + inputs @ self.of)
+
+
+def ridge(inputs: Floats, target: Floats) -> Slopes:
+    """Ridge regression on standardised inputs, with a free intercept."""
+    centre, spread = inputs.mean(axis=0), inputs.std(axis=0)
+    spread[spread < 1e-12] = 1
+    z = (inputs - centre) / spread
+    slopes = np.linalg.solve(z.T @ z + _PENALTY * np.eye(len(centre)), z.T @ target) / spread
+    return Slopes(float(target.mean() - centre @ slopes), slopes)
+
+
+class Regressions:
+    """Staying clubs' mid-season ratings from `worth` and their closing `attack` and `defence`.
+
+    Defence also has continuity: its closing rating times the excess of minutes `retained`.
+    """
+
+    def __init__(self, clubs: pl.DataFrame) -> None:
+        self.usual = clubs.select(pl.col("retained").mean().fill_null(0)).item()
+        self.attack, self.defence = (
+            ridge(inputs, clubs[f"later_{side}"].to_numpy())
+            for side, inputs in zip(("attack", "defence"), self._inputs(clubs), strict=True)
+        )
+
+    def means(self, clubs: pl.DataFrame) -> Floats:
+        """Attack and defence, as (n, 2)."""
+        attack, defence = self._inputs(clubs)
+        return np.column_stack([self.attack.predict(attack), self.defence.predict(defence)])
+
+    def persistence(self, clubs: pl.DataFrame) -> Floats:
+        """That of strength, which is the mean of attack and defence."""
+        excess = clubs["retained"].fill_null(self.usual).to_numpy() - self.usual
+        both = self.attack.of[1] + self.defence.of[1] + self.defence.of[2] * excess
+        return np.asarray(np.clip(both / 2, *OPENING_RANGES["persistence"]))
+
+    def _inputs(self, clubs: pl.DataFrame) -> tuple[Floats, Floats]:
+        continuity = (pl.col("defence") * (pl.col("retained") - self.usual)).fill_null(0)
+        defence = clubs.select("worth", "defence", continuity=continuity)
+        return clubs.select("worth", "attack").to_numpy(), defence.to_numpy()
+
+
+def fit_openings(
+    model: Model, matches: pl.DataFrame, squads: pl.DataFrame, cutoff: date
+) -> list[Opening]:
+    """Priors for the season that begins in the cutoff's year, from what was known before it.
+
+    `squads` has `year` (of a season's start), `team`, `value`, `retained` and `date`. Of matches
+    from the cutoff on, only the clubs' names are read, to check that none lacks a value.
+    """
+    *past, coming = _seasons(model, matches, squads, cutoff)
+    staying = [clubs.drop_nulls("attack") for clubs in past]
+    if sum(map(len, staying)) < _FEWEST_ROWS:
+        raise FormbookError(
+            f"Priors need at least {_FEWEST_ROWS} clubs that stayed in the division, over the "
+            f"seasons before {cutoff.year}. Give earlier squad values, and the results before them."
+        )
+    fitted, variance = Regressions(pl.concat(staying)), _error_variance(staying)
+    stayers, promoted = coming.drop_nulls("attack"), coming.filter(pl.col("attack").is_null())
+
+    # The filter applies the persistence itself, so an opening holds what is left of the mean.
+    closing, kept = stayers.select("attack", "defence").to_numpy(), fitted.persistence(stayers)
+    shifts = fitted.means(stayers) - closing + ((1 - kept) * closing.mean(axis=1))[:, None]
+    parity = np.outer(promoted["worth"], [fitted.attack.of[0], fitted.defence.of[0]])
+    return [
+        Opening(cutoff, team, *_rounded(*shift, persistence, variance))
+        for team, shift, persistence in zip(stayers["team"], shifts, kept, strict=True)
+    ] + [
+        Opening(cutoff, team, *_rounded(*shift, None, None, retained))
+        for team, shift, retained in zip(
+            promoted["team"], parity, promoted["retained"], strict=True
+        )
+    ]
+
+
+def _rounded(*values: float | None) -> list[float | None]:
+    return [None if value is None else round(float(value), 5) for value in values]
+
+
+def _error_variance(seasons: Sequence[pl.DataFrame]) -> float | None:
+    """The variance of errors in strength made one season ahead, if any could be made."""
+    errors = [
+        clubs.select("later_attack", "later_defence").to_numpy()
+        - Regressions(pl.concat(seasons[:k])).means(clubs)
+        for k, clubs in enumerate(seasons)
+        if sum(map(len, seasons[:k])) >= _FEWEST_ROWS and len(clubs)
+    ]
+    if not errors:
+        return None
+    return max(float(np.vstack(errors).mean(axis=1).var()), _LEAST_VARIANCE)
+
+
+def _seasons(
+    model: Model, matches: pl.DataFrame, squads: pl.DataFrame, cutoff: date
+) -> list[pl.DataFrame]:
+    """A table of clubs for each earlier season that has values and results, then the coming one."""
+    results = matches.filter(PLAYED, pl.col("date") < cutoff).sort("date")
+    tables = []
+    for year in sorted({*squads["year"].filter(squads["year"] < cutoff.year), cutoff.year}):
+        listed = squads.filter(year=year)
+        rows = _division(matches, listed["team"], year, cutoff)
+        before = _division(results, listed["team"], year - 1, cutoff)
+        days = rows["date"].drop_nulls().sort()
+        if year == cutoff.year:
+            if before.is_empty() or (len(days) and days[0] < cutoff):
+                raise FormbookError(
+                    f"--cutoff {cutoff} must fall before the season of {year} begins, with squad "
+                    "values for that season and the results of the one before."
+                )
+            clubs = _covered(listed, teams_of(rows), len(teams_of(before)), year, cutoff)
+        elif len(days) and before.height:
+            clubs = _covered(listed, teams_of(rows), 0, year, days[0])
+            winter = min(date(year + 1, 1, 1), days[0] + _HALF_SEASON)
+            later = _ratings(model, results.filter(pl.col("date") < winter), teams_of(rows))
+            clubs = clubs.join(
+                later.select("team", pl.exclude("team").name.prefix("later_")), "team"
+            )
+        else:
+            continue
+        closed = results.filter(pl.col("date") <= before["date"].max())
+        tables.append(clubs.join(_ratings(model, closed, teams_of(before)), "team", "left"))
+    return [table.sort("team") for table in tables]
+
+
+def _division(matches: pl.DataFrame, clubs: pl.Series, year: int, cutoff: date) -> pl.DataFrame:
+    """The season's matches in the competition where these clubs played most."""
+    since = pl.col("date") - (cutoff - date(cutoff.year, 1, 1))
+    begun = pl.coalesce(pl.col("season").str.head(4).cast(pl.Int32, strict=False), since.dt.year())
+    season = matches.filter(begun == year)
+    labels = season.filter(pl.col("home_team").is_in(clubs.implode()))["tournament"].mode().sort()
+    return season.filter(pl.col("tournament").eq_missing(labels[0])) if len(labels) else season[:0]
+
+
+def _covered(
+    listed: pl.DataFrame, clubs: set[str], size: int, year: int, day: date
+) -> pl.DataFrame:
+    """Each club's last valuation before a day, as `worth`: the log of its ratio to the median."""
+    known = listed.filter((pl.col("date") < day).fill_null(True), pl.col("value") > 0)
+    known = known.sort("date").unique("team", keep="last")
+    if len(clubs) >= size:
+        known = known.filter(pl.col("team").is_in(clubs))
+    if missing := sorted(clubs - {*known["team"]}):
+        raise FormbookError(
+            f"The season of {year} has no squad value from before {day} for {', '.join(missing)}. "
+            "Priors need every club of the division."
+        )
+    if not clubs and known.height < size:
+        raise FormbookError(
+            f"The season of {year} has squad values from before {day} for {known.height} clubs, "
+            f"and the division had {size}. Add the rest, or give the season's fixtures."
+        )
+    if 0 < known["retained"].count() < known.height:
+        lacking = ", ".join(sorted(known.filter(pl.col("retained").is_null())["team"]))
+        raise FormbookError(f"The season of {year} has no retained share for {lacking}.")
+    worth = (pl.col("value") / pl.col("value").median()).log()
+    return known.select("team", "retained", worth=worth)
+
+
+def _ratings(model: Model, results: pl.DataFrame, clubs: set[str]) -> pl.DataFrame:
+    """Attack and defence after these results, measured from the clubs' mean."""
+    table = model.absorb(results)[0].ratings(results["date"][-1])
+    sides = pl.col("attack", "defence")
+    return table.filter(pl.col("team").is_in(clubs)).select("team", sides - sides.mean())

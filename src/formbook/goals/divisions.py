@@ -1,0 +1,144 @@
+"""Who plays in which division, and when each club's season opens, learned from the fixtures."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formbook.goals.fixtures import Fixtures, Integers, Roll
+from formbook.goals.scores import Floats
+
+Flags = NDArray[np.bool_]
+
+_CUP = re.compile(
+    r"\bcup|copa|coupe|coppa|pokal|puchar|beker|ta[cç]a|trophy|shield|friendl|play.?off|uefa"
+    r"|(champions|europa|conference) league",
+    re.IGNORECASE,
+)
+# In days. Without season labels, a break is a summer only if the season is nearly a year old.
+_SHORTEST_BREAK, _UNLABELLED_BREAK, _SEASON = 20, 28, 320
+_OPENING_WEEKS = 120  # within which all of a division's clubs begin
+_ABSENCE = 250  # longer than any summer
+
+
+class Entries(NamedTuple):
+    """The clubs whose seasons open on one day, each with its first match."""
+
+    day: float
+    team: Integers
+    opponent: Integers
+    division: Integers
+    labelled: Flags  # whether the match names that division
+
+
+class Divisions(NamedTuple):
+    """The league matches so far. A division is a `tournament` label, and no label is one too."""
+
+    latest: Floats  # (teams,) the day of a club's last league match
+    began: Floats  # (teams,) the day on which its season opened
+    season: Floats  # (teams,) that match's season, or -1
+    division: Floats  # (teams,) that match's division, or -1
+    active: Floats  # (divisions,) the day of a division's last match
+    turned: Floats  # (divisions,) the day on which its season opened
+    roster: Floats  # (divisions, teams) 1 for the clubs of its current season
+    former: Floats  # (divisions, teams) and for those of the one before
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(*[np.zeros(0)] * 6, np.zeros((0, 0)), np.zeros((0, 0)))
+
+    def widened(self, roll: Roll) -> "Divisions":
+        """A copy with room for every name of the roll."""
+        teams = (0, len(roll.teams) - len(self.latest))
+        labels = (0, len(roll.tournaments) - len(self.active))
+        return Divisions(
+            *(np.pad(days, teams, constant_values=-np.inf) for days in self[:2]),
+            *(np.pad(codes, teams, constant_values=-1) for codes in self[2:4]),
+            *(np.pad(days, labels, constant_values=-np.inf) for days in self[4:6]),
+            *(np.pad(clubs, (labels, teams)) for clubs in self[6:]),
+        )
+
+    def spells(self, f: Fixtures, roll: Roll) -> Iterator[tuple[int, int, Entries]]:
+        """Cut fixtures in date order into runs of rows, at each day on which a season opens.
+
+        The record is kept up, in place, as each run is passed.
+        """
+        cups = np.array([bool(_CUP.search(label)) for label in roll.tournaments], bool)
+        row = np.flatnonzero(~cups[f.tournament] & np.isfinite(f.day)).repeat(2)
+        home = np.arange(len(row)) % 2 == 0
+        team, opponent = np.where(home, (f.home[row], f.away[row]), (f.away[row], f.home[row]))
+        day, label = f.day[row], f.tournament[row]
+        opens = self._opens(team, day, f.season[row])
+        named = np.array([bool(name) for name in roll.tournaments], bool)[label]
+        cuts = np.unique([0, *np.searchsorted(f.day, day[opens]), len(f.day)]).tolist()
+        for start, stop in pairwise(cuts):
+            run = np.arange(*np.searchsorted(row, [start, stop]))
+            first = run[opens[run]]
+            self.turn(label[first], f.day[start])
+            sides = (column[first] for column in (team, opponent, label, named))
+            yield start, stop, Entries(f.day[start], *sides)
+            self.began[team[first]] = f.day[start]
+            self.latest[team[run]], self.division[team[run]] = day[run], label[run]
+            self.season[team[run]] = f.season[row[run]]
+            self.active[label[run]], self.roster[label[run], team[run]] = day[run], 1
+
+    def due(self, teams: Integers, day: float, *, together: bool) -> Entries:
+        """The openings that a day implies, for clubs whose fixtures are not given.
+
+        Clubs asked about `together` are one division if two thirds of them were last season.
+        """
+        own = self.division[teams].astype(np.int64)
+        opens = _is_summer(day - self.latest[teams], day - self.began[teams])
+        division, mate = -1, teams
+        if not together:
+            opens &= (own >= 0) & ~self.absent(teams, own)
+        elif (own >= 0).any():
+            usual = int(np.bincount(own[own >= 0]).argmax())
+            mate = np.full_like(teams, teams[own == usual][0])
+            if len(teams) > 3 and 3 * np.sum(own == usual) >= 2 * len(teams):
+                division = usual
+        labels = np.full(opens.sum(), division)
+        return Entries(day, teams[opens], mate[opens], labels, labels >= 0)
+
+    def turn(self, divisions: Integers, day: float) -> None:
+        """Start the next season of each of these divisions, unless it has just begun."""
+        for division in np.unique(divisions):
+            if day - self.turned[division] > _OPENING_WEEKS:
+                self.former[division] = self.field(division, day)
+                self.roster[division], self.turned[division] = 0, day
+
+    def field(self, division: int, day: float) -> Flags:
+        """The clubs of a division's last season; none if the label has fallen out of use."""
+        if division < 0 or self.active[division] < self.active.max() - _ABSENCE:
+            return np.zeros(len(self.latest), bool)
+        under_way = day - self.turned[division] <= _OPENING_WEEKS
+        return np.asarray((self.former if under_way else self.roster)[division] > 0)
+
+    def absent(self, teams: Integers, divisions: Integers) -> Flags:
+        """Whether clubs have missed a season that these divisions played."""
+        last = np.append(self.active, -np.inf)[divisions]
+        return np.asarray(np.isinf(self.latest[teams]) | (self.latest[teams] < last - _ABSENCE))
+
+    def _opens(self, team: Integers, day: Floats, season: Integers) -> Flags:
+        """Whether each appearance, in date order, is its club's first of a season."""
+        order = np.argsort(team, kind="stable")
+        team, day, season = team[order], day[order], season[order]
+        first = np.diff(team, prepend=-1) != 0
+        rest = day - np.where(first, self.latest[team], np.roll(day, 1))
+        before = np.where(first, self.season[team], np.roll(season, 1))
+        opens, began = np.zeros(len(team), bool), self.began.copy()
+        for k in np.flatnonzero(rest >= _SHORTEST_BREAK).tolist():
+            if season[k] >= 0 and before[k] >= 0:
+                new = season[k] != before[k]
+            else:
+                new = _is_summer(rest[k], day[k] - began[team[k]])
+            if new:
+                opens[order[k]], began[team[k]] = True, day[k]
+        return opens
+
+
+def _is_summer(rest: Floats, age: Floats) -> Flags:
+    return (rest >= _UNLABELLED_BREAK) & (age >= _SEASON)

@@ -1,0 +1,101 @@
+"""A working copy of the dynamic model's beliefs, and the forecasts that follow from it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from formbook.goals import belief, effects, paths
+from formbook.goals.belief import Effects, Strengths, effect_on, strength_on
+from formbook.goals.divisions import Divisions
+from formbook.goals.effects import Design
+from formbook.goals.fixtures import YEAR, Fixtures, Integers, Roll
+from formbook.goals.options import Options
+from formbook.goals.parameters import Parameters
+from formbook.goals.scores import Floats
+from formbook.goals.summer import Summer
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Beliefs with a place for every name of a roll. Opening a season changes them in place."""
+
+    p: Parameters
+    options: Options
+    roll: Roll
+    divisions: Divisions
+    s: Strengths
+    e: Effects
+
+    def spells(self, f: Fixtures) -> Iterator[tuple[int, int]]:
+        """Runs of fixtures in date order, each given once its clubs' seasons have been opened."""
+        if self.options.summer == "none":
+            yield 0, len(f.day)
+            return
+        for start, stop, entries in self.divisions.spells(f, self.roll):
+            self._summer.open(entries)
+            yield start, stop
+
+    def reach(self, teams: Integers, day: float, *, together: bool) -> None:
+        """Open the seasons that these teams would have begun by a day."""
+        if self.options.summer != "none":
+            self._summer.open(self.divisions.due(teams, day, together=together))
+
+    def moments(self, f: Fixtures, d: Design, rows: slice) -> Floats:
+        """The gap, the total and their variances, as (n, 4)."""
+        p, s, day, i, j = self.p, self.s, f.day[rows], f.home[rows], f.away[rows]
+        (home, home_gained), (away, away_gained) = self._side(i, j, day), self._side(j, i, day)
+        gap, total = belief.meeting(p, s, home, away, d.scale[rows], f.at_home[rows])
+        doubt = s.covariance[i, i] + s.covariance[j, j] - 2 * s.covariance[i, j]
+        mean, variance = effect_on(self.e, d.slot[rows], day[:, None])
+        mean, variance = mean * d.loading[rows], variance * d.rated
+        return np.column_stack(
+            [
+                gap + d.offset[rows] + mean[:, d.in_gap].sum(axis=1),
+                total + mean[:, ~d.in_gap].sum(axis=1),
+                doubt + home_gained + away_gained + variance[:, d.in_gap].sum(axis=1),
+                variance[:, ~d.in_gap].sum(axis=1),
+            ]
+        )
+
+    def means(self, teams: Integers, day: float) -> tuple[Floats, Floats]:
+        """Strength with form, and pace."""
+        form, pace = (
+            np.sum([effect_on(self.e, self._slots[name][teams], day)[0] for name in names], axis=0)
+            for names in (effects.FORM, effects.PACE)
+        )
+        return strength_on(self.p, self.s, teams, day)[0] + form, pace
+
+    def doubts(self, teams: Integers, days: Floats) -> tuple[Floats, Floats, Floats]:
+        """The covariances of errors in strength and pace, as `paths.factor` takes them."""
+
+        def fading(name: str) -> Floats:
+            variance = effect_on(self.e, self._slots[name][teams, None], days)[1]
+            return paths.across_days(variance, days / YEAR, effects.laws(self.p)[name].lifetime)
+
+        gained = strength_on(self.p, self.s, teams[:, None], days)[1]
+        gained[np.isinf(self.s.clock[teams])] = belief.debut(self.p, self.s, days)[1]
+        form, pace = (np.sum([*map(fading, names)], 0) for names in (effects.FORM, effects.PACE))
+        drift = paths.across_days(gained, days / YEAR)
+        return self.s.covariance[np.ix_(teams, teams)], drift + form, pace
+
+    @cached_property
+    def _slots(self) -> dict[str, Integers]:
+        return effects.slots(self.p, self.roll)
+
+    @cached_property
+    def _summer(self) -> Summer:
+        teams, pace = self.roll.teams, self._slots["pace_form"]
+        return Summer(self.p, self.options, teams, self.divisions, self.s, self.e, pace)
+
+    def _side(self, team: Integers, opponent: Integers, day: Floats) -> tuple[Floats, Floats]:
+        """Mean strength on each match day, and the variance beyond that in `s`."""
+        p, s = self.p, self.s
+        mean, gained = strength_on(p, s, team, day)
+        beside = belief.placing(p, strength_on(p, s, opponent, day)[0], s.company[opponent])
+        shift, variance = belief.debut(p, s, day)
+        first = np.where(np.isinf(s.clock[opponent]), s.par[0], beside) + shift
+        new = np.isinf(s.clock[team])
+        mean[new], gained[new] = first[new], variance[new]
+        return mean, gained

@@ -1,0 +1,85 @@
+"""What played matches show beyond their scores: shots, xG and the odds at kick-off."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from formbook.compiled import kernel
+from formbook.goals import implied, odds
+from formbook.goals.fixtures import Integers, Roll, goals, number
+from formbook.goals.options import Options
+from formbook.goals.parameters import Parameters
+from formbook.goals.scores import Floats
+
+# Each figure's kind of evidence, who counts it, and its worth in goals until that is learned.
+_FIGURES = {
+    "shots": ("shots", "tournament", 0.11),
+    "shots_on_target": ("shots", "tournament", 0.3),
+    "xg": ("xg", "xg_provider", 1.0),
+}
+_PRIOR_SIDES, _PRIOR_GOALS = 20, 1.35
+_MEMORY = 0.997  # a gauge's weight on the past, for each match
+
+
+class Readings(NamedTuple):
+    """What the filter observes. Less noisy figures count as a longer match."""
+
+    home: Floats  # goals, blended with the other figures, over the exposure
+    away: Floats
+    exposure: Floats
+    margin: Floats  # of the score itself
+    market: Floats  # (n, 2) the log rates that the odds imply, or NaN
+
+
+def read(
+    p: Parameters, options: Options, rho: float, results: pl.DataFrame, roll: Roll, gauges: Floats
+) -> tuple[Readings, Roll, Floats]:
+    """The readings of results in date order, then the roll and the gauges brought up to date.
+
+    A gauge is one counter's running sums of sides, goals and a figure, which calibrate the figure.
+    """
+    score = goals(results)
+    scored = np.column_stack([score.home, score.away])
+    seen, precision = scored, np.ones(len(scored))
+    blends = (
+        (p.shots_weight, p.shots_stretch, p.shots_precision),
+        (p.on_target_weight, p.shots_stretch, p.shots_precision),
+        (p.xg_weight, 1.0, p.xg_precision),
+    )
+    for (figure, (kind, counter, worth)), blend in zip(_FIGURES.items(), blends, strict=True):
+        values = results.select(f"home_{figure}", f"away_{figure}").cast(pl.Float64).to_numpy()
+        rows = np.flatnonzero(values.sum(axis=1) > 0)
+        if kind not in options.evidence or not len(rows):
+            continue
+        gauge, names = number(f"{figure} of " + results[counter][rows].fill_null(""), roll.gauges)
+        prior = _PRIOR_SIDES * np.array([1, _PRIOR_GOALS, _PRIOR_GOALS / worth])
+        gauges = np.vstack([gauges, np.tile(prior, (len(names) - len(gauges), 1))])
+        roll, sums = roll._replace(gauges=names), np.empty((len(rows), 3))
+        totals = np.column_stack([np.full(len(rows), 2), scored[rows].sum(1), values[rows].sum(1)])
+        _run_gauges(gauges, gauge, totals, sums)
+        weight, stretch, sharpness = blend
+        usual, rate = sums[:, 1:2] / sums[:, :1], sums[:, 1:2] / sums[:, 2:]
+        seen = seen.copy()
+        seen[rows] += weight * (usual + stretch * (rate * values[rows] - usual) - seen[rows])
+        precision[rows] = sharpness
+
+    market = np.full(scored.shape, np.nan)
+    if "odds" in options.evidence and results["home_odds"].count():
+        market = implied.log_rates(odds.chances(odds.prices(results), options.margin), rho)
+    home, away = np.maximum(seen.T, 0) * precision
+    margin = score.home - score.away
+    return (
+        Readings(home.copy(), away.copy(), score.exposure * precision, margin, market),
+        roll,
+        gauges,
+    )
+
+
+@kernel
+def _run_gauges(gauges: Floats, gauge: Integers, totals: Floats, before: Floats) -> None:
+    """Note each match's gauge as it stood before the match, and then add the match to it."""
+    for match in range(len(gauge)):
+        for k in range(3):
+            before[match, k] = gauges[gauge[match], k]
+            gauges[gauge[match], k] = _MEMORY * before[match, k] + totals[match, k]

@@ -1,0 +1,155 @@
+"""The opening of a club's season: staying, changing division, or arriving from outside."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from formbook.goals import carrying
+from formbook.goals.belief import Effects, Strengths, effect_on, strength_on
+from formbook.goals.divisions import Divisions, Entries, Flags
+from formbook.goals.fixtures import Integers, day_number
+from formbook.goals.options import Options
+from formbook.goals.parameters import Parameters
+from formbook.goals.scores import Floats
+
+_LEAVERS = 3  # a baseline rests on this many clubs, at one end of a division
+_PRIOR_DAYS = 180  # an `Opening` serves a season that begins this soon after its date
+
+
+class Arrival(NamedTuple):
+    """One club's opening."""
+
+    club: int
+    old: Flags  # the clubs of the division that it leaves; none for a newcomer
+    new: Flags  # last season's clubs of the one that it enters; none as a division is founded
+    division: int
+    prior: dict[str, float]  # the fields of its `Opening`
+
+    @property
+    def moves(self) -> bool:
+        """Two labels for much the same clubs are two spellings of one division."""
+        return not self.new[self.club] and 2 * np.sum(self.old & self.new) < self.new.sum()
+
+
+@dataclass(frozen=True)
+class Summer:
+    """Opens seasons, changing the strengths `s` and the effects `e` in place."""
+
+    p: Parameters
+    options: Options
+    teams: tuple[str, ...]
+    divisions: Divisions
+    s: Strengths
+    e: Effects
+    pace: Integers  # each team's slot in `e`
+
+    def open(self, entries: Entries) -> None:
+        day, s = entries.day, self.s
+        arrivals = [self._arrival(day, *map(int, each)) for each in zip(*entries[1:], strict=True)]
+        veterans = [a for a in arrivals if a.old.any()]
+        moving = [(a, self._baseline(a)) for a in veterans if a.moves]
+        entering = [(a, self._baseline(a)) for a in arrivals if a.new.any() and not a.old.any()]
+        founders = [a for a in arrivals if not a.new.any() and not a.old.any()]
+        if veterans:
+            self._persist(veterans, day)
+        for arrival, baseline in moving:
+            self._move(arrival, baseline)
+        for arrival, baseline in entering:
+            self._place([arrival.club], arrival.new, baseline, self.p.newcomer_variance)
+        for division in sorted({a.division for a in founders}):
+            self._found([a.club for a in founders if a.division == division], division)
+        for arrival in arrivals:
+            self._adjust(arrival, day)
+        s.clock[entries.team] = day
+
+    def _arrival(self, day: float, club: int, opponent: int, division: int, named: int) -> Arrival:
+        """A missing or unfamiliar label means the club's own division, or else its opponent's."""
+        d = self.divisions
+        own, theirs = int(d.division[club]), int(d.division[opponent])
+        old = d.field(own, day)
+        choices = (division if named else -1, own if old[club] else -1, theirs)
+        entered = next((each for each in choices if d.field(each, day).any()), division)
+        if d.absent(np.array([club]), np.array([entered]))[0]:
+            old = np.zeros_like(old)
+        else:
+            old[club] = True
+        return Arrival(
+            club, old, d.field(entered, day), division, self._prior(self.teams[club], day)
+        )
+
+    def _prior(self, team: str, day: float) -> dict[str, float]:
+        """What is given for the club, over what is given for its season."""
+        found = [
+            each
+            for each in self.options.openings
+            if each.team in (None, team) and 0 <= day - day_number(each.date) < _PRIOR_DAYS
+        ]
+        found.sort(key=lambda each: (each.team is not None, each.date))
+        return {k: v for each in found for k, v in vars(each).items() if isinstance(v, float)}
+
+    def _persist(self, arrivals: list[Arrival], day: float) -> None:
+        p, s, clubs = self.p, self.s, np.array([a.club for a in arrivals])
+        s.mean[clubs], gained = strength_on(p, s, clubs, day)
+        s.covariance[clubs, clubs] += gained
+        centres = np.array([_centre(a.old) for a in arrivals])
+        persistence = np.array([a.prior.get("persistence", p.persistence) for a in arrivals])
+        variance = np.array([a.prior.get("variance", p.summer_variance) for a in arrivals])
+        level = np.sum(centres * s.mean, axis=1)
+        s.mean[clubs] = level + persistence * (s.mean[clubs] - level)
+        carrying.carry(self.options.summer, s.covariance, clubs, centres, persistence, variance)
+
+    def _baseline(self, arrival: Arrival) -> float:
+        """A club's expected distance from its new division's mean: towards those it replaces.
+
+        Its own standing says which way it went while the two divisions' levels are in doubt.
+        """
+        mean = self.s.mean
+        ranked = np.sort(mean[arrival.new])
+        old = mean[arrival.old].mean() if arrival.old.any() else -np.inf
+        if ranked.mean() - old + mean[arrival.club] - old > 0:
+            return float(self.p.promoted_share * (ranked[:_LEAVERS].mean() - ranked.mean()))
+        return float(self.p.relegated_share * (ranked[-_LEAVERS:].mean() - ranked.mean()))
+
+    def _move(self, arrival: Arrival, baseline: float) -> None:
+        p, s, club, centre = self.p, self.s, arrival.club, _centre(arrival.new)
+        if self.options.promoted == "baseline":
+            self._place([club], arrival.new, baseline, p.newcomer_variance)
+            return
+        s.mean[club] += p.promotion_shift if baseline < 0 else p.relegation_shift
+        s.covariance[club, club] += p.move_variance
+        if self.options.promoted == "blend":
+            carrying.observe(s.mean, s.covariance, club, centre, baseline, p.baseline_variance)
+        s.company[club] = s.mean[arrival.new].mean()
+
+    def _found(self, clubs: list[int], division: int) -> None:
+        """Founders share their division's level, of which those already placed are a sample."""
+        p, d = self.p, self.divisions
+        peers = d.roster[division] > 0 if division >= 0 else np.zeros(len(self.teams), bool)
+        self._place(clubs, peers, 0, p.founder_variance)
+        shared = p.founder_variance / peers.sum() if peers.any() else p.tier_variance
+        self.s.covariance[np.ix_(clubs, clubs)] += shared
+
+    def _place(self, clubs: list[int], among: Flags, distance: float, variance: float) -> None:
+        """Forget what was known of these clubs, and put them at a distance from others' mean."""
+        s, ones = self.s, np.ones(len(clubs))
+        s.company[clubs] = s.mean[among].mean() if among.any() else s.par[0]
+        s.mean[clubs] = s.company[clubs] + distance
+        centres = np.outer(ones, _centre(among))
+        carrying.carry("reset", s.covariance, np.array(clubs), centres, ones, variance * ones)
+
+    def _adjust(self, arrival: Arrival, day: float) -> None:
+        """Apply the shifts and the turnover of a club's `Opening`."""
+        s, e, prior, slot = self.s, self.e, arrival.prior, self.pace[arrival.club]
+        if "attack" in prior or "defence" in prior:
+            attack, defence = prior.get("attack", 0), prior.get("defence", 0)
+            s.mean[arrival.club] += (attack + defence) / 2
+            pace, e.variance[slot] = effect_on(e, slot, day)
+            e.mean[slot], e.clock[slot] = pace + (attack - defence) / 2, day
+        if "retained" in prior and arrival.new.any() and (arrival.moves or not arrival.old.any()):
+            factor = carrying.turnover(prior["retained"])
+            carrying.widen(s.covariance, arrival.club, _centre(arrival.new), factor)
+
+
+def _centre(clubs: Flags) -> Floats:
+    return np.asarray(clubs / max(clubs.sum(), 1))
