@@ -1,8 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/data/international
+LEAGUES ?= $(DATA)/../leagues
 
-.PHONY: demo test lint bench snapshot
+# The results of 2026/27 ship with the leagues, so snapshots stop short of them.
+seasons = $(filter-out %/2627/E1.csv,$(sort $(wildcard $(1:%=$(LEAGUES)/football-data/*/%.csv))))
+league = @$(BIN)/formbook snapshot $(2) --pool $(1) --checkpoint 2025-07-01 \
+	--out src/formbook/catalog/snapshots/$(1).npz
+WINTER ?= ../shared/data/winter
+
+.PHONY: demo test lint bench snapshot race-snapshots
 
 demo: .venv/with-core
 	@$(BIN)/formbook forecast asian-cup-2027
@@ -22,6 +29,18 @@ snapshot: .venv/with-core
 	$(BIN)/formbook snapshot $(DATA)/results.csv $(DATA)/results_supplement.csv $(DATA)/shootouts.csv \
 		--pool men-international --checkpoint 2026-06-11 \
 		--out src/formbook/catalog/snapshots/men-international.npz
+	$(call league,england,$(call seasons,E0 E1))
+	$(call league,germany,$(call seasons,D1 D2))
+	$(call league,spain,$(call seasons,SP1 SP2))
+	$(call league,poland,$(LEAGUES)/football-data/POL.csv $(LEAGUES)/poland/i-liga-2020-26.csv)
+
+race-snapshots: .venv/with-core
+	for sport in alpine biathlon cross_country nordic_combined ski_jumping; do \
+		pool=$$(echo $$sport | tr _ -); \
+		$(BIN)/formbook snapshot $$(ls $(WINTER)/$$sport/* | grep -Ev '/(calendar|elevation|roster)') \
+			--roster 2026-02-07=$(WINTER)/$$sport/roster_olympics_2026.csv --pool $$pool \
+			--out src/formbook/catalog/snapshots/races/$$pool.npz || exit; \
+	done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

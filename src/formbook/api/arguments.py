@@ -1,10 +1,9 @@
 """Checks on the arguments that several functions share."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
-from formbook.data.readers import Source
+from formbook.data.readers.sources import several as several
 from formbook.errors import FormbookError
 from formbook.goals.scores import ScoreDistribution
 
@@ -20,10 +19,6 @@ def day(value: Day | None, option: str) -> date | None:
         return date.fromisoformat(value.strip())
     except ValueError:
         raise FormbookError(f'{option} "{value}" is not a date. Write it as 2027-01-07.') from None
-
-
-def several(sources: Source | Sequence[Source]) -> Sequence[Source]:
-    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
 def within(value: int, low: int, high: int, option: str) -> int:

@@ -4,16 +4,22 @@ import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from formbook.api.arguments import Day, day
 from formbook.data.gather import gather
 from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.races import holds_races
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
+
+if TYPE_CHECKING:
+    from formbook.evaluation.race_backtest import RaceBacktest
+    from formbook.evaluation.race_tuning import TunedRaces
 
 
 def backtest(
@@ -29,7 +35,7 @@ def backtest(
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
-) -> Backtest:
+) -> "Backtest | RaceBacktest":
     """Forecast each result from `start` to `end` from the earlier days of these files alone.
 
     Naming `tournaments` scores those alone. `bookmakers` scores the odds too, and only matches
@@ -39,8 +45,12 @@ def backtest(
     first, last = day(start, "--from"), day(end, "--to")
     if first is None:
         raise FormbookError("Give the first day to test, as in --from 2018-01-01.")
-    matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
     chosen = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
+    if holds_races(results):
+        from formbook.api import race_pools
+
+        return race_pools.backtest(results, first, last, chosen, dates)
+    matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
     labelled = {
         str(choice) if isinstance(choice, str | PathLike) else choice.name: blank(choice, matches)
         for choice in chosen
@@ -69,14 +79,20 @@ def tune(
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
-) -> tuning.Tuned:
+) -> "tuning.Tuned | TunedRaces":
     """Fit a model's hyperparameters to the results before `until`, and write them to `out`."""
     first, cutoff = day(start, "--from"), day(until, "--until")
     if out and not Path(out).parent.is_dir():
         raise FormbookError(f"--out {out}: there is no such folder.")
-    matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
-    report = logging.getLogger("formbook").info
-    tuned = tuning.tune(matches, blank(model, matches), start=first, until=cutoff, progress=report)
+    tuned: tuning.Tuned | TunedRaces
+    if holds_races(results):
+        from formbook.api import race_pools
+
+        tuned = race_pools.tune(results, model, cutoff, dates)
+    else:
+        matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+        report, initial = logging.getLogger("formbook").info, blank(model, matches)
+        tuned = tuning.tune(matches, initial, start=first, until=cutoff, progress=report)
     if out:
         Path(out).write_text(tuned.to_toml(), encoding="utf-8")
     return tuned

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
+from typing import TYPE_CHECKING
 
 from formbook.api.arguments import Day, day
 from formbook.api.leagues import forecast_season, only_for_leagues, season_inputs
@@ -12,8 +13,13 @@ from formbook.api.tournaments import forecast_tournament
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
 from formbook.data.readers import DateOrder, Source
+from formbook.errors import FormbookError
 from formbook.pools.fitting import ModelChoice
 from formbook.pools.history import Request
+from formbook.races import championship
+
+if TYPE_CHECKING:
+    from formbook.api.championship_forecast import ChampionshipForecast
 
 
 def forecast(
@@ -22,7 +28,7 @@ def forecast(
     *,
     as_of: Day | None = None,
     model: ModelChoice = "dynamic",
-    sims: int = 100_000,
+    sims: int | None = None,
     seed: int = 0,
     threads: int | None = None,
     order: Sequence[Sequence[str]] = (),
@@ -31,22 +37,39 @@ def forecast(
     rho: float | None = None,
     simulation: str | None = None,
     season: str | None = None,
+    division: str | None = None,
     pool: str | None = None,
     meetings: int | None = None,
     withdrawn: Mapping[str, str] | None = None,
+    roster: Source | None = None,
+    squad: Source | None = None,
+    without: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
-) -> TournamentForecast | SeasonForecast:
+) -> "TournamentForecast | SeasonForecast | ChampionshipForecast":
     """Simulate what is left of a competition: a catalog name, a TOML file or a league's results.
 
     `results` are laid over the pool's own, and `as_of` hides that day and all later ones. Each
     list in `order` is the real order of teams that the scores leave level. The same `seed` gives
     the same answer on any number of `threads`. The arguments from `simulation` to `withdrawn`
-    are for leagues.
+    are for leagues. `roster`, `squad` and `without` change the field of a championship of races,
+    which may also be given as a calendar.
     """
+    races = championship.find(competition, dates)
+    sims = (20_000 if races else 100_000) if sims is None else sims
     run = Run(model, sims, seed, threads, {"dispersion": dispersion, "noise": noise, "rho": rho})
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
+    if races:
+        from formbook.api.championships import Entries, forecast_championship
+
+        only_for_leagues(
+            {"season": season, "division": division, "meetings": meetings, "simulation": simulation}
+        )
+        entries = Entries(roster, squad, without)
+        return forecast_championship(races, results, entries, run, pool, request.as_of, dates)
+    if roster is not None or squad is not None or without:
+        raise FormbookError("--roster, --squad and --without are for championships of races.")
     league = {"season": season, "pool": pool, "meetings": meetings, "withdrawn": withdrawn}
     found = catalog.find(competition)
     if isinstance(found, LeagueChoice):

@@ -11,6 +11,7 @@ from typing import Any
 
 import polars as pl
 
+from formbook.api import race_pools
 from formbook.api.arguments import Day, day, within
 from formbook.api.plain import plain
 from formbook.competitions import catalog
@@ -25,6 +26,8 @@ from formbook.errors import FormbookError
 from formbook.goals.registry import MODELS
 from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams, names_of
 from formbook.pools.snapshot import shipped
+from formbook.races import championship
+from formbook.races import registry as race_registry
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Listing:
     pools: pl.DataFrame
     leagues: tuple[str, ...]  # whose rules ship, for any season that you have the results of
     models: tuple[str, ...]
+    race_models: tuple[str, ...]
 
     def to_frame(self) -> pl.DataFrame:
         return self.competitions
@@ -44,7 +48,8 @@ class Listing:
 def list() -> Listing:
     """The shipped competitions, the pools that have results, and the models."""
     pools = []
-    for pool in known_pools():
+    races = {row[0]: row for row in race_pools.listing()}
+    for pool in sorted({*known_pools()} - races.keys()):
         stored, snapshot = store.visible(pool).filter(HAS_RESULT), shipped(pool)
         ends = [
             *stored["date"].sort().tail(1),
@@ -59,10 +64,19 @@ def list() -> Listing:
         if f.teams
     ]
     return Listing(
-        pl.DataFrame([*catalog.entries(), *seasons], schema=catalog.Entry._fields, orient="row"),
-        pl.DataFrame(pools, schema=["pool", "teams", "stored_results", "results_to"], orient="row"),
+        pl.DataFrame(
+            [*catalog.entries(), *championship.entries(), *seasons],
+            schema=catalog.Entry._fields,
+            orient="row",
+        ),
+        pl.DataFrame(
+            [*pools, *races.values()],
+            schema=["pool", "teams", "stored_results", "results_to"],
+            orient="row",
+        ),
         tuple(catalog.leagues()),
         MODELS,
+        tuple(race_registry.MODELS),
     )
 
 

@@ -25,6 +25,7 @@ from formbook.pools.catalog import DEFAULT_POOL
 from formbook.pools.fitting import ModelChoice, fit
 from formbook.pools.history import Request, load
 from formbook.pools.provenance import Provenance
+from formbook.pools.race_catalog import is_racing
 
 _IDLE = timedelta(4 * 365)
 
@@ -54,12 +55,19 @@ def ratings(
     as_of: Day | None = None,
     model: ModelChoice = "dynamic",
     idle: bool = False,
+    discipline: str | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
 ) -> Ratings:
     """Rate a pool, or `results` alone. Teams unseen for four years are left out unless `idle`."""
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
+    if is_racing(pool, results):
+        from formbook.api import race_pools
+
+        return Ratings(
+            *race_pools.ratings(pool, results, request.as_of, model, discipline, idle, dates)
+        )
     history = load(pool or (None if request.has_files else DEFAULT_POOL), request)
     fitted = fit(history, model)
     last = fitted.results_to or history.today
@@ -79,8 +87,18 @@ def snapshot(
     pool: str,
     out: str | PathLike[str],
     checkpoints: Sequence[Day] = (),
+    rosters: Mapping[str, Source] | None = None,
 ) -> Path:
-    """Build a pool's snapshot from its whole history, as the package ships it."""
+    """Build a pool's snapshot from its whole history, as the package ships it.
+
+    For races, `rosters` gives by date the entry lists that show who was active.
+    """
+    if is_racing(pool, results):
+        from formbook.api import race_pools
+
+        dated = {day(when, "--roster") or date.min: file for when, file in (rosters or {}).items()}
+        race_pools.snapshot(results, pool, Path(out), dated)
+        return Path(out)
     entries = [entry for entry in catalog.entries() if entry.pool == pool]
     cups = [catalog.shipped(entry.name) for entry in entries]
     matches = gather(results, pool=pool, beneath=[cup.results() for cup in cups])

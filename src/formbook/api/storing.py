@@ -6,11 +6,12 @@ from datetime import date, datetime
 
 import polars as pl
 
-from formbook.api import arguments
+from formbook.api import arguments, race_storing
 from formbook.competitions import catalog
-from formbook.data import downloads, spellings
+from formbook.data import downloads, ibu_downloads, spellings
 from formbook.data.matches import HAS_RESULT
 from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.races import Hints
 from formbook.data.store import lookup, visible
 from formbook.data.store.amendments import correct_match, retract_match
 from formbook.data.store.clocks import Clock, chosen_clock
@@ -18,12 +19,13 @@ from formbook.data.store.database import writing
 from formbook.data.store.draft import Draft
 from formbook.data.store.filing import Filing
 from formbook.data.store.intake import Intake, Tables, is_score, read_downloads
-from formbook.data.store.kinds import ALIASES, DOWNLOADS, RESULTS, kind_named
+from formbook.data.store.kinds import ALIASES, DOWNLOADS, RACES, RESULTS, kind_named
 from formbook.data.store.receipts import Listing, Receipt
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.admission import admit
 from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
 from formbook.pools.ledger import ABSENT, Ledger
+from formbook.pools.race_catalog import is_racing, pool_named, race_pools
 from formbook.pools.snapshot import shipped
 
 
@@ -41,16 +43,23 @@ def add(
     new_teams: Iterable[str] = (),
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    discipline: str | None = None,
 ) -> Receipt:
     """Store files, frames or scores such as "Japan 2-1 Qatar": all of them, or none.
 
     Rows count as known from now, or from `observed_at`. With `backfill`, and in a pool's first
     import of history, each counts as known from the end of its day.
     """
-    clock = chosen_clock(observed_at, backfill)
+    clock, pool = chosen_clock(observed_at, backfill), pool_named(pool) or pool
     if is_new := pool not in _pools():
         lookup.check_new_pool(pool, _pools(), declared=new_pool)
     intake = Intake(kind, arguments.day(date, "--date"), tournament, neutral, columns, dates)
+    if kind in (None, RACES.name) and (kind or is_racing(pool, sources if is_new else ())):
+        if not (is_new or pool_named(pool)):
+            raise FormbookError(f'"{pool}" is a pool of teams. Give races a pool of their own.')
+        hints = Hints(dates, intake.day, discipline)
+        races = race_storing.read(arguments.several(sources), pool, hints)
+        return _store(races, pool, clock, new_pool=is_new)
     return _store(intake.read(arguments.several(sources)), pool, clock, new_teams, new_pool=is_new)
 
 
@@ -58,7 +67,7 @@ def update(
     pool: str | None = None,
     *,
     base_url: str | None = None,
-    since: int = downloads.FIRST_SEASON,
+    since: int | None = None,
     progress: Callable[[int, int, str], None] | None = None,
 ) -> Receipt:
     """Download what is new for a pool, by default the men's internationals, and store it.
@@ -66,14 +75,18 @@ def update(
     `progress` is called before each file with the number done, the number due and its URL.
     """
     pool = pool or DEFAULT_POOL
-    if pool not in downloads.POOLS:
+    if pool not in (offered := (*downloads.POOLS, ibu_downloads.POOL)):
         raise FormbookError(
-            f'There are no downloads for "{pool}".{did_you_mean(pool, downloads.POOLS)} '
-            f"They exist for {', '.join(downloads.POOLS)}."
+            f'There are no downloads for "{pool}".{did_you_mean(pool, offered)} '
+            f"They exist for {', '.join(offered)}."
         )
     base_url = base_url or os.environ.get("FORMBOOK_BASE_URL")
     earlier = {note["url"]: note for note in visible(pool, DOWNLOADS.name).to_dicts()}
-    wanted = downloads.remotes(pool, base_url, since, date.today())
+    if pool == ibu_downloads.POOL:
+        races = race_storing.download(base_url, since, earlier, progress)
+        return _store(races, pool, Clock()) if races else Receipt(pool, ())
+    first = downloads.FIRST_SEASON if since is None else since
+    wanted = downloads.remotes(pool, base_url, first, date.today())
     fetched = downloads.fetch_changed(wanted, earlier, progress)
     return _store(read_downloads(fetched), pool, Clock()) if fetched else Receipt(pool, ())
 
@@ -93,6 +106,7 @@ def stored(
             raise FormbookError("--team and --history list one pool. Name it with --pool.")
         return Listing(lookup.summary(cutoff))
     lookup.require_pool(pool, _pools())
+    kind = RACES.name if kind == RESULTS.name and pool_named(pool) else kind
     rows = lookup.listing(pool, kind_named(kind), cutoff, history=history)
     return Listing(lookup.of_team(rows, team, pool, known_teams(pool)) if team else rows)
 
@@ -120,6 +134,8 @@ def correct(
     if not is_score(source) and not lookup.is_pairing(source):
         if new_day:
             raise FormbookError('--move-to moves one match. Name it, as in "Japan v Qatar".')
+        if pool_named(pool) and kind is None:
+            return _store(race_storing.read([source], pool, Hints(dates, day)), pool, None)
         tables = Intake(kind, day, tournament, neutral, columns, dates).read([source])
         return _store(tables, pool, None, new_teams)
     changes = {"date": new_day, "tournament": tournament, "neutral": neutral}
@@ -136,6 +152,7 @@ def retract(
 ) -> Receipt:
     """Withdraw a match, as in "Japan v Qatar", or any record by its number in `stored`."""
     lookup.require_pool(pool, _pools())
+    kind = RACES.name if kind == RESULTS.name and pool_named(pool) else kind
     day, number = arguments.day(date, "--date"), str(record).removeprefix("#")
     with writing() as database:
         draft = Draft(database, pool, kind_named(kind))
@@ -181,7 +198,7 @@ def _store(
 
 
 def _pools() -> set[str]:
-    return {*known_pools(), *spellings.listed_pools()}
+    return {*known_pools(), *spellings.listed_pools(), *race_pools()}
 
 
 def _ships(pool: str, match: pl.DataFrame) -> bool:

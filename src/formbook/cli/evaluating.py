@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import formbook
 from formbook.cli import options as o
+from formbook.cli import racing
 from formbook.cli.render import emit, grid, heading, protect, save, say
 
 if TYPE_CHECKING:
@@ -41,9 +42,9 @@ def backtest(
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
-    """Forecast past matches from earlier days only, and score the forecasts."""
+    """Forecast past matches or races from earlier days only, and score the forecasts."""
     reading = o.reading(columns, dates, new_team)
-    tested = formbook.backtest(
+    tested: Any = formbook.backtest(
         files,
         start,
         end,
@@ -55,7 +56,7 @@ def backtest(
         **reading,
     )
     save(tested, out, files)
-    emit(tested, json, _show)
+    emit(tested, json, racing.backtest if hasattr(tested, "starters") else _show)
 
 
 def tune(
@@ -74,7 +75,10 @@ def tune(
     """Fit a model's hyperparameters to your own results."""
     protect(out, files)
     reading = o.reading(columns, dates, new_team)
-    tuned = formbook.tune(files, model=model, start=start, until=until, out=out, **reading)
+    tuned: Any = formbook.tune(files, model=model, start=start, until=until, out=out, **reading)
+    if not hasattr(tuned, "rps_before"):
+        emit(tuned, json, lambda _: say(f"Wrote {out}. {tuned} Backtest on later ones."))
+        return
     summary = (
         f"Wrote {out}. On the {tuned.matches:,} matches tuned to, {tuned.first} to {tuned.last}, "
         f"RPS went from {tuned.rps_before:.4f} to {tuned.rps_after:.4f}. Backtest on later ones."
@@ -118,10 +122,15 @@ def snapshot(
     checkpoint: Annotated[
         list[str] | None, Option(metavar="DATE", help="Also keep the ratings as of this day.")
     ] = None,
+    roster: Annotated[
+        list[str] | None, Option(metavar="DATE=FILE", help="Athletes who were active on a day.")
+    ] = None,
 ) -> None:
     """Build the fitted ratings that the package ships."""
     protect(out, files)
-    say(f"Wrote {formbook.snapshot(files, pool=pool, out=out, checkpoints=checkpoint or ())}.")
+    rosters = {day: file for day, _, file in (pair.partition("=") for pair in roster or ())}
+    formbook.snapshot(files, pool=pool, out=out, checkpoints=checkpoint or (), rosters=rosters)
+    say(f"Wrote {out}.")
 
 
 def _show(tested: Backtest) -> None:

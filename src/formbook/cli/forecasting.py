@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import formbook
-from formbook.cli import league_views, views
+from formbook.cli import league_views, racing, views
 from formbook.cli import options as o
 from formbook.cli.render import emit, save
 
@@ -17,7 +17,9 @@ def forecast(
     results: o.Results = None,
     as_of: o.AsOf = None,
     model: o.Model = "dynamic",
-    sims: Annotated[int, Option(metavar="N", help="Times to play it.")] = 100_000,
+    sims: Annotated[
+        int | None, Option(metavar="N", help="Times to play it: 100,000, or 20,000 for races.")
+    ] = None,
     seed: o.Seed = 0,
     threads: Annotated[int | None, Option(metavar="N", help="By default, one a core.")] = None,
     simulation: Annotated[
@@ -28,9 +30,22 @@ def forecast(
     ] = None,
     order: o.Orders = None,
     season: o.Season = None,
+    division: o.Division = None,
     pool: o.Pool = None,
     meetings: o.Meetings = None,
     withdrawn: o.Withdrawn = None,
+    roster: Annotated[
+        Path | None, Option(metavar="FILE", help="For races: the whole field, by nation.")
+    ] = None,
+    squad: Annotated[
+        Path | None, Option(metavar="FILE", help="For races: the squads of some nations.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, Option(metavar="NAME", help="For races: an athlete who will not start.")
+    ] = None,
+    event: Annotated[
+        str | None, Option(metavar="NAME", help="For races: show this event's whole field.")
+    ] = None,
     dispersion: o.Dispersion = None,
     noise: o.Noise = None,
     rho: o.Rho = None,
@@ -40,9 +55,9 @@ def forecast(
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
-    """Every team's chances in a tournament or a league season."""
+    """Every team's chances in a tournament or a league season, or every athlete's in races."""
     results = [*(files or ()), *(results or ())]
-    cup = formbook.forecast(
+    cup: Any = formbook.forecast(
         competition,
         results,
         as_of=as_of,
@@ -53,14 +68,23 @@ def forecast(
         order=o.orders(order),
         simulation=simulation,
         season=season,
+        division=division,
         pool=pool,
         meetings=meetings,
         withdrawn=o.withdrawals(withdrawn),
+        roster=roster,
+        squad=squad,
+        without=without or (),
         dispersion=dispersion,
         noise=noise,
         rho=rho,
         **o.reading(columns, dates, new_team),
     )
+    if hasattr(cup, "medals"):
+        only = cup.event(event) if event else None
+        save(cup, out, filter(None, [Path(competition), roster, squad, *results]))
+        emit(cup, json, lambda cup: racing.championship(cup, only))
+        return
     chosen = cup.team(team) if team else None
     save(cup, out, [Path(competition), *results])
     screen: Any = league_views if hasattr(cup, "zones") else views
@@ -128,6 +152,7 @@ def table(
     seed: o.Seed = 0,
     order: o.Orders = None,
     season: o.Season = None,
+    division: o.Division = None,
     pool: o.Pool = None,
     meetings: o.Meetings = None,
     withdrawn: o.Withdrawn = None,
@@ -147,6 +172,7 @@ def table(
         seed=seed,
         order=o.orders(order),
         season=season,
+        division=division,
         pool=pool,
         meetings=meetings,
         withdrawn=o.withdrawals(withdrawn),
@@ -162,6 +188,7 @@ def ratings(
     as_of: o.AsOf = None,
     model: o.Model = "dynamic",
     idle: Annotated[bool, Option("--idle", help="Include teams unseen for four years.")] = False,
+    discipline: o.Discipline = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -170,6 +197,8 @@ def ratings(
 ) -> None:
     """A pool's teams, best first."""
     reading = o.reading(columns, dates, new_team)
-    rated = formbook.ratings(pool, results or (), as_of=as_of, model=model, idle=idle, **reading)
+    rated = formbook.ratings(
+        pool, results or (), as_of=as_of, model=model, idle=idle, discipline=discipline, **reading
+    )
     save(rated, out, results or ())
     emit(rated, json, views.ratings)

@@ -62,6 +62,6 @@ def _show(listing: Listing) -> None:
     heading("Leagues, for any season whose results you have")
     say(", ".join(listing.leagues))
     heading("Pools")
-    grid(["Name", "Teams", "Stored results", "Results to"], listing.pools.rows())
+    grid(["Name", "Teams or athletes", "Stored results", "Results to"], listing.pools.rows())
     heading("Models")
-    say(", ".join(listing.models))
+    say(f"Matches: {', '.join(listing.models)}. Races: {', '.join(listing.race_models)}.")

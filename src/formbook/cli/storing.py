@@ -11,7 +11,7 @@ from formbook.cli import options, render
 if TYPE_CHECKING:
     from formbook.data.store.receipts import Listing, Receipt
 
-_KINDS = "results, rankings, squad-values, point-adjustments, feeds or aliases"
+_KINDS = "results, races, rankings, squad-values, point-adjustments, feeds or aliases"
 _HIDDEN = {"typed", "folded", "reply", "note", "line", "recorded_at"}
 _OF_MATCHES = ("date", "home_team", "home_score", "away_score", "away_team", "status", "tournament")
 
@@ -51,6 +51,7 @@ def add(
     new_teams: options.NewTeams = None,
     columns: options.Columns = None,
     dates: options.Dates = None,
+    discipline: options.Discipline = None,
     as_json: options.Json = False,
 ) -> None:
     """Store results, odds, rankings and other records."""
@@ -64,6 +65,7 @@ def add(
         tournament=tournament,
         neutral=neutral,
         new_pool=new_pool,
+        discipline=discipline,
         **options.reading(columns, dates, new_teams),
     )
     render.emit(receipt, as_json, _show_receipt)
@@ -71,13 +73,13 @@ def add(
 
 def update(
     pool: Annotated[
-        str, Argument(help="men-international, england, germany, spain or poland.")
+        str, Argument(help="men-international, england, germany, spain, poland or biathlon.")
     ] = "men-international",
     base_url: Annotated[
         str | None,
         Option(metavar="URL", help="A mirror of the provider. Also FORMBOOK_BASE_URL."),
     ] = None,
-    since: Annotated[int, Option(metavar="YEAR", help="The first season of a league.")] = 2005,
+    since: Annotated[int | None, Option(metavar="YEAR", help="The first season.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Download and store new results. No other command uses the network."""

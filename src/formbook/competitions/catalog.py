@@ -76,6 +76,7 @@ def find(competition: object) -> Tournament | LeagueChoice:
     if path.suffix or path.exists():
         return LeagueChoice(path.stem, None)
     names = [*_heads(FOLDER), *(f"{league}-2026-27" for league in _heads(LEAGUES))]
+    names += [path.stem for path in FOLDER.with_name("championships").glob("*.toml")]
     mend = did_you_mean(name, names) or " `formbook list` shows the shipped ones."
     raise FormbookError(f'Unknown competition "{competition}".{mend}')
 

@@ -13,6 +13,7 @@ from formbook.data.spellings import fold
 
 _DIGRAPHS = re.compile(r"(?<=[aou])e|(?<=a)a")
 _WHO = ("source", "athlete_id", "athlete", "sex", "nation")
+_Span = tuple[str | None, date, date]  # a nation, and the first and last day under it
 
 
 @lru_cache(maxsize=65536)
@@ -47,6 +48,11 @@ class Athlete:
         )
 
 
+def _preference(entry: tuple[Athlete, str, date]) -> tuple[bool, date]:
+    _, spelling, last = entry
+    return given_first(spelling) == spelling, last
+
+
 class Directory:
     """The athletes of a pool, each under a name that no other has."""
 
@@ -55,7 +61,7 @@ class Directory:
         self._by_key: dict[tuple[str, ...], list[Athlete]] = defaultdict(list)
         self._by_word: dict[str, list[Athlete]] = defaultdict(list)
         self._by_id: dict[str, list[Athlete]] = defaultdict(list)
-        self._spans: dict[tuple[str, str], list[tuple[str | None, date, date]]] = defaultdict(list)
+        self._spans: dict[tuple[Athlete, str], list[_Span]] = defaultdict(list)
         for athlete in athletes:
             known = self.athletes[athlete.name] = Athlete(athlete.name, athlete.sex, athlete.nation)
             self._learn(known, athlete.spellings, athlete.ids)
@@ -87,7 +93,15 @@ class Directory:
             first=pl.col("date").min(), last=pl.col("date").max()
         )
         spans = spans.sort("first", maintain_order=True)
-        names = pl.Series("linked", [self._enter(*span).name for span in spans.rows()], pl.String)
+        known = set(self.athletes)
+        athletes = [self._enter(*span) for span in spans.rows()]
+        # A new athlete goes by the latest spelling, and by one in ordinary letters if possible.
+        order = sorted(zip(athletes, spans["athlete"], spans["last"], strict=True), key=_preference)
+        for athlete, spelling in {athlete: spelling for athlete, spelling, _ in order}.items():
+            if athlete.name not in known and (name := given_first(spelling)) not in self.athletes:
+                self.athletes[name] = self.athletes.pop(athlete.name)
+                athlete.name = name
+        names = pl.Series("linked", [athlete.name for athlete in athletes], pl.String)
         linked = rows.join(
             spans.select(*_WHO, names), _WHO, "left", nulls_equal=True, maintain_order="left"
         )
@@ -119,7 +133,7 @@ class Directory:
                 (longer or (nation and theirs and nation != theirs))
                 and first <= end
                 and start <= last
-                for theirs, start, end in self._spans[other.name, source]
+                for theirs, start, end in self._spans[other, source]
             )
 
         found = self.candidates(name, sex, nation, athlete_id)
@@ -129,7 +143,7 @@ class Directory:
             self.athletes[athlete.name] = athlete
         athlete.sex, athlete.nation = athlete.sex or sex, nation or athlete.nation
         self._learn(athlete, [name], [athlete_id] if athlete_id else [])
-        self._spans[athlete.name, source].append((nation, first, last))
+        self._spans[athlete, source].append((nation, first, last))
         return athlete
 
     def _learn(self, athlete: Athlete, spellings: Iterable[str], ids: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """Fetch the providers' files. Nothing else in Formbook uses the network."""
 
+import json
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ LEAGUES = {
 }
 POOLS = ("men-international", *LEAGUES)
 FIRST_SEASON = 2005
+JSON = ""  # in place of the column that a CSV file must have
 
 SIZE_LIMIT = 50_000_000  # bytes, unpacked
 TIMEOUT = 20.0  # seconds of silence
@@ -145,6 +147,13 @@ def _receive(reply: "httpx.Response", remote: Remote) -> Download | None:
             raise _failed(remote, f"the reply is larger than {SIZE_LIMIT:,} bytes")
         if time.monotonic() > deadline:
             raise _Passing("the reply was too slow")
+    etag, modified = (reply.headers.get(name) for name in ("etag", "last-modified"))
+    if remote.column == JSON:
+        try:
+            json.loads(content)
+        except (ValueError, RecursionError):
+            raise _failed(remote, "the reply is not the expected JSON") from None
+        return Download(remote, bytes(content), etag, modified)
     header, *rows = bytes(content).splitlines() or [b""]
     if remote.column.encode() not in header.replace(b'"', b"").split(b","):
         raise _failed(remote, "the reply is not the expected CSV file")
@@ -152,7 +161,6 @@ def _receive(reply: "httpx.Response", remote: Remote) -> Download | None:
         measured = reply.headers.keys() & {"content-length", "transfer-encoding"}
         if not measured or rows[-1].count(b",") < header.count(b","):
             raise _Passing("the reply was cut off")
-    etag, modified = (reply.headers.get(name) for name in ("etag", "last-modified"))
     return Download(remote, bytes(content), etag, modified)
 
 

@@ -35,10 +35,10 @@ def of_column(column: pl.Series) -> Hashes:
     return mix(numbers.view(np.uint64) + np.uint64(1)) * column.is_not_null().to_numpy()
 
 
-def of_rows(matches: pl.DataFrame) -> Hashes:
+def of_rows(matches: pl.DataFrame, content: list[str] = _CONTENT) -> Hashes:
     """What each row says, wherever it came from. Their sum identifies a set of rows."""
     total = np.zeros(matches.height, np.uint64)
-    for name in _CONTENT:
+    for name in content:
         if matches[name].count():
             total += mix(of_column(matches[name]) * np.uint64(of_text(name) | 1))
     return mix(total)

@@ -68,7 +68,9 @@ def assemble(
         race_id=pl.struct("table", *RACE).rank("dense").cast(pl.Int32),
         discipline=discipline_names(rows["discipline"], sport),
     )
-    _refuse_short_teams(rows.filter("typed"), sport)
+    rows = with_known_traits(rows, directory)
+    for race in rows.filter("typed").partition_by("race_id"):
+        check_entries(race, sport)
     kept = _same_races(rows)
     rows = rows.with_columns(merged=pl.col("race_id").replace(kept))
     rows = rows.with_columns(pl.col("athlete").replace(_renamed(rows, directory, known)))
@@ -80,6 +82,21 @@ def assemble(
         .unique(["race_id", "athlete"], keep="first", maintain_order=True)
     )
     return with_head_starts(_with_omissions(numbered(rows)), sport).select(LINKED.names())
+
+
+def with_known_traits(rows: pl.DataFrame, directory: Directory) -> pl.DataFrame:
+    """Fill in the sexes and nations that other rows have shown, and a race's category from them."""
+    athletes = [
+        directory.athletes[name] for name in rows["athlete"].unique() if name in directory.athletes
+    ]
+    names = [athlete.name for athlete in athletes]
+    for trait in ("sex", "nation") if names else ():
+        known = pl.Series([getattr(athlete, trait) for athlete in athletes], dtype=pl.String)
+        shown = pl.col("athlete").replace_strict(names, known, default=None)
+        rows = rows.with_columns(pl.col(trait).fill_null(shown))
+    sexes = pl.col("sex").drop_nulls()
+    category = pl.when(sexes.n_unique() > 1).then(pl.lit("Mixed")).otherwise(sexes.first())
+    return rows.with_columns(pl.col("category").fill_null(category.over("race_id")))
 
 
 def discipline_names(titles: pl.Series, sport: Sport) -> pl.Series:
@@ -209,13 +226,14 @@ def _renamed(rows: pl.DataFrame, directory: Directory, known: set[str]) -> dict[
     return renamed
 
 
-def _refuse_short_teams(typed: pl.DataFrame, sport: Sport) -> None:
-    for race in typed.partition_by("race_id"):
-        check_teams(race, sport)
-
-
-def check_teams(race: pl.DataFrame, sport: Sport) -> None:
-    """Refuse a typed race or start list in which a team has the wrong number of members."""
+def check_entries(race: pl.DataFrame, sport: Sport) -> None:
+    """Refuse a typed race or start list that names an athlete twice, or has a team of odd size."""
+    for row in race.filter(~pl.col("athlete").is_first_distinct()).iter_rows(named=True):
+        first = race.filter(pl.col("athlete") == row["athlete"])["line"][0]
+        raise FormbookError(
+            f'{place(row)}: "{row["spelled"]}" is listed twice, first in row {first}. '
+            "Remove one, or tell two athletes apart by nation."
+        )
     discipline = sport.discipline(race["discipline"][0])
     teams = race.filter(~INDIVIDUAL).partition_by("team")
     if discipline.legs and not teams:

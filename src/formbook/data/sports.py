@@ -24,6 +24,7 @@ class Discipline:
     field: int | None = None  # how many qualify, where a championship limits that
     legs: tuple[str, ...] = ()  # in a team event, the discipline that each member races
     sexes: tuple[str, ...] = ()  # in a mixed event, each member's sex
+    teams: int = 1  # how many each nation may enter
     points: tuple[int, ...] = ()  # by place, where they differ from the sport's
 
 

@@ -38,6 +38,10 @@ class Outlook(NamedTuple):
     shape: Shape = Shape()
     carry: float = 0.0  # in a pursuit, what a unit of `head_start` adds to the mean
 
+    def take(self, rows: list[int]) -> "Outlook":
+        mean, spread, finish, shared = (values[rows] for values in self[:4])
+        return Outlook(mean, spread, finish, shared, self.shape, self.carry)
+
 
 class RaceModel(Protocol):
     name: str

@@ -1,8 +1,11 @@
 """Race models by name."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 
+from formbook.competitions.format import read_toml
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError, did_you_mean
 from formbook.races.model import RaceModel
@@ -13,10 +16,19 @@ MODELS = {
 }
 
 
-def create(model: str | RaceModel, sport: Sport) -> RaceModel:
-    """A model that has absorbed nothing. One of the user's own is returned as it is."""
-    if not isinstance(model, str):
+ModelChoice = str | Path | RaceModel
+
+
+def create(model: ModelChoice, sport: Sport) -> RaceModel:
+    """A model that has absorbed nothing, from its name or from a file of its settings.
+
+    One of the user's own is returned as it is.
+    """
+    if not isinstance(model, str | Path):
         return model
+    if Path(model).suffix.lower() == ".toml":
+        return _from_file(Path(model), sport)
+    model = str(model)
     if model not in MODELS:
         raise FormbookError(
             f'Unknown race model "{model}".{did_you_mean(model, MODELS)} Use {", ".join(MODELS)}.'
@@ -24,3 +36,17 @@ def create(model: str | RaceModel, sport: Sport) -> RaceModel:
     module, _, name = MODELS[model].partition(":")
     build: Callable[[Sport], RaceModel] = getattr(import_module(module), name)
     return build(sport)
+
+
+def _from_file(path: Path, sport: Sport) -> RaceModel:
+    """The file has one table of settings, headed as in a sport's file."""
+    tables = read_toml(path).get("models")
+    if not isinstance(tables, dict) or [type(table) for table in tables.values()] != [dict]:
+        raise FormbookError(f"{path}: needs one table of settings, headed like [models.dynamic].")
+    ((name, settings),) = tables.items()
+    try:
+        return create(
+            name, replace(sport, models={name: {**sport.models.get(name, {}), **settings}})
+        )
+    except FormbookError as error:
+        raise FormbookError(f"{path}: {error}") from None

@@ -164,6 +164,8 @@ LAYOUTS = (
             "discipline": "RaceName",
             "sex": "Genre",
             "venue": "EventName",
+            "country": "Country",
+            "level": "Level",
             "athlete": "Name",
             "athlete_id": "IBUId",
             "nation": "Nat",

@@ -2,8 +2,12 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -12,10 +16,12 @@ from formbook.data.nations import nation_code
 from formbook.data.races import SCHEMA, conform
 from formbook.data.readers import cells, race_cells
 from formbook.data.readers.dates import DateOrder, read_dates
-from formbook.data.readers.files import files_in
+from formbook.data.readers.files import decode, files_in, read_bytes
+from formbook.data.readers.fis_pages import is_page, page_rows
+from formbook.data.readers.ibu import race_records
 from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout
-from formbook.data.readers.sheet import Header, Sheet, WrongFile
-from formbook.data.readers.sources import Source, read_sheet
+from formbook.data.readers.sheet import Header, Sheet, WrongFile, some_of
+from formbook.data.readers.sources import Source, read_sheet, several
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError
 
@@ -42,72 +48,93 @@ PARSERS: Mapping[str, Callable[[str], Any]] = {
 }
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What a file may leave unsaid."""
+
+    dates: DateOrder | None = None
+    day: date | None = None
+    discipline: str | None = None
+
+    def of(self, name: str) -> "Hints":
+        """With what a name such as `2025-01-12 Men's Giant Slalom.html` adds."""
+        found = re.search(r"(\d{4}-\d\d-\d\d)[ _-]*([^./\\]*)(\.\w+)+$", name)
+        with suppress(ValueError):
+            if found:
+                day, title = date.fromisoformat(found[1]), found[2].replace("_", " ")
+                return Hints(self.dates, self.day or day, self.discipline or title or None)
+        return self
+
+
 def read_races(
-    sources: Source | Sequence[Source], *, dates: DateOrder | None = None
+    sources: Source | Sequence[Source], hints: Hints | None = None
 ) -> list[pl.DataFrame]:
     """One canonical table for each file, frame, or file of results in a folder."""
-    tables = []
+    tables, hints = [], hints or Hints()
     for source in several(sources):
         inside = files_in(source) if isinstance(source, str | os.PathLike) else None
-        if inside is None:
-            tables.append(_read(source, dates))
-        else:
-            tables += _read_folder(str(source), inside, dates)
+        tables += [_read(source, hints)] if inside is None else _read_folder(source, inside, hints)
     return tables
 
 
 def holds_races(sources: Source | Sequence[Source]) -> bool:
-    """Whether the first of these files that is any table of results is one of races."""
-    for source in several(sources):
+    """Whether the first of these files, or any file in the first folder, holds race results."""
+    for source in several(sources)[:1]:
         inside = files_in(source) if isinstance(source, str | os.PathLike) else None
+        if inside is None and isinstance(source, str | os.PathLike) and Path(source).is_fifo():
+            return False  # a pipe can be read only once
         for file in [source] if inside is None else inside:
-            try:
-                _sheet(file)
-            except FormbookError:
-                if inside is None:
-                    return False
-            else:
+            if isinstance(file, str | os.PathLike) and is_page(os.fspath(file)):
                 return True
+            with suppress(FormbookError):
+                return bool(race_sheet(file, _is_results, _WANTED))
     return False
 
 
-def several(sources: Source | Sequence[Source]) -> Sequence[Source]:
-    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+def race_sheet(source: Source, is_header: Callable[[Header], bool], wanted: str) -> Sheet:
+    """A sheet, which here may also come from the IBU's JSON or a saved FIS page."""
+    if isinstance(source, str | os.PathLike) and is_page(name := os.fspath(source)):
+        rows = page_rows(name, decode(name, read_bytes(name)))
+        return replace(read_sheet(rows, is_header, wanted), name=name)
+    return read_sheet(source, is_header, wanted, records=race_records)
 
 
-def _sheet(source: Source) -> Sheet:
-    return read_sheet(source, lambda header: race_layout(header) is not None, _WANTED)
+def _is_results(header: Header) -> bool:
+    return race_layout(header) is not None
 
 
-def _read_folder(name: str, files: Sequence[Source], dates: DateOrder | None) -> list[pl.DataFrame]:
+def _read_folder(folder: Source, files: Sequence[Path], hints: Hints) -> list[pl.DataFrame]:
     tables, others = [], []
     for file in files:
         try:
-            tables.append(_read(file, dates))
+            tables.append(_read(file, hints))
         except WrongFile:
-            others.append(os.path.basename(str(file)))  # noqa: PTH119
+            others.append(file.name)
     if not tables:
-        raise WrongFile(f"{name}: no file in this folder holds race results. {_WANTED}")
+        raise WrongFile(f"{folder}: no file in this folder holds race results. {_WANTED}")
     if others:
-        log.warning("%s: passed over %s, with no race results.", name, ", ".join(others))
+        log.warning("%s: passed over %s, with no race results.", folder, some_of(others))
     return tables
 
 
-def _read(source: Source, dates: DateOrder | None) -> pl.DataFrame:
-    sheet = _sheet(source)
+def _read(source: Source, hints: Hints) -> pl.DataFrame:
+    sheet = race_sheet(source, _is_results, _WANTED)
     layout = race_layout(sheet.header) or PLAIN
-    if "date" not in layout.titles(sheet.header):
-        raise FormbookError(f"{sheet.name}: there is no date column. {_WANTED}")
     typed = layout is PLAIN and len(sheet.lines) < HISTORY_ROWS
     if typed:
         sheet.note_overruns()
     sheet = relabelled(sheet, layout)
+    stated, hints = hints.discipline, hints.of(sheet.name)
+    _refuse_unsaid(sheet, hints, needs_discipline=layout is not PLAIN)
     table = parsed(sheet, strict=typed).with_columns(
-        date=read_dates(sheet, "date", dates),
+        date=read_dates(sheet, "date", hints.dates),
         athlete_id=layout.issuer + ":" + pl.col("athlete_id"),
         finishers_only=layout.finishers_only,
         typed=typed,
     )
+    table = table.with_columns(pl.col("date").fill_null(pl.lit(hints.day, pl.Date)))
+    if title := stated if layout is PLAIN else hints.discipline:
+        table = table.with_columns(pl.col("discipline").fill_null(title))
     table = _with_teams(_with_categories(sheet, _with_statuses(sheet, table)))
     _check(sheet, table)
     if typed:
@@ -123,6 +150,20 @@ def _read(source: Source, dates: DateOrder | None) -> pl.DataFrame:
             f"{race_cells.MAX_FIELD:,}. Keep its leading finishers, or split it by class."
         )
     return conform(table)
+
+
+def _refuse_unsaid(sheet: Sheet, hints: Hints, *, needs_discipline: bool) -> None:
+    if not sheet.text("place").count():
+        raise WrongFile(f"{sheet.name}: nobody has a place. Give a start list to `formbook race`.")
+    undated = not (hints.day or sheet.text("date").count())
+    untitled = needs_discipline and not (hints.discipline or sheet.text("discipline").count())
+    if undated or untitled:
+        example = f"2027-01-31 Women's Sprint{''.join(Path(sheet.name).suffixes[-2:])}"
+        raise FormbookError(
+            f"{sheet.name}: the race's {'date' if undated else 'discipline'} is not stated. "
+            f'Add it, name the file like "{example}", '
+            "or give `formbook add` --date and --discipline."
+        )
 
 
 def relabelled(sheet: Sheet, layout: RaceLayout) -> Sheet:

@@ -33,6 +33,10 @@ _SEPARATORS = ",;\t|"
 _JSON_OPENING = re.compile(r"\s*(\{|\[\s*[\[{\]])")
 
 
+def several(sources: Source | Sequence[Source]) -> Sequence[Source]:
+    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+
+
 def read_sheet(
     source: Source,
     is_header: Callable[[Header], bool],

@@ -11,6 +11,7 @@ from formbook.data.gather import prepare
 from formbook.data.matches import place
 from formbook.data.names import Names, teams_of
 from formbook.data.spellings import fold, listed_teams
+from formbook.data.sports import sport_named
 from formbook.data.store.clocks import Clock, first_import
 from formbook.data.store.draft import Draft
 from formbook.data.store.intake import Tables
@@ -20,6 +21,7 @@ from formbook.data.store.kinds import (
     FEEDS,
     KINDS,
     POINT_ADJUSTMENTS,
+    RACES,
     RESULTS,
     SQUAD_VALUES,
 )
@@ -58,7 +60,9 @@ class Filing:
             self._take_aliases(pl.concat(tables[ALIASES.name]), clock, beside=matches)
         if matches:
             clock = self._take_matches(matches, clock)
-        for kind in sorted(tables.keys() - {ALIASES.name, RESULTS.name}):
+        if races := tables.get(RACES.name):
+            self._take_races(races, clock)
+        for kind in sorted(tables.keys() - {ALIASES.name, RACES.name, RESULTS.name}):
             names = self._names()
             names.admit(self._new_teams)
             named = [_named(kind, table, names, self._pool) for table in tables[kind]]
@@ -97,6 +101,18 @@ class Filing:
             clock = history
         self._take(RESULTS.name, named, clock)
         return clock
+
+    def _take_races(self, tables: list[pl.DataFrame], clock: Clock | None) -> None:
+        # To the clocks, a race weighs as much as five matches.
+        leaders = [
+            t.filter(pl.col("place") <= 5).with_columns(status=pl.lit("played")) for t in tables
+        ]
+        if clock:
+            clock.refuse_foresight(pl.concat(leaders))
+        if clock == Clock():
+            shipped = sport_named(self._pool) is not None
+            clock = first_import(leaders, self._draft(RACES.name).stored, shipped) or clock
+        self._take(RACES.name, tables, clock)
 
     def _take_aliases(
         self, aliases: pl.DataFrame, clock: Clock | None, beside: list[pl.DataFrame]

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -137,8 +137,13 @@ def _odds_alone(matches: pl.DataFrame) -> pl.DataFrame:
     return conform(matches.drop_nulls("home_odds").with_columns(**outcome))
 
 
-def read_downloads(downloads: Sequence[Download]) -> Tables:
-    """The matches in downloaded files, and the notes that spare fetching those again."""
+def read_downloads(
+    downloads: Sequence[Download],
+    kind: str = RESULTS.name,
+    read: Callable[[list[str]], list[pl.DataFrame]] = read_matches,
+    indexes: Sequence[Download] = (),
+) -> Tables:
+    """The results in downloaded files, and notes that spare fetching those and `indexes` again."""
     with TemporaryDirectory() as folder:
         urls = {str(Path(folder, f"{i}.csv")): each.remote.url for i, each in enumerate(downloads)}
         for path, download in zip(urls, downloads, strict=True):
@@ -153,16 +158,16 @@ def read_downloads(downloads: Sequence[Download]) -> Tables:
 
         log.addFilter(reword)
         try:
-            matches = read_matches(list(urls))
+            matches = read(list(urls))
         except FormbookError as error:
             raise FormbookError(f"{with_urls(str(error))} Nothing was stored.") from None
         finally:
             log.removeFilter(reword)
     notes = [
         {**each.remote._asdict(), "etag": each.etag, "modified": each.modified, "source": "update"}
-        for each in downloads
+        for each in [*downloads, *indexes]
     ]
     return {
-        RESULTS.name: [table.with_columns(pl.col("source").replace(urls)) for table in matches],
+        kind: [table.with_columns(pl.col("source").replace(urls)) for table in matches],
         DOWNLOADS.name: [pl.DataFrame(notes, DOWNLOADS.schema)],
     }

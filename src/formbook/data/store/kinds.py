@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from formbook.data import races
 from formbook.data.matches import SCHEMA
 from formbook.errors import FormbookError, did_you_mean
 
@@ -29,6 +30,7 @@ def _kind(name: str, key: tuple[str, ...], **columns: type[pl.DataType]) -> Kind
 
 # Matches have no key that sources agree on. They are paired instead, and this one only sorts them.
 RESULTS = Kind("results", SCHEMA, ("date", "home_team", "away_team", "home_score", "away_score"))
+RACES = Kind("races", races.SCHEMA, ("date", "race", "discipline", "category", "athlete"))
 RANKINGS = _kind("rankings", ("date", "team"), team=pl.String, points=pl.Float64, rank=pl.Int16)
 SQUAD_VALUES = _kind(
     "squad-values",
@@ -57,7 +59,16 @@ DOWNLOADS = _kind(
 
 KINDS = {
     kind.name: kind
-    for kind in (RESULTS, RANKINGS, SQUAD_VALUES, POINT_ADJUSTMENTS, FEEDS, ALIASES, DOWNLOADS)
+    for kind in (
+        RESULTS,
+        RACES,
+        RANKINGS,
+        SQUAD_VALUES,
+        POINT_ADJUSTMENTS,
+        FEEDS,
+        ALIASES,
+        DOWNLOADS,
+    )
 }
 
 

@@ -21,11 +21,11 @@ def visible(pool: str, kind: str = "results", as_of: date | None = None) -> pl.D
     return records.sort(*chosen.key, nulls_last=True, maintain_order=True)
 
 
-def pools() -> list[str]:
-    """The pools that have anything stored."""
+def pools(kind: str = "%") -> list[str]:
+    """The pools that have anything stored, or anything of one kind."""
     with reading() as database:
-        query = "SELECT DISTINCT pool FROM batches ORDER BY pool"
-        return [pool for (pool,) in database.execute(query)] if database else []
+        query = "SELECT DISTINCT pool FROM batches WHERE kind LIKE ? ORDER BY pool"
+        return [pool for (pool,) in database.execute(query, (kind,))] if database else []
 
 
 def stored_aliases(pool: str) -> dict[str, str]:

@@ -33,6 +33,10 @@ class Memory:
             self.keys, self.sums = known, sums
         return _recall(sums, np.searchsorted(known, keys), day, values, float(self.days))
 
+    def forget(self, since: float) -> None:
+        kept = self.sums[:, 2] >= since
+        self.keys, self.sums = self.keys[kept], self.sums[kept]
+
 
 @kernel
 def _recall(

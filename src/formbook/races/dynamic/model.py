@@ -1,6 +1,7 @@
 """The dynamic model: its state, and the passes that move it on."""
 
-from itertools import pairwise
+from datetime import date
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from formbook.data.sports import Sport
 from formbook.errors import FormbookError
 from formbook.races.dynamic import features
 from formbook.races.dynamic.field import survival
-from formbook.races.dynamic.parameters import Parameters
+from formbook.races.dynamic.parameters import Parameters, checked
 from formbook.races.dynamic.regression import Coefficients, Placing, finish_chance, learn_finishing
 from formbook.races.dynamic.rows import Rows
 from formbook.races.dynamic.skills import (
@@ -38,7 +39,7 @@ class Dynamic:
 
     def __init__(self, sport: Sport, parameters: Parameters | None = None) -> None:
         self.sport = sport
-        given = parameters or Parameters(**sport.models.get(self.name, {}))
+        given = parameters or checked(sport.models.get(self.name, {}))
         self.parameters = p = Parameters(*map(float, given))
         self._shape = Shape(p.skew, p.tail)
         self._table = survival(self._shape)
@@ -84,10 +85,10 @@ class Dynamic:
         for discipline, (first, end) in zip(disciplines, pairwise(rows.bounds), strict=True):
             if complete[first]:
                 seen = finishing[first:end], ranked[first:end] * 1.0
-                learn_finishing(self._finishing, discipline, *seen)
+                losses[first:end] = learn_finishing(self._finishing, discipline, *seen)
             if len(placed := first + np.flatnonzero(ranked[first:end])) > 1:
                 race, ranks = evidence.take(placed), rows.finishes.rank[placed]
-                losses[placed] = placing.learn(self._placing, discipline, race, ranks)
+                losses[placed] += placing.learn(self._placing, discipline, race, ranks)
         return losses
 
     def outlook(self, start_list: pl.DataFrame) -> Outlook:
@@ -116,6 +117,16 @@ class Dynamic:
         before = self._estimates(rows)
         skill = rows.centred(before.parts.sum(axis=1))
         return pl.DataFrame({"rating": skill, "sd": np.sqrt(before.variance)})
+
+    def forget(self, day: date) -> None:
+        """Drop all that was last touched before a day."""
+        since = (day - date(1970, 1, 1)).days
+        kept = self._skills.days[:, 1] >= since
+        self._athletes = {name: i for i, name in enumerate(compress(self._athletes, kept))}
+        mean, covariance, days, trait_sd = self._skills
+        self._skills = Skills(mean[kept], covariance[kept], days[kept], trait_sd)
+        for memory in self._memories.values():
+            memory.forget(since)
 
     def state(self) -> Arrays:
         state: Arrays = {name: np.array(list(index), str) for name, index in self._indexes()}

@@ -48,10 +48,14 @@ def finish_chance(features: Floats, coefficients: Floats) -> Floats:
     return 1 / (1 + np.exp(-np.clip(3 + features @ coefficients, -12, 12)))
 
 
-def learn_finishing(model: Coefficients, discipline: int, features: Floats, ranked: Floats) -> None:
+def learn_finishing(
+    model: Coefficients, discipline: int, features: Floats, ranked: Floats
+) -> Floats:
+    """Take one step. Returns each starter's log loss before it."""
     chance = finish_chance(features, model.of(discipline))
     information = (features.T * (chance * (1 - chance))) @ features
     model.learn(discipline, features.T @ (ranked - chance), information)
+    return -np.log(np.where(ranked, chance, 1 - chance))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from formbook.data.athletes import name_key
 from formbook.data.fingerprints import Hashes, mix, of_column
 from formbook.races.dynamic.skills import RANKED, SLOW, UNRANKED, Finishes, Integers
 from formbook.races.model import Floats, head_start
@@ -48,7 +49,10 @@ class Rows:
     @cached_property
     def _hashes(self) -> dict[str, Hashes]:
         names = ("athlete", "discipline", "nation", "venue")
-        return {name: of_column(self.frame[name]) for name in names}
+        venues = self.frame["venue"].drop_nulls().unique()
+        keys = pl.Series([" ".join(name_key(venue)) for venue in venues], dtype=pl.String)
+        columns = self.frame.with_columns(pl.col("venue").replace(venues, keys))
+        return {name: of_column(columns[name]) for name in names}
 
     def centred(self, values: Floats) -> Floats:
         """Values less their field's mean."""

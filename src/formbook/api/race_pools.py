@@ -1,0 +1,117 @@
+"""Backtests, tuning, ratings and snapshots, for results of races."""
+
+import logging
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from formbook.data import store
+from formbook.data.athletes import Directory
+from formbook.data.race_history import assemble, sport_of
+from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.entries import read_entries
+from formbook.data.readers.races import Hints, read_races
+from formbook.data.sports import Sport, sport_named
+from formbook.data.store.kinds import RACES
+from formbook.errors import FormbookError
+from formbook.evaluation import race_tuning
+from formbook.evaluation.race_backtest import RaceBacktest, walk_forward
+from formbook.pools import race_snapshot, racing, start_lists
+from formbook.pools.provenance import Provenance
+from formbook.pools.race_catalog import race_pools
+from formbook.races import squads
+from formbook.races.attendance import Attendance
+from formbook.races.championship import Event
+from formbook.races.dynamic import Dynamic
+from formbook.races.model import Rating
+from formbook.races.registry import MODELS, create
+
+
+def backtest(
+    results: Source | Sequence[Source],
+    start: date,
+    end: date | None,
+    models: Sequence[Any],
+    dates: DateOrder | None,
+) -> RaceBacktest:
+    sport, history = _history(results, dates)
+    labelled = {
+        str(choice) if isinstance(choice, str | Path) else choice.name: create(choice, sport)
+        for choice in models
+    }
+    return walk_forward(history, labelled, start, end)
+
+
+def tune(
+    results: Source | Sequence[Source],
+    model: Any,
+    until: date | None,
+    dates: DateOrder | None,
+) -> race_tuning.TunedRaces:
+    sport, history = _history(results, dates)
+    if not isinstance(initial := create(model, sport), Dynamic):
+        raise FormbookError(f"Of the race models, only dynamic is tuned here, not {initial.name}.")
+    report = logging.getLogger("formbook").info
+    return race_tuning.tune([(sport, history)], initial.parameters, until, report)
+
+
+def ratings(
+    pool: str | None,
+    results: Source | Sequence[Source],
+    as_of: date | None,
+    model: Any,
+    discipline: str | None,
+    idle: bool,
+    dates: DateOrder | None,
+) -> tuple[pl.DataFrame, list[str], Provenance]:
+    """Each sex's athletes, best first, as they stood on the day of the last result."""
+    found = racing.load(pool, read_races(results, Hints(dates)), as_of)
+    fitted, name = found.fit(model), start_lists.discipline_named(discipline, found)
+    if not isinstance(fitted, Rating):
+        raise FormbookError(f"The model {fitted.name} has no ratings. Use dynamic.")
+    if found.results_to is None:
+        raise FormbookError(f"There are no results to rate. {found.mend}")
+    careers = found.attendance.careers if idle else found.attendance.active()
+    event = Event(date=as_of or found.results_to, sex="Mixed", event=name)
+    tables = []
+    for rows in squads.of(careers, found.directory).sort("sex", "athlete").partition_by("sex"):
+        rated = fitted.ratings(squads.at_event(rows, event, name).with_columns(category="sex"))
+        table = rows.select("athlete", "sex", "nation").hstack(rated).join(careers, "athlete")
+        tables.append(table.sort("rating", "athlete", descending=True).with_row_index("rank", 1))
+    table = pl.concat(tables).drop("first").rename({"last": "last_seen"})
+    return table, [*found.gaps(), *found.notes], found.provenance(fitted)
+
+
+def snapshot(
+    files: Source | Sequence[Source], pool: str, out: Path, rosters: dict[date, Source]
+) -> None:
+    """Athletes on a roster count as active on its date, whether or not they have results then."""
+    sport, directory = sport_named(pool) or Sport(), Directory()
+    history = assemble(read_races(files), sport, directory)
+    attendance = Attendance().after(history)
+    for day, roster in rosters.items():
+        entered = directory.link(read_entries(roster).with_columns(date=day))
+        attendance = attendance.seen(entered.join(attendance.careers, "athlete", "semi"))
+    models = [create(name, sport) for name in MODELS]
+    race_snapshot.write(out, history, directory, attendance, models)
+
+
+def listing() -> list[tuple[str, int, int, date | None]]:
+    """Each race pool's name, athletes, stored results and last result."""
+    rows = []
+    for pool in race_pools():
+        stored, shipped = store.visible(pool, RACES.name), race_snapshot.shipped(pool)
+        athletes = shipped.attendance.careers.height if shipped else stored["athlete"].n_unique()
+        ends = [*stored["date"].sort().tail(1), *([shipped.results_to] if shipped else [])]
+        rows.append((pool, athletes, stored.height, max(ends, default=None)))
+    return rows
+
+
+def _history(
+    results: Source | Sequence[Source], dates: DateOrder | None
+) -> tuple[Sport, pl.DataFrame]:
+    tables = read_races(results, Hints(dates))
+    return (sport := sport_of(tables)), assemble(tables, sport)

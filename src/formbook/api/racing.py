@@ -1,0 +1,154 @@
+"""`formbook.race`: the chances of everyone on one start list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from formbook.api.arguments import Day, day, within
+from formbook.api.plain import plain
+from formbook.data.athletes import name_key
+from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.entries import read_entries
+from formbook.data.readers.races import Hints, read_races
+from formbook.errors import FormbookError, did_you_mean
+from formbook.pools import racing, start_lists
+from formbook.pools.provenance import Provenance
+from formbook.races.model import THRESHOLDS, Outlook, Simulating
+from formbook.races.registry import ModelChoice
+from formbook.races.simulation import finishing_orders, simulate
+from formbook.races.team_events import team_outlook
+from formbook.streams import Stream
+
+MAX_SIMS = 10_000_000
+_FAVOURITES = 6
+_DUELS = 200_000
+_DORMANT = timedelta(days=400)
+
+
+@dataclass(frozen=True, repr=False)
+class RaceForecast:
+    discipline: str
+    date: date
+    athletes: pl.DataFrame  # or teams; favourites first
+    sims: int
+    notes: list[str]
+    provenance: Provenance
+    outlook: Outlook | None = None  # in the order of `athletes`
+    pairs: Sequence[Sequence[str]] = field(default=())
+
+    def head_to_head(self, one: str, other: str) -> dict[str, Any]:
+        """The chance that each is placed ahead of the other if both start, or that neither is."""
+        if self.outlook is None:
+            raise FormbookError("Head-to-heads need a model that simulates, such as dynamic.")
+        pair = [self._row(one), self._row(other)]
+        if pair[0] == pair[1]:
+            raise FormbookError(f'"{one}" and "{other}" are the same entrant. Name two.')
+        rows, stream = sorted(pair), Stream(f"{self.provenance.seed}/duel")
+        ahead = finishing_orders(self.outlook.take(rows), stream, _DUELS, 1)[0]
+        first, second = (float(np.mean(ahead == rows.index(row))) for row in pair)
+        names = self.athletes.to_series().gather(pair)
+        chances = {"p_first": first, "p_second": second, "p_neither": float(np.mean(ahead < 0))}
+        return {"first": names[0], "second": names[1], **chances}
+
+    @property
+    def head_to_heads(self) -> list[dict[str, Any]]:
+        """Those asked for, or else those among the favourites."""
+        names = self.athletes.to_series()
+        leaders = names.filter(names.is_unique()).head(_FAVOURITES if self.outlook else 0)
+        return [self.head_to_head(*pair) for pair in self.pairs or combinations(leaders, 2)]
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.athletes.with_columns(pl.selectors.list().list.join(", "))
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = {
+            "discipline": self.discipline,
+            "date": self.date,
+            f"{self.athletes.columns[0]}_predictions": self.athletes,
+            "head_to_heads": self.head_to_heads,
+            "sims": self.sims,
+            "notes": self.notes,
+            "provenance": self.provenance,
+        }
+        return dict(plain(parts))
+
+    def __repr__(self) -> str:
+        return "\n".join([f"{self.discipline}, {self.date}", *self.notes, str(self.athletes)])
+
+    def _row(self, name: str) -> int:
+        names, words = self.athletes.to_series().to_list(), set(name_key(name))
+        rows = [i for i, listed in enumerate(names) if words == set(name_key(listed))]
+        rows = rows or [i for i, listed in enumerate(names) if words <= set(name_key(listed))]
+        if len(rows) != 1:
+            mend = " Give the full name." if rows else did_you_mean(name, names)
+            raise FormbookError(f'"{name}" names {len(rows) or "none"} of the starters.{mend}')
+        return rows[0]
+
+
+def race(
+    start_list: Source | Sequence[str],
+    results: Source | Sequence[Source] = (),
+    *,
+    discipline: str | None = None,
+    pool: str | None = None,
+    date: Day | None = None,
+    venue: str | None = None,
+    as_of: Day | None = None,
+    model: ModelChoice = "dynamic",
+    sims: int = 100_000,
+    seed: int = 0,
+    versus: Sequence[Sequence[str]] = (),
+    dates: DateOrder | None = None,
+) -> RaceForecast:
+    """Forecast a start list: a file, a frame or a list of names.
+
+    Given `results` and no `pool`, those files are used alone. Given neither, the pool is the one
+    that knows the starters. Each pair in `versus` is reported head to head.
+    """
+    sims, cutoff = within(sims, 1, MAX_SIMS, "--sims"), day(as_of, "--as-of")
+    if isinstance(start_list, Sequence) and not isinstance(start_list, str):
+        start_list = pl.DataFrame({"athlete": start_list}, {"athlete": pl.String})
+    entries, given = read_entries(start_list, dates), read_races(results, Hints(dates))
+    found = racing.load(pool or (None if given else start_lists.pool_of(entries)), given, cutoff)
+    when = day(date, "--date") or entries["date"].drop_nulls().first() or _next_day(found)
+    rows, notes = start_lists.resolve(entries, found, discipline, venue, when)  # type: ignore[arg-type]
+    fitted, stream = found.fit(model), Stream(str(seed))
+    table, outlook = (
+        rows.select("spelled", "nation", "p_start").rename({"spelled": "athlete"}),
+        None,
+    )
+    if rows["team"].count():
+        if not isinstance(fitted, Simulating):
+            raise FormbookError(f"The model {fitted.name} does not forecast teams. Use dynamic.")
+        teams, outlook = team_outlook(fitted, found.sport, rows)
+        table = teams.with_columns(p_start=1.0)
+        chances = simulate(outlook, np.ones(table.height), stream, sims)
+    else:
+        chances = fitted.chances(rows, stream, sims)
+        outlook = fitted.outlook(rows) if isinstance(fitted, Simulating) else None
+    table = table.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
+    order = table.select(pl.arg_sort_by(*THRESHOLDS, descending=True, maintain_order=True))
+    ranking = order.to_series().to_list()
+    return RaceForecast(
+        rows["discipline"][0],
+        rows["date"][0],
+        table[ranking],
+        sims,
+        [*found.gaps(), *found.notes, *notes],
+        found.provenance(fitted, seed),
+        outlook and outlook.take(ranking),
+        versus,
+    )
+
+
+def _next_day(pool: racing.RacePool) -> date:
+    """Today, unless the results run past it or ended long ago: then just after them."""
+    last = pool.results_to
+    if last is None or pool.as_of or timedelta(0) < pool.today - last < _DORMANT:
+        return pool.today
+    return last + timedelta(1)

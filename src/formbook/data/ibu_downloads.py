@@ -1,0 +1,62 @@
+"""Biathlon's top-level results, from the service behind biathlonresults.com.
+
+A season lists its meetings, a meeting its races, and a race its results.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from datetime import date, timedelta
+from typing import Any
+from urllib.parse import quote
+
+from formbook.data.downloads import JSON, Download, Remote, fetch_changed
+from formbook.errors import FormbookError
+
+POOL = "biathlon"
+IBU = "https://biathlonresults.com/modules/sportapi/api"
+
+_FINAL = 11  # the StatusId of an official result
+_APPEALS = timedelta(days=14)  # after this, a result is not fetched again
+
+
+def fetch_results(
+    base_url: str | None,
+    since: int,
+    today: date,
+    earlier: Mapping[str, Mapping[str, Any]],
+    progress: Callable[[int, int, str], None] | None = None,
+) -> tuple[list[Download], list[Download]]:
+    """The new or changed results from the season that began in `since`, and their meetings."""
+    base, latest = (base_url or IBU).rstrip("/"), today.year - (today.month < 7)
+    if not 2000 <= since <= latest:
+        raise FormbookError(f"--since is the year in which a season began, from 2000 to {latest}.")
+    seasons = [
+        Remote(f"{base}/Events?SeasonId={year % 100:02}{(year + 1) % 100:02}&Level=1", JSON)
+        for year in range(since, latest + 1)
+    ]
+    settled = str(today - _APPEALS)
+    meetings = [
+        Remote(f"{base}/Competitions?EventId={quote(name)}", JSON, final=end < settled)
+        for season in fetch_changed(seasons, {})
+        for name, start, end in _fields(season, "EventId", "StartDate", "EndDate")
+        if start[:10] <= str(today)
+    ]
+    # A meeting's list is always read afresh, as a result can change while the list does not.
+    lists = fetch_changed(meetings, {url: note for url, note in earlier.items() if note["final"]})
+    races = [
+        Remote(f"{base}/Results?RaceId={quote(name)}", JSON, final=start < settled)
+        for meeting in lists
+        for name, start, status in _fields(meeting, "RaceId", "StartTime", "StatusId")
+        if status == str(_FINAL)
+    ]
+    return fetch_changed(races, earlier, progress), lists
+
+
+def _fields(download: Download, *names: str) -> list[list[str]]:
+    try:
+        return [[str(entry[name]) for name in names] for entry in json.loads(download.content)]
+    except (LookupError, TypeError):
+        raise FormbookError(
+            f"{download.remote.url}: the reply is not the list that the IBU used to send. Nothing "
+            "was stored. Save the results as JSON and give them to `formbook add`."
+        ) from None

@@ -1,0 +1,105 @@
+"""Who is entered and when they race: start lists, rosters and calendars."""
+
+import polars as pl
+
+from formbook.data.readers import cells
+from formbook.data.readers.dates import DateOrder, read_dates
+from formbook.data.readers.race_layouts import (
+    PLAIN,
+    SKI_COLUMNS,
+    RaceLayout,
+    race_layout,
+    ski_title,
+)
+from formbook.data.readers.races import parsed, race_sheet, relabelled
+from formbook.data.readers.sheet import Header
+from formbook.data.readers.sources import Source, read_sheet
+from formbook.errors import FormbookError
+
+MAX_ENTRIES = 10_000
+
+_SQUADS = RaceLayout(
+    ("Skier", "ID"),
+    {name: SKI_COLUMNS[name] for name in ("sex", "athlete", "athlete_id", "nation")},
+    issuer="ski",
+)
+_ENTRIES = RaceLayout((), {**PLAIN.columns, "discipline": "discipline|race_type|format|event"})
+_CALENDAR = RaceLayout(
+    (),
+    {
+        "date": "Race_Date|date",
+        "pool": "sport|pool",
+        "discipline": "discipline|RaceType|Distance|event",
+        "technique": "Technique",
+        "mass_start": "MS",
+        "sex": "sex|gender|category",
+        "venue": "venue|city",
+        "country": "country",
+        "elevation": "elevation",
+        "hill_size": "hill_size",
+        "championship": "championship",
+    },
+    lambda text: text.with_columns(discipline=ski_title()),
+)
+_CHANCE = cells.Number("is not a chance of starting. Write a number from 0 to 1.", 0, 1)
+
+
+def read_entries(source: Source, dates: DateOrder | None = None) -> pl.DataFrame:
+    """A start list or a roster as canonical race rows, with `p_start` where it is given."""
+    sheet = race_sheet(
+        source,
+        lambda header: "athlete" in _layout(header).titles(header),
+        'The first row must name the columns, and one of them must be "athlete".',
+    )
+    if not 0 < len(sheet.lines) <= MAX_ENTRIES:
+        raise FormbookError(
+            f"{sheet.name}: lists {len(sheet.lines):,} athletes. Give from 1 to {MAX_ENTRIES:,}."
+        )
+    sheet.note_overruns()
+    layout = _layout(sheet.header)
+    columns = {name: titles for name, titles in layout.columns.items() if name != "place"}
+    sheet = relabelled(sheet, RaceLayout((), {**columns, "p_start": "p_start"}))
+    rows = parsed(sheet, strict=True).with_columns(
+        athlete_id=layout.issuer + ":" + pl.col("athlete_id"),
+        team=pl.col("team").str.replace("#.*", ""),
+        typed=True,
+        p_start=sheet.parse("p_start", _CHANCE, pl.Float64()),
+    )
+    if "date" in sheet.header:
+        rows = rows.with_columns(date=read_dates(sheet, "date", dates))
+    nameless = pl.when(pl.col("athlete").is_null())
+    sheet.note(rows.select(nameless.then(pl.lit("there is no athlete. Name one."))).to_series())
+    sheet.refuse_faults()
+    return rows
+
+
+def _layout(header: Header) -> RaceLayout:
+    if all(title in header for title in _SQUADS.signature):
+        return _SQUADS
+    layout = race_layout(header)
+    return _ENTRIES if layout is None or layout is PLAIN else layout
+
+
+def is_calendar(header: Header) -> bool:
+    people = "athlete" in PLAIN.titles(header) or header.find("home_team", "home", "team1")
+    return {"date", "discipline", "sex"} <= _CALENDAR.titles(header).keys() and not people
+
+
+def read_calendar(source: Source, dates: DateOrder | None = None) -> pl.DataFrame:
+    """A calendar's events. Where it has a Championship column, only those marked 1."""
+    sheet = read_sheet(source, is_calendar, "A calendar needs the columns date, sex and event.")
+    usual: DateOrder | None = "month-first" if "Startlist" in sheet.header else None
+    sheet = relabelled(sheet, _CALENDAR)
+    rows = parsed(sheet, strict=True).with_columns(
+        date=read_dates(sheet, "date", dates, usual=usual),
+        pool=sheet.text("pool"),
+        marked=sheet.parse("championship", cells.boolean, pl.Boolean()),
+    )
+    lacking = pl.any_horizontal(pl.col("date", "discipline", "sex").is_null())
+    fault = pl.lit("an event needs a date, a sex and a name. Fill them in.")
+    sheet.note(rows.select(pl.when(lacking).then(fault)).to_series())
+    sheet.refuse_faults()
+    rows = rows.filter("marked") if rows["marked"].count() else rows
+    if rows.is_empty():
+        raise FormbookError(f"{sheet.name}: no event is listed, or none has Championship 1.")
+    return rows

@@ -1,0 +1,52 @@
+"""The JSON of biathlonresults.com, flattened to the columns of the IBU's table of results."""
+
+from contextlib import suppress
+from typing import Any
+
+from formbook.data.readers.race_cells import seconds
+from formbook.data.readers.sources import Record
+
+_SEXES = {"1": "M", "2": "W"}  # the sixth character of an athlete's id
+
+
+def race_records(document: Any) -> list[Record]:
+    """One record an athlete. A bare `Results` array has no date and no discipline."""
+    if isinstance(document, list):
+        if not document or "IsTeam" not in document[0]:
+            return document
+        document = {"Results": document}
+    race, meeting = document.get("Competition") or {}, document.get("SportEvt") or {}
+    heading = {
+        "RaceId": document.get("RaceId"),
+        "RaceDate": race.get("StartTime"),
+        "RaceName": race.get("ShortDescription") or race.get("Description"),
+        "EventName": meeting.get("ShortDescription"),
+        "Country": meeting.get("Nat"),
+        "Level": meeting.get("Description"),
+    }
+    teams = {row["Bib"]: row for row in document["Results"] if row.get("IsTeam")}
+    records: dict[tuple[str, str], Record] = {}
+    handover: dict[str, float | None] = {}
+    for row in document["Results"]:
+        if row.get("IsTeam"):
+            continue
+        record = {name: row.get(name) for name in ("IBUId", "Name", "Nat", "Bib", "Rank", "IRM")}
+        record |= {"Genre": _SEXES.get((row.get("IBUId") or "")[5:6]), **heading}
+        record["TotalTime"] = time = _seconds(row.get("TotalTime"))
+        if team := teams.get(row.get("Bib")):
+            # A relay's times run from its start, so a leg is the difference of two.
+            began, handover[team["Bib"]] = handover.get(team["Bib"], 0.0), time
+            record |= {"Team": f"{team['Nat']}#{team['Bib']}", "Leg": row.get("Leg")}
+            record |= {"Rank": team.get("Rank"), "IRM": team.get("IRM")}
+            record["TotalTime"] = None if time is None or began is None else round(time - began, 1)
+        elif race.get("DisciplineId") == "PU":
+            record["Gap"] = row.get("StartInfo")
+        # In a single mixed relay each athlete runs twice. The first leg stands for both.
+        records.setdefault((row["Name"], row["Bib"]), record)
+    return list(records.values())
+
+
+def _seconds(text: str | None) -> float | None:
+    with suppress(ValueError):
+        return seconds(text or "")
+    return None

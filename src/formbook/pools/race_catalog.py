@@ -1,0 +1,25 @@
+"""Which pools are of races. Light to import, as every command that takes a pool asks."""
+
+from collections.abc import Sequence
+
+from formbook.data import store
+from formbook.data.readers import Source
+from formbook.data.readers.races import holds_races
+from formbook.data.sports import shipped_sports, sport_named
+from formbook.data.store.kinds import RACES
+
+
+def race_pools() -> list[str]:
+    return sorted({*shipped_sports(), *store.pools(RACES.name)})
+
+
+def pool_named(pool: str | None) -> str | None:
+    """The race pool that a name means, if it means one."""
+    if pool is None or pool in store.pools(RACES.name):
+        return pool
+    return sport.name if (sport := sport_named(pool)) else None
+
+
+def is_racing(pool: str | None, results: Source | Sequence[Source]) -> bool:
+    """Whether a command is about races: by its pool, or else by its files."""
+    return pool_named(pool) is not None or holds_races(results)

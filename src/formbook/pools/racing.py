@@ -1,0 +1,215 @@
+"""Everything that one run may see of a sport: its snapshot, the store and the files given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+import polars as pl
+
+from formbook import __version__
+from formbook.data import cache, store
+from formbook.data.athletes import Directory, name_key
+from formbook.data.race_history import assemble, sport_of
+from formbook.data.races import RACE
+from formbook.data.readers.sheet import some_of
+from formbook.data.spellings import fold
+from formbook.data.sports import Sport, sport_named
+from formbook.data.store.kinds import RACES
+from formbook.errors import FormbookError, did_you_mean
+from formbook.pools import race_snapshot
+from formbook.pools.provenance import Provenance
+from formbook.pools.race_catalog import pool_named, race_pools
+from formbook.pools.race_snapshot import RaceSnapshot
+from formbook.races.attendance import SEASON, Attendance, races_in
+from formbook.races.model import RaceModel
+from formbook.races.registry import ModelChoice, create
+
+_COVERED = 0.9  # the share of a snapshot's races that a history must have, to replace it
+_HISTORY = 20  # races, below which results are no history
+_LATE = timedelta(days=365)  # a race that a snapshot lacks is still absorbed, up to this age
+_BREAK = timedelta(days=45)  # longer than any pause within a season
+
+
+@dataclass
+class RacePool:
+    name: str | None  # None when files are used alone
+    sport: Sport
+    as_of: date | None
+    directory: Directory
+    results: pl.DataFrame  # every visible row, in the form of `race_history.LINKED`
+    fresh: pl.DataFrame  # those that the snapshot has not absorbed
+    snapshot: RaceSnapshot | None  # None when the results stand alone
+    attendance: Attendance
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def results_to(self) -> date | None:
+        return self.attendance.last_held()
+
+    @property
+    def today(self) -> date:
+        return self.as_of or date.today()
+
+    @property
+    def mend(self) -> str:
+        if self.name == "biathlon":
+            return "`formbook update biathlon` fetches them, or pass a file with --results."
+        return f"Use {f'`formbook add FILE --pool {self.name}` or ' if self.name else ''}--results."
+
+    def fit(self, choice: ModelChoice) -> RaceModel:
+        model, rows = create(choice, self.sport), self.fresh
+        if self.snapshot and not self.snapshot.resume(model):
+            rows = self.results
+            if rows["race_id"].n_unique() < _HISTORY:
+                raise FormbookError(
+                    f"The shipped {self.name} ratings are not of the model {model.name} with these "
+                    f"settings, which needs the results themselves. {self.mend}"
+                )
+            self.notes.append(f"The model {model.name} has seen only the results that you gave.")
+        if rows.height:
+            model.absorb(rows)
+        return model
+
+    def provenance(self, model: RaceModel, seed: int | None = None) -> Provenance:
+        results, digest = self.fresh.height, race_snapshot.digest(self.fresh)
+        if self.snapshot:
+            results, digest = results + self.snapshot.results, digest + self.snapshot.digest
+        made = (results, f"{digest % 2**64:016x}", model.configuration, __version__, cache.code())
+        return Provenance(self.name, self.as_of, self.results_to, *made, seed=seed)
+
+    def gaps(self) -> list[str]:
+        """Where the results stop short. A summer without races is no gap."""
+        if (last := self.results_to) is None:
+            return [f"No results are known, so all athletes are rated alike. {self.mend}"]
+        days = self.attendance.held["date"].unique().sort()
+        since = self.snapshot.results_to if self.snapshot else last
+        ends = [since, *days.filter(days > since)]
+        for before, after in zip(ends, [*ends[1:], self.today], strict=True):
+            if _racing_days(days, before, after) > _BREAK.days / 2:
+                if before == last:
+                    return [f"{self._title} stop on {last}; races since are missing. {self.mend}"]
+                return [f"{self._title} between {before} and {after} are missing. {self.mend}"]
+        return []
+
+    def old_data(self, discipline: str, category: str | None) -> str | None:
+        """How a discipline's results fall short of the sport's latest season, if they do."""
+        last, latest = self.attendance.last_held(discipline, category), self.results_to
+        if latest is None or (last and last > latest - SEASON):
+            return None
+        return f"last result {last}" if last else "no results"
+
+    def strangers(self, rows: pl.DataFrame) -> list[str]:
+        """A note on the athletes of a list who have no result, with suggestions."""
+        from rapidfuzz import fuzz, process
+
+        known = self.attendance.careers["athlete"].to_list()
+        new = rows.filter(~pl.col("athlete").is_in(known))["spelled"].unique(maintain_order=True)
+        if new.is_empty() or not known:
+            return []
+        keys = {name: " ".join(name_key(name)) for name in known}
+        near = {
+            name: process.extractOne(
+                " ".join(name_key(name)), keys, scorer=fuzz.ratio, score_cutoff=80
+            )
+            for name in new
+        }
+        named = [f'{name} (did you mean "{hit[2]}"?)' for name, hit in near.items() if hit]
+        named += [name for name, hit in near.items() if not hit]
+        return [f"With no earlier result, and so rated as newcomers: {some_of(named, 12)}."]
+
+    @property
+    def _title(self) -> str:
+        return f"{self.sport.title} results" if self.sport.disciplines else "Results"
+
+
+def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) -> RacePool:
+    """Lay the given tables over the store, and that over the snapshot."""
+    name = pool_named(pool)
+    if pool and not name and ((hint := did_you_mean(pool, race_pools())) or not given):
+        raise FormbookError(
+            f'No races are known of the pool "{pool}".{hint} '
+            "`formbook list` shows the pools, and `formbook add` starts one."
+        )
+    tables = [
+        *_stored(name, as_of),
+        *(t.filter(pl.col("date") < (as_of or date.max)) for t in given),
+    ]
+    if name and (aliases := store.stored_aliases(name)):
+        tables = [_with_aliases(table, aliases) for table in tables]
+    sport, snapshot = sport_named(name) or sport_of(tables), race_snapshot.shipped(name)
+    if snapshot:
+        directory = snapshot.directory()
+        results = assemble(tables, sport, directory)
+        races, absorbed = _absorbed(races_in(results), snapshot)
+        if (as_of or date.max) > snapshot.results_to and absorbed < _COVERED:
+            found = RacePool(
+                name, sport, as_of, directory, results, results, snapshot, Attendance()
+            )
+            return _on_snapshot(found, snapshot, races)
+        if races.height < _HISTORY:
+            raise FormbookError(
+                f"The shipped {name} ratings know the results to {snapshot.results_to}, so "
+                f"--as-of {as_of} needs the earlier results themselves. "
+                f"Store them with `formbook add FILE --pool {name}`, or pass them with --results."
+            )
+    results = assemble(tables, sport, directory := Directory())
+    attendance = Attendance().after(results)
+    if snapshot and (as_of or date.max) > snapshot.results_to:  # it also knows of entry lists
+        recent = snapshot.attendance.active().join(attendance.careers, "athlete", "semi")
+        attendance = attendance.seen(recent.select("athlete", date="last"))
+    return RacePool(name or pool, sport, as_of, directory, results, results, None, attendance)
+
+
+def _on_snapshot(pool: RacePool, snapshot: RaceSnapshot, races: pl.DataFrame) -> RacePool:
+    old, known = pl.col("date") <= snapshot.results_to - _LATE, pl.col("held").is_not_null()
+    changed = races.filter(known, pl.col("held") != pl.col("winner"))
+    if (unused := pl.concat([changed, races.filter(~known, old)])).height:
+        pool.notes.append(
+            f"The shipped ratings cannot take in the earlier races of "
+            f"{some_of(unused['date'].to_list(), 3)}, which are not as they know them. "
+            f"To have them count, store the whole history with `formbook add --pool {pool.name}`."
+        )
+    pool.fresh = pool.results.filter(
+        pl.col("race_id").is_in(races.filter(~known, ~old)["race_id"].implode())
+    )
+    pool.attendance = snapshot.attendance
+    pool.notes += pool.strangers(pool.fresh.filter("typed"))
+    if pool.fresh.height:
+        pool.attendance = snapshot.attendance.after(pool.fresh)
+    return pool
+
+
+def _absorbed(races: pl.DataFrame, snapshot: RaceSnapshot) -> tuple[pl.DataFrame, float]:
+    """The races with `held`, the snapshot's winner if it has them; and its share of races given."""
+    ledger = snapshot.attendance.held.with_row_index("entry").rename({"winner": "held"})
+    apart = (pl.col("date") - pl.col("date_right")).dt.total_days().abs()
+    same = (pl.col("held") == pl.col("winner")).fill_null(False)
+    near = same & (apart == 1) & (pl.col("date") <= snapshot.results_to)
+    pairs = races.join(ledger, ["discipline", "category"]).filter((apart == 0) | near)
+    pairs = pairs.sort(~same, apart, "entry").unique("race_id", keep="first")
+    found = races.join(pairs.select("race_id", "held"), "race_id", "left", maintain_order="left")
+    return found, pairs["entry"].n_unique() / ledger.height
+
+
+def _stored(pool: str | None, as_of: date | None) -> list[pl.DataFrame]:
+    """A race whose rows came in several files, as corrections do, is still one race."""
+    if pool is None or (rows := store.visible(pool, RACES.name, as_of)).is_empty():
+        return []
+    return [rows.with_columns(pl.col("source").mode().min().over(RACE[1:]))]
+
+
+def _with_aliases(table: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
+    names = table["athlete"].unique()
+    meant = pl.Series([aliases.get(fold(name), name) for name in names], dtype=pl.String)
+    return table.with_columns(pl.col("athlete").replace(names, meant))
+
+
+def _racing_days(days: pl.Series, start: date, end: date) -> int:
+    """How many days between two dates lie in weeks of the year that usually have races."""
+    if end - start <= _BREAK:
+        return 0
+    if end - start > timedelta(365):
+        return (end - start).days
+    usual = set(days.filter(days > days[-1] - timedelta(3 * 365)).dt.week())
+    between = pl.date_range(start, end, eager=True, closed="none")
+    return int(between.dt.week().is_in(usual).sum())

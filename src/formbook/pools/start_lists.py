@@ -1,0 +1,116 @@
+"""From a start list as it was typed to one that a model can forecast."""
+
+from datetime import date
+
+import polars as pl
+
+from formbook.data.athletes import Directory
+from formbook.data.matches import place
+from formbook.data.race_history import (
+    LINKED,
+    check_entries,
+    with_head_starts,
+    with_known_traits,
+)
+from formbook.data.races import OUTCOME, SEASON, STARTED, conform
+from formbook.data.readers.race_cells import MAX_FIELD
+from formbook.data.spellings import fold
+from formbook.errors import FormbookError, did_you_mean
+from formbook.pools import race_snapshot
+from formbook.pools.race_catalog import race_pools
+from formbook.pools.racing import RacePool, load
+
+ANY = "Any discipline"
+
+
+def pool_of(entries: pl.DataFrame) -> str:
+    """The pool that knows the most of these athletes."""
+
+    def known(pool: str) -> int:
+        snapshot = race_snapshot.shipped(pool)
+        directory = snapshot.directory() if snapshot else load(pool, [], None).directory
+        return sum(bool(directory.candidates(name)) for name in entries["athlete"])
+
+    counts = {pool: known(pool) for pool in race_pools()}
+    best = [pool for pool, count in counts.items() if count == max(counts.values())]
+    if len(best) > 1 or 4 * counts[best[0]] < entries.height:
+        raise FormbookError(
+            f"{entries['source'][0]}: these names do not show which sport is meant. Give --pool "
+            f"({', '.join(counts)}), or the sport's results with --results."
+        )
+    return best[0]
+
+
+def link_entries(entries: pl.DataFrame, directory: Directory) -> pl.DataFrame:
+    """Typed rows under the directory's names. A name that two athletes have needs a nation."""
+    for row in entries.filter(pl.col("nation").is_null()).iter_rows(named=True):
+        found = directory.candidates(row["athlete"], row["sex"], None, row["athlete_id"])
+        if len(nations := sorted({athlete.nation or "none" for athlete in found})) > 1:
+            raise FormbookError(
+                f'{place(row)}: "{row["athlete"]}" could be any of {len(found)} athletes, of '
+                f"{' and '.join(nations)}. Say which in a nation column."
+            )
+    return with_known_traits(directory.link(entries).with_columns(race_id=0), directory)
+
+
+def resolve(
+    entries: pl.DataFrame, pool: RacePool, title: str | None, venue: str | None, day: date
+) -> tuple[pl.DataFrame, list[str]]:
+    """The start list of one race, and notes on what it leaves in doubt."""
+    source = entries["source"][0]
+    entries = entries.filter(STARTED.fill_null(True))
+    if not 2 <= entries.height <= MAX_FIELD:
+        raise FormbookError(
+            f"{source}: a race needs from 2 to {MAX_FIELD:,} starters, not {entries.height:,}."
+        )
+    titles = [title] if title else entries["discipline"].drop_nulls().unique().sort().to_list()
+    if len({pool.sport.discipline(each).name for each in titles}) > 1:
+        raise FormbookError(f"{source}: lists {' and '.join(titles[:2])}. Keep one race in it.")
+    name = discipline_named(titles[0] if titles else None, pool)
+    team = pl.lit(None, pl.String)  # in an individual race, a team column holds clubs
+    if pool.sport.discipline(name).legs:
+        team = pl.coalesce("team", "nation")
+    elif pool.results.filter(pl.col("discipline") == name)["team"].count():
+        team = pl.col("team")
+    rows = link_entries(entries, pool.directory).with_columns(
+        date=day, discipline=pl.lit(name), team=team, race_id=-1, finishers_only=False
+    )
+    if venue:
+        rows = rows.with_columns(venue=pl.lit(venue))
+    check_entries(rows, pool.sport)
+    rows = rows.with_columns(season=SEASON).sort("team", "leg", "athlete", maintain_order=True)
+    starters = conform(rows, LINKED)
+    recent = pool.results.filter(pl.col("date") < day).tail(50 * MAX_FIELD)
+    starters = with_head_starts(pl.concat([recent, starters]), pool.sport).tail(rows.height)
+    starters = starters.drop(OUTCOME).with_columns(p_start=rows["p_start"].fill_null(1.0))
+    return starters, _doubts(starters, pool)
+
+
+def discipline_named(title: str | None, pool: RacePool) -> str:
+    held = pool.attendance.held["discipline"].unique().sort().to_list()
+    if title is None:
+        return held[0] if len(held) == 1 else ANY
+    name = pool.sport.discipline(title).name
+    choices = sorted({*held, *(discipline.name for discipline in pool.sport.disciplines)})
+    if found := next((choice for choice in choices if fold(choice) == fold(name)), None):
+        return found
+    if choices and ((hint := did_you_mean(title, choices)) or pool.snapshot):
+        raise FormbookError(f'Unknown discipline "{title}".{hint} Known: {", ".join(choices)}.')
+    return name
+
+
+def _doubts(starters: pl.DataFrame, pool: RacePool) -> list[str]:
+    name, category, day = starters.select("discipline", "category", "date").row(0)
+    notes = pool.strangers(starters)
+    if pool.results_to and day <= pool.results_to:
+        notes.append(f"The ratings know results from {day} on. --as-of {day} would hide them.")
+    if name == ANY:
+        notes.append("No discipline was given, so all-round skill is used. Give --discipline.")
+    elif not starters["team"].count():
+        if short := pool.old_data(name, None if category == "Mixed" else category):
+            notes.append(f"{name} ({short}) borrows from other disciplines, and is less certain.")
+        if category == "Mixed" and pool.attendance.last_held(name, "Mixed") is None:
+            notes.append("This list has men and women, whose ratings are not on one scale.")
+    if pool.sport.discipline(name).follows and not starters["start_place"].count():
+        notes.append("The start order is not known. Add a gap column, or the sprint's result.")
+    return notes

@@ -1,0 +1,117 @@
+"""Who has been racing, and how likely each is to turn up for the next race of a discipline."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+
+from formbook.data.races import INDIVIDUAL, STARTED
+from formbook.data.sports import Sport
+from formbook.races.model import Floats
+
+DECAY = 0.1  # of a race's weight, for each later race of its kind
+SEASON = timedelta(days=250)  # longer than a winter, and shorter than the way back to the last
+_WINDOW = timedelta(days=5 * 365)
+_STALE_YEARS = 3.0
+_KIND = ["discipline", "category"]
+
+_HELD = pl.Schema(
+    {"date": pl.Date, "discipline": pl.String, "category": pl.String, "winner": pl.String}
+)
+_CAREERS = pl.Schema({"athlete": pl.String, "first": pl.Date, "last": pl.Date, "races": pl.Int64})
+_STARTS = pl.Schema(
+    {"athlete": pl.String, "discipline": pl.String, "category": pl.String, "weight": pl.Float64}
+)
+
+
+@dataclass(frozen=True)
+class Attendance:
+    held: pl.DataFrame = field(default_factory=_HELD.to_frame)  # one row a race
+    careers: pl.DataFrame = field(default_factory=_CAREERS.to_frame)
+    starts: pl.DataFrame = field(default_factory=_STARTS.to_frame)  # the latest race weighs 1
+
+    def after(self, results: pl.DataFrame) -> "Attendance":
+        """The attendance once these later races are counted."""
+        results = results.filter(STARTED)
+        races = races_in(results)
+        races = races.with_columns(later=pl.int_range(pl.len()).reverse().over(_KIND))
+        new = results.filter(INDIVIDUAL).join(races.select("race_id", "later"), "race_id")
+        old = self.starts.join(races.group_by(_KIND).len("later"), _KIND, "left", nulls_equal=True)
+        fade = (-DECAY * pl.col("later").fill_null(0)).exp()
+        starts = pl.concat(
+            [
+                old.select("athlete", *_KIND, weight=pl.col("weight") * fade),
+                new.select("athlete", *_KIND, weight=fade),
+            ]
+        )
+        starts = starts.group_by("athlete", *_KIND, maintain_order=True).sum()
+        return Attendance(
+            pl.concat([self.held, races.select(_HELD.names())]),
+            self.seen(results, races=1).careers,
+            starts.filter(pl.col("weight") > 1e-3),
+        )
+
+    def seen(self, rows: pl.DataFrame, races: int = 0) -> "Attendance":
+        """The attendance with these athletes known to be active on these dates."""
+        new = rows.select("athlete", first="date", last="date", races=pl.lit(races, pl.Int64))
+        careers = pl.concat([self.careers, new]).group_by("athlete", maintain_order=True)
+        spans = pl.col("first").min(), pl.col("last").max(), pl.col("races").sum()
+        return Attendance(self.held, careers.agg(spans), self.starts)
+
+    def last_held(self, discipline: str | None = None, category: str | None = None) -> date | None:
+        held = self.held.filter(
+            pl.col("discipline") == discipline if discipline else pl.lit(True),
+            pl.col("category").fill_null(category) == category if category else pl.lit(True),
+        )
+        return held.select(pl.col("date").max()).item()
+
+    def active(self) -> pl.DataFrame:
+        """The careers that reach into the latest season, in any discipline."""
+        latest = self.last_held()
+        return self.careers.filter(pl.col("last") > latest - SEASON) if latest else self.careers
+
+    def turnout(self, athletes: pl.Series, sport: Sport, discipline: str, category: str) -> Floats:
+        """The weighted share of a discipline's recent races that each athlete has started.
+
+        Where those races are few or old, the highest share in a related discipline stands in.
+        NaN for an athlete without a result.
+        """
+        groups = set(sport.discipline(discipline).groups)
+        others = self.starts["discipline"].unique().sort()
+        related = [d for d in others if not groups or groups & set(sport.discipline(d).groups)]
+        own, weight = self._share(athletes, discipline, category)
+        borrowed = np.max([own, *(self._share(athletes, d, category)[0] for d in related)], axis=0)
+        latest, last = self.last_held(), self.last_held(discipline, category)
+        age = (latest - last).days / 365 if latest and last else math.inf
+        trust = weight / (weight + 0.3) * math.exp(-age / _STALE_YEARS)
+        known = athletes.is_in(self.careers["athlete"].implode()).to_numpy()
+        return np.where(known, trust * own + (1 - trust) * borrowed, np.nan)
+
+    def _share(self, athletes: pl.Series, discipline: str, category: str) -> tuple[Floats, Floats]:
+        """Each athlete's share, and the weight of the races since their debut that it is of."""
+        kind = (
+            pl.col("discipline") == discipline,
+            pl.col("category").fill_null(category) == category,
+        )
+        days = self.held.filter(kind)["date"].sort()
+        if days.is_empty():
+            return np.zeros(len(athletes)), np.zeros(len(athletes))
+        starts = self.starts.filter(kind).group_by("athlete").agg(pl.col("weight").sum())
+        table = athletes.to_frame("athlete")
+        for part in (starts, self.careers):
+            table = table.join(part, "athlete", "left", maintain_order="left")
+        since = table["first"].fill_null(days[-1] + timedelta(1)).clip(days[-1] - _WINDOW)
+        races = len(days) - days.search_sorted(since).to_numpy().astype(np.float64)
+        possible = np.expm1(-DECAY * races) / math.expm1(-DECAY)
+        share = table["weight"].fill_null(0).to_numpy() / np.maximum(possible, 1)
+        return np.minimum(share, 1), possible
+
+
+def races_in(results: pl.DataFrame) -> pl.DataFrame:
+    """One row a race, with its winner's name or, in a team event, nation."""
+    who = pl.when(INDIVIDUAL).then("athlete").otherwise("nation")
+    return results.group_by("race_id", maintain_order=True).agg(
+        pl.col("date", *_KIND).first(), winner=who.sort_by("place", who, nulls_last=True).first()
+    )

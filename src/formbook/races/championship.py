@@ -1,0 +1,100 @@
+"""A championship's programme, from the catalog, a TOML file or a calendar."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from formbook.competitions.format import Name, Section, read_toml
+from formbook.data.readers import DateOrder, read_sheet
+from formbook.data.readers.entries import is_calendar, read_calendar
+from formbook.data.spellings import CATALOG
+from formbook.data.sports import recognise
+from formbook.errors import FormbookError
+
+FOLDER = CATALOG / "championships"
+MAX_EVENTS = 120
+
+_WHOSE = {"M": "Men's ", "W": "Women's ", "Mixed": ""}
+
+
+class Event(Section):
+    date: dt.date
+    sex: Literal["M", "W", "Mixed"]
+    event: Name
+    pool: Name | None = None  # by default, the championship's
+    venue: str | None = None
+    country: str | None = None
+    elevation: float | None = None
+    hill_size: float | None = None
+
+    @property
+    def title(self) -> str:
+        return _WHOSE[self.sex] + self.event
+
+
+class Championship(Section):
+    title: Name
+    events: Annotated[tuple[Event, ...], Field(min_length=1, max_length=MAX_EVENTS)]
+    pool: Name | None = None
+    venue: str | None = None
+    country: str | None = None
+    quota: Annotated[int, Field(ge=1, le=1000)] | None = None  # by default, each sport's
+    unscheduled: tuple[Name, ...] = ()  # medal events whose programme is not known
+    caveats: tuple[str, ...] = ()
+
+    def programme(self) -> list[Event]:
+        """The events in date order, each with its pool and place."""
+        usual = {"pool": self.pool, "venue": self.venue, "country": self.country}
+        filled = (
+            event.model_copy(update={k: getattr(event, k) or v for k, v in usual.items()})
+            for event in self.events
+        )
+        return sorted(filled, key=lambda event: event.date)
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.toml"))
+
+
+def entries() -> Iterator[tuple[str, str, str, dt.date, dt.date]]:
+    """Each shipped championship's name, title, pools, first day and last."""
+    for name in names():
+        found = Championship.check(read_toml(FOLDER / f"{name}.toml"), name)
+        events = found.programme()
+        pools = ", ".join(sorted({event.pool or "" for event in events}))
+        yield name, found.title, pools, events[0].date, events[-1].date
+
+
+def find(competition: object, dates: DateOrder | None = None) -> Championship | None:
+    """The championship that a name or a file stands for, or None if it is no championship."""
+    if not isinstance(competition, str | PathLike):
+        return None
+    name, path = "-".join(re.split(r"[\s_]+", str(competition).lower().strip())), Path(competition)
+    if name in names():
+        path = FOLDER / f"{name}.toml"
+    if not path.is_file():
+        return None
+    if path.suffix.lower() == ".toml":
+        keys = read_toml(path)
+        return Championship.check(keys, path.name) if "events" in keys else None
+    sheet = None
+    with suppress(FormbookError):
+        sheet = read_sheet(path, is_calendar, "")
+    return _from_calendar(path, dates) if sheet else None
+
+
+def _from_calendar(path: Path, dates: DateOrder | None) -> Championship:
+    rows = read_calendar(path, dates).rename({"discipline": "event"})
+    sport = recognise(dict(rows["event"].value_counts().rows()))
+    keys = {
+        "title": path.stem,
+        "pool": sport.name if sport.disciplines else None,
+        "events": rows.select(*Event.model_fields).to_dicts(),
+    }
+    return Championship.check(keys, path.name)

@@ -1,0 +1,116 @@
+"""Who may start at a championship, and how likely each is to be there for an event."""
+
+import numpy as np
+import polars as pl
+
+from formbook.data.athletes import Athlete, Directory
+from formbook.data.matches import place
+from formbook.data.race_history import LINKED, check_entries
+from formbook.data.races import OUTCOME, SEASON, conform
+from formbook.data.sports import Sport
+from formbook.errors import FormbookError, did_you_mean
+from formbook.races.attendance import Attendance
+from formbook.races.championship import Event
+
+# Athletes skip World Cup races that they would never skip at a championship. One who misses a
+# share m of the former is taken to be unavailable with a chance of m to this power.
+_KEENNESS, _KEENNESS_IF_LISTED = 3, 6
+_LEAST = 0.03  # below this, an athlete who is on no roster is left out of an event
+_NEWCOMER = 0.5
+
+_SQUAD = pl.Schema(
+    dict.fromkeys(("athlete", "spelled", "sex", "nation", "discipline"), pl.String())
+    | {"p_start": pl.Float64(), "listed": pl.Boolean()}
+)
+
+
+def of(careers: pl.DataFrame, directory: Directory) -> pl.DataFrame:
+    """Squads of everyone with one of these careers."""
+    return _rows([directory.athletes[name] for name in careers["athlete"]], None)
+
+
+def without(squads: pl.DataFrame, athlete: Athlete) -> pl.DataFrame:
+    return pl.concat([squads.filter(pl.col("athlete") != athlete.name), _rows([athlete], 0.0)])
+
+
+def _rows(athletes: list[Athlete], p_start: float | None) -> pl.DataFrame:
+    rows = [(a.name, a.name, a.sex, a.nation, None, p_start, False) for a in athletes]
+    return pl.DataFrame(rows, _SQUAD, orient="row")
+
+
+def listed(rows: pl.DataFrame, directory: Directory, sport: Sport) -> pl.DataFrame:
+    """A linked roster's squads. A row with a discipline names a starter of that event."""
+    titles = {title: sport.discipline(title).name for title in rows["discipline"].drop_nulls()}
+    for row in rows.filter(pl.col("discipline").is_not_null()).iter_rows(named=True):
+        if sport.disciplines and not sport.find(row["discipline"]):
+            hint = did_you_mean(row["discipline"], (known.name for known in sport.disciplines))
+            raise FormbookError(f'{place(row)}: unknown discipline "{row["discipline"]}".{hint}')
+    rows = rows.with_columns(pl.col("discipline").replace(titles), listed=True)
+    for entries in rows.partition_by("discipline"):
+        check_entries(entries.with_columns(discipline=pl.lit(""), team=None), Sport())
+    for row in rows.filter(pl.col("sex").is_null()).iter_rows(named=True):
+        if any(athlete.sex for athlete in directory.athletes.values()):
+            raise FormbookError(
+                f'{place(row)}: "{row["spelled"]}" has no results, and so no known sex. '
+                "Correct the name, or give M or W in a sex column."
+            )
+    return rows.select(_SQUAD.names())
+
+
+def replacing(squads: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """The squads, with those of the nations and sexes in `new` replaced."""
+    kept = squads.join(new, ["nation", "sex"], "anti").join(new, "athlete", "anti")
+    return pl.concat([kept, new])
+
+
+def candidates(
+    squads: pl.DataFrame,
+    attendance: Attendance,
+    sport: Sport,
+    event: Event,
+    discipline: str,
+    sex: str,
+    quota: int,
+) -> pl.DataFrame:
+    """A start list of all who might race `discipline` in an event, grouped by nation.
+
+    `available` is the chance of being there, `named` marks sure starters, and `p_start` is the
+    availability once each nation's total is held to its quota.
+    """
+    name = sport.discipline(event.event).name
+    here = (pl.col("discipline") == name).fill_null(False)
+    rows = (
+        squads.filter(pl.col("sex").fill_null(sex) == sex if sex != "Mixed" else pl.lit(True))
+        .with_columns(
+            named=here, p_start=pl.when(here | pl.col("discipline").is_null()).then("p_start")
+        )
+        .sort("nation", "athlete", ~here, pl.col("p_start").is_null(), nulls_last=True)
+        .unique("athlete", keep="first", maintain_order=True)
+    )
+    turnout = attendance.turnout(rows["athlete"], sport, discipline, sex)
+    on_list = rows["listed"].to_numpy()
+    chance = 1 - (1 - turnout) ** np.where(on_list, _KEENNESS_IF_LISTED, _KEENNESS)
+    chance = np.maximum(np.nan_to_num(chance, nan=_NEWCOMER), _LEAST * on_list)
+    usual = pl.when("named").then(1.0).otherwise(pl.Series(chance))
+    rows = rows.with_columns(available=pl.coalesce("p_start", usual))
+    rows = rows.filter(
+        (pl.col("available") >= _LEAST) | (pl.col("listed") & (pl.col("available") > 0))
+    )
+    named, available = pl.col("named"), pl.col("available")
+    room = (quota - (available * named).sum()).clip(0) / (available * ~named).sum()
+    scale = pl.when(named | pl.col("nation").is_null()).then(1.0).otherwise(room.over("nation"))
+    rows = rows.with_columns(p_start=available * scale.clip(0, 1))
+    return at_event(rows, event, discipline).with_columns(
+        rows.select("p_start", "available", "named")
+    )
+
+
+def at_event(rows: pl.DataFrame, event: Event, discipline: str) -> pl.DataFrame:
+    """Athletes as a start list for an event."""
+    facts = event.model_dump(include={"date", "venue", "country", "elevation", "hill_size"})
+    facts |= {"discipline": discipline, "category": event.sex, "race": event.title}
+    rows = rows.with_columns(
+        race_id=0, finishers_only=False, **{k: pl.lit(v) for k, v in facts.items()}
+    )
+    rows = conform(rows.with_columns(season=SEASON), LINKED).drop(OUTCOME)
+    return rows.with_columns(event=pl.lit(event.event))
