@@ -12,7 +12,7 @@ from formbook.goals.parameters import Parameters
 from formbook.goals.scores import Floats
 
 # The effects that belong to a team's rating, and whose uncertainty forecasts carry.
-FORM = ("form",)
+FORM = ("form", "mispricing")
 PACE = ("pace", "pace_form")
 
 
@@ -33,6 +33,7 @@ class Design(NamedTuple):
     loading: Floats  # (n, k)
     in_gap: NDArray[np.bool_]  # (k,) whether a term adds to the gap, or else to the total
     rated: NDArray[np.bool_]  # (k,) whether it is part of a team's rating
+    learnt: NDArray[np.bool_]  # (k,) whether matches teach it; if not, it only adds doubt
     scale: Floats  # (n,) the loading of the difference in strength
     offset: Floats  # (n,) the part of the gap that is known, not learned
     odds_slot: Integers  # (n,) the effect by which the total that odds imply exceeds the true one
@@ -43,6 +44,7 @@ def laws(p: Parameters) -> dict[str, Law]:
         "level": Law("pool", variance=0.1, mean=0.2, drift=p.level_drift),
         "home": Law("pool", variance=0.002, mean=0.15, drift=p.home_drift),
         "form": Law("team", p.form_variance, lifetime=p.form_years),
+        "mispricing": Law("team", variance=0.0),
         "pace": Law("team", p.pace_variance, lifetime=p.pace_years),
         "pace_form": Law("team", p.pace_form_variance, lifetime=1.0),
         "ground": Law("team", p.ground_variance, lifetime=p.ground_years),
@@ -83,6 +85,8 @@ def design(p: Parameters, roll: Roll, f: Fixtures, journey: Floats) -> Design:
     gap = [
         ("form", f.home, one),
         ("form", f.away, -one),
+        ("mispricing", f.home, one),
+        ("mispricing", f.away, -one),
         ("home", pool, f.at_home),
         ("ground", f.home, f.at_home),
         ("ground", f.away, f.at_home),
@@ -102,6 +106,7 @@ def design(p: Parameters, roll: Roll, f: Fixtures, journey: Floats) -> Design:
         loading=np.column_stack([loading for _, _, loading in terms]),
         in_gap=np.arange(len(terms)) < len(gap),
         rated=np.array([name in FORM + PACE for name, _, _ in terms]),
+        learnt=np.array([name != "mispricing" for name, _, _ in terms]),
         scale=np.where(f.importance == Importance.FRIENDLY, p.friendly_gap, 1.0),
         offset=p.travel * journey,
         odds_slot=positions["odds_total"][f.tournament],

@@ -23,6 +23,7 @@ from formbook.goals.scores import Floats
 
 _COMPANY_RATE = 0.04
 _PAR_RATE = 0.001
+_MISPRICING_RATE = 0.15
 
 _strength_on = routine(belief.strength_on)
 _effect_on = routine(belief.effect_on)
@@ -49,7 +50,7 @@ def run(
     Teams must be numbered in order of appearance. The first `known` have played before, and the
     new count is returned.
     """
-    (start, end), every_term = rows, d.rated | True
+    start, end = rows
     pending, waiting = np.zeros((DEFERRED, len(s.mean))), 0
     while start < end:
         stop, veterans = _end_of_day(f.day, start), known
@@ -69,12 +70,12 @@ def run(
             home, away, column = f.home[match], f.away[match], pending[waiting]
             lead_covariance(s.covariance, pending, waiting, home, away, known)
             doubt = d.scale[match] ** 2 * (column[home] - column[away])
-            prior = _moments(p, f, d, s, e, match, doubt, every_term)
+            prior = _moments(p, f, d, s, e, match, doubt, d.learnt)
             priced = _weigh_odds(p, prior, readings, e, d.odds_slot[match], f.day[match], match)
             evidence = joined(prior, priced, weigh(p, after(prior, priced), readings, match))
             _note_company(s, home, away)
             _update_strengths(s.mean, column, known, d.scale[match], evidence)
-            _update_effects(d, e, match, evidence)
+            _update_effects(p, d, e, match, evidence, priced.gap_shrink > 0)
             waiting += 1
             if waiting == DEFERRED or match == end - 1:
                 flush(s.covariance, pending, waiting, known)
@@ -184,9 +185,15 @@ def _update_strengths(
 
 
 @routine
-def _update_effects(d: Design, e: Effects, match: int, evidence: Evidence) -> None:
+def _update_effects(
+    p: Parameters, d: Design, e: Effects, match: int, evidence: Evidence, priced: bool
+) -> None:
+    """Odds pin a rating to the market's, whose own error no further odds can reveal."""
     for term in range(len(d.in_gap)):
         slot, in_gap = d.slot[match, term], d.in_gap[term]
+        if not d.learnt[term]:
+            e.variance[slot] += _MISPRICING_RATE * (priced * p.mispricing - e.variance[slot])
+            continue
         c = d.loading[match, term] * e.variance[slot]
         e.mean[slot] += c * (evidence.gap_push if in_gap else evidence.total_push)
         e.variance[slot] -= c * c * (evidence.gap_shrink if in_gap else evidence.total_shrink)

@@ -70,6 +70,27 @@ class Drifting(Protocol):
         """`errors` on each of some ascending days, as (days, 2n, r), all driven by the same z."""
 
 
-def describe(name: str, parameters: NamedTuple, scores: ScoreDistribution) -> dict[str, Any]:
+@runtime_checkable
+class Lazy(Protocol):
+    """An optional capability: a model that learns faster if it need not forecast as well."""
+
+    def learn(self, results: pl.DataFrame) -> Model:
+        """The model that `absorb` would return."""
+
+
+@runtime_checkable
+class Informed(Protocol):
+    """An optional capability: a model that reads more than results."""
+
+    def knowing(self, pool: str | None, as_of: date | None) -> Model:
+        """The model with what a pool has stored, and with nothing from `as_of` or later."""
+
+
+def informed(model: Model, pool: str | None, as_of: date | None) -> Model:
+    return model.knowing(pool, as_of) if isinstance(model, Informed) else model
+
+
+def describe(name: str, parameters: NamedTuple | None, scores: ScoreDistribution) -> dict[str, Any]:
     """A built-in model's `configuration`, laid out as its parameter file is."""
-    return {"model": name, "parameters": parameters._asdict(), "scores": asdict(scores)}
+    values = parameters._asdict() if parameters else {}
+    return {"model": name, "parameters": values, "scores": asdict(scores)}

@@ -18,16 +18,21 @@ from formbook.goals.kinds import KINDS, kind_of
 from formbook.goals.model import Model
 from formbook.goals.options import CHOICES, EVIDENCE, OPENING_RANGES, Opening, Options
 from formbook.goals.parameters import Parameters
+from formbook.goals.refitted.dixon_coles import DixonColes, DixonColesParameters
+from formbook.goals.refitted.hierarchical import Hierarchical, HierarchicalParameters
 from formbook.goals.scores import ScoreDistribution
 
 _BUILDERS: dict[str, tuple[Any, type]] = {
     "dynamic": (Dynamic, Parameters),
     "elo": (Elo, EloParameters),
+    "dixon-coles": (DixonColes, DixonColesParameters),
+    "hierarchical": (Hierarchical, HierarchicalParameters),
 }
 _SHIPPED = Path(__file__).parents[1] / "catalog" / "models"
 
-MODELS = tuple(_BUILDERS)
+MODELS = ("dynamic", "elo")  # those that `tune` fits and snapshots hold
 GOALS_ALONE = "dynamic-goals"
+NAMES = (*_BUILDERS, GOALS_ALONE, "ensemble")  # `assembly` makes the last
 
 
 def create(
@@ -41,15 +46,15 @@ def create(
         raise FormbookError(f'Unknown kind "{kind}". Use {" or ".join(KINDS)}.')
     if model == GOALS_ALONE:
         return with_options(create("dynamic", history, kind=kind), evidence=[])
-    if model in MODELS:
+    if model in _BUILDERS:
         kind = kind or ("nations" if history is None else kind_of(history))
         return _load(_SHIPPED / f"{model}-{kind}.toml")
     path = Path(model)
     if path.suffix.lower() == ".toml" or path.is_file():
         return _load(path)
     raise FormbookError(
-        f'Unknown model "{model}".{did_you_mean(str(model), MODELS)} '
-        f"Use {', '.join(MODELS)}, {GOALS_ALONE} or a file written by `formbook tune`."
+        f'Unknown model "{model}".{did_you_mean(str(model), NAMES)} '
+        f"Use {', '.join(NAMES)}, a model file, or your own as file.py:Name."
     )
 
 
@@ -59,9 +64,9 @@ def configure(configuration: Mapping[str, Any]) -> Model:
         configuration, ["model", "parameters", "scores", "fit", "options", "openings"], "the file"
     )
     name = configuration.get("model")
-    if name not in MODELS:
-        choices = " or ".join(f'model = "{choice}"' for choice in MODELS)
-        raise FormbookError(f"the first line must be {choices}.")
+    if name not in tuple(_BUILDERS):
+        choices = " or ".join(f'model = "{choice}"' for choice in _BUILDERS)
+        raise FormbookError(f"the first line must be {choices}, or extends = a model.")
     builder, parameters = _BUILDERS[name]
     ranges = bounds(parameters)
     values = _numbers(configuration, "parameters", list(ranges))
