@@ -13,6 +13,7 @@ from formbook.races.model import RaceModel
 # Each is built from a sport, whose `models` table holds its settings, and imported when asked for.
 MODELS = {
     "dynamic": "formbook.races.dynamic:Dynamic",
+    "gam": "formbook.races.gam.model:Gam",
 }
 
 

@@ -1,0 +1,1 @@
+"""Elo ratings and recent points, turned into chances by one additive model for each threshold."""
