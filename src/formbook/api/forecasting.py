@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from formbook.api.adjusting import Choices
 from formbook.api.arguments import Day, day
 from formbook.api.leagues import forecast_season, only_for_leagues, season_inputs
 from formbook.api.runs import Run
@@ -36,6 +37,7 @@ def forecast(
     noise: float | None = None,
     rho: float | None = None,
     simulation: str | None = None,
+    policies: Choices = None,
     season: str | None = None,
     division: str | None = None,
     pool: str | None = None,
@@ -57,23 +59,36 @@ def forecast(
     which may also be given as a calendar.
     """
     races = championship.find(competition, dates)
-    sims = (20_000 if races else 100_000) if sims is None else sims
+    usual = 20_000 if races else 10_000 if simulation == "chronological" else 100_000
+    sims = usual if sims is None else sims
     run = Run(model, sims, seed, threads, {"dispersion": dispersion, "noise": noise, "rho": rho})
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
     if races:
         from formbook.api.championships import Entries, forecast_championship
 
         only_for_leagues(
-            {"season": season, "division": division, "meetings": meetings, "simulation": simulation}
+            {
+                "season": season,
+                "division": division,
+                "meetings": meetings,
+                "simulation": simulation,
+                "policies": policies or None,
+            }
         )
         entries = Entries(roster, squad, without)
         return forecast_championship(races, results, entries, run, pool, request.as_of, dates)
     if roster is not None or squad is not None or without:
         raise FormbookError("--roster, --squad and --without are for championships of races.")
-    league = {"season": season, "pool": pool, "meetings": meetings, "withdrawn": withdrawn}
+    league = {
+        "season": season,
+        "division": division,
+        "pool": pool,
+        "meetings": meetings,
+        "withdrawn": withdrawn,
+    }
     found = catalog.find(competition)
     if isinstance(found, LeagueChoice):
         inputs = season_inputs(competition, found, request, order, league)
-        return forecast_season(found, *inputs, run, simulation)
-    only_for_leagues(league | {"simulation": simulation})
+        return forecast_season(found, *inputs, run, simulation, policies)
+    only_for_leagues(league | {"simulation": simulation, "policies": policies or None})
     return forecast_tournament(found, request, order, run)

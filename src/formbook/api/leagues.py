@@ -7,27 +7,31 @@ from typing import Any
 
 import polars as pl
 
+from formbook.api import adjusting
 from formbook.api import season_forecast as report
 from formbook.api.arguments import several, within
 from formbook.api.runs import Run
 from formbook.api.season_forecast import SeasonForecast
 from formbook.competitions.catalog import LeagueChoice
-from formbook.competitions.leagues.scoring import Drawn
+from formbook.competitions.leagues.chronological import Chronological
+from formbook.competitions.leagues.scoring import Drawn, Scoring
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.simulation import SeasonSimulation, SeasonTally
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.strengths import Strengths
 from formbook.data import cache
 from formbook.data.readers import Source
+from formbook.data.readers.tables import season_label
 from formbook.errors import FormbookError
 from formbook.goals.model import Drifting
 from formbook.pools import staleness
 from formbook.pools.fitting import fit
 from formbook.pools.history import Request
+from formbook.pools.policies import choose
 from formbook.pools.provenance import Provenance
 from formbook.pools.seasons import SeasonRequest, open_season
 
-SIMULATIONS = ("drift", "static")
+SIMULATIONS = ("drift", "static", "chronological")
 
 
 def season_inputs(
@@ -40,10 +44,9 @@ def season_inputs(
     """Check the options, and put a league's own results file ahead of any others."""
     given = {name: value for name, value in options.items() if value is not None}
     if "season" in given:
-        found = re.fullmatch(r"(\d{4})(?:[-/](?:\d\d)?(\d\d))?", str(given["season"]))
-        if not found:
+        given["season"] = season_label(str(given["season"]))
+        if choice.spec and not re.fullmatch(r"\d{4}(/\d\d)?", given["season"]):
             raise FormbookError(f'--season "{given["season"]}": write it as 2026/27, or as 2026.')
-        given["season"] = "/".join(filter(None, found.groups()))
     if "meetings" in given:
         within(given["meetings"], 1, 4, "--meetings")
     if choice.spec is None:
@@ -58,7 +61,12 @@ def only_for_leagues(options: Mapping[str, Any]) -> None:
 
 
 def forecast_season(
-    choice: LeagueChoice, request: Request, asked: SeasonRequest, run: Run, simulation: str | None
+    choice: LeagueChoice,
+    request: Request,
+    asked: SeasonRequest,
+    run: Run,
+    simulation: str | None,
+    choices: adjusting.Choices = None,
 ) -> SeasonForecast:
     if simulation not in (None, *SIMULATIONS):
         raise FormbookError(f'--simulation "{simulation}": choose {" or ".join(SIMULATIONS)}.')
@@ -68,8 +76,18 @@ def forecast_season(
     model, scores = fitted.model, run.scores(fitted.model)
     simulation = simulation or ("drift" if isinstance(model, Drifting) else "static")
 
-    rates = model.rates(season.fixtures(season.remaining))
-    scoring = Drawn(season, model, rates, scores, drift=simulation == "drift")
+    implied = ["motivation"] if simulation == "chronological" else []
+    policies = choose(
+        [*implied, *adjusting.listed(choices)], history.pool, history.names, request.dates
+    )
+    standing = adjusting.remaining(season, model, policies)
+    adjusted = adjusting.motivated(standing, season, policies, scores)
+    rates = adjusted.rates
+    scoring: Scoring
+    if simulation == "chronological":
+        scoring = Chronological(season, model, standing.rates, scores, policies.motivation)
+    else:
+        scoring = Drawn(season, model, rates, scores, drift=simulation == "drift")
     labels = {"tournament": season.division, "season": season.label}
     strengths = Strengths.of(model, scores, season.teams, season.last_day, **labels)
     coming = season.coming()
@@ -81,7 +99,8 @@ def forecast_season(
     stale = staleness.behind(history, season) or (
         [] if season.finished else staleness.gaps(history, fitted)
     )
-    made = Provenance.of(history, fitted, scores)
+    made = adjusting.recorded(Provenance.of(history, fitted, scores), policies)
+    certain = (row for row, k in enumerate(season.remaining) if season.is_certain(k))
     return SeasonForecast(
         season.title,
         report.teams(season, table, tally, simulator.fewest),
@@ -94,9 +113,10 @@ def forecast_season(
         run.sims,
         season.played,
         season.total - season.played,
-        [*stale, *history.notes, *season.notes, *fitted.notes],
+        [*stale, *history.notes, *season.notes, *fitted.notes, *policies.idle()],
         caveats,
         replace(made, format_hash=cache.digest(season.rules.model_dump()), seed=run.seed),
+        adjusted.to_frame(certain) if policies.on else None,
     )
 
 

@@ -9,14 +9,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.adjustments.form import Adjusted
+from formbook.api import adjusting
 from formbook.api.arguments import Day, day, overridden
+from formbook.api.leagues import only_for_leagues, season_inputs
 from formbook.api.meetings import forecast_meetings
 from formbook.api.plain import plain
 from formbook.competitions import catalog
+from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.format import EXTRA_TIME_SHARE
 from formbook.competitions.progress import Meeting
 from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
+from formbook.data.matches import conform
 from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError
 from formbook.goals.markets import Markets, fair_odds
@@ -27,7 +32,9 @@ from formbook.pools import staleness
 from formbook.pools.catalog import pool_of
 from formbook.pools.fitting import ModelChoice, fit
 from formbook.pools.history import History, Request, load
+from formbook.pools.policies import Policies, choose
 from formbook.pools.provenance import Provenance
+from formbook.pools.seasons import open_season
 
 _TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5)
 
@@ -41,6 +48,7 @@ class MatchForecast(Markets):
     date: date
     notes: list[str]
     provenance: Provenance
+    fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
 
     def __repr__(self) -> str:
         chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
@@ -73,10 +81,11 @@ class MatchForecast(Markets):
     def to_dict(self) -> dict[str, Any]:
         outcomes = {"home": self.p_home, "draw": self.p_draw, "away": self.p_away}
         facts = ("home", "away", "date", "venue", "host", "notes")
+        adjusted = () if self.fixture_adjustments is None else ("fixture_adjustments",)
         return dict(
             plain(
                 {
-                    **{name: getattr(self, name) for name in facts},
+                    **{name: getattr(self, name) for name in (*facts, *adjusted)},
                     "neutral": self.host is None,
                     **{f"p_{name}": chance for name, chance in outcomes.items()},
                     "fair_odds": {name: fair_odds(chance) for name, chance in outcomes.items()},
@@ -112,6 +121,7 @@ def match(
     odds: Sequence[float] | None = None,
     own_odds: float = 0.5,
     margin: str | None = None,
+    policies: adjusting.Choices = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
@@ -123,12 +133,17 @@ def match(
     the forecast moves the share `own_odds` of the way to them.
     """
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    named = catalog.load(competition) if competition else None
+    found = catalog.find(competition) if competition else None
+    named, season = None if isinstance(found, LeagueChoice) else found, None
     if named and pool and named.spec.pool not in (None, pool):
         raise FormbookError(f"{named.name} belongs to the pool {named.spec.pool}. Drop --pool.")
-    if not pool and (named or not request.has_files):
-        pool = named.spec.pool if named else pool_of([home, away])
-    history = load(pool, request, named)
+    if competition and isinstance(found, LeagueChoice):
+        inputs = season_inputs(competition, found, request, (), {"pool": pool})
+        history, season, _ = open_season(found, *inputs)
+    else:
+        if not pool and (named or not request.has_files):
+            pool = named.spec.pool if named else pool_of([home, away])
+        history = load(pool, request, named)
     names = history.names
     names.admit(new_teams)
     home, away = (
@@ -138,6 +153,8 @@ def match(
         raise FormbookError(f"{home} cannot play itself. Name two teams.")
 
     cup, fixture = _fixture(history, home, away, only_first=named is not None)
+    if cup:
+        only_for_leagues({"policies": policies or None})
     hosts = frozenset(cup.spec.hosts if cup else [home])
     setting = Setting(None, None, None, None, None, None, False, hosts)
     if fixture:
@@ -158,7 +175,21 @@ def match(
     scores = overridden(
         fitted.model.scores, dispersion=dispersion, noise=noise, rho=rho, shootout_slope=slope
     )
-    rates = forecast_meetings(fitted, [meeting], cup.label if cup else None, on)
+    label = cup.label if cup else season.division if season else None
+    rates, venue = forecast_meetings(fitted, [meeting], label, on), _describe(meeting, cup, fixture)
+    chosen = Policies() if cup else choose(adjusting.listed(policies), history.pool, names, dates)
+    sides = {"home_team": home, "away_team": away, "neutral": meeting.host is None}
+    single = Adjusted(conform(pl.DataFrame([{"date": on, "tournament": label, **sides}])), rates)
+    wanted = bool(policies and chosen.motivation)
+    adjusted, row = adjusting.for_match(single, season, fitted.model, chosen, scores)
+    rates, on = adjusted.rates.take([row]), adjusted.fixtures["date"][row]
+    if season and adjusted.fixtures is not single.fixtures:
+        estimated = season.matches[season.remaining[row]].estimated
+        venue += f" ({season.title}, {'about ' * estimated}{on})"
+    elif season:
+        history.notes.append(f"This is not one of the matches left in {season.title}.")
+    elif wanted:
+        history.notes.append("Motivation is left out: it needs --competition LEAGUE.")
     if odds is not None:
         rates = _priced(rates, odds, own_odds, margin or DEFAULT_MARGIN, scores.rho)
         history.notes.append(f"Blended: {own_odds:.0%} of this forecast is the match's own odds.")
@@ -170,10 +201,11 @@ def match(
         home,
         away,
         meeting.host,
-        _describe(meeting, cup, fixture),
+        venue,
         on,
-        [*history.notes, *staleness.gaps(history, fitted), *fitted.notes],
-        Provenance.of(history, fitted, scores),
+        [*history.notes, *staleness.gaps(history, fitted), *fitted.notes, *chosen.idle()],
+        adjusting.recorded(Provenance.of(history, fitted, scores), chosen),
+        adjusted.to_frame([row]) if chosen.on else None,
     )
 
 

@@ -34,6 +34,7 @@ class SeasonForecast:
     notes: list[str]  # staleness first
     caveats: list[str]  # the rules that were assumed or are unconfirmed
     provenance: Provenance
+    fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
 
     def __repr__(self) -> str:
         chances = (pl.col(f"p_{zone}").round(3) for zone in self.zones["zone"])
@@ -58,6 +59,8 @@ class SeasonForecast:
         names = {"teams": "team_predictions", "matches": "match_predictions"}
         names |= {"sims": "n_simulations_total", "completed": "completed_matches"}
         report = {names.get(name, name): value for name, value in plain(vars(self)).items()}
+        if self.fixture_adjustments is None:
+            del report["fixture_adjustments"]
         for team in report["team_predictions"]:
             team["zones"] = {zone: team[f"p_{zone}"] for zone in self.zones["zone"]}
         return report

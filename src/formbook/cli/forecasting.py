@@ -18,16 +18,19 @@ def forecast(
     as_of: o.AsOf = None,
     model: o.Model = "dynamic",
     sims: Annotated[
-        int | None, Option(metavar="N", help="Times to play it: 100,000, or 20,000 for races.")
+        int | None,
+        Option(metavar="N", help="Times to play it: 100,000; races 20,000; chronological 10,000."),
     ] = None,
     seed: o.Seed = 0,
     threads: Annotated[int | None, Option(metavar="N", help="By default, one a core.")] = None,
     simulation: Annotated[
-        str | None, Option(metavar="KIND", help="For a league: drift (the default) or static.")
+        str | None,
+        Option(metavar="KIND", help="For a league: drift (the default), static or chronological."),
     ] = None,
     team: Annotated[
         str | None, Option(metavar="NAME", help="Show this team's places, matches and opponents.")
     ] = None,
+    policies: o.Policies = None,
     order: o.Orders = None,
     season: o.Season = None,
     division: o.Division = None,
@@ -67,6 +70,7 @@ def forecast(
         threads=threads,
         order=o.orders(order),
         simulation=simulation,
+        policies=policies,
         season=season,
         division=division,
         pool=pool,
@@ -103,7 +107,7 @@ def match(
         ),
     ] = None,
     competition: Annotated[
-        str | None, Option(metavar="NAME", help="Take hosts and importance from this competition.")
+        str | None, Option(metavar="NAME", help="The tournament or league that it belongs to.")
     ] = None,
     pool: o.Pool = None,
     results: o.Results = None,
@@ -118,6 +122,7 @@ def match(
     ] = None,
     own_odds: Annotated[float, Option(metavar="SHARE", help="The weight of --odds.")] = 0.5,
     margin: o.Margin = None,
+    policies: o.Policies = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -139,6 +144,7 @@ def match(
         odds=odds,
         own_odds=own_odds,
         margin=margin,
+        policies=policies,
         **o.reading(columns, dates, new_team),
     )
     emit(game, json, views.match)

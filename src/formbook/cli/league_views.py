@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from formbook.cli.adjustment_views import applied
 from formbook.cli.render import grid, heading, percent, say
 from formbook.cli.views import Row, footnotes, title
 
@@ -38,6 +39,7 @@ def forecast(season: SeasonForecast) -> None:
     if scheduled.height:
         heading("Next matches, and the most at stake in each")
         _matches(season, scheduled.to_dicts(), None)
+    applied(season.fixture_adjustments)
     say()
     say(
         f"Chances are in per cent. Zones are places in the table. Simulation: {season.simulation}.",
@@ -60,6 +62,7 @@ def road(season: SeasonForecast, team: Row) -> None:
     if own := [m for m in season.matches.to_dicts() if name in (m["home"], m["away"])]:
         heading("Matches left; ~ marks an estimated date")
         _matches(season, own, name)
+    applied(season.fixture_adjustments, name)
     footnotes(season)
 
 

@@ -60,6 +60,13 @@ Withdrawn = Annotated[
     Option(metavar="CLUB[=HOW]", help="A club that left a league: expunge, forfeit or stand."),
 ]
 Discipline = Annotated[str | None, Option(metavar="NAME", help="The kind of race, such as Slalom.")]
+Policies = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME|FILE",
+        help="For clubs: relocation, derby, motivation, no-NAME, all, none, or a TOML or CSV file.",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 Out = Annotated[Path | None, Option(metavar="FILE.csv", help="Also write the rows to this file.")]
 

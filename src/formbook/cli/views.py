@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from formbook.cli.adjustment_views import applied
 from formbook.cli.render import grid, heading, percent, say
 
 if TYPE_CHECKING:
@@ -107,6 +108,7 @@ def match(game: MatchForecast) -> None:
             ["To go through, %", percent(game.through), "", percent(1 - game.through)],
         ],
     )
+    applied(game.fixture_adjustments)
     scores = facts["likeliest_scores"]
     heading("Likeliest scores, %")
     grid([score["score"] for score in scores], [[percent(s["p"]) for s in scores]], left=())

@@ -7,6 +7,7 @@ import numpy as np
 
 from formbook.competitions.batches import PATHS, Batch
 from formbook.competitions.leagues.season import Season
+from formbook.competitions.ranking import Indices
 from formbook.competitions.strengths import Form, draw_form
 from formbook.errors import FormbookError
 from formbook.goals.model import Drifting, Model
@@ -32,24 +33,28 @@ class Scoring(Protocol):
     def play(self, batch: Batch) -> Play: ...
 
 
+def drifting_errors(season: Season, model: Model, drift: bool) -> tuple[Indices, Floats]:
+    """The period of each remaining match, and the ratings' errors in each period."""
+    days = np.array([(season.matches[k].date or date.min).toordinal() for k in season.remaining])
+    days = np.maximum(days, season.resumes.toordinal())
+    periods = np.zeros(len(days), np.intp)
+    errors: Floats = model.errors(season.teams, season.resumes)[None]
+    if drift and not isinstance(model, Drifting):
+        raise FormbookError(f"The model {model.name} has no drift. Use --simulation static.")
+    if drift and len(days) and isinstance(model, Drifting):
+        periods = np.unique((days - days.min()) // _PERIOD_DAYS, return_inverse=True)[1]
+        middles = np.bincount(periods, days) // np.bincount(periods)
+        errors = model.errors_over(season.teams, [date.fromordinal(int(d)) for d in middles])
+    return periods, errors
+
+
 class Drawn:
     """Each path draws the ratings' errors and, with `drift`, how they move as the weeks pass."""
 
     def __init__(
         self, season: Season, model: Model, rates: Rates, scores: ScoreDistribution, drift: bool
     ) -> None:
-        days = np.array(
-            [(season.matches[k].date or date.min).toordinal() for k in season.remaining]
-        )
-        days = np.maximum(days, season.resumes.toordinal())
-        periods = np.zeros(len(days), np.intp)
-        errors: Floats = model.errors(season.teams, season.resumes)[None]
-        if drift and not isinstance(model, Drifting):
-            raise FormbookError(f"The model {model.name} has no drift. Use --simulation static.")
-        if drift and len(days) and isinstance(model, Drifting):
-            periods = np.unique((days - days.min()) // _PERIOD_DAYS, return_inverse=True)[1]
-            middles = np.bincount(periods, days) // np.bincount(periods)
-            errors = model.errors_over(season.teams, [date.fromordinal(int(d)) for d in middles])
+        periods, errors = drifting_errors(season, model, drift)
         self._means = np.exp(rates.mean).astype(np.float32)[..., None]
         self._sides, self._periods = season.sides[season.remaining], periods[:, None]
         self._errors, self._scores = errors, scores

@@ -1,0 +1,1 @@
+"""Effects on single fixtures. They change forecasts, and never what a model has learned."""

@@ -1,0 +1,35 @@
+"""How the adjustments to fixtures look in a terminal."""
+
+from __future__ import annotations
+
+from math import expm1
+from typing import TYPE_CHECKING
+
+from formbook.cli.render import grid, heading, say
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SHOWN = 12
+
+
+def applied(shifts: pl.DataFrame | None, team: str | None = None) -> None:
+    rows = [] if shifts is None else shifts.to_dicts()
+    rows = [row for row in rows if team in (None, row["home"], row["away"])]
+    if not rows:
+        return
+    heading("Adjustments, and the change in each side's scoring rate")
+    grid(
+        ["Date", "", "", "", "Home", "Away", ""],
+        (
+            [
+                *(row["date"], row["home"], "v", row["away"]),
+                *(f"{expm1(row[side]):+.1%}" for side in ("home_shift", "away_shift")),
+                f"{row['adjustment']}: {row['reason']}",
+            ]
+            for row in rows[:_SHOWN]
+        ),
+        left=(0, 2, 3, 6),
+    )
+    if len(rows) > _SHOWN:
+        say(f"--json lists {len(rows) - _SHOWN} more.", dim=True)

@@ -1,0 +1,154 @@
+"""Which fixture policies are on, and their settings: the shipped ones, under the user's files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from formbook.adjustments.derby import Derbies
+from formbook.adjustments.form import Adjustment
+from formbook.adjustments.motivation import Policy, Term
+from formbook.adjustments.relocation import Relocation, Spell
+from formbook.adjustments.spells import read_spells
+from formbook.competitions.format import read_toml
+from formbook.data.names import Names
+from formbook.data.readers import DateOrder
+from formbook.data.spellings import CATALOG, fitting_aliases, look_up, shipped_aliases
+from formbook.errors import FormbookError, did_you_mean
+from formbook.goals.model import Model
+from formbook.pools.policy_format import DerbyKeys, MotivationKeys, PolicyFile, RelocationKeys
+
+SHIPPED = CATALOG / "policies"
+NAMES = ("relocation", "derby", "motivation")
+
+Choice = str | PathLike[str]
+Naming = Callable[[str, str], str]  # a club as it is spelled, and where, to its canonical name
+
+
+@dataclass
+class Policies:
+    on: set[str] = field(default_factory=set)
+    spells: list[Spell] = field(default_factory=list)
+    distances: dict[str, float] = field(default_factory=lambda: {"near_km": 20, "halving_km": 20})
+    derbies: dict[frozenset[str], float | None] = field(default_factory=dict)
+    derby_shift: float = -0.2
+    terms: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def motivation(self) -> Policy | None:
+        if "motivation" not in self.on:
+            return None
+        return Policy(**{name: Term(**keys) for name, keys in self.terms.items()})
+
+    def standing(self, model: Model) -> list[Adjustment]:
+        """The adjustments that need no table, in their order."""
+        adjustments: list[Adjustment] = []
+        if "relocation" in self.on:
+            adjustments.append(Relocation(model, self.spells, **self.distances))
+        if "derby" in self.on:
+            adjustments.append(Derbies(self._derby_shifts()))
+        return adjustments
+
+    def settings(self) -> dict[str, Any]:
+        """All that affects a forecast, laid out as a file is."""
+        spells = [{k: v for k, v in asdict(s).items() if k != "source"} for s in self.spells]
+        pairs = [{"clubs": sorted(pair), "shift": s} for pair, s in self._derby_shifts().items()]
+        sections = {**self.distances, "spells": spells}, {"pairs": pairs}, self.terms
+        return {name: keys for name, keys in zip(NAMES, sections, strict=True) if name in self.on}
+
+    def idle(self) -> list[str]:
+        """A note on each policy that is on but has nothing to act on."""
+        lists = {"relocation": ("spells", self.spells), "derby": ("pairs", self.derbies)}
+        return [
+            f"The {name} policy is on, but has no {what} here. List them in --policies FILE.toml."
+            for name, (what, listed) in lists.items()
+            if name in self.on and not listed
+        ]
+
+    def switch(self, word: str) -> None:
+        named = {"all": NAMES} | {name: (name,) for name in NAMES}
+        word = "no-all" if word == "none" else word
+        if word.removeprefix("no-") not in named:
+            raise FormbookError(
+                f'--policies "{word}" is unknown.{did_you_mean(word, NAMES)} Give '
+                f"{', '.join(NAMES)}, one of them after no-, all, none, or a TOML or CSV file."
+            )
+        names = set(named[word.removeprefix("no-")])
+        self.on = self.on - names if word.startswith("no-") else self.on | names
+
+    def read(self, path: Path, club: Naming, dates: DateOrder | None = None) -> None:
+        """Lay a file over the settings so far. A list in it replaces the one before."""
+        if path.suffix.lower() != ".toml":
+            self._relocation(RelocationKeys(file=path.name), path, club, dates)
+            self.switch("relocation")
+            return
+        if not path.is_file():
+            raise FormbookError(f"--policies {path}: no such file. Check its name and folder.")
+        keys = PolicyFile.check(read_toml(path), path.name)
+        if keys.relocation:
+            self._relocation(keys.relocation, path, club, dates)
+        if keys.derby:
+            self._derby(keys.derby, path, club)
+        if keys.motivation:
+            self._motivation(keys.motivation)
+        for name, section in keys:
+            if section:
+                self.switch(name if section.on else f"no-{name}")
+
+    def _relocation(
+        self, keys: RelocationKeys, path: Path, club: Naming, dates: DateOrder | None
+    ) -> None:
+        self.distances |= keys.model_dump(include=set(self.distances), exclude_unset=True)
+        if keys.model_fields_set & {"spells", "file"}:
+            spells = [
+                Spell(f"{path.name}, relocation.spells #{number}", **dict(spell))
+                for number, spell in enumerate(keys.spells, 1)
+            ]
+            spells += read_spells(path.parent / keys.file, dates) if keys.file else []
+            self.spells = [replace(spell, team=club(spell.team, spell.source)) for spell in spells]
+
+    def _derby(self, keys: DerbyKeys, path: Path, club: Naming) -> None:
+        self.derby_shift = self.derby_shift if keys.shift is None else keys.shift
+        if "pairs" in keys.model_fields_set:
+            self.derbies = {}
+        for number, rivalry in enumerate(keys.pairs, 1):
+            place = f"{path.name}, derby.pairs #{number}"
+            pair = frozenset(club(name, place) for name in rivalry.clubs)
+            if len(pair) < 2 or pair in self.derbies:
+                raise FormbookError(f"{place}: name two different clubs, and each pair once.")
+            self.derbies[pair] = rivalry.shift
+
+    def _motivation(self, keys: MotivationKeys) -> None:
+        for name, term in (("settled", keys.settled), ("urgency", keys.urgency)):
+            given = term.model_dump(exclude_defaults=True)
+            if term.grid:
+                given["weights"] = term.weights or (1.0,) * len(term.grid)
+            self.terms[name] = self.terms.get(name, {}) | given
+
+    def _derby_shifts(self) -> dict[frozenset[str], float]:
+        return {pair: self.derby_shift if s is None else s for pair, s in self.derbies.items()}
+
+
+def choose(
+    choices: Sequence[Choice], pool: str | None, names: Names, dates: DateOrder | None = None
+) -> Policies:
+    """The shipped policies, changed by each choice in turn: a file, or names and commas."""
+    aliases = fitting_aliases(names.known)
+
+    def club(name: str, place: str) -> str:
+        """A club of the pool that these results lack is no slip."""
+        return names.find(name) or look_up(name, aliases) or names.require(name, place)
+
+    policies = Policies()
+    policies.read(SHIPPED / "motivation.toml", club)
+    for path in sorted((SHIPPED / "pools").glob("*.toml")):
+        if pool == path.stem or shipped_aliases(path.stem).keys() <= aliases.keys():
+            policies.read(path, lambda name, _: names.canonical(name))
+    for choice in choices:
+        if Path(choice).suffix or isinstance(choice, PathLike):
+            policies.read(Path(choice).expanduser(), club, dates)
+        else:
+            for word in fspath(choice).split(","):
+                policies.switch(word.strip().lower())
+    return policies
