@@ -1,6 +1,9 @@
+from datetime import date
+
 import pytest
 
 import formbook as fb
+from formbook.pools.admission import day_played
 
 POOL = {"pool": "men-international"}
 WORLD_CUP = {**POOL, "tournament": "FIFA World Cup"}
@@ -29,3 +32,24 @@ def test_changing_the_distant_past_says_what_it_needs(caplog):
     assert not caplog.text
     fb.add("Japan 9-0 Brazil", date="2025-03-03", **POOL)
     assert "formbook update men-international" in caplog.text
+
+
+def test_a_late_score_takes_the_day_of_its_fixture():
+    score = {"home_team": "Palestine", "away_team": "KSA", "tournament": None}
+    score["date"] = date(2027, 1, 12)
+    assert day_played("men-international", score) == date(2027, 1, 7)
+    assert day_played("men-international", score | {"tournament": "Friendly"}) == score["date"]
+    assert day_played("men-international", score | {"away_team": "Japan"}) == score["date"]
+
+
+def test_a_change_that_strands_later_rows_says_so(caplog):
+    fb.add("South Africa 5-0 Canada", date="2026-06-28", **POOL)
+    assert "do not pair them" in caplog.text
+
+
+def test_a_tournament_with_no_results_names_the_label_that_it_may_need(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('title = "Mine"\nstart = 2020-01-01\n[groups]\nA = ["Aa", "Bb", "Cc"]\n')
+    rows = tmp_path / "rows.csv"
+    rows.write_text("date,home_team,away_team,score,tournament\n2020-01-02,Aa,Bb,1-0,Shield\n")
+    assert 'tournament = "Shield"' in fb.table(path, rows).notes[0]

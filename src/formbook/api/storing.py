@@ -22,7 +22,7 @@ from formbook.data.store.intake import Intake, Tables, is_score, read_downloads
 from formbook.data.store.kinds import ALIASES, DOWNLOADS, RACES, RESULTS, kind_named
 from formbook.data.store.receipts import Listing, Receipt
 from formbook.errors import FormbookError, did_you_mean
-from formbook.pools.admission import admit
+from formbook.pools.admission import admit, day_played
 from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
 from formbook.pools.ledger import ABSENT, Ledger
 from formbook.pools.race_catalog import is_racing, pool_named, race_pools
@@ -60,7 +60,8 @@ def add(
         hints = Hints(dates, intake.day, discipline)
         races = race_storing.read(arguments.several(sources), pool, hints)
         return _store(races, pool, clock, new_pool=is_new)
-    return _store(intake.read(arguments.several(sources)), pool, clock, new_teams, new_pool=is_new)
+    tables = intake.read(arguments.several(sources), lambda score: day_played(pool, score))
+    return _store(tables, pool, clock, new_teams, new_pool=is_new)
 
 
 def update(

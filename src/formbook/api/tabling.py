@@ -54,6 +54,7 @@ def table(
     seed: int = 0,
     order: Sequence[Sequence[str]] = (),
     season: str | None = None,
+    division: str | None = None,
     pool: str | None = None,
     meetings: int | None = None,
     withdrawn: Mapping[str, str] | None = None,
@@ -63,7 +64,13 @@ def table(
 ) -> Table:
     """The standings and the bracket. Arguments are as for `forecast`; `seed` draws any lots."""
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    league = {"season": season, "pool": pool, "meetings": meetings, "withdrawn": withdrawn}
+    league = {
+        "season": season,
+        "division": division,
+        "pool": pool,
+        "meetings": meetings,
+        "withdrawn": withdrawn,
+    }
     found = catalog.find(competition)
     if isinstance(found, LeagueChoice):
         return _of_season(found, *season_inputs(competition, found, request, order, league), seed)

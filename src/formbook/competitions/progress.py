@@ -220,10 +220,13 @@ class Progress:
             )
             winner = (first if margin > 0 else second) if margin else row["shootout_winner"]
             if (winner := winner or self._played_on(row)) is None:
+                mend = (
+                    'Add a shootout_winner column, or write the score as "1-1 (4-3 pens)".'
+                    if row["typed"]
+                    else "Give shootouts.csv with it, or a row that has the shootout_winner."
+                )
                 self._complain(
-                    row,
-                    f"leaves match {number} ({stage.title}) level, with no winner. Add a "
-                    'shootout_winner column, or write the score as "1-1 (4-3 pens)".',
+                    row, f"leaves match {number} ({stage.title}) level, with no winner. {mend}"
                 )
                 return
             if row["shootout_winner"] and margin:

@@ -1,25 +1,31 @@
 """Checks on results that are about to be stored, against the pool's competitions and snapshot."""
 
 import logging
+from datetime import date, timedelta
 
 import polars as pl
 
 from formbook.competitions import catalog
+from formbook.competitions.facts import Row
 from formbook.competitions.progress import Progress
+from formbook.data import store
 from formbook.data.matches import place
 from formbook.data.merge import merge
+from formbook.data.names import Names
 from formbook.errors import FormbookError
 from formbook.pools.snapshot import shipped
 
 log = logging.getLogger("formbook")
 
 _A_HISTORY = 1000  # results
+_CATCHING_UP = timedelta(30)
 
 
 def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
     """Refuse a typed row that would stop a competition's forecast. `stored` includes `new`.
 
-    One that only waits for an earlier result is let in, so results can come in any order.
+    One that only waits for an earlier result is let in, so results can come in any order. So is
+    a change that leaves a later row without a fixture, with a warning.
     """
     typed = new.filter("typed").drop_nulls("date")
     places = {place(row) for row in typed.head(_A_HISTORY).iter_rows(named=True)}
@@ -30,10 +36,27 @@ def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
             for misfit in Progress(cup, merge([cup.results(), during])).misfits:
                 if misfit.place in places and misfit.claimed and not misfit.premature:
                     raise FormbookError(misfit.message)
-                if misfit.place in places:
+                if misfit.place in places or misfit.claimed:
                     log.warning(misfit.message)
     if stored.height < _A_HISTORY:
         _warn_of_refit(pool, new)
+
+
+def day_played(pool: str, score: Row) -> date:
+    """The day of the overdue fixture that a score typed without a date fills; else today."""
+    today: date = score["date"]
+    for entry in catalog.entries():
+        if entry.pool == pool and entry.start <= today <= entry.end + _CATCHING_UP:
+            cup = catalog.shipped(entry.name)
+            if score["tournament"] and not cup.answers_to(score["tournament"]):
+                continue
+            names = Names(cup.teams, pool)
+            teams = {names.find(score[side]) for side in ("home_team", "away_team")}
+            during = store.visible(pool).filter(pl.col("date").is_between(cup.start, today))
+            for meeting in Progress(cup, merge([cup.results(), during])).meetings():
+                if {meeting.home, meeting.away} == teams and not meeting.result:
+                    return min(meeting.day or today, today)
+    return today
 
 
 def _warn_of_refit(pool: str, new: pl.DataFrame) -> None:

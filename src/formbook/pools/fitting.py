@@ -1,6 +1,6 @@
 """A model fitted to a history, from the latest checkpoint or cached fit that still holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -13,8 +13,12 @@ from formbook.data import cache, fingerprints
 from formbook.data.fingerprints import Hashes
 from formbook.data.matches import HAS_RESULT, PLAYED, place
 from formbook.errors import FormbookError
-from formbook.goals.model import Model
-from formbook.goals.registry import create
+from formbook.goals.additions.offsets import WithOffsets
+from formbook.goals.assembly import assemble
+from formbook.goals.ensemble import Ensemble, pooled
+from formbook.goals.model import Model, informed
+from formbook.goals.own import require_model
+from formbook.goals.registry import MODELS
 from formbook.goals.scores import Floats, Rates
 from formbook.goals.walk import walk
 from formbook.pools.history import History
@@ -24,7 +28,8 @@ from formbook.pools.snapshot import Checkpoint, Snapshot, shipped
 ModelChoice = str | PathLike[str] | Model
 
 # Results stand in for a snapshot if they hold this share of what it absorbed in these last days.
-_COVERAGE, _MEMORY_DAYS = 0.95, 3653
+# Clubs are soon rated, and one division is enough to rate its own.
+_COVERAGE = {"nations": (0.95, 3653), "clubs": (0.3, 730)}
 _WORTH_CACHING = 500  # results
 
 
@@ -38,11 +43,27 @@ class Fit:
     digest: int
     checkpoint: Checkpoint | None
     notes: list[str] = field(default_factory=list)
+    members: list["Fit"] = field(default_factory=list)  # an ensemble's
+
+    @property
+    def components(self) -> list[tuple[float, "Fit"]]:
+        """Each model that forecasts, with its weight in coming matches."""
+        if isinstance(self.model, Ensemble):
+            return list(zip(self.model.weights.tolist(), self.members, strict=True))
+        return [(1.0, self)]
 
 
-def fit(history: History, choice: ModelChoice) -> Fit:
+def fit(history: History, choice: ModelChoice, since: date = date.max) -> Fit:
+    """`since` is the first day whose pre-match forecasts are wanted. Earlier ones may be NaN."""
     snapshot = shipped(history.pool)
-    model = blank(choice, history.matches, snapshot.kind if snapshot else None)
+    model = blank(choice, history.matches, snapshot.kind if snapshot else history.kind)
+    model = informed(model, history.pool, history.as_of)
+    if isinstance(model, Ensemble):
+        return _fit_ensemble(history, model, since)
+    if isinstance(model, WithOffsets):  # so that the base may start from a snapshot
+        base = fit(history, model.base, since)
+        shifted = model.shifted(base.forecasts, history.matches)
+        return replace(base, model=replace(model, base=base.model), forecasts=shifted)
     forecasts = np.full((history.matches.height, 5), np.nan)
     rows = history.matches.with_row_index("row").filter(pl.col("date").is_not_null())
     checkpoint, notes = None, list[str]()
@@ -60,7 +81,7 @@ def fit(history: History, choice: ModelChoice) -> Fit:
 
     rows = rows.filter(HAS_RESULT)
     prints = fingerprints.of_rows(rows)
-    model, forecasts[rows["row"].to_numpy()] = _walk(model, rows, prints, checkpoint)
+    model, forecasts[rows["row"].to_numpy()] = _walk(model, rows, prints, checkpoint, since)
     before = checkpoint or Checkpoint(date.min, date.min, 0, 0)
     return Fit(
         model,
@@ -77,9 +98,25 @@ def fit(history: History, choice: ModelChoice) -> Fit:
 def blank(choice: ModelChoice, matches: pl.DataFrame, kind: str | None = None) -> Model:
     """The chosen model, before it has absorbed anything."""
     if not isinstance(choice, str | PathLike):
-        return choice
+        return require_model(choice, f"The {type(choice).__name__} given as the model")
     name = choice if isinstance(choice, str) else Path(choice)
-    return create(name, matches.filter(PLAYED), kind=kind)
+    return assemble(name, matches.filter(PLAYED), kind=kind)
+
+
+def _fit_ensemble(history: History, model: Ensemble, since: date) -> Fit:
+    """Members are fitted one by one, each from its own snapshot if it has one."""
+    matches = history.matches.with_row_index("row")
+    results = matches.filter(HAS_RESULT, pl.col("date").is_not_null())
+    if not model.fixed and (snapshot := shipped(history.pool)):
+        _resume(snapshot, model, results, history, [])  # weights are learned from a history
+    members = [fit(history, member, model.needs_from(results, since)) for member in model.members]
+    judged = [member.forecasts.take(results["row"].to_numpy()) for member in members]
+    model = model.after(results, [member.model for member in members], judged)
+    wanted = matches.select(pl.when(pl.col("date") >= since).then("date")).to_series()
+    forecasts = pooled(model.weights_on(wanted), [member.forecasts for member in members])
+    forecasts.mean[wanted.is_null().to_numpy()] = np.nan
+    notes = list(dict.fromkeys(note for member in members for note in member.notes))
+    return replace(members[0], model=model, forecasts=forecasts, notes=notes, members=members)
 
 
 def _resume(
@@ -108,8 +145,19 @@ def _resume(
     needed = (days < until) & (np.arange(len(days)) >= (checkpoint.results if checkpoint else 0))
     missing = needed.copy()
     missing[entry[entry != ABSENT]] = False
-    recent = needed & (days >= until - np.timedelta64(_MEMORY_DAYS, "D"))
-    if missing[recent].sum() > (1 - _COVERAGE) * recent.sum():
+    share, memory = _COVERAGE[snapshot.kind]
+    recent = needed & (days >= until - np.timedelta64(memory, "D"))
+    # Where no checkpoint is early enough, nothing better is lost by rating clubs on what is given.
+    all_there_is = (
+        snapshot.kind == "clubs" and as_of < snapshot.checkpoints[0].cutoff and rows.height
+    )
+    if not all_there_is and missing[recent].sum() > (1 - share) * recent.sum():
+        if model.name not in MODELS:
+            raise FormbookError(
+                f"The model {model.name} has no shipped ratings, so it needs the results of "
+                f"{history.pool} up to {until}: run `formbook update {history.pool}`, or pass the "
+                "whole history with --results."
+            )
         raise FormbookError(
             f"{cause}, beyond what the shipped ratings of {history.pool} can be taken back to "
             f"({snapshot.checkpoints[0].cutoff}). That needs the pool's results up to {until}: run "
@@ -124,11 +172,12 @@ def _resume(
 
 
 def _walk(
-    model: Model, rows: pl.DataFrame, prints: Hashes, checkpoint: Checkpoint | None
+    model: Model, rows: pl.DataFrame, prints: Hashes, checkpoint: Checkpoint | None, since: date
 ) -> tuple[Model, Floats]:
     """Absorb the rows, from the longest run of whole days whose fit is in the cache."""
-    if rows.height < _WORTH_CACHING:
-        model, rates = walk(model, rows)
+    # Other models learn lazily, or are a user's code, whose changes no key would show.
+    if rows.height < _WORTH_CACHING or model.name not in MODELS:
+        model, rates = walk(model, rows, since)
         return model, rates.flat()
     # The cache holds forecasts by position, so a key covers the rows' order as well.
     running = np.cumsum(fingerprints.mix(prints ^ np.arange(rows.height, dtype=np.uint64)))

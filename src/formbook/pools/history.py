@@ -53,6 +53,7 @@ class History:
     names: Names
     progress: list[Progress]  # the competition asked for comes first
     notes: list[str] = field(default_factory=list)
+    kind: str | None = None  # of its teams, where the competition tells
 
     @property
     def today(self) -> date:
@@ -76,7 +77,7 @@ def load(
                 f'Nothing is known of the pool "{pool}".{did_you_mean(pool, pools)} '
                 "`formbook list` shows the pools, and `formbook add` starts one."
             )
-        if hint := did_you_mean(pool, pools):
+        if not catalog.leagues(pool) and (hint := did_you_mean(pool, pools)):
             raise FormbookError(f'Nothing is known of the pool "{pool}".{hint}')
     if tournament:
         tournament = _enter(tournament, names, request.new_teams)
@@ -95,7 +96,9 @@ def load(
     hidden = HAS_RESULT & (pl.col("date") >= (request.as_of or date.max))
     matches, coming = matches.filter(~hidden), conform(matches.filter(hidden).select(_SCHEDULE))
 
-    history = History(pool, request.as_of, matches, coming, names, [])
+    history = History(
+        pool, request.as_of, matches, coming, names, [], kind="clubs" if league else None
+    )
     for cup in reversed(cups):
         real = [_order(order, cup, names) for order in orders] if cup is tournament else []
         history.progress.insert(0, Progress(cup, matches, real))

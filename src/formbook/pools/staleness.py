@@ -14,6 +14,7 @@ from formbook.pools.snapshot import shipped
 
 # Longer than any break in the international calendar; a league's summer is longer still.
 _BREAK, _SUMMER = timedelta(60), timedelta(110)
+_FIRST_WEEK = timedelta(7)
 
 
 def gaps(history: History, fit: Fit) -> list[str]:
@@ -43,13 +44,33 @@ def overdue(history: History, progress: Progress) -> list[str]:
     due = history.today - timedelta(0 if history.as_of else 1)
     late = [m for m in progress.meetings() if not m.result and (m.setting.date or due) < due]
     if not late:
-        return []
+        return _not_begun(history, progress)
     first, pool = late[0], f" --pool {history.pool}" if history.pool else ""
     others = f" and {len(late) - 1} more" if len(late) > 1 else ""
     return [
         f"No result yet for {first.home} v {first.away} ({first.setting.date}){others}. "
         f"Use `formbook add FILE{pool}` or --results."
     ]
+
+
+def _not_begun(history: History, progress: Progress) -> list[str]:
+    """Without dates no match is overdue, but a tournament that has started has some results."""
+    cup = progress.tournament
+    if progress.facts.completed or history.today - cup.start < _FIRST_WEEK:
+        return []
+    between = history.matches.filter(
+        HAS_RESULT,
+        pl.col("date").is_between(cup.start, cup.start + _FIRST_WEEK),
+        pl.all_horizontal(pl.col("home_team", "away_team").is_in(cup.teams)),
+    )
+    labels = between["tournament"].drop_nulls().mode().sort()
+    mend = (
+        f'Its teams met that week under "{labels[0]}". If those are its matches, put '
+        f'tournament = "{labels[0]}" in {cup.file}.'
+        if len(labels)
+        else "Give them with --results, or mend its `start`."
+    )
+    return [f"{cup.spec.title} began on {cup.start}, but none of its results is known. {mend}"]
 
 
 def behind(history: History, season: Season) -> list[str]:

@@ -1,5 +1,6 @@
 """What a file of results shows of its league: its seasons, its meetings, who has withdrawn."""
 
+import re
 from collections import Counter
 from datetime import date, timedelta
 
@@ -50,12 +51,37 @@ def _label(season: pl.DataFrame) -> str:
     return f"{first.year}/{(first.year + 1) % 100:02}" if spans else str(first.year)
 
 
-def window(label: str) -> tuple[date, date]:
-    """The days on which a season such as 2026/27, or 2026, can be played."""
+def window(label: str, rows: pl.DataFrame | None = None) -> tuple[date, date]:
+    """The days on which a season such as 2026/27, or 2026, can be played.
+
+    One with a name such as Spring is placed by its rows.
+    """
+    if not re.fullmatch(r"(18|19|20)\d\d(/\d\d)?", label):
+        label = str(date.today().year) if rows is None else _label(rows)
     year = int(label[:4])
     if "/" in label:
         return date(year, 7, 1), date(year + 1, 6, 30)
     return date(year, 1, 1), date(year, 12, 31)
+
+
+def circles(rows: pl.DataFrame) -> list[set[str]]:
+    """The sets of clubs that are linked by matches, in the order of their first rows."""
+    found: list[set[str]] = []
+    for pair in rows.select("home_team", "away_team").unique(maintain_order=True).iter_rows():
+        first, *others = [circle for circle in found if circle.intersection(pair)] or [set[str]()]
+        found = [circle for circle in found if circle not in others] + ([] if first else [first])
+        first.update(pair, *others)
+    return found
+
+
+def divisions(season: pl.DataFrame) -> list[set[str]]:
+    """The circles, if each has had too many pairings to be apart by chance; else all the clubs."""
+    found = circles(season)
+    for clubs in found:
+        pairs = season.filter(pl.col("home_team").is_in(clubs)).select(PAIR).n_unique()
+        if pairs < max(6, min(2 * len(clubs), len(clubs) * (len(clubs) - 1) // 2)):
+            return [teams_of(season)]
+    return found
 
 
 def meetings(season: pl.DataFrame, previous: pl.DataFrame | None) -> int:

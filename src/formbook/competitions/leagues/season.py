@@ -51,6 +51,7 @@ class Season:
 
         rows = rows.filter(pl.all_horizontal(pl.col("home_team", "away_team").is_in(self.teams)))
         self.matches, surplus = round_robins(self.teams, self.meetings, rows)
+        self._report_repeats(rows)
         self._withdraw(facts.withdrawn)
         self.regular = len(self.matches)
         self.first_phase_over = all(match.score for match in self.matches)
@@ -59,7 +60,7 @@ class Season:
         days = rows.filter(HAS_RESULT)["date"].sort()
         opening = [
             *rows["date"].drop_nulls().sort().head(1),
-            inference.window(label)[0] + timedelta(40),
+            inference.window(label, rows)[0] + timedelta(40),
         ]
         self.start: date = facts.start or opening[0]
         self.results_to: date | None = days[-1] if len(days) else None
@@ -175,6 +176,14 @@ class Season:
                     f"{self.title}, split: `top` must leave clubs below it, and `hosts` needs two "
                     "equal halves and must list each pair of places in a half once."
                 )
+
+    def _report_repeats(self, rows: pl.DataFrame) -> None:
+        match = pl.struct("date", "home_team", "away_team")
+        for row in rows.filter(HAS_RESULT, ~match.is_first_distinct()).head(1).to_dicts():
+            self.notes.append(
+                f"{place(row)}: {row['home_team']} v {row['away_team']} is listed twice on "
+                f"{row['date']}, and taken as two meetings. If it was one, delete a row."
+            )
 
     def _withdraw(self, withdrawn: Mapping[str, str]) -> None:
         kept = []

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import polars as pl
 
@@ -56,8 +57,10 @@ class Intake:
     columns: Mapping[str, str] | None = None
     dates: DateOrder | None = None
 
-    def read(self, sources: Sequence[Source]) -> Tables:
-        """Read files, frames and typed scores. Nothing is stored yet."""
+    def read(
+        self, sources: Sequence[Source], day_of: Callable[[dict[str, Any]], date] | None = None
+    ) -> Tables:
+        """Read files, frames and typed scores. `day_of` dates a score that was given no day."""
         scores = [str(source) for source in sources if is_score(source)]
         files = [source for source in sources if not is_score(source)]
         if not sources:
@@ -66,6 +69,8 @@ class Intake:
         if scores:
             day = self.day or date.today()
             typed = read_scores(scores, day=day, tournament=self.tournament, neutral=self.neutral)
+            if day_of and not self.day:
+                typed = typed.with_columns(date=pl.Series(map(day_of, typed.to_dicts())))
             # The same score twice in one command is a slip of the shell, not a double-header.
             tables.setdefault(RESULTS.name, []).extend(typed.iter_slices(1))
         elif self.tournament or self.neutral is not None or (self.day and RESULTS.name in tables):

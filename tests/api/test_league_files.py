@@ -1,0 +1,71 @@
+"""Which rows of a user's files are the league's."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+from seasons import season_rows
+
+import formbook as fb
+
+
+def played(*files, **options):
+    rows = fb.table(files[0], files[1:], **options).rows
+    return rows.height, rows["played"].sum() // 2
+
+
+def labelled(rows, label):
+    return rows.with_columns(division=pl.lit(label, pl.String))
+
+
+def other_division():
+    return season_rows(names=[f"Town {letter * 3}" for letter in "ABCDEFGH"])
+
+
+def test_a_match_stays_in_the_league_when_another_source_labels_it():
+    rows = season_rows()[:20]
+    assert played(rows, labelled(rows, "One"), labelled(other_division(), "Two")) == (7, 20)
+
+
+def test_cup_matches_in_an_unlabelled_league_do_not_count():
+    rows = season_rows()
+    assert played(pl.concat([labelled(rows[:20], None), labelled(rows[20:22], "Cup")])) == (7, 20)
+
+
+@pytest.mark.parametrize("label", [None, "One"])
+def test_a_season_may_come_in_several_files(label):
+    rows = labelled(season_rows(start=date(2024, 12, 7)), label)
+    assert played(rows[:3], rows[3:20], rows[20:22]) == (7, 22)
+
+
+def test_two_divisions_are_told_apart():
+    both = pl.concat([labelled(season_rows(), "One"), labelled(other_division(), "Two")])
+    assert "--division" in fb.table(both).caveats[0]
+    assert played(both, division="one") == (7, 42)
+    assert fb.forecast(both, division="one", sims=100).teams.height == 7
+    with pytest.raises(fb.FormbookError, match="never meet"):
+        fb.table(both.drop("division"))
+
+
+@pytest.mark.parametrize(("season", "label"), [("Spring", "Spring"), ("24-25", "2024/25")])
+def test_a_season_may_have_any_name(season, label):
+    rows = season_rows()[:20].with_columns(season=pl.lit(season))
+    assert fb.table(rows, season=season).title.endswith(label)
+
+
+def test_a_row_listed_twice_is_reported():
+    rows = season_rows()
+    assert "listed twice" in " ".join(fb.table(pl.concat([rows[:9], rows[8]])).notes)
+
+
+def test_a_file_that_stands_alone_sees_no_shipped_season(tmp_path):
+    path = tmp_path / "epl-2024-25.csv"
+    season_rows(clubs=20)[:50].write_csv(path)
+    season = fb.forecast(path, sims=100)
+    assert season.title == "Premier League 2024/25"
+    assert season.provenance.results == 50
+
+
+def test_an_early_season_of_a_shipped_league_needs_only_its_own_file(shared):
+    file = shared / "data/leagues/football-data/2324/D1.csv"
+    assert fb.forecast("bundesliga-2023-24", file, as_of="2024-01-01", sims=100).completed == 143
