@@ -48,7 +48,7 @@ def read_spells(path: Path, dates: DateOrder | None = None) -> list[Spell]:
         source = place({"source": sheet.name, "line": line})
         given = {name: value for name, value in row.items() if value is not None}
         if row["first"]:
-            spells.append(Spell(source, **given | {"except_on": _days(row.get("except_on") or "")}))
+            spells.append(Spell(source, except_on=_days(given.pop("except_on", "")), **given))
         else:
             logging.getLogger("formbook").warning("%s has no dates, and is left out.", source)
     return spells

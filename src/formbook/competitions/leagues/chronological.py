@@ -9,7 +9,7 @@ from formbook.competitions.leagues.learning import Learner
 from formbook.competitions.leagues.scoring import Play, drifting_errors
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.timetable import Plan, Timetable, run_in
-from formbook.competitions.strengths import draw_form
+from formbook.competitions.strengths import Form, draw_form
 from formbook.errors import FormbookError
 from formbook.goals.model import Drifting, Model
 from formbook.goals.sampler import Shorts, draw_scores
@@ -55,12 +55,8 @@ class Chronological:
         return *calendar, *beliefs, self._policy, PLAY_OUTS
 
     def play(self, batch: Batch) -> Play:
-        timetable, learner, stream, paths = (
-            self._timetable,
-            self._learner,
-            batch.stream,
-            batch.paths,
-        )
+        timetable, learner = self._timetable, self._learner
+        stream, paths = batch.stream, batch.paths
         form = draw_form(self._errors, PATHS, stream / "form")
         attack, leak = (part[..., :paths] for part in form)
         means = np.exp(self._rates.mean).astype(np.float32)[..., None]
@@ -80,12 +76,12 @@ class Chronological:
             periods, sides = self._periods[rows, None], self._sides[rows]
             rates = means[rows] * attack[periods, sides] * leak[periods, sides[:, ::-1]] * push
             drawn = draw_scores(self._scores, np.ascontiguousarray(rates), paths, stream / turn)
-            for row, score, exposure in zip(rows, drawn, push, strict=True):
+            for row, score, exposure in zip(rows.tolist(), drawn, push, strict=True):
                 playing = plan.turns[row] == turn
                 np.copyto(goals[timetable.positions[row]], score, where=playing)
                 if learner:
                     learner.learn(beliefs, row, np.float32(1) * score * playing, exposure * playing)
-        last = form._make(part[-1] for part in form)
+        last = Form(form.attack[-1], form.leak[-1])
         return Play(_widened(goals[timetable.positions]), last)
 
     def _motivation(
