@@ -36,7 +36,7 @@ def forecast_tournament(
     if cup.groups and progress.facts.orders:
         Tables(progress, run.seed)  # refuses an order that the scores contradict
 
-    fitted = fit(history, run.model)
+    fitted = fit(history, run.model, cup.start)
     elo = fitted if fitted.model.name == "elo" else fit(history, "elo")
     scores = run.scores(fitted.model, shootout_slope=cup.spec.shootout_slope)
     resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))

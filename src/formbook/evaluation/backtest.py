@@ -13,10 +13,10 @@ from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.errors import FormbookError, did_you_mean
 from formbook.evaluation.metrics import METRICS, outcomes_of, paired_difference
 from formbook.goals import odds
+from formbook.goals.ensemble import components, mixed_outcomes
 from formbook.goals.model import Model
 from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.scores import Floats
-from formbook.goals.walk import walk
 
 _COMPARISON = {
     **dict.fromkeys(("model", "baseline", "metric"), pl.String),
@@ -127,13 +127,18 @@ def walk_forward(
 
     chances = {}
     for name, model in labelled.items():
-        rates, scores = walk(model, seen)[1].take(rows), model.scores
-        chances[name] = scores.outcomes(rates)
+        parts = [part.take(rows) for part in components(model, seen, start)]
+        chances[name] = mixed_outcomes(parts)
         if own_odds is not None:
             from formbook.goals.implied import blend
 
-            blended = blend(rates, prices[rows], own_odds, margin, scores.rho)
-            chances[f"{name} + {own_odds:.0%} own odds"] = scores.outcomes(blended)
+            blended = [
+                part._replace(
+                    rates=blend(part.rates, prices[rows], own_odds, margin, part.scores.rho)
+                )
+                for part in parts
+            ]
+            chances[f"{name} + {own_odds:.0%} own odds"] = mixed_outcomes(blended)
     if bookmakers:
         chances["bookmakers"] = odds.chances(prices[rows], margin)
     return Backtest(seen[rows], chances, {name: m.configuration for name, m in labelled.items()})

@@ -21,7 +21,7 @@ from formbook.evaluation.descent import MAX_STEPS, descend
 from formbook.evaluation.metrics import log_loss, outcomes_of, rps
 from formbook.goals.bounds import Within, bounds
 from formbook.goals.model import Model
-from formbook.goals.registry import configure, create, parameter_type, to_toml, with_options
+from formbook.goals.registry import MODELS, configure, create, parameter_type, to_toml, with_options
 from formbook.goals.scores import Floats, Rates, ScoreDistribution, outcome_chances
 
 MIN_MATCHES = 20
@@ -84,6 +84,11 @@ def tune(
             f"{trial.scored.height}. Widen the dates, add results, or keep the shipped parameters."
         )
     given = create(model, history) if isinstance(model, str | Path) else model
+    if given.name not in MODELS:
+        raise FormbookError(
+            f"`tune` fits {' and '.join(MODELS)}. To choose the settings of {given.name}, write "
+            "them in model files and compare those with `formbook backtest`."
+        )
     initial, space = configure(given.configuration), _Space(given.configuration)
     report = progress or (lambda line: None)
 

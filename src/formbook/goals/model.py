@@ -90,7 +90,9 @@ def informed(model: Model, pool: str | None, as_of: date | None) -> Model:
     return model.knowing(pool, as_of) if isinstance(model, Informed) else model
 
 
-def describe(name: str, parameters: NamedTuple | None, scores: ScoreDistribution) -> dict[str, Any]:
+def describe(
+    name: str, parameters: "NamedTuple | None", scores: ScoreDistribution
+) -> dict[str, Any]:
     """A built-in model's `configuration`, laid out as its parameter file is."""
     values = parameters._asdict() if parameters else {}
     return {"model": name, "parameters": values, "scores": asdict(scores)}

@@ -127,7 +127,7 @@ def _resume(
     limit, cause = as_of, f"--as-of {as_of} looks back"
     entry = np.full(rows.height, ABSENT)
     if (rows["date"] <= final.cutoff).any():
-        entry, news = snapshot.ledger.news(rows)
+        entry, news = snapshot.news(rows)
         if news.height and news["date"][0] < limit:
             row = news.row(0, named=True)
             limit = row["date"]

@@ -1,0 +1,1 @@
+"""Terms that a model file lays over any match model."""

@@ -1,0 +1,1 @@
+"""Match models that are fitted afresh at a stated interval."""
