@@ -69,3 +69,28 @@ def test_a_file_that_stands_alone_sees_no_shipped_season(tmp_path):
 def test_an_early_season_of_a_shipped_league_needs_only_its_own_file(shared):
     file = shared / "data/leagues/football-data/2324/D1.csv"
     assert fb.forecast("bundesliga-2023-24", file, as_of="2024-01-01", sims=100).completed == 143
+
+
+def test_two_seasons_in_one_year_are_both_kept():
+    later = season_rows(8, start=date(2024, 5, 25)).filter(pl.col("home_team") != "Club Aa")
+    rows = pl.concat(
+        [season_rows(start=date(2024, 1, 6)), later.filter(pl.col("away_team") != "Club Aa")]
+    )
+    assert played(rows, season="2024") == (7, 42)
+    assert fb.table(rows).title.endswith("2024 (2)")
+
+
+def test_a_stray_match_after_a_break_starts_no_season(tmp_path):
+    fb.add(
+        pl.concat([labelled(season_rows()[:20], "One"), labelled(other_division()[:20], "Two")]),
+        pool="park",
+    )
+    fb.add("Town AAA 1-0 Town BBB", date="2024-11-02", pool="park")
+    path = tmp_path / "one.toml"
+    path.write_text('title = "One"\npool = "park"\n[league]\n')
+    assert played(path) == (7, 20)
+
+
+def test_results_that_a_snapshot_holds_may_be_dated_by_their_weekend(shared):
+    file = shared / "data/leagues/fixturedownload/epl-2025-26.csv"
+    assert fb.forecast("premier-league-2025-26", file, sims=100).completed == 100

@@ -66,7 +66,7 @@ def _warn_of_refit(pool: str, new: pl.DataFrame) -> None:
     early = new.filter(
         pl.col("date") < snapshot.checkpoints[0].cutoff, pl.col("status") != "scheduled"
     )
-    if snapshot.ledger.news(early)[1].height:
+    if snapshot.news(early)[1].height:
         log.warning(
             "This changes results from before %s, so forecasts now need the whole history: run "
             "`formbook update %s`.",

@@ -11,9 +11,6 @@ from formbook.data.matches import PLAYED
 
 ABSENT = -1
 
-# A result with the same teams and score this near is the same match, dated in another time zone.
-_DAYS_APART = 1
-
 
 class Ledger(NamedTuple):
     day: NDArray[np.int32]
@@ -36,22 +33,25 @@ class Ledger(NamedTuple):
             np.where(neutral == 0, 2 + (home < away), neutral == 1).astype(np.uint8),
         )
 
-    def news(self, matches: pl.DataFrame) -> tuple[NDArray[np.intp], pl.DataFrame]:
+    def news(self, matches: pl.DataFrame, days_apart: int) -> tuple[NDArray[np.intp], pl.DataFrame]:
         """Each row's entry, and the rows that add a result to the ledger or contradict it."""
-        entry, differs = self.find(Ledger.of(matches))
+        entry, differs = self.find(Ledger.of(matches), days_apart)
         played = matches.select(PLAYED).to_series().to_numpy()
         return entry, matches.filter(differs | (entry == ABSENT) & played)
 
-    def find(self, rows: "Ledger") -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    def find(
+        self, rows: "Ledger", days_apart: int = 0
+    ) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """Each row's entry, paired one to one, and whether the row says something else."""
         entry = np.full(len(rows.day), ABSENT)
-        recent = self.day >= rows.day.min(initial=np.iinfo(np.int32).max) - _DAYS_APART
+        recent = self.day >= rows.day.min(initial=np.iinfo(np.int32).max) - days_apart
         ours, theirs = (
             pl.DataFrame(ledger._asdict()).with_row_index(name)
             for ledger, name in ((self, "entry"), (rows, "row"))
         )
         ours = ours.filter(recent)
-        passes = [(0, ["score"]), (0, []), (-_DAYS_APART, ["score"]), (_DAYS_APART, ["score"])]
+        shifts = [sign * days for days in range(1, days_apart + 1) for sign in (-1, 1)]
+        passes = [(0, ["score"]), (0, []), *((shift, ["score"]) for shift in shifts)]
         for shift, same in passes:
             if ours.is_empty() or theirs.is_empty():
                 break

@@ -20,6 +20,10 @@ from formbook.pools.ledger import Ledger
 
 FOLDER = Path(__file__).parents[1] / "catalog" / "snapshots"
 
+# A result with the same teams and score this near is the same match: dated in another time zone,
+# or for clubs by its round's weekend.
+_DAYS_APART = {"nations": 1, "clubs": 3}
+
 
 class Checkpoint(NamedTuple):
     cutoff: date  # it has absorbed the results dated before this
@@ -45,6 +49,10 @@ class Snapshot:
     def ledger(self) -> Ledger:
         return Ledger(**self._read("ledger/"))
 
+    def news(self, matches: pl.DataFrame) -> tuple[NDArray[np.intp], pl.DataFrame]:
+        """Each row's ledger entry, and the rows that add a result or contradict one."""
+        return self.ledger.news(matches, _DAYS_APART[self.kind])
+
     def fitted(self, model: Model) -> bool:
         """Whether the checkpoints are of this model, with these very parameters."""
         return bool(self._manifest["models"].get(model.name) == model.configuration)
@@ -56,7 +64,9 @@ class Snapshot:
         """The pre-match forecasts of ledger entries, flattened; NaN where too old to be kept."""
         kept = self._read(f"{model.name}/forecasts")[""]
         rows = entries - (len(self.ledger.day) - len(kept))
-        return np.where((rows >= 0)[:, None], kept[np.maximum(rows, 0)], np.nan).astype(np.float64)
+        found = np.full((len(rows), kept.shape[1]), np.nan)
+        found[rows >= 0] = kept[rows[rows >= 0]]
+        return found
 
     def _read(self, prefix: str) -> dict[str, Any]:
         with np.load(self._path) as file:

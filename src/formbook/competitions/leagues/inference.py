@@ -34,14 +34,18 @@ def seasons(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
             found[-1] = pl.concat([found[-1], part])
         else:
             found.append(part)
-    return {_label(part): part for part in found}
+    by_label, years = {}, Counter[str]()
+    for part in found:
+        years[label := _label(part)] += 1
+        by_label[label if years[label] == 1 else f"{label} ({years[label]})"] = part
+    return by_label
 
 
 def _begins_anew(season: pl.DataFrame, spell: pl.DataFrame) -> bool:
-    known = teams_of(season)
-    settled = season.height >= 2 * len(known)
+    known, now = teams_of(season), teams_of(spell)
+    settled = season.height >= 2 * len(known) and 2 * len(now) > len(known)
     overdue = spell["date"][0] - season["date"][0] >= _YEAR_LESS_A_BREAK
-    return bool(overdue or (settled and teams_of(spell) - known and known - teams_of(spell)))
+    return bool(overdue or (settled and now - known and known - now))
 
 
 def _label(season: pl.DataFrame) -> str:
