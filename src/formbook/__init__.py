@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from formbook.api.canaries import canaries
     from formbook.api.evaluating import backtest, tune
     from formbook.api.forecasting import forecast
+    from formbook.api.lineups import lineup
     from formbook.api.listing import list, new
     from formbook.api.matching import match
     from formbook.api.priors import priors
@@ -29,6 +30,7 @@ _MODULES = {
     "correct": "storing",
     "canaries": "canaries",
     "forecast": "forecasting",
+    "lineup": "lineups",
     "list": "listing",
     "match": "matching",
     "new": "listing",
@@ -51,6 +53,7 @@ __all__ = [
     "canaries",
     "correct",
     "forecast",
+    "lineup",
     "list",
     "match",
     "new",

@@ -19,6 +19,7 @@ from formbook.races.championship import Championship
 from formbook.races.contests import Entrants, Plan
 from formbook.races.medals import MEDALS, MedalSimulation, MedalTally
 from formbook.races.model import THRESHOLDS, Floats
+from formbook.races.teams.events import shortened
 from formbook.streams import Stream
 
 _CHANCES = ["p_start", *THRESHOLDS]
@@ -113,8 +114,13 @@ def forecast_plans(
             tables[id(each)] = _coming(each.contest.entrants, own)
         elif (rows := each.start_list) is not None:
             stream, whole = Stream(f"{run.seed}/{each.event.title}"), False
-            own = entrants[each.event.pool].model.chances(rows, stream, run.sims)
+            if each.teams:
+                rows = each.teams.entrants.with_columns(p_start=1.0)
+                own = each.teams.scoring.chances(stream, run.sims)
+            else:
+                own = entrants[each.event.pool].model.chances(rows, stream, run.sims)
             tables[id(each)] = _coming(rows, np.column_stack([rows["p_start"], own]))
+        tables[id(each)] = shortened(tables[id(each)], entrants[each.event.pool].sport)
     events = [
         EventForecast(
             p.event.title, p.event.date, p.event.pool, p.result is not None, tables[id(p)]

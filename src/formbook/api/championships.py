@@ -64,7 +64,7 @@ def forecast_championship(
         )
     pools = {name: racing.load(name, _own(given, name, names), as_of) for name in names}
     notes: list[str] = []
-    lists = _squads(entries, pools, dates, notes)
+    lists = squads_for(entries, pools, dates, notes)
     entrants = {
         name: Entrants(
             each.sport,
@@ -109,7 +109,7 @@ def _own(
     return tables
 
 
-def _squads(
+def squads_for(
     entries: Entries, pools: Pools, dates: DateOrder | None, notes: list[str]
 ) -> dict[str | None, pl.DataFrame]:
     lists = {

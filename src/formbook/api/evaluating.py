@@ -18,6 +18,7 @@ from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
 
 if TYPE_CHECKING:
+    from formbook.evaluation.points_calibration import Calibrated
     from formbook.evaluation.race_backtest import RaceBacktest
     from formbook.evaluation.race_tuning import TunedRaces
 
@@ -79,12 +80,12 @@ def tune(
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
-) -> "tuning.Tuned | TunedRaces":
+) -> "tuning.Tuned | TunedRaces | Calibrated":
     """Fit a model's hyperparameters to the results before `until`, and write them to `out`."""
     first, cutoff = day(start, "--from"), day(until, "--until")
     if out and not Path(out).parent.is_dir():
         raise FormbookError(f"--out {out}: there is no such folder.")
-    tuned: tuning.Tuned | TunedRaces
+    tuned: tuning.Tuned | TunedRaces | Calibrated
     if holds_races(results):
         from formbook.api import race_pools
 

@@ -18,6 +18,7 @@ from formbook.data.sports import Sport, sport_named
 from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError
 from formbook.evaluation import race_tuning
+from formbook.evaluation.points_calibration import Calibrated, calibrate
 from formbook.evaluation.race_backtest import RaceBacktest, walk_forward
 from formbook.pools import race_snapshot, racing, start_lists
 from formbook.pools.provenance import Provenance
@@ -27,6 +28,7 @@ from formbook.races.attendance import Attendance
 from formbook.races.championship import Event
 from formbook.races.dynamic import Dynamic
 from formbook.races.model import Rating
+from formbook.races.points.model import Points
 from formbook.races.registry import MODELS, create
 
 
@@ -50,10 +52,14 @@ def tune(
     model: Any,
     until: date | None,
     dates: DateOrder | None,
-) -> race_tuning.TunedRaces:
+) -> race_tuning.TunedRaces | Calibrated:
     sport, history = _history(results, dates)
-    if not isinstance(initial := create(model, sport), Dynamic):
-        raise FormbookError(f"Of the race models, only dynamic is tuned here, not {initial.name}.")
+    if isinstance(initial := create(model, sport), Points):
+        return calibrate(history, initial, until)
+    if not isinstance(initial, Dynamic):
+        raise FormbookError(
+            f"Of the race models, dynamic and points are tuned, not {initial.name}."
+        )
     report = logging.getLogger("formbook").info
     return race_tuning.tune([(sport, history)], initial.parameters, until, report)
 

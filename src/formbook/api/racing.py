@@ -20,8 +20,8 @@ from formbook.pools import racing, start_lists
 from formbook.pools.provenance import Provenance
 from formbook.races.model import THRESHOLDS, Outlook, Simulating
 from formbook.races.registry import ModelChoice
-from formbook.races.simulation import finishing_orders, simulate
-from formbook.races.team_events import team_outlook
+from formbook.races.simulation import finishing_orders
+from formbook.races.teams.events import Teams, shortened
 from formbook.streams import Stream
 
 MAX_SIMS = 10_000_000
@@ -40,6 +40,7 @@ class RaceForecast:
     provenance: Provenance
     outlook: Outlook | None = None  # in the order of `athletes`
     pairs: Sequence[Sequence[str]] = field(default=())
+    legs: pl.DataFrame | None = None  # in a team event, the chances given one leg's athlete
 
     def head_to_head(self, one: str, other: str) -> dict[str, Any]:
         """The chance that each is placed ahead of the other if both start, or that neither is."""
@@ -70,6 +71,7 @@ class RaceForecast:
             "discipline": self.discipline,
             "date": self.date,
             f"{self.athletes.columns[0]}_predictions": self.athletes,
+            **({} if self.legs is None else {"leg_predictions": self.legs}),
             "head_to_heads": self.head_to_heads,
             "sims": self.sims,
             "notes": self.notes,
@@ -115,7 +117,7 @@ def race(
         start_list = pl.DataFrame({"athlete": start_list}, {"athlete": pl.String})
     entries, given = read_entries(start_list, dates), read_races(results, Hints(dates))
     found = racing.load(pool or (None if given else start_lists.pool_of(entries)), given, cutoff)
-    when = day(date, "--date") or entries["date"].drop_nulls().first() or _next_day(found)
+    when = day(date, "--date") or entries["date"].drop_nulls().first() or next_day(found)
     rows, notes = start_lists.resolve(entries, found, discipline, venue, when)  # type: ignore[arg-type]
     fitted, stream = found.fit(model), Stream(str(seed))
     table, outlook = (
@@ -123,13 +125,12 @@ def race(
         None,
     )
     if rows["team"].count():
-        if not isinstance(fitted, Simulating):
-            raise FormbookError(f"The model {fitted.name} does not forecast teams. Use dynamic.")
-        teams, outlook = team_outlook(fitted, found.sport, rows)
-        table = teams.with_columns(p_start=1.0)
-        chances = simulate(outlook, np.ones(table.height), stream, sims)
+        teams = Teams(fitted, found.sport, rows)
+        table, outlook = teams.entrants.with_columns(p_start=1.0), teams.outlook
+        chances = teams.scoring.chances(stream, sims)
+        legs = teams.leg_table(chances)
     else:
-        chances = fitted.chances(rows, stream, sims)
+        chances, legs = fitted.chances(rows, stream, sims), None
         outlook = fitted.outlook(rows) if isinstance(fitted, Simulating) else None
     table = table.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
     order = table.select(pl.arg_sort_by(*THRESHOLDS, descending=True, maintain_order=True))
@@ -137,16 +138,17 @@ def race(
     return RaceForecast(
         rows["discipline"][0],
         rows["date"][0],
-        table[ranking],
+        shortened(table[ranking], found.sport),
         sims,
         [*found.gaps(), *found.notes, *notes],
         found.provenance(fitted, seed),
         outlook and outlook.take(ranking),
         versus,
+        legs,
     )
 
 
-def _next_day(pool: racing.RacePool) -> date:
+def next_day(pool: racing.RacePool) -> date:
     """Today, unless the results run past it or ended long ago: then just after them."""
     last = pool.results_to
     if last is None or pool.as_of or timedelta(0) < pool.today - last < _DORMANT:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import formbook
-from formbook.cli import canaries, evaluating, forecasting, listing, racing, storing
+from formbook.cli import canaries, evaluating, forecasting, lineups, listing, racing, storing
 from formbook.errors import FormbookError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ app = typer.Typer(
 app.command()(forecasting.forecast)
 app.command()(forecasting.match)
 app.command()(racing.race)
+app.command()(lineups.lineup)
 app.command()(forecasting.table)
 app.command()(forecasting.ratings)
 app.command("list")(listing.catalog)

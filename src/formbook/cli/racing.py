@@ -72,6 +72,9 @@ def _show_race(forecast: RaceForecast) -> None:
     say(f"{basis(forecast.provenance)} Seed {forecast.provenance.seed}.")
     say()
     _entrants(forecast.athletes)
+    if forecast.legs is not None:
+        heading("The team's chances, knowing only who races one leg")
+        show_legs(forecast.legs)
     if duels:
         heading("Head to head")
         grid(
@@ -144,9 +147,20 @@ def _difference(row: dict[str, Any]) -> list[str | None]:
     return [row["model"], *ends, f"{row['relative']:+.1%}"]
 
 
+def chance_columns(table: pl.DataFrame) -> dict[str, str]:
+    return {f"p_{name}": title for name, title in _THRESHOLDS.items() if f"p_{name}" in table}
+
+
+def show_legs(table: pl.DataFrame) -> None:
+    names = [name for name in ("team", "leg", "athlete") if name in table]
+    columns = ({"available": "Available"} if "available" in table else {}) | chance_columns(table)
+    rows = ([*map(row.get, names), *(percent(row[c]) for c in columns)] for row in table.to_dicts())
+    grid([*map(str.capitalize, names), *columns.values()], rows, left=range(len(names)))
+
+
 def _entrants(table: pl.DataFrame) -> None:
     who, held = table.columns[0], "place" in table
-    columns = {f"p_{name}": title for name, title in _THRESHOLDS.items()}
+    columns = chance_columns(table)
     if not (table["p_start"] == 1).all():
         columns = {"p_start": "Start", **columns}
 

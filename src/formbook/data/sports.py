@@ -36,6 +36,7 @@ class Sport:
     title: str = "Any ranked sport"
     quota: int = 4  # starters for each nation in a championship race
     points: tuple[int, ...] = ()
+    team_depth: int = 10  # the widest threshold of a team event
     disciplines: tuple[Discipline, ...] = ()
     models: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # settings, by model
 

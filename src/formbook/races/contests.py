@@ -12,7 +12,7 @@ from formbook.races.attendance import Attendance
 from formbook.races.championship import Event
 from formbook.races.medals import Contest
 from formbook.races.model import RaceModel, Simulating
-from formbook.races.team_events import line_ups, team_outlook
+from formbook.races.teams.events import Teams, forecasts_teams, line_ups
 
 _MOVED = timedelta(days=3)  # how far outside its dates a race may have been held
 _FORTNIGHT = timedelta(days=21)  # a longer programme is a season, with many races of a kind
@@ -40,6 +40,7 @@ class Plan:
     result: pl.DataFrame | None = None
     start_list: pl.DataFrame | None = None
     contest: Contest | None = None  # when the model simulates
+    teams: Teams | None = None
     left_out: str | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -149,23 +150,22 @@ def _held_to(limit: int) -> pl.Expr:
 
 
 def _prepare_teams(each: Plan, entrants: Entrants) -> None:
-    model, event, legs = entrants.model, each.event, each.discipline.legs
-    if not isinstance(model, Simulating):
+    model, event = entrants.model, each.event
+    if not forecasts_teams(model):
         each.left_out = f"the model {model.name} does not forecast teams"
         return
-    sexes = each.discipline.sexes or [event.sex] * len(legs)
-    lists = {leg: _candidates(each, entrants, *leg) for leg in zip(legs, sexes, strict=True)}
-    by_leg = [lists[leg] for leg in zip(legs, sexes, strict=True)]
+    known = (entrants.squads, entrants.attendance, entrants.sport)
+    by_leg = squads.by_leg(*known, event, entrants.quota)
     if (
         any(leg.is_empty() for leg in by_leg)
         or (rows := line_ups(model, entrants.sport, by_leg)).is_empty()
     ):
         each.left_out = "no nation has enough athletes"
         return
-    table, outlook = team_outlook(model, entrants.sport, rows)
-    each.start_list = rows
-    table = table.with_columns(available=1.0, named=True)
-    each.contest = Contest(_key(event), table, outlook)
+    each.start_list, each.teams = rows, Teams(model, entrants.sport, rows)
+    if each.teams.outlook:
+        table = each.teams.entrants.with_columns(available=1.0, named=True)
+        each.contest = Contest(_key(event), table, each.teams.outlook)
 
 
 def _key(event: Event) -> str:

@@ -14,6 +14,7 @@ from formbook.races.model import RaceModel
 MODELS = {
     "dynamic": "formbook.races.dynamic:Dynamic",
     "gam": "formbook.races.gam.model:Gam",
+    "points": "formbook.races.points.model:Points",
 }
 
 

@@ -14,7 +14,7 @@ from formbook.races.championship import Event
 
 # Athletes skip World Cup races that they would never skip at a championship. One who misses a
 # share m of the former is taken to be unavailable with a chance of m to this power.
-_KEENNESS, _KEENNESS_IF_LISTED = 3, 6
+_KEENNESS, _KEENNESS_IF_LISTED = 2, 4
 _LEAST = 0.03  # below this, an athlete who is on no roster is left out of an event
 _NEWCOMER = 0.5
 
@@ -103,6 +103,16 @@ def candidates(
     return at_event(rows, event, discipline).with_columns(
         rows.select("p_start", "available", "named")
     )
+
+
+def by_leg(
+    squads: pl.DataFrame, attendance: Attendance, sport: Sport, event: Event, quota: int
+) -> list[pl.DataFrame]:
+    """The candidates for each leg of a team event. Legs that are alike share one list."""
+    team = sport.discipline(event.event)
+    legs = list(zip(team.legs, team.sexes or [event.sex] * len(team.legs), strict=True))
+    lists = {leg: candidates(squads, attendance, sport, event, *leg, quota) for leg in set(legs)}
+    return [lists[leg] for leg in legs]
 
 
 def at_event(rows: pl.DataFrame, event: Event, discipline: str) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """What is known of athletes before a race: their Elo ratings and their recent points."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from formbook.data.sports import Sport
 from formbook.races.gam.ratings import MAX_K, START, Elo
 from formbook.races.model import Floats
 
-POINTS, OVERALL, OWN = "(points)", "(overall)", "(discipline)"
+COMMON = POINTS, OVERALL, OWN = "(points)", "(overall)", "(discipline)"
 """The inputs that every race has. The others are named after a group or another discipline."""
 
 _SIBLINGS = 4  # other disciplines whose ratings are offered; each doubles the subset search
@@ -52,11 +52,16 @@ class Form:
 
     def __post_init__(self) -> None:
         self._groups = {d.name: [f"+{g}" for g in d.groups] for d in self.sport.disciplines}
+        self.groups = sorted({group for groups in self._groups.values() for group in groups})
 
-    def shares(self, race: Race) -> dict[str, Floats]:
-        """Ratings over the best in the race. A missing one is the race's first quartile."""
+    def shares(self, race: Race, others: Sequence[str] | None = None) -> dict[str, Floats]:
+        """Ratings over the best in the race. A missing one is the race's first quartile.
+
+        Besides the race's own ratings there are `others`: by default, the nearest disciplines'.
+        """
         groups = self._groups.get(race.discipline, [])
-        kinds = {OWN: race.discipline} | {k: k for k in [*groups, *self._siblings(race.discipline)]}
+        others = self._siblings(race.discipline) if others is None else others
+        kinds = {OWN: race.discipline} | {k: k for k in [*groups, *others]}
         overall = self._share(OVERALL, race, np.ones(len(race.athletes)))
         return {OVERALL: overall} | {n: self._share(k, race, overall) for n, k in kinds.items()}
 

@@ -9,17 +9,19 @@ from pydantic import Field
 
 from formbook.data.sports import Sport
 from formbook.races.gam.corrections import Corrections, setting_of
-from formbook.races.gam.form import OVERALL, OWN, POINTS, Race, places_in, weighted_mean
+from formbook.races.gam.form import COMMON, OVERALL, POINTS, Race, places_in, weighted_mean
 from formbook.races.gam.learner import Learner, Settings
 from formbook.races.gam.normalisation import expected_within, normalise
 from formbook.races.gam.selection import UNFITTED, chosen_fit
 from formbook.races.gam.splines import Additive, Inputs
+from formbook.races.gam.teams import MeanInputs
 from formbook.races.gam.training import Lesson, Training, stacked
 from formbook.races.model import THRESHOLDS, Floats
 from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream
 
 _PLACES = np.array(list(THRESHOLDS.values()), np.float64)
+_TEAM_RACES = 15  # for a fit of their own
 _RECENCY = np.array([5.0, 4, 3, 2, 1])
 
 
@@ -44,7 +46,7 @@ class Gam(Learner):
         super().__init__(sport, settings, len(_RECENCY))
         self.settings = settings
         self._races = Training(self._learn, Fitted, settings.enough, settings.seasons)
-        self._teams = Training(self._learn, Fitted, 15, settings.seasons)
+        self._teams = Training(self._learn, Fitted, _TEAM_RACES, settings.seasons)
         self.trainings = {"races": self._races, "teams": self._teams}
 
     def inputs(self, race: Race) -> Inputs:
@@ -67,16 +69,17 @@ class Gam(Learner):
     def team_chances(self, legs: list[pl.DataFrame]) -> Floats:
         return self._forecast(self._teams, *self._averages(legs), legs[0].with_columns(p_start=1.0))
 
-    def merit(self, leg: pl.DataFrame) -> Floats:
-        """The log odds of an individual podium."""
-        race = Race.of(leg)
+    def scoring(self, legs: list[pl.DataFrame]) -> MeanInputs:
+        return MeanInputs(self, legs)
+
+    def log_odds(self, race: Race, threshold: int) -> Floats:
         fitted = self._races.fit_for(race.discipline, race.category)
-        return fitted.thresholds[1].linear(self.inputs(race))
+        return fitted.thresholds[threshold].linear(self.inputs(race))
 
     def _averages(self, legs: list[pl.DataFrame]) -> tuple[Race, Inputs]:
         """Teams as entrants, named by nation, whose inputs are the means of their members'."""
         each = [self.inputs(Race.of(leg)) for leg in legs]
-        means = {name: np.mean([leg[name] for leg in each], 0) for name in (POINTS, OVERALL, OWN)}
+        means = {name: np.mean([leg[name] for leg in each], 0) for name in COMMON}
         teams = legs[0].with_columns(athlete=pl.coalesce("nation", "team"), discipline="event")
         return Race.of(teams), means
 

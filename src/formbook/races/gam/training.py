@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from pydantic import TypeAdapter
 
-from formbook.races.gam.form import Race
+from formbook.races.gam.form import COMMON, Race
 from formbook.races.gam.splines import Inputs
 from formbook.races.model import Floats
 
@@ -54,6 +54,8 @@ class Training(Generic[Fit]):
         # A resumed model has fits without their races, and keeps them until it has nearly as many.
         due = races * (_GROWTH if season == latest else 1 / _GROWTH)
         if key not in self._fits or len(lessons) > due:
+            if key[0] == _ANY:
+                lessons = [e._replace(inputs={n: e.inputs[n] for n in COMMON}) for e in lessons]
             self._fits[key] = latest, len(lessons), self.learn(lessons)
         return self._fits[key][2]
 
@@ -73,9 +75,9 @@ class Training(Generic[Fit]):
 
 
 def stacked(lessons: Sequence[Lesson]) -> tuple[Inputs, Floats]:
-    """The inputs that all the races have, and the places, with a row for each starter."""
+    """The inputs and the places, with a row for each starter."""
     if not lessons:
         return {}, np.zeros(0)
-    names = [n for n in lessons[0].inputs if all(n in each.inputs for each in lessons)]
+    names = lessons[0].inputs
     inputs = {name: np.concatenate([each.inputs[name] for each in lessons]) for name in names}
     return inputs, np.concatenate([each.places for each in lessons])

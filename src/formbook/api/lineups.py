@@ -1,0 +1,153 @@
+"""`formbook.lineup`: whom a nation should send out in a team event, for a podium and for a win."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from formbook.api.arguments import Day, day, within
+from formbook.api.championships import Entries, squads_for
+from formbook.api.plain import plain
+from formbook.api.racing import MAX_SIMS, next_day
+from formbook.data.nations import nation_code, nation_name
+from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.races import Hints, read_races
+from formbook.data.spellings import fold
+from formbook.data.sports import Discipline, Sport
+from formbook.errors import FormbookError, did_you_mean
+from formbook.pools import racing
+from formbook.pools.provenance import Provenance
+from formbook.races import squads
+from formbook.races.championship import Event
+from formbook.races.model import THRESHOLDS
+from formbook.races.registry import ModelChoice
+from formbook.races.teams.events import Teams, scoring_of, shortened, start_list_of
+from formbook.races.teams.selection import Selector
+from formbook.streams import Stream
+
+GOALS = {"podium": 3, "win": 1}
+
+
+@dataclass(frozen=True, repr=False)
+class Selection:
+    title: str
+    date: date
+    line_ups: pl.DataFrame  # one row a goal: the members in leg order, and the team's chances
+    legs: pl.DataFrame  # one row for each goal and leg, with the leg's chances if the model has any
+    rivals: pl.DataFrame  # the line-ups that the other teams are taken to field
+    sims: int
+    notes: list[str]
+    provenance: Provenance
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.legs
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(vars(self)))
+
+    def __repr__(self) -> str:
+        return "\n".join([f"{self.title}, {self.date}", *self.notes, str(self.line_ups)])
+
+
+def lineup(
+    nation: str,
+    event: str,
+    results: Source | Sequence[Source] = (),
+    *,
+    sex: Literal["M", "W"] | None = None,
+    pool: str | None = None,
+    roster: Source | None = None,
+    squad: Source | None = None,
+    without: Sequence[str] = (),
+    date: Day | None = None,
+    as_of: Day | None = None,
+    model: ModelChoice = "dynamic",
+    sims: int = 100_000,
+    seed: int = 0,
+    dates: DateOrder | None = None,
+) -> Selection:
+    """Pick a nation's best line-ups against the best of every other nation.
+
+    Squads are as in a championship. The nation's own athletes in `roster` or `squad` are all
+    available, unless their `p_start` says otherwise.
+    """
+    sims, given = within(sims, 1, MAX_SIMS, "--sims"), read_races(results, Hints(dates))
+    if not pool and not given:
+        raise FormbookError("Which sport is this? Give --pool, or its results with --results.")
+    found = racing.load(pool, given, day(as_of, "--as-of"))
+    sport, notes = found.sport, [*found.gaps()]
+    discipline = _team_event(event, sport)
+    if not discipline.sexes and sex not in ("M", "W"):
+        raise FormbookError(f"Whose {discipline.name.lower()} is it? Give --sex M or --sex W.")
+    when = day(date, "--date") or next_day(found)
+    held = Event(date=when, sex="Mixed" if discipline.sexes else sex or "M", event=discipline.name)
+    everyone = squads_for(Entries(roster, squad, without), {pool: found}, dates, notes)[pool]
+    code = _nation(nation, everyone)
+    sure = pl.when(pl.col("listed"), pl.col("nation") == code).then(1.0)
+    everyone = everyone.with_columns(p_start=pl.coalesce("p_start", sure))
+    legs = squads.by_leg(everyone, found.attendance, sport, held, sport.quota)
+    short = FormbookError(
+        f"{nation_name(code)} has too few available athletes for the {len(legs)} legs of the "
+        f"{held.title}. List them with --squad, or leave out fewer with --without."
+    )
+    if any(leg.is_empty() for leg in legs):
+        raise short
+    fitted = found.fit(model)
+    # Whoever is likelier than not to be there is picked on merit alone.
+    likely = [leg.with_columns((2 * pl.col("available")).clip(0, 1)) for leg in legs]
+    selector = Selector(scoring_of(fitted, likely))
+    if (code, 1) not in (field := selector.everyone(discipline.teams)):
+        raise short
+    if not (rivals := {key: picks for key, picks in field.items() if key[0] != code}):
+        raise FormbookError("No other nation has a whole team to race. Use --squad, not --roster.")
+    line_ups, members = [], []
+    for goal, place in GOALS.items():
+        best = selector.best(code, np.array(list(rivals.values())), place)
+        rows = start_list_of({**rivals, (code, 1): best}, sport, legs)
+        teams = Teams(fitted, sport, rows)
+        chances = teams.scoring.chances(Stream(str(seed)), sims)
+        table = teams.entrants.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
+        own = rows.filter(team=code).select("team", "leg", "athlete", "available")
+        if (by_leg := teams.leg_table(chances)) is not None:
+            own = own.join(by_leg.drop("leg"), ["team", "athlete"], maintain_order="left")
+        line_ups.append(table.filter(team=code).select(pl.lit(goal).alias("goal"), pl.all()))
+        members.append(own.select(pl.lit(goal).alias("goal"), pl.exclude("team")))
+    for name, raced_by in dict.fromkeys((leg["discipline"][0], leg["sex"][0]) for leg in legs):
+        if old := found.old_data(name, raced_by):
+            notes.append(f"{name} ({old}) has old data, so its legs are less certain.")
+    if roster is None and squad is None:
+        notes.append("The squad is those active in the latest season. Give your own with --squad.")
+    return Selection(
+        f"{nation_name(code)}: {held.title}",
+        when,
+        shortened(pl.concat(line_ups), sport),
+        pl.concat(members),
+        teams.entrants.filter(pl.col("team") != code),
+        sims,
+        [*notes, *found.notes],
+        found.provenance(fitted, seed),
+    )
+
+
+def _team_event(title: str, sport: Sport) -> Discipline:
+    if (found := sport.find(title)) and found.legs:
+        return found
+    if not (names := [discipline.name for discipline in sport.disciplines if discipline.legs]):
+        raise FormbookError("These results are of no sport with known team events. Give --pool.")
+    raise FormbookError(
+        f'--event "{title}" is no team event.{did_you_mean(title, names)} '
+        f"Choose from {', '.join(names)}."
+    )
+
+
+def _nation(given: str, everyone: pl.DataFrame) -> str:
+    codes = everyone["nation"].drop_nulls().unique().sort()
+    names = {name: code for code in codes for name in (code, nation_name(code))}
+    for name, code in names.items():
+        if fold(name) == fold(nation_code(given)):
+            return str(code)
+    hint = did_you_mean(given, names) or " Give a nation's name or its three-letter code."
+    raise FormbookError(f'No active athlete is from "{given}".{hint}')

@@ -1,0 +1,70 @@
+"""The `lineup` command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+import formbook
+from formbook.cli import options as o
+from formbook.cli.racing import chance_columns, show_legs
+from formbook.cli.render import emit, heading, percent, save, say
+from formbook.cli.views import basis
+
+if TYPE_CHECKING:
+    from formbook.api.lineups import Selection
+
+
+def lineup(
+    nation: Annotated[str, Argument(help="Its name or three-letter code.")],
+    event: Annotated[str, Option(metavar="NAME", help="A team event, such as Relay.")],
+    sex: Annotated[Literal["M", "W"] | None, Option(help="Unless the event is mixed.")] = None,
+    pool: o.Pool = None,
+    results: o.Results = None,
+    squad: Annotated[Path | None, Option(metavar="FILE", help="The athletes to pick from.")] = None,
+    roster: Annotated[Path | None, Option(metavar="FILE", help="Every nation's squad.")] = None,
+    without: Annotated[
+        list[str] | None, Option(metavar="NAME", help="An athlete who is out. May be repeated.")
+    ] = None,
+    date: Annotated[str | None, Option("--date", metavar="DATE", help="The race's day.")] = None,
+    as_of: o.AsOf = None,
+    model: Annotated[str, Option(metavar="NAME", help="dynamic, points or gam.")] = "dynamic",
+    sims: Annotated[int, Option(metavar="N", help="Times to run it.")] = 100_000,
+    seed: o.Seed = 0,
+    dates: o.Dates = None,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> None:
+    """A nation's best line-ups for a team event: one for the podium and one for the win."""
+    selection = formbook.lineup(
+        nation,
+        event,
+        results or (),
+        sex=sex,
+        pool=pool,
+        roster=roster,
+        squad=squad,
+        without=without or (),
+        date=date,
+        as_of=as_of,
+        model=model,
+        sims=sims,
+        seed=seed,
+        dates=dates,
+    )
+    save(selection, out, [path for path in (squad, roster, *(results or ())) if path])
+    emit(selection, json, _show)
+
+
+def _show(selection: Selection) -> None:
+    say(f"{selection.title}, {selection.date}", bold=True)
+    say(f"{basis(selection.provenance)} Against {selection.rivals.height} other teams.")
+    for team in selection.line_ups.to_dicts():
+        heading(f"Best for the {team['goal']}")
+        columns = chance_columns(selection.line_ups).items()
+        say(", ".join(f"{title} {percent(team[name])}" for name, title in columns))
+        show_legs(selection.legs.filter(goal=team["goal"]))
+    say()
+    say("Chances are in per cent. A leg's are the team's, knowing only who races it.", dim=True)
