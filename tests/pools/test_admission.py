@@ -36,10 +36,17 @@ def test_changing_the_distant_past_says_what_it_needs(caplog):
 
 def test_a_late_score_takes_the_day_of_its_fixture():
     score = {"home_team": "Palestine", "away_team": "KSA", "tournament": None}
-    score["date"] = date(2027, 1, 12)
+    score |= {"date": date(2027, 1, 12), "home_score": 0, "away_score": 2}
     assert day_played("men-international", score) == date(2027, 1, 7)
     assert day_played("men-international", score | {"tournament": "Friendly"}) == score["date"]
     assert day_played("men-international", score | {"away_team": "Japan"}) == score["date"]
+
+
+def test_a_score_typed_again_later_is_the_same_match():
+    score = {"home_team": "Canada", "away_team": "South Africa", "tournament": None}
+    score |= {"date": date(2026, 7, 2), "home_score": 1, "away_score": 0}
+    assert day_played("men-international", score) == date(2026, 6, 28)
+    assert day_played("men-international", score | {"home_score": 7}) == score["date"]
 
 
 def test_a_change_that_strands_later_rows_says_so(caplog):

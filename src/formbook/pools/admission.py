@@ -43,7 +43,7 @@ def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
 
 
 def day_played(pool: str, score: Row) -> date:
-    """The day of the overdue fixture that a score typed without a date fills; else today."""
+    """For a score with no date: the day of the fixture that it fills or repeats, else today."""
     today: date = score["date"]
     for entry in catalog.entries():
         if entry.pool == pool and entry.start <= today <= entry.end + _CATCHING_UP:
@@ -51,11 +51,15 @@ def day_played(pool: str, score: Row) -> date:
             if score["tournament"] and not cup.answers_to(score["tournament"]):
                 continue
             names = Names(cup.teams, pool)
-            teams = {names.find(score[side]) for side in ("home_team", "away_team")}
+            goals = {names.find(score[f"{s}_team"]): score[f"{s}_score"] for s in ("home", "away")}
             during = store.visible(pool).filter(pl.col("date").is_between(cup.start, today))
-            for meeting in Progress(cup, merge([cup.results(), during])).meetings():
-                if {meeting.home, meeting.away} == teams and not meeting.result:
-                    return min(meeting.day or today, today)
+            meetings = Progress(cup, merge([cup.results(), during])).meetings()
+            theirs = [m for m in meetings if {m.home, m.away} == set(goals)]
+            found = [m for m in theirs if not m.result] or [
+                m for m in theirs if m.score == f"{goals[m.home]}-{goals[m.away]}"
+            ]
+            if found:
+                return min(found[0].day or today, today)
     return today
 
 
