@@ -11,16 +11,18 @@ from pathlib import Path
 
 import polars as pl
 
+import formbook
 from formbook.data.gather import gather
 from formbook.evaluation.backtest import walk_forward
 from formbook.evaluation.metrics import outcomes_of, paired_difference, rps
-from formbook.goals.registry import MODELS, create
+from formbook.goals.registry import GOALS_ALONE, MODELS, create
 
 SIDES = ("home", "draw", "away")
+CLUB_SEASONS = (date(2019, 7, 1), date(2026, 6, 30))
 
 
-def backtest(matches, start, end=None):
-    return walk_forward(matches, [create(name, matches) for name in MODELS], start, end)
+def backtest(matches, start):
+    return walk_forward(matches, [create(name, matches) for name in MODELS], start)
 
 
 def scored(test):
@@ -57,14 +59,16 @@ def nations(folder):
 
 
 def clubs(folder):
-    matches = gather(sorted(folder.glob("*/*.csv")), pool=None)
-    test = backtest(matches, date(2019, 7, 1), date(2026, 6, 30))
-    top = scored(test).filter(pl.col("tournament").is_in(["E0", "D1", "SP1"]))
-    report("E0, D1 and SP1, 2019/20 to 2025/26", top)
-    priced = top.drop_nulls([f"{side}_odds" for side in SIDES])
-    implied = 1 / priced.select(f"{side}_odds" for side in SIDES).to_numpy()
-    odds = rps(implied / implied.sum(axis=1, keepdims=True), outcomes_of(priced))
-    report("Those with odds", priced.with_columns(odds=odds), "odds")
+    top = {"tournaments": ["E0", "D1", "SP1"]}
+    leagues = {
+        "E0, D1 and SP1": (sorted(folder.glob("*/*.csv")), top),
+        "Ekstraklasa": (folder / "POL.csv", {}),
+    }
+    for title, (files, only) in leagues.items():
+        models = ["dynamic", GOALS_ALONE, "elo"]
+        test = formbook.backtest(files, *CLUB_SEASONS, models=models, bookmakers=True, **only)
+        rows = test.matches.with_columns(**{name: test.scores(name) for name in test.chances})
+        report(f"{title}, 2019/20 to 2025/26", rows, GOALS_ALONE, "bookmakers")
 
 
 def main():

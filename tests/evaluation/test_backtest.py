@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import polars as pl
 import pytest
-from goals.leagues import OPENING_DAY, league, table, tangle
+from goals.leagues import OPENING_DAY, league, pyramid, table, tangle, with_evidence
 from numpy.testing import assert_allclose
 
 from formbook.data.gather import gather
@@ -82,3 +82,20 @@ def test_a_lone_season_is_forecast_better_than_by_its_own_frequencies(shared):
     margin = matches["home_score"] - matches["away_score"]
     home, away = (margin > 0).mean(), (margin < 0).mean()
     assert test.scores("dynamic").mean() < 0.9 * (home * (1 - home) + away * (1 - away)) / 2
+
+
+def test_bookmakers_and_own_odds_are_scored_on_the_priced_matches_alone():
+    matches = with_evidence(pyramid(1)).with_columns(
+        pl.when(pl.col("home_team") != "Club 00").then(pl.col("home_odds"))
+    )
+    options = {"bookmakers": True, "own_odds": 1, "margin": "proportional"}
+    test = walk_forward(matches, [create("elo")], OPENING_DAY, tournaments=["First"], **options)
+    priced = matches.filter(tournament="First").drop_nulls("home_odds")
+    fair = 0.95 / priced.select("home_odds", "draw_odds", "away_odds").to_numpy()
+    assert list(test.chances) == ["elo", "elo + 100% own odds", "bookmakers"]
+    assert test.chances["bookmakers"] == pytest.approx(fair)
+    assert test.chances["elo + 100% own odds"] == pytest.approx(fair, abs=0.03)
+    with pytest.raises(FormbookError, match="None of those matches has odds"):
+        walk_forward(league(), [create("elo")], OPENING_DAY, bookmakers=True)
+    with pytest.raises(FormbookError, match='Did you mean "First"'):
+        walk_forward(matches, [create("elo")], OPENING_DAY, tournaments=["Frist"])

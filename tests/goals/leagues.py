@@ -51,3 +51,40 @@ def tangle(seed, matches=90, teams=12):
         tournament=column("Friendly", "Gulf Cup", "FIFA World Cup", None),
         country=column("Team 00", "Team 01", "Team 09", "Elsewhere", None),
     )
+
+
+def pyramid(seasons=3, *, size=8, seed=0):
+    """Two divisions, 0.5 apart in strength. Each summer the two clubs at the border swap."""
+    rng = np.random.default_rng(seed)
+    strength = np.linspace(0.5, -0.5, 2 * size)
+    order, parts = list(range(2 * size)), []
+    for year in range(seasons):
+        for label, clubs in (("First", order[:size]), ("Second", order[size:])):
+            rows = []
+            for day, home, away, *_ in league(size, 4 * (size - 1), days=10).rows():
+                i, j = (clubs[int(name[-2:])] for name in (home, away))
+                gap = strength[i] - strength[j] + 0.15
+                score = rng.poisson(np.exp([0.2 + gap, 0.2 - gap])).tolist()
+                days = (day - OPENING_DAY).days + 365 * year
+                rows.append((days, f"Club {i:02}", f"Club {j:02}", *score))
+            season = f"{2020 + year}/{21 + year}"
+            parts.append(table(*rows, tournament=pl.lit(label), season=pl.lit(season)))
+        order[size - 1], order[size] = order[size], order[size - 1]
+    return pl.concat(parts).sort("date", maintain_order=True)
+
+
+def with_evidence(matches, seed=0):
+    """The matches with shots, xG and odds that are drawn at random."""
+    rng, n = np.random.default_rng(seed), matches.height
+    figures = {
+        f"{side}_{name}": draw
+        for side in ("home", "away")
+        for name, draw in (
+            ("shots", rng.poisson(12, n)),
+            ("shots_on_target", rng.poisson(4, n)),
+            ("xg", rng.gamma(4, 0.35, n)),
+        )
+    }
+    home = rng.uniform(0.2, 0.6, n)
+    odds = {"home_odds": 0.95 / home, "draw_odds": 0.95 / 0.26, "away_odds": 0.95 / (0.74 - home)}
+    return conform(matches.with_columns(**figures, **odds))

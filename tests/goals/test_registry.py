@@ -65,3 +65,19 @@ def test_unknown_names_are_refused(tmp_path):
         create("elo", kind="teams")
     with pytest.raises(FormbookError, match="No such file"):
         create(tmp_path / "missing.toml")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('summer = "full"', 'summer = "hot"', "must be one of none, reset"),
+        ('"xg", ', '"corners", ', "must be some of"),
+        ("[fit]", "[[openings]]\npersistence = 0.5\n[fit]", "needs a date"),
+        ("[fit]", "[[openings]]\ndate = 2026-07-01\nretained = 60\n[fit]", "from 0 to 1"),
+    ],
+)
+def test_faulty_options_are_refused(tmp_path, old, new, message):
+    shipped = files("formbook") / "catalog" / "models" / "dynamic-clubs.toml"
+    (tmp_path / "mine.toml").write_text(shipped.read_text().replace(old, new))
+    with pytest.raises(FormbookError, match=message):
+        create(tmp_path / "mine.toml")

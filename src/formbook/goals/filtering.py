@@ -72,10 +72,14 @@ def run(
             doubt = d.scale[match] ** 2 * (column[home] - column[away])
             prior = _moments(p, f, d, s, e, match, doubt, d.learnt)
             priced = _weigh_odds(p, prior, readings, e, d.odds_slot[match], f.day[match], match)
-            evidence = joined(prior, priced, weigh(p, after(prior, priced), readings, match))
+            played = weigh(p, after(prior, priced), readings, match)
+            evidence = joined(prior, priced, played)
             _note_company(s, home, away)
             _update_strengths(s.mean, column, known, d.scale[match], evidence)
             _update_effects(p, d, e, match, evidence, priced.gap_shrink > 0)
+            if priced.gap_shrink > 0:  # the market is less sure than its odds make the filter
+                s.mean[home] += p.odds_reaction * played.gap_push
+                s.mean[away] -= p.odds_reaction * played.gap_push
             waiting += 1
             if waiting == DEFERRED or match == end - 1:
                 flush(s.covariance, pending, waiting, known)

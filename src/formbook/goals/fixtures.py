@@ -55,7 +55,7 @@ class Roll(NamedTuple):
     teams: tuple[str, ...] = ()
     tournaments: tuple[str, ...] = ()
     seasons: tuple[str, ...] = ()
-    gauges: tuple[str, ...] = ()
+    counters: tuple[str, ...] = ()  # of shots and xG
 
 
 class Fixtures(NamedTuple):
@@ -95,7 +95,7 @@ def encode(matches: pl.DataFrame, roll: Roll) -> tuple[Fixtures, Roll]:
         at_home=1.0 - matches["neutral"].cast(pl.Boolean).fill_null(False).to_numpy(),
         host=_positions(matches["country"], teams),
     )
-    return fixtures, Roll(teams, tournaments, seasons, roll.gauges)
+    return fixtures, Roll(teams, tournaments, seasons, roll.counters)
 
 
 def number(names: pl.Series, known: Sequence[str]) -> tuple[Integers, tuple[str, ...]]:

@@ -63,6 +63,7 @@ class Parameters(NamedTuple):
     odds_total_variance: Variance
     odds_scale: Annotated[float, Within(0.7, 1.4)]
     odds_outliers: Share
+    odds_reaction: Variance
     mispricing: Variance
 
     # A new season

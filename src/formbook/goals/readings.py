@@ -52,10 +52,10 @@ def read(
         rows = np.flatnonzero(values.sum(axis=1) > 0)
         if kind not in options.evidence or not len(rows):
             continue
-        gauge, names = number(f"{figure} of " + results[counter][rows].fill_null(""), roll.gauges)
+        gauge, names = number(f"{figure} of " + results[counter][rows].fill_null(""), roll.counters)
         prior = _PRIOR_SIDES * np.array([1, _PRIOR_GOALS, _PRIOR_GOALS / worth])
         gauges = np.vstack([gauges, np.tile(prior, (len(names) - len(gauges), 1))])
-        roll, sums = roll._replace(gauges=names), np.empty((len(rows), 3))
+        roll, sums = roll._replace(counters=names), np.empty((len(rows), 3))
         totals = np.column_stack([np.full(len(rows), 2), scored[rows].sum(1), values[rows].sum(1)])
         _run_gauges(gauges, gauge, totals, sums)
         weight, stretch, sharpness = blend
