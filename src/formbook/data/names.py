@@ -33,7 +33,7 @@ class Names:
         """The known team that a name means, if any."""
         if name in self.known:
             return name
-        return self._by_fold.get(fold(name)) or self._by_identity.get(self._identity(name))
+        return self._by_fold.get(fold(name)) or self._by_identity.get(self.identity(name))
 
     def require(self, name: str, place: str) -> str:
         """The known team that a name means. Anything else is refused, with the nearest name."""
@@ -98,9 +98,9 @@ class Names:
     def _index(self) -> None:
         ordered = sorted(self.known, reverse=True)
         self._by_fold = {fold(team): team for team in ordered}
-        self._by_identity = {self._identity(team): team for team in ordered}
+        self._by_identity = {self.identity(team): team for team in ordered}
 
-    def _identity(self, name: str) -> str:
+    def identity(self, name: str) -> str:
         name = self._own.get(fold(name), name)
         return fold(look_up(name, self._aliases) or name)
 
@@ -113,7 +113,7 @@ class Names:
 
         chosen: dict[str, str] = {}
         return {
-            name: self.find(name) or chosen.setdefault(self._identity(name), self.canonical(name))
+            name: self.find(name) or chosen.setdefault(self.identity(name), self.canonical(name))
             for name in sorted(spellings, key=merit)
         }
 

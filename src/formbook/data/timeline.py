@@ -1,6 +1,6 @@
 """Dated facts about teams, looked up as they stood before a day."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -17,7 +17,7 @@ from formbook.errors import FormbookError
 
 def read_team_rows(
     source: Source,
-    columns: dict[str, tuple[Callable[[str], Any], pl.DataType]],
+    columns: Mapping[str, tuple[Callable[[str], Any], pl.DataType]],
     known_from: date | None = None,
 ) -> pl.DataFrame:
     """A file's `team`, `date` and other columns. `known_from` dates a file that has no dates."""
@@ -47,6 +47,30 @@ def respelled(teams: pl.Series, known: pl.Series) -> pl.Series:
     return teams.replace({team: names.find(team) or team for team in teams.unique()})
 
 
+def united(teams: pl.Series) -> pl.Series:
+    """A column of teams with one spelling for each, the first in alphabetical order."""
+    names = Names(teams.unique(), None)
+    first: dict[str, str] = {}
+    spellings = teams.unique().sort()
+    return teams.replace({t: first.setdefault(names.identity(t), t) for t in spellings})
+
+
+def latest_before(
+    facts: pl.DataFrame, teams: pl.Series, days: pl.Series, lifetime_days: int | None = None
+) -> pl.DataFrame:
+    """For each team and day, its last row of `facts` from an earlier date, or else nulls."""
+    asked = pl.DataFrame({"team": teams, "date": days.fill_null(date.max)}).with_row_index()
+    found = asked.sort("date").join_asof(
+        facts.sort("date", maintain_order=True),
+        on="date",
+        by="team",
+        tolerance=f"{lifetime_days}d" if lifetime_days else None,
+        allow_exact_matches=False,
+        check_sortedness=False,
+    )
+    return found.sort("index").drop("index")
+
+
 @dataclass(frozen=True, eq=False)
 class Timeline:
     """Rows of `team`, `date` and `value`. A value holds from the day after its date."""
@@ -56,14 +80,9 @@ class Timeline:
 
     @classmethod
     def of(cls, rows: pl.DataFrame, lifetime_days: int | None = None) -> "Timeline":
-        """A team's spellings are united, and of two values on one date the last holds."""
+        """Of a team's two values on one date, the last holds."""
         rows = rows.select("team", "date", "value").drop_nulls()
-        spellings = rows["team"].unique(maintain_order=True)
-        names = Names(spellings, None)
-        united = rows["team"].replace(
-            {team: names.find(team.lower()) or team for team in spellings}
-        )
-        rows = rows.with_columns(team=united).unique(["team", "date"], keep="last")
+        rows = rows.with_columns(united(rows["team"])).unique(["team", "date"], keep="last")
         return cls(rows.sort("date", "team"), lifetime_days)
 
     @classmethod
@@ -71,7 +90,8 @@ class Timeline:
         cls, source: Source, column: str, known_from: date | None = None, *, text: bool = False
     ) -> "Timeline":
         how = (str, pl.String()) if text else (cells.number, pl.Float64())
-        return cls.of(read_team_rows(source, {column: how}, known_from).rename({column: "value"}))
+        rows = read_team_rows(source, {column: how}, known_from)
+        return cls.of(rows.with_columns(value=column))
 
     @cached_property
     def digest(self) -> str:
@@ -82,37 +102,22 @@ class Timeline:
 
     def on(self, teams: pl.Series, days: pl.Series) -> pl.Series:
         """Each team's latest value from before its day, or null."""
-        asked = pl.DataFrame({"team": respelled(teams, self.rows["team"]), "date": days})
-        return self._latest(asked, same_day=False)["value"]
+        named = respelled(teams, self.rows["team"])
+        return latest_before(self.rows, named, days, self.lifetime_days)["value"]
 
     def standard(self, teams: pl.Series, days: pl.Series) -> pl.Series:
-        """`on`, in standard deviations from the mean of all the values that held that day."""
-        spread = pl.DataFrame({"date": days.fill_null(date.max)}).with_row_index().sort("date")
-        spread = spread.join_asof(self._spreads, on="date", allow_exact_matches=False).sort("index")
-        return ((self.on(teams, days) - spread["mean"]) / spread["sd"]).fill_nan(0)
+        """`on`, in standard deviations from the mean of all the values that held by then."""
+        field = latest_before(self._fields, pl.repeat("", len(days), eager=True), days)
+        return (self.on(teams, days) - field["mean"]) * field["scale"]
 
     @cached_property
-    def _spreads(self) -> pl.DataFrame:
-        dates, teams = (self.rows.select(pl.col(key).unique()) for key in ("date", "team"))
-        held = self._latest(dates.join(teams, how="cross").sort("date", "team"), same_day=True)
-        sd = pl.col("value").std(ddof=0)
-        return (
-            held.group_by("date")
-            .agg(mean=pl.col("value").mean(), sd=pl.when(sd > 1e-12).then(sd).otherwise(1e300))
-            .sort("date")
-        )
-
-    def _latest(self, asked: pl.DataFrame, same_day: bool) -> pl.DataFrame:
-        dated = asked.with_row_index().with_columns(pl.col("date").fill_null(date.max))
-        return (
-            dated.sort("date")
-            .join_asof(
-                self.rows,
-                on="date",
-                by="team",
-                tolerance=f"{self.lifetime_days}d" if self.lifetime_days else None,
-                allow_exact_matches=same_day,
-                check_sortedness=False,
-            )
-            .sort("index")
-        )
+    def _fields(self) -> pl.DataFrame:
+        """The mean, and 1 / sd, of the values that hold after each date."""
+        dates, teams = (self.rows.select(pl.col(key).unique().sort()) for key in ("date", "team"))
+        grid = dates.join(teams, how="cross", maintain_order="left_right")
+        morrow = grid["date"].dt.offset_by("1d")
+        held = latest_before(self.rows, grid["team"], morrow, self.lifetime_days)["value"]
+        value = pl.col("value")
+        scale = pl.when(value.max() > value.min()).then(1 / value.std(ddof=0)).otherwise(0)
+        fields = grid.with_columns(held).group_by("date").agg(mean=value.mean(), scale=scale)
+        return fields.with_columns(team=pl.lit(""))

@@ -18,10 +18,12 @@ from formbook.goals.additions.offsets import Covariate, WithOffsets
 from formbook.goals.additions.styles import StyleSettings, WithStyles
 from formbook.goals.ensemble import Ensemble
 from formbook.goals.model import Model
-from formbook.goals.recipe import EnsembleTable, OffsetTable, StylesTable, checked
+from formbook.goals.recipe import EnsembleTable, InputsTable, OffsetTable, StylesTable, checked
+from formbook.goals.refitted.boosted import Boosted
+from formbook.goals.refitted.features import Inputs
 
 _USUAL_MEMBERS = ["dixon-coles", "hierarchical"]
-_ADDED = ("offsets", "styles")
+_ADDED = ("offsets", "styles", "inputs")
 _FILE_KEYS = ("file", "labels", "statistics", "rankings", "squad_values", "cities")
 
 
@@ -105,6 +107,8 @@ class _Assembly:
 
     def _add(self, model: Model, table: dict[str, Any]) -> Model:
         """Styles lie beneath offsets, so that their baseline has no offsets in it."""
+        if "inputs" in table:
+            model = _with_inputs(model, checked(InputsTable, table["inputs"], "[inputs]"))
         covariates = self._covariates(table.get("offsets", {}))
         if "styles" in table and (t := checked(StylesTable, table["styles"], "[styles]")).enabled:
             if isinstance(model, WithOffsets):
@@ -143,6 +147,16 @@ class _Assembly:
             logging.getLogger("formbook").warning(
                 "%s names teams that are not in the results: %s.", file, some_of(strangers)
             )
+
+
+def _with_inputs(model: Model, table: InputsTable) -> Model:
+    if not isinstance(model, Boosted):
+        raise FormbookError(f"only boosted reads [inputs], and this is {model.name}. Remove them.")
+    rankings, squads = (
+        [files] if isinstance(files, str) else files
+        for files in (table.rankings, table.squad_values)
+    )
+    return replace(model, inputs=Inputs.read(rankings, squads, table.cities))
 
 
 def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:

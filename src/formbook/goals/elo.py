@@ -42,6 +42,11 @@ class Elo:
         return describe(self.name, self.parameters, self.scores)
 
     def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
+        learned, _, forecasts = self.rate(results)
+        return learned, forecasts
+
+    def rate(self, results: pl.DataFrame) -> tuple[Self, Floats, Rates]:
+        """`absorb`, with the two sides' points before each match as well, as (n, 2)."""
         fixtures, teams, start = self._enter(results)
         scored = goals(results)
         margin = np.abs(scored.home - scored.away)
@@ -55,18 +60,24 @@ class Elo:
             ((1 + np.sign(scored.home - scored.away)) / 2).tolist(),
             strict=True,
         )
-        points, leads = start.tolist(), []
+        points, leads, before = start.tolist(), [], []
         today, morning = None, points
         for day, home, away, advantage, stake, result in rows:
             if day != today:
                 today, morning = day, points.copy()
+            before += morning[home], morning[away]
             leads.append(morning[home] - morning[away] + advantage)
             won = stake * (result - 1 / (1 + 10 ** (-leads[-1] / 400)))
             points[home] += won
             points[away] -= won
         record = appearances(fixtures, self.record, len(teams))
         learned = replace(self, teams=teams, points=np.array(points), record=record)
-        return learned, self._convert(np.array(leads))
+        return learned, np.reshape(before, (-1, 2)), self._convert(np.array(leads))
+
+    def points_of(self, fixtures: pl.DataFrame) -> Floats:
+        """The two sides' points, as (n, 2)."""
+        coming, _, points = self._enter(fixtures)
+        return np.column_stack([points[coming.home], points[coming.away]])
 
     def rates(self, fixtures: pl.DataFrame) -> Rates:
         coming, _, points = self._enter(fixtures)

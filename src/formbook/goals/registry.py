@@ -18,6 +18,8 @@ from formbook.goals.kinds import KINDS, kind_of
 from formbook.goals.model import Model
 from formbook.goals.options import CHOICES, EVIDENCE, OPENING_RANGES, Opening, Options
 from formbook.goals.parameters import Parameters
+from formbook.goals.refitted.bayes import Bayes, BayesParameters
+from formbook.goals.refitted.boosted import Boosted, BoostedParameters
 from formbook.goals.refitted.dixon_coles import DixonColes, DixonColesParameters
 from formbook.goals.refitted.hierarchical import Hierarchical, HierarchicalParameters
 from formbook.goals.scores import ScoreDistribution
@@ -27,6 +29,8 @@ _BUILDERS: dict[str, tuple[Any, type]] = {
     "elo": (Elo, EloParameters),
     "dixon-coles": (DixonColes, DixonColesParameters),
     "hierarchical": (Hierarchical, HierarchicalParameters),
+    "bayes": (Bayes, BayesParameters),
+    "boosted": (Boosted, BoostedParameters),
 }
 _SHIPPED = Path(__file__).parents[1] / "catalog" / "models"
 

@@ -64,7 +64,7 @@ def maximise(sample: Sample, prior: Prior, rho: float | None, start: Floats | No
         if gained < _CLOSE_ENOUGH:
             return Mode(point[:-1], float(point[-1]), precision)
     raise FormbookError(
-        f"The fit did not converge in {_STEPS} steps. Lower strength_sd and pace_sd in a model file."
+        f"The fit did not converge in {_STEPS} steps. Lower strength_sd in a model file."
     )
 
 

@@ -28,7 +28,7 @@ from formbook.goals.paths import cholesky
 from formbook.goals.refitted.schedule import Refitted
 from formbook.goals.scores import Floats, Rates
 
-Decay = Annotated[float, Within(0, 0.05)]  # a result's weight is exp(-decay × its age in days)
+Decay = Annotated[float, Within(0, 0.05)]  # a result's weight is exp(-decay * days)
 WindowYears = Annotated[float, Within(0.1, 200)]
 FriendlyWeight = Annotated[float, Within(0, 2)]
 Spread = Annotated[float, Within(0.01, 1000)]
