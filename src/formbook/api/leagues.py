@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from formbook.adjustments.form import Adjusted
 from formbook.api import adjusting
 from formbook.api import season_forecast as report
 from formbook.api.arguments import several, within
@@ -16,16 +17,16 @@ from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.leagues.chronological import Chronological
 from formbook.competitions.leagues.scoring import Drawn, Scoring
 from formbook.competitions.leagues.season import Season
-from formbook.competitions.leagues.simulation import SeasonSimulation, SeasonTally
+from formbook.competitions.leagues.simulation import SeasonSimulation, SeasonTally, fewest_points
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.strengths import Strengths
 from formbook.data import cache
 from formbook.data.readers import Source
 from formbook.data.readers.tables import season_label
 from formbook.errors import FormbookError
-from formbook.goals.model import Drifting
+from formbook.goals.model import Drifting, Model
 from formbook.pools import staleness
-from formbook.pools.fitting import fit
+from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import Request
 from formbook.pools.policies import choose
 from formbook.pools.provenance import Provenance
@@ -73,39 +74,52 @@ def forecast_season(
     history, season, caveats = open_season(choice, request, asked)
     table = SeasonTable(season, run.seed)
     fitted = fit(history, run.model)
-    model, scores = fitted.model, run.scores(fitted.model)
-    simulation = simulation or ("drift" if isinstance(model, Drifting) else "static")
+    drifting = all(isinstance(part.model, Drifting) for _, part in fitted.components)
+    simulation = simulation or ("drift" if drifting else "static")
 
     implied = ["motivation"] if simulation == "chronological" else []
     policies = choose(
         [*implied, *adjusting.listed(choices)], history.pool, history.names, request.dates
     )
-    standing = adjusting.remaining(season, model, policies)
-    adjusted = adjusting.motivated(standing, season, policies, scores)
-    rates = adjusted.rates
-    scoring: Scoring
-    if simulation == "chronological":
-        scoring = Chronological(season, model, standing.rates, scores, policies.motivation)
-    else:
-        scoring = Drawn(season, model, rates, scores, drift=simulation == "drift")
-    labels = {"tournament": season.division, "season": season.label}
-    strengths = Strengths.of(model, scores, season.teams, season.last_day, **labels)
-    coming = season.coming()
-    simulator = SeasonSimulation(season, table, scoring, strengths, coming)
-    state = [season.rules, season.orders, season.adjustments, table.rows, season.later, coming]
-    inputs = (*scoring.inputs, season.sides, season.scores, strengths.log_rates, state)
-    tally = run.cached(SeasonTally, simulator.run, *inputs)
+    coming, labels = season.coming(), {"tournament": season.division, "season": season.label}
+
+    def forecast_by(model: Model) -> tuple[Adjusted, Adjusted]:
+        """The remaining matches, without motivation and with it."""
+        standing = adjusting.remaining(season, model, policies)
+        return standing, adjusting.motivated(standing, season, policies, run.scores(model))
+
+    models = [part.model for part in (fitted, *fitted.members)]
+    forecasts = {id(model): forecast_by(model) for model in models}
+
+    def simulate(part: Fit, run: Run) -> SeasonTally:
+        model, scores = part.model, run.scores(part.model)
+        standing, adjusted = forecasts[id(model)]
+        scoring: Scoring
+        if simulation == "chronological":
+            scoring = Chronological(season, model, standing.rates, scores, policies.motivation)
+        else:
+            scoring = Drawn(season, model, adjusted.rates, scores, drift=simulation == "drift")
+        strengths = Strengths.of(model, scores, season.teams, season.last_day, **labels)
+        simulator = SeasonSimulation(season, table, scoring, strengths, coming)
+        state = [season.rules, season.orders, season.adjustments, table.rows, season.later, coming]
+        inputs = (*scoring.inputs, season.sides, season.scores, strengths.log_rates, state)
+        return run.cached(SeasonTally, simulator.run, *inputs)
+
+    def matches(part: Fit) -> pl.DataFrame:
+        return report.matches(season, forecasts[id(part.model)][1].rates, run.scores(part.model))
+
+    tally, fewest = run.shared(fitted, simulate), fewest_points(season)
 
     stale = staleness.behind(history, season) or (
         [] if season.finished else staleness.gaps(history, fitted)
     )
-    made = adjusting.recorded(Provenance.of(history, fitted, scores), policies)
+    made = adjusting.recorded(Provenance.of(history, fitted, run.scores(fitted.model)), policies)
     certain = (row for row, k in enumerate(season.remaining) if season.is_certain(k))
     return SeasonForecast(
         season.title,
-        report.teams(season, table, tally, simulator.fewest),
-        report.zones(season, tally, simulator.fewest),
-        report.matches(season, rates, scores),
+        report.teams(season, table, tally, fewest),
+        report.zones(season, tally, fewest),
+        fitted.mixed(matches),
         report.stakes(season, coming, tally),
         adjustments(season),
         season.rules.play_off.prize if season.rules.play_off else None,
@@ -116,7 +130,7 @@ def forecast_season(
         [*stale, *history.notes, *season.notes, *fitted.notes, *policies.idle()],
         caveats,
         replace(made, format_hash=cache.digest(season.rules.model_dump()), seed=run.seed),
-        adjusted.to_frame(certain) if policies.on else None,
+        forecasts[id(fitted.model)][1].to_frame(certain) if policies.on else None,
     )
 
 

@@ -23,7 +23,7 @@ from formbook.data.matches import HAS_RESULT
 from formbook.data.names import teams_of
 from formbook.data.readers.teams import read_teams
 from formbook.errors import FormbookError
-from formbook.goals.registry import MODELS
+from formbook.goals.registry import NAMES
 from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams, names_of
 from formbook.pools.snapshot import shipped
 from formbook.races import championship
@@ -75,7 +75,7 @@ def list() -> Listing:
             orient="row",
         ),
         tuple(catalog.leagues()),
-        MODELS,
+        NAMES,
         tuple(race_registry.MODELS),
     )
 

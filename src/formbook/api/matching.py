@@ -30,7 +30,7 @@ from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.scores import Rates
 from formbook.pools import staleness
 from formbook.pools.catalog import pool_of
-from formbook.pools.fitting import ModelChoice, fit
+from formbook.pools.fitting import Fit, ModelChoice, fit
 from formbook.pools.history import History, Request, load
 from formbook.pools.policies import Policies, choose
 from formbook.pools.provenance import Provenance
@@ -172,18 +172,32 @@ def match(
     fitted = fit(history, model)
     on = max(history.today, setting.date or date.min, fitted.results_to or date.min)
     slope = cup.spec.shootout_slope if cup else None
-    scores = overridden(
-        fitted.model.scores, dispersion=dispersion, noise=noise, rho=rho, shootout_slope=slope
-    )
     label = cup.label if cup else season.division if season else None
-    rates, venue = forecast_meetings(fitted, [meeting], label, on), _describe(meeting, cup, fixture)
+    venue = _describe(meeting, cup, fixture)
     chosen = Policies() if cup else choose(adjusting.listed(policies), history.pool, names, dates)
     sides = {"home_team": home, "away_team": away, "neutral": meeting.host is None}
-    single = Adjusted(conform(pl.DataFrame([{"date": on, "tournament": label, **sides}])), rates)
+    alone = conform(pl.DataFrame([{"date": on, "tournament": label, **sides}]))
     wanted = bool(policies and chosen.motivation)
-    adjusted, row = adjusting.for_match(single, season, fitted.model, chosen, scores)
-    rates, on = adjusted.rates.take([row]), adjusted.fixtures["date"][row]
-    if season and adjusted.fixtures is not single.fixtures:
+    straight_to_kicks = fixture and fixture.stage and not fixture.stage.rules.extra_time
+    share = 0 if straight_to_kicks else cup.spec.extra_time_share if cup else EXTRA_TIME_SHARE
+
+    def forecast_by(part: Fit) -> tuple[Markets, Adjusted, int]:
+        scores = overridden(
+            part.model.scores, dispersion=dispersion, noise=noise, rho=rho, shootout_slope=slope
+        )
+        single = Adjusted(alone, forecast_meetings(part, [meeting], label, on))
+        adjusted, row = adjusting.for_match(single, season, part.model, chosen, scores)
+        rates = adjusted.rates.take([row])
+        if odds is not None:
+            rates = _priced(rates, odds, own_odds, margin or DEFAULT_MARGIN, scores.rho)
+        return Markets(rates, scores, share), adjusted, row
+
+    mixture = [
+        (weight, forecast_by(part)[0]) for weight, part in fitted.components if fitted.members
+    ]
+    markets, adjusted, row = forecast_by(fitted)
+    on = adjusted.fixtures["date"][row]
+    if season and adjusted.fixtures is not alone:
         estimated = season.matches[season.remaining[row]].estimated
         venue += f" ({season.title}, {'about ' * estimated}{on})"
     elif season:
@@ -191,21 +205,20 @@ def match(
     elif wanted:
         history.notes.append("Motivation is left out: it needs --competition LEAGUE.")
     if odds is not None:
-        rates = _priced(rates, odds, own_odds, margin or DEFAULT_MARGIN, scores.rho)
         history.notes.append(f"Blended: {own_odds:.0%} of this forecast is the match's own odds.")
-    straight_to_kicks = fixture and fixture.stage and not fixture.stage.rules.extra_time
     return MatchForecast(
-        rates,
-        scores,
-        0 if straight_to_kicks else cup.spec.extra_time_share if cup else EXTRA_TIME_SHARE,
+        markets.rates,
+        markets.scores,
+        share,
         home,
         away,
         meeting.host,
         venue,
         on,
         [*history.notes, *staleness.gaps(history, fitted), *fitted.notes, *chosen.idle()],
-        adjusting.recorded(Provenance.of(history, fitted, scores), chosen),
+        adjusting.recorded(Provenance.of(history, fitted, markets.scores), chosen),
         adjusted.to_frame([row]) if chosen.on else None,
+        mixture=mixture,
     )
 
 

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
 
 from formbook.api.arguments import overridden, within
 from formbook.competitions.batches import SEEDS, Total
 from formbook.data import cache
 from formbook.goals.model import Model
 from formbook.goals.scores import ScoreDistribution
-from formbook.pools.fitting import ModelChoice
+from formbook.pools.fitting import Fit, ModelChoice
 
 MAX_SIMS = 1_000_000_000
 
@@ -30,6 +33,19 @@ class Run:
 
     def scores(self, model: Model, **more: float | None) -> ScoreDistribution:
         return overridden(model.scores, **self.settings, **more)
+
+    def shared(self, fitted: Fit, simulate: Callable[[Fit, "Run"], Total]) -> Total:
+        """The tally of a model, or of an ensemble whose members each play their share of paths."""
+        weights, parts = zip(*fitted.components, strict=True)
+        ends = SEEDS * np.round(np.cumsum(weights[:-1]) * (self.sims // SEEDS - 1))
+        tallies = (
+            simulate(part, replace(self, sims=int(sims), seed=self.seed + (k << 32)))
+            for k, (part, sims) in enumerate(
+                zip(parts, np.diff([0, *ends, self.sims]), strict=True)
+            )
+            if sims
+        )
+        return reduce(lambda total, more: total.add(more), tallies)
 
     def cached(
         self, kind: type[Total], simulate: Callable[[int, int, int], Total], *inputs: object

@@ -1,5 +1,6 @@
 """The result of a tournament forecast, and how a simulation's tally becomes one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -15,6 +16,7 @@ from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tiers import with_tiers
 from formbook.competitions.tournament import Tournament
 from formbook.data.names import Names
+from formbook.goals.model import Model
 from formbook.goals.scores import ScoreDistribution
 from formbook.pools.fitting import Fit
 from formbook.pools.provenance import Provenance
@@ -94,7 +96,7 @@ def report(
     progress: Progress,
     tally: Tally,
     fit: Fit,
-    scores: ScoreDistribution,
+    scores: Callable[[Model], ScoreDistribution],
     ratings: pl.DataFrame,
     resumes: date,
     today: date,
@@ -109,7 +111,7 @@ def report(
         _teams(cup, tally, events, elo).with_columns(
             eliminated=pl.col("team").is_in(progress.eliminated())
         ),
-        _matches(progress, fit, scores, elo, resumes),
+        fit.mixed(lambda part: _matches(progress, part, scores(part.model), elo, resumes)),
         _opponents(cup, tally, events),
         {stage.key: stage.title for stage in cup.bracket.main},
         int(tally.paths.sum()),

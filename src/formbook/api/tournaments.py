@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from formbook.data import cache
 from formbook.goals.model import Forecaster
 from formbook.goals.scores import ScoreDistribution
 from formbook.pools import staleness
-from formbook.pools.fitting import fit
+from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import Request, load
 from formbook.pools.provenance import Provenance
 
@@ -38,18 +39,23 @@ def forecast_tournament(
 
     fitted = fit(history, run.model, cup.start)
     elo = fitted if fitted.model.name == "elo" else fit(history, "elo")
-    scores = run.scores(fitted.model, shootout_slope=cup.spec.shootout_slope)
+    scores = partial(run.scores, shootout_slope=cup.spec.shootout_slope)
     resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
-    model = with_tiers(fitted.model, cup.spec.tiers, resumes)
-    strengths = _strengths(cup, model, scores, resumes)
-    groups = progress.meetings()[: len(cup.matches)]
-    group_rates = np.nan_to_num(forecast_meetings(fitted, groups, cup.label, resumes, model).mean)
-    simulation = Simulation(cup, progress.facts, strengths, group_rates)
-    inputs = (cup.spec.model_dump(), _locked(progress), scores, group_rates)
-    tally = run.cached(Tally, simulation.run, *inputs, strengths.log_rates, strengths.errors)
+
+    def simulate(part: Fit, run: Run) -> Tally:
+        model = with_tiers(part.model, cup.spec.tiers, resumes)
+        strengths = _strengths(cup, model, scores(part.model), resumes)
+        groups = progress.meetings()[: len(cup.matches)]
+        group_rates = np.nan_to_num(forecast_meetings(part, groups, cup.label, resumes, model).mean)
+        simulation = Simulation(cup, progress.facts, strengths, group_rates)
+        inputs = (cup.spec.model_dump(), _locked(progress), strengths.scores, group_rates)
+        return run.cached(Tally, simulation.run, *inputs, strengths.log_rates, strengths.errors)
+
+    tally = run.shared(fitted, simulate)
 
     format_hash = cache.digest(cup.spec.model_dump(exclude={"played", "notes"}))
-    made = replace(Provenance.of(history, fitted, scores), format_hash=format_hash, seed=run.seed)
+    made = Provenance.of(history, fitted, scores(fitted.model))
+    made = replace(made, format_hash=format_hash, seed=run.seed)
     stale = [] if progress.finished else staleness.gaps(history, fitted)
     notes = [*staleness.overdue(history, progress), *stale, *history.notes, *fitted.notes]
     ratings = elo.model.ratings(resumes)

@@ -20,7 +20,10 @@ AsOf = Annotated[
     str | None, Option(metavar="DATE", help="See only what was known before this day.")
 ]
 Model = Annotated[
-    str, Option(metavar="NAME", help="dynamic, elo, or a file written by `formbook tune`.")
+    str,
+    Option(
+        metavar="NAME", help="A model that `formbook list` shows, a model file, or file.py:Name."
+    ),
 ]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same answer.")]
 Orders = Annotated[
@@ -36,6 +39,9 @@ Noise = Annotated[
 Margin = Annotated[
     str | None,
     Option(metavar="METHOD", help="Remove the odds' margin by shin, power or proportional."),
+]
+Convention = Annotated[
+    str, Option(metavar="WHEN", help="Score knockouts as recorded, at 90-minutes or extra-time.")
 ]
 Rho = Annotated[float | None, Option(metavar="R", help="The Dixon-Coles correction; 0 for none.")]
 Columns = Annotated[

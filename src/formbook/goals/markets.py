@@ -1,6 +1,7 @@
 """Everything that follows from one match's distribution of scores."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,10 +35,15 @@ class Markets:
     rates: Rates
     scores: ScoreDistribution
     extra_time_share: float  # of the 90-minute rates; 0 goes straight to a shoot-out
+    # An ensemble's members with their weights. Its own rates and scores are then only a summary.
+    mixture: Sequence[tuple[float, "Markets"]] = field(default=(), kw_only=True)
 
     @cached_property
     def grid(self) -> Floats:
         """The chance of each score, indexed [home goals, away goals]."""
+        if self.mixture:
+            size = max(len(part.grid) for _, part in self.mixture)
+            return np.sum([w * np.pad(p.grid, (0, size - len(p.grid))) for w, p in self.mixture], 0)
         return np.asarray(self.scores.grids(self.rates)[0])
 
     @property
@@ -54,7 +60,8 @@ class Markets:
 
     @property
     def expected_goals(self) -> tuple[float, float]:
-        home, away = self.rates.expected_goals()[0]
+        parts = self.mixture or [(1.0, self)]
+        home, away = np.sum([w * part.rates.expected_goals()[0] for w, part in parts], axis=0)
         return float(home), float(away)
 
     @property
@@ -91,6 +98,8 @@ class Markets:
 
         The three share their rating errors, so they are combined before those are averaged out.
         """
+        if self.mixture:
+            return sum(weight * part.through for weight, part in self.mixture)
         home, away, weights = self.rates.nodes()
         means = np.column_stack([np.broadcast_to(home, away.shape).ravel(), away.ravel()])
         chance = self.scores.shootout(means[:, 0] - means[:, 1])

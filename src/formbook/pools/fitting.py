@@ -1,5 +1,6 @@
 """A model fitted to a history, from the latest checkpoint or cached fit that still holds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from os import PathLike
@@ -51,6 +52,22 @@ class Fit:
         if isinstance(self.model, Ensemble):
             return list(zip(self.model.weights.tolist(), self.members, strict=True))
         return [(1.0, self)]
+
+    def mixed(self, matches: Callable[["Fit"], pl.DataFrame]) -> pl.DataFrame:
+        """A table of dated matches. An ensemble's chances and goals are its members' means."""
+        if not isinstance(self.model, Ensemble):
+            return matches(self)
+        tables = [matches(member) for member in self.members]
+        if tables[0].is_empty():
+            return tables[0]
+        weights = self.model.weights_on(tables[0]["date"].cast(pl.Date)).T
+        return tables[0].with_columns(
+            pl.sum_horizontal(
+                (t[name] * pl.Series(w) for w, t in zip(weights, tables, strict=True)),
+                ignore_nulls=False,
+            ).alias(name)
+            for name in tables[0].select("^(p|lam)_.*$").columns
+        )
 
 
 def fit(history: History, choice: ModelChoice, since: date = date.max) -> Fit:

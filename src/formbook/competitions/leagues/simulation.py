@@ -27,6 +27,10 @@ class SeasonTally(Sums):
     play_off: Counts  # (winner, their place)
 
 
+def fewest_points(season: Season) -> int:
+    return sum(min(adjustment.points, 0) for adjustment in season.adjustments)
+
+
 class SeasonSimulation:
     """`coming` are positions in the season's matches; `strengths` serve any knockouts."""
 
@@ -46,7 +50,7 @@ class SeasonSimulation:
         most = (
             max(season.rules.points.model_dump().values()) * np.bincount(season.sides.ravel()).max()
         )
-        self.fewest = sum(change for change in changes if change < 0)
+        self.fewest = fewest_points(season)
         self._span = int(most) + sum(map(abs, changes)) + 1
 
     def run(self, sims: int, seed: int, threads: int) -> SeasonTally:
