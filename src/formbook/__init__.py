@@ -10,6 +10,7 @@ from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
     from formbook.api.canaries import canaries
+    from formbook.api.checking import check_model
     from formbook.api.evaluating import backtest, tune
     from formbook.api.forecasting import forecast
     from formbook.api.lineups import lineup
@@ -27,6 +28,7 @@ _MODULES = {
     "add": "storing",
     "alias": "storing",
     "backtest": "evaluating",
+    "check_model": "checking",
     "correct": "storing",
     "canaries": "canaries",
     "forecast": "forecasting",
@@ -51,6 +53,7 @@ __all__ = [
     "alias",
     "backtest",
     "canaries",
+    "check_model",
     "correct",
     "forecast",
     "lineup",

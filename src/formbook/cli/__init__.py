@@ -10,7 +10,16 @@ from typing import Annotated
 import typer
 
 import formbook
-from formbook.cli import canaries, evaluating, forecasting, lineups, listing, racing, storing
+from formbook.cli import (
+    canaries,
+    checking,
+    evaluating,
+    forecasting,
+    lineups,
+    listing,
+    racing,
+    storing,
+)
 from formbook.errors import FormbookError
 
 app = typer.Typer(
@@ -39,6 +48,7 @@ app.command()(evaluating.backtest)
 app.command()(evaluating.tune)
 app.command()(evaluating.priors)
 app.command()(canaries.canaries)
+app.command()(checking.check_model)
 app.command()(evaluating.snapshot)
 
 

@@ -66,6 +66,12 @@ def conform(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def as_fixtures(matches: pl.DataFrame) -> pl.DataFrame:
+    """Matches as they were scheduled, with nothing of how they went."""
+    setting = ("tournament", "season", "round", "neutral", "city", "country")
+    return conform(matches.select("date", "home_team", "away_team", *setting))
+
+
 def place(row: Mapping[str, Any]) -> str:
     """Where a row came from, as messages name it: `today.csv, row 14`."""
     return f"{row['source']}, row {row['line']}" if row["line"] else str(row["source"])

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from formbook.data.matches import PLAYED
+from formbook.data.matches import PLAYED, as_fixtures
 from formbook.goals.model import Model
 from formbook.goals.scores import Rates
+from formbook.goals.walk import walk
 
 Disturbance = TypeVar("Disturbance")
 
@@ -53,12 +54,13 @@ def walk_forward_canary(model: Model, matches: pl.DataFrame, day: date) -> Canar
     """Rewrite a day and all after it. The control forecasts that day after learning from it."""
     played = matches.filter(PLAYED)
     that_day = (played["date"] == day).to_numpy()
+    fixtures = as_fixtures(played.filter(that_day))
 
     def honest(rows: pl.DataFrame) -> Rates:
-        return model.absorb(rows)[1].take(that_day)
+        return walk(model, rows, day)[1].take(that_day)
 
     def peeking(rows: pl.DataFrame) -> Rates:
-        return model.absorb(rows.filter(pl.col("date") <= day))[0].rates(rows.filter(that_day))
+        return walk(model, rows.filter(pl.col("date") <= day), date.max)[0].rates(fixtures)
 
     def unmoved(forecast: Callable[[pl.DataFrame], Rates]) -> bool:
         return np.array_equal(forecast(played).flat(), forecast(rewritten(played, day)).flat())

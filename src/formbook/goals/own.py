@@ -50,8 +50,8 @@ def lacking(candidate: object) -> list[str]:
 def require_model(candidate: Any, label: str) -> Model:
     if missing := lacking(candidate):
         raise FormbookError(
-            f"{label} is not a match model: it lacks {', '.join(missing)}. Subclass "
-            "formbook.Refitted, which needs only fit and forecast, and run `formbook check-model`."
+            f"{label} is not a match model: it lacks {', '.join(missing)}. Subclass Refitted, "
+            "from formbook.goals.refitted, and run `formbook check-model`."
         )
     return candidate
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from formbook.data.matches import SCHEMA, conform
+from formbook.data.matches import SCHEMA, as_fixtures, conform
 from formbook.goals.bounds import Within
 from formbook.goals.fixtures import Roll, appearances, canonical_order, encode, rating_table
 from formbook.goals.model import describe
@@ -99,7 +99,7 @@ class Refitted(ABC, Generic[Fit]):
 
     def recall(self, fit: Fit, rows: slice) -> Rates:
         """Forecast some of the model's own results, by a fit to earlier ones."""
-        return self.forecast(fit, self.results[rows])
+        return self.forecast(fit, as_fixtures(self.results[rows]))
 
     def rates(self, fixtures: pl.DataFrame) -> Rates:
         return self.forecast(self.fitted, fixtures)

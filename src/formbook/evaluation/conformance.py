@@ -1,0 +1,191 @@
+"""The promises of the `Model` protocol, each as a trial that says how a model breaks it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from traceback import extract_tb
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from formbook.data.matches import as_fixtures
+from formbook.data.names import teams_of
+from formbook.evaluation.canaries import walk_forward_canary
+from formbook.goals.model import Model
+from formbook.goals.own import lacking
+from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.goals.walk import walk
+
+_STRANGER = "A team never seen"
+_RATING_COLUMNS = ("team", "rating", "matches", "last_played")
+_PLAUSIBLE = 1.75  # the factor by which mean goals may be out
+
+
+class Finding(NamedTuple):
+    check: str
+    fault: str | None
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A blank model, some played matches, and the later ones that it is asked about."""
+
+    blank: Model
+    earlier: pl.DataFrame
+    later: pl.DataFrame
+
+    @cached_property
+    def model(self) -> Model:
+        return walk(self.blank, self.earlier, date.max)[0]
+
+    @property
+    def day(self) -> date:
+        return self.later["date"][0]
+
+    @property
+    def fixtures(self) -> pl.DataFrame:
+        return as_fixtures(self.later)
+
+
+def examine(candidate: Any, earlier: pl.DataFrame, later: pl.DataFrame) -> list[Finding]:
+    """Every check, unless the model fails one that the rest rely on."""
+    if missing := lacking(candidate):
+        mend = "Add them, or subclass Refitted, which needs only fit and forecast."
+        return [Finding("members", f"It lacks {', '.join(missing)}. {mend}")]
+    findings = [Finding("members", None)]
+    for name, check in _CHECKS.items():
+        findings.append(Finding(name, _fault(check, _Trial(candidate, earlier, later))))
+        if findings[-1].fault and name in ("settings", "unchanged", "forecasts"):
+            break
+    return findings
+
+
+def _fault(check: Callable[[_Trial], str | None], trial: _Trial) -> str | None:
+    try:
+        return check(trial)
+    except Exception as error:  # The user's code may raise anything.
+        frames = extract_tb(error.__traceback__)
+        own = [f for f in frames if "site-packages" not in f.filename] or frames
+        return f"It raised {error!r} in {own[-1].name} ({own[-1].filename}, line {own[-1].lineno})."
+
+
+def _settings(t: _Trial) -> str | None:
+    if not isinstance(t.blank.name, str) or not isinstance(t.blank.scores, ScoreDistribution):
+        return "name must be text, and scores a ScoreDistribution."
+    try:
+        json.dumps({**t.blank.configuration}, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        return f"configuration must be a dict of plain JSON values ({error})."
+    return None
+
+
+def _forecasts(t: _Trial) -> str | None:
+    return _malformed(t.model.rates(t.fixtures), t.later.height, "rates") or _malformed(
+        t.model.absorb(t.later)[1], t.later.height, "absorb"
+    )
+
+
+def _unchanged(t: _Trial) -> str | None:
+    before = t.model.rates(t.fixtures)
+    t.model.absorb(t.later)
+    if _same(before, t.model.rates(t.fixtures)):
+        return None
+    return "Its rates moved after absorb. Return a new model, and seed any random numbers."
+
+
+def _scale(t: _Trial) -> str | None:
+    expected = t.model.rates(t.fixtures).expected_goals().mean()
+    scored = t.earlier.select("home_score", "away_score").to_numpy().mean()
+    if 1 / _PLAUSIBLE < expected / scored < _PLAUSIBLE:
+        return None
+    return f"It expects {expected:.2f} goals a side, and {scored:.2f} are scored. Give log rates."
+
+
+def _leakage(t: _Trial) -> str | None:
+    canary = walk_forward_canary(t.blank, pl.concat([t.earlier, t.later]), t.day)
+    if not canary.quiet:
+        return f"Its forecasts for {t.day} feel that day's results or later ones. Forecast first."
+    return None if canary.control_tripped else "Its rates ignore the latest results it absorbed."
+
+
+def _pieces(t: _Trial) -> str | None:
+    model, forecasts = t.model, []
+    for day in t.later.partition_by("date"):
+        model, rates = model.absorb(day)
+        forecasts.append(rates.flat())
+    if _same(Rates.from_flat(np.vstack(forecasts)), t.model.absorb(t.later)[1]):
+        return None
+    return "Absorbing day by day gives other forecasts than absorbing all at once."
+
+
+def _debutants(t: _Trial) -> str | None:
+    fixtures = t.fixtures.with_columns(home_team=pl.lit(_STRANGER))
+    return _malformed(t.model.rates(fixtures), fixtures.height, "For a new team, rates")
+
+
+def _neutral_ground(t: _Trial) -> str | None:
+    level = t.fixtures.with_columns(neutral=True)
+    turned = t.model.rates(level.with_columns(home_team="away_team", away_team="home_team"))
+    if np.allclose(t.model.rates(level).mean, turned.mean[:, ::-1], atol=1e-6):
+        return None
+    return "On neutral ground it matters which side is listed first. Read the column neutral."
+
+
+def _errors(t: _Trial) -> str | None:
+    teams = [*sorted(teams_of(t.later)), _STRANGER]
+    factor = np.asarray(t.model.errors(teams, t.day))
+    if factor.ndim == 2 and len(factor) == 2 * len(teams) and np.isfinite(factor).all():
+        return None
+    return f"errors gave the shape {factor.shape}. It needs {2 * len(teams)} finite rows, 2 a team."
+
+
+def _ratings(t: _Trial) -> str | None:
+    table = t.model.ratings(t.day)
+    if not isinstance(table, pl.DataFrame) or not {*_RATING_COLUMNS} <= {*table.columns}:
+        return f"ratings must give a Polars frame with {', '.join(_RATING_COLUMNS)}."
+    return None if table["rating"].is_sorted(descending=True) else "ratings must be best first."
+
+
+def _state(t: _Trial) -> str | None:
+    state = t.model.state()
+    if any(not isinstance(a, np.ndarray) or a.dtype == object for a in state.values()):
+        return "state must hold plain NumPy arrays, with no Python objects."
+    if _same(t.blank.restore(state).rates(t.fixtures), t.model.rates(t.fixtures)):
+        return None
+    return "A restored state gives other rates than the model that saved it."
+
+
+def _malformed(rates: Any, matches: int, what: str) -> str | None:
+    if not isinstance(rates, Rates):
+        return f"{what} gave a {type(rates).__name__}. Wrap log rates as Rates.certain(array)."
+    shapes, wanted = tuple(map(np.shape, rates)), ((matches, 2), (matches, 2, 2))
+    if shapes != wanted:
+        return f"{what} gave the shapes {shapes} for {matches} matches, and not {wanted}."
+    if not np.isfinite(rates.flat()).all():
+        return f"{what} gave NaN or infinity. A team with no goals needs a rate above 0."
+    if np.linalg.eigvalsh(rates.covariance).min() < -1e-9:
+        return f"{what} gave a covariance with a negative variance."
+    return None
+
+
+def _same(first: Any, second: Any) -> bool:
+    pairs = zip(first, second, strict=True)
+    return all(np.allclose(a, b, atol=1e-6, equal_nan=True) for a, b in pairs)
+
+
+_CHECKS = {
+    "settings": _settings,
+    "unchanged": _unchanged,
+    "forecasts": _forecasts,
+    "scale": _scale,
+    "leakage": _leakage,
+    "pieces": _pieces,
+    "debutants": _debutants,
+    "neutral ground": _neutral_ground,
+    "errors": _errors,
+    "ratings": _ratings,
+    "state": _state,
+}
