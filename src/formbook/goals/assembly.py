@@ -112,7 +112,7 @@ class _Assembly:
         covariates = self._covariates(table.get("offsets", {}))
         if "styles" in table and (t := checked(StylesTable, table["styles"], "[styles]")).enabled:
             if isinstance(model, WithOffsets):
-                model, covariates = model.base, {**model.covariates, **covariates}
+                covariates, model = {**model.covariates, **covariates}, model.base
             settings = StyleSettings(t.training_since, t.sigma, t.min_matches, t.refit_days)
             model = WithStyles(model, self._labels(t), settings)
         return WithOffsets(model, covariates) if covariates else model

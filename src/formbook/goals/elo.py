@@ -60,7 +60,7 @@ class Elo:
             ((1 + np.sign(scored.home - scored.away)) / 2).tolist(),
             strict=True,
         )
-        points, leads, before = start.tolist(), [], []
+        points, leads, before = start.tolist(), [], list[float]()
         today, morning = None, points
         for day, home, away, advantage, stake, result in rows:
             if day != today:

@@ -88,8 +88,10 @@ class StyleGrid:
         """One row a cell."""
         return pl.DataFrame(
             {
-                "home_style": pl.Series([s for s in self.styles for _ in self.styles], dtype=str),
-                "away_style": pl.Series(self.styles * len(self.styles), dtype=str),
+                "home_style": pl.Series(
+                    [s for s in self.styles for _ in self.styles], dtype=pl.String
+                ),
+                "away_style": pl.Series(self.styles * len(self.styles), dtype=pl.String),
                 "matches": self.counts.ravel(),
                 "home_offset": self.offsets[..., 0].ravel(),
                 "away_offset": self.offsets[..., 1].ravel(),

@@ -84,6 +84,6 @@ def _derivatives(sample: Sample, prior: Prior, point: Floats) -> tuple[Floats, F
     information = np.bincount(cells, blocks.ravel(), size**2).reshape(size, size)
     return (
         np.append(slope, (weight * by_rho).sum()),
-        information + np.diag(prior.sd**-2),
+        np.add(information, np.diag(prior.sd**-2), dtype=np.float64),
         float((weight * by_rho**2).sum()) + 1,
     )
