@@ -9,6 +9,7 @@ from seasons import season_rows
 
 import formbook as fb
 from formbook.adjustments.relocation import share_lost
+from formbook.adjustments.spells import read_spells
 from formbook.errors import FormbookError
 
 ROWS = season_rows(clubs=6)
@@ -66,6 +67,14 @@ def test_spells_come_from_a_spreadsheet_too(file):
     sheet = file(f"Club;From;To;km\n{HOME.upper()};{AS_OF};{AS_OF};42,5\n", "spells.csv")
     assert play(sheet).to_dict() == typed.to_dict()
     assert play(file('[relocation]\nfile = "spells.csv"')).to_dict() == typed.to_dict()
+
+
+def test_excepted_days_are_read_as_a_spreadsheet_writes_them(file):
+    head = "team,first,last,km,except\nA,2020-01-01,2021-01-01,40,"
+    (spell,) = read_spells(file(head + "17.10.2020 2020-11-01", "spells.csv"))
+    assert spell.except_on == (date(2020, 10, 17), date(2020, 11, 1))
+    with pytest.raises(FormbookError, match="not a clear list"):
+        read_spells(file(head + "01/02/2020", "spells.csv"))
 
 
 def test_a_derby_lowers_both_rates_whoever_hosts(file):

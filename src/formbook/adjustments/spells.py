@@ -2,15 +2,17 @@
 
 import logging
 import re
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import get_args
 
 import polars as pl
 
 from formbook.adjustments.relocation import Spell
 from formbook.data.matches import place
 from formbook.data.readers import DateOrder, Header, Sheet, cells, read_sheet
-from formbook.data.readers.dates import read_dates
+from formbook.data.readers.dates import parse_date, read_dates
 
 MAX_KM = 20_000
 
@@ -48,7 +50,9 @@ def read_spells(path: Path, dates: DateOrder | None = None) -> list[Spell]:
         source = place({"source": sheet.name, "line": line})
         given = {name: value for name, value in row.items() if value is not None}
         if row["first"]:
-            spells.append(Spell(source, except_on=_days(given.pop("except_on", "")), **given))
+            spells.append(
+                Spell(source, except_on=_days(given.pop("except_on", ""), dates), **given)
+            )
         else:
             logging.getLogger("formbook").warning("%s has no dates, and is left out.", source)
     return spells
@@ -68,7 +72,9 @@ def _columns(sheet: Sheet, dates: DateOrder | None) -> pl.DataFrame:
     if "exempt" in sheet.header:
         columns["exempt"] = sheet.parse("exempt", cells.boolean, pl.Boolean())
     if title := sheet.header.find("except_on", "except"):
-        columns["except_on"] = sheet.parse(title, lambda text: _days(text) and text, pl.String())
+        columns["except_on"] = sheet.parse(
+            title, lambda text: _days(text, dates) and text, pl.String()
+        )
     return pl.DataFrame(columns)
 
 
@@ -78,8 +84,15 @@ def _status(text: str) -> bool:
     return _DOUBTFUL[text.casefold()]
 
 
-def _days(text: str) -> tuple[date, ...]:
-    try:
-        return tuple(map(date.fromisoformat, re.findall(r"[^\s,;]+", text)))
-    except ValueError:
-        raise ValueError("is not a list of dates. Write it like 2027-03-06 2027-04-10.") from None
+def _days(text: str, order: DateOrder | None) -> tuple[date, ...]:
+    """Dates with commas or spaces between. Without an `order`, each must have only one reading."""
+    days = []
+    for part in filter(None, re.split(r"\s*[,;]\s*|(?<=\d)\s+(?=\d)", text)):
+        readings: set[date | None] = set()
+        for each in [order] if order else get_args(DateOrder):
+            with suppress(ValueError):
+                readings.add(parse_date(part, each))
+        if len(readings) != 1 or not (day := readings.pop()):
+            raise ValueError("is not a clear list of dates. Write it like 2027-03-06 2027-04-10.")
+        days.append(day)
+    return tuple(days)

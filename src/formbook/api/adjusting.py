@@ -54,7 +54,7 @@ def for_match(
     policies: Policies,
     scores: ScoreDistribution,
 ) -> tuple[Adjusted, int]:
-    """One match's row among the season's remaining ones; if it is not there, the match alone."""
+    """The remaining matches and this one's row; else the match alone, with motivation put off."""
     home, away, neutral = single.fixtures.select("home_team", "away_team", "neutral").row(0)
     if season and not neutral:
         fixtures = season.fixtures(season.remaining).with_row_index("row")
