@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from bench_fit import DECAY_A_DAY, dixon_coles
 from scipy.special import gammaln
+from yardstick import dixon_coles
 
 from formbook.data.gather import gather
 from formbook.evaluation.backtest import walk_forward
@@ -24,6 +24,7 @@ from formbook.goals.refitted.features import Inputs
 from formbook.goals.refitted.likelihood import log_likelihoods, maximise
 from formbook.goals.refitted.regression import Prior, Sample
 
+DECAY_A_DAY = 0.0008
 MODELS = ["dixon-coles", "hierarchical", "ensemble", "bayes", "boosted"]
 
 
@@ -58,7 +59,7 @@ def speed(data):
         return lambda: assemble(name, kind="nations").learn(decade).fitted
 
     tasks = {
-        "penaltyblog": lambda: dixon_coles(decade),
+        "penaltyblog": lambda: dixon_coles(decade, DECAY_A_DAY),
         "dixon-coles": fit("dixon-coles"),
         "dixon-coles, estimating rho": with_rho,
         "hierarchical": fit("hierarchical"),

@@ -28,10 +28,17 @@ _FILE_KEYS = ("file", "labels", "statistics", "rankings", "squad_values", "citie
 
 
 def assemble(
-    choice: str | Path, history: pl.DataFrame | None = None, *, kind: str | None = None
+    choice: str | Path | dict[str, Any],
+    history: pl.DataFrame | None = None,
+    *,
+    kind: str | None = None,
 ) -> Model:
-    """A model that has absorbed nothing. `history` and `kind` are as for `registry.create`."""
-    return _Assembly(history, kind).model(str(choice))
+    """A model that has absorbed nothing. `history` and `kind` are as for `registry.create`.
+
+    A dictionary stands for the contents of a model file.
+    """
+    assembly = _Assembly(history, kind)
+    return assembly.inline(choice) if isinstance(choice, dict) else assembly.model(str(choice))
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,12 @@ class _Assembly:
         except FormbookError as error:
             raise FormbookError(f"{choice}: {error}") from None
 
+    def inline(self, table: dict[str, Any]) -> Model:
+        own_keys = {key: value for key, value in table.items() if key != "extends"}
+        if "extends" not in table or "model" in table:
+            raise FormbookError('name the model to start from, as in extends = "dynamic".')
+        return self._build(_merged(self._table(str(table["extends"])), own_keys))
+
     def _table(self, choice: str) -> dict[str, Any]:
         """A choice's settings, laid over those of whatever it extends."""
         if choice == Ensemble.name:
@@ -65,7 +78,7 @@ class _Assembly:
         if path.resolve() in self.reading:
             raise FormbookError(f"{path} leads back to itself. Name another model in it.")
         try:
-            table = _anchored(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+            table = anchored(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
         except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
             mend = f"Name a model in it, as in {path}:Mine." if path.suffix == ".py" else "Mend it."
             raise FormbookError(f"{path}: not a TOML file: {error}. {mend}") from None
@@ -159,12 +172,12 @@ def _with_inputs(model: Model, table: InputsTable) -> Model:
     return replace(model, inputs=Inputs.read(rankings, squads, table.cities))
 
 
-def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+def anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     """A model file's table, with its paths taken from that file's folder."""
 
     def anchor(key: str, value: Any) -> Any:
         if isinstance(value, dict):
-            return _anchored(value, folder)
+            return anchored(value, folder)
         if isinstance(value, list):
             return [anchor(key, each) for each in value]
         is_path = isinstance(value, str) and (

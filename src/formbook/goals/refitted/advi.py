@@ -12,12 +12,12 @@ from numpyro.infer import SVI, TraceMeanField_ELBO
 from numpyro.optim import Adam
 
 from formbook.errors import FormbookError
-from formbook.goals.refitted.likelihood import log_likelihoods
+from formbook.goals.refitted.likelihood import derivatives, log_likelihoods
 from formbook.goals.refitted.regression import Design, Prior, Sample
 from formbook.goals.scores import Floats
 
 _FIRST_STEP, _LAST_STEP = 0.3, 0.01  # in posterior standard deviations
-_TOLERANCE = 0.25  # likewise
+_TOLERANCE = 0.5  # likewise
 
 
 class _Problem(NamedTuple):
@@ -35,29 +35,40 @@ def approximate(sample: Sample, prior: Prior, rho: float, steps: int) -> tuple[F
     size, (slot, loading) = len(prior.mean), sample.design
     information = sample.weight[:, None] * ((sample.goals + 0.5)[..., None] * loading**2).sum(1)
     unit = (np.bincount(slot.ravel(), information.ravel(), size) + prior.sd**-2) ** -0.5
+    by_match = partial(_padded, least=1024)
     problem = _Problem(
-        Design(_padded(slot), _padded(loading)),
-        _padded(sample.goals),
-        _padded(np.log(sample.exposure)),
-        _padded(sample.weight),
+        Design(by_match(slot), by_match(loading)),
+        by_match(sample.goals),
+        by_match(np.log(sample.exposure)),
+        by_match(sample.weight),
         Prior(_padded(prior.mean), _padded(prior.sd, 1)),
         _padded(unit, 1),
         rho,
     )
-    earlier, later = np.asarray(_descend(problem, steps), np.float64)[..., :size]
-    moved = np.sqrt(np.mean((later - earlier) ** 2, axis=1)).max()
-    if not moved < _TOLERANCE:
+    shift, log_scale = np.asarray(_descend(problem, steps), np.float64)[:, :size]
+    mean, sd = prior.mean + unit * shift, unit * np.exp(log_scale)
+    if not (left := _distance_left(sample, prior, rho, mean, sd)) < _TOLERANCE:
         raise FormbookError(
-            f"The model bayes did not converge in {steps} steps: its posterior was still moving by "
-            f"{moved:.2f} standard deviations. Raise `steps` in a model file that extends it."
+            f"The model bayes did not converge in {steps} steps: it stopped {left:.1f} standard "
+            "deviations short. Raise `steps` in a model file that extends it."
         )
-    shift, log_scale = (earlier + later) / 2
-    return prior.mean + unit * shift, unit * np.exp(log_scale)
+    return mean, sd
 
 
-def _padded(array: Any, value: float = 0) -> Any:
+def _distance_left(sample: Sample, prior: Prior, rho: float, mean: Floats, sd: Floats) -> float:
+    """The root mean square of the ELBO's slope in each mean, in posterior sds.
+
+    The slope is analytic, so it does not vanish merely because the steps have become small.
+    """
+    variance = (sample.design.loading**2 * sd[sample.design.slot][:, None] ** 2).sum(axis=2)
+    expected = sample._replace(exposure=sample.exposure * np.exp(variance / 2))
+    slope = derivatives(expected, prior, np.append(mean, rho))[0][:-1]
+    return float(np.sqrt(np.mean((slope * sd) ** 2)))
+
+
+def _padded(array: Any, value: float = 0, least: int = 256) -> Any:
     """Rows added up to one of a few lengths, since JAX compiles anew for each."""
-    step = max(256, 2 ** (len(array).bit_length() - 2))
+    step = max(least, 2 ** (len(array).bit_length() - 2))
     widths = [(0, -len(array) % step)] + [(0, 0)] * (array.ndim - 1)
     return np.pad(array, widths, constant_values=value)
 
@@ -77,7 +88,7 @@ def _guide(p: _Problem) -> None:
 
 @partial(jax.jit, static_argnames="steps")
 def _descend(problem: _Problem, steps: int) -> Any:
-    """The guide's parameters, averaged over each of the last two quarters of the steps."""
+    """The guide's parameters, averaged over the second half of the steps."""
     optimiser = Adam(
         lambda step: _FIRST_STEP * (_LAST_STEP / _FIRST_STEP) ** (step / steps), b2=0.99
     )
@@ -88,4 +99,4 @@ def _descend(problem: _Problem, steps: int) -> Any:
         return state, svi.get_params(state)["posterior"]
 
     _, path = jax.lax.scan(advance, svi.init(jax.random.key(0), problem), length=steps)
-    return path[-2 * (steps // 4) :].reshape(2, steps // 4, *path.shape[1:]).mean(axis=1)
+    return path[steps // 2 :].mean(axis=0)

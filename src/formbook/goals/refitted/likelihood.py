@@ -52,7 +52,7 @@ def maximise(sample: Sample, prior: Prior, rho: float | None, start: Floats | No
     point = np.append(prior.mean if start is None else start, rho or 0.0)
     reached = height(point)
     for _ in range(_STEPS):
-        slope, precision, rho_precision = _derivatives(sample, prior, point)
+        slope, precision, rho_precision = derivatives(sample, prior, point)
         step = np.append(
             cho_solve(cho_factor(precision, check_finite=False), slope[:-1], check_finite=False),
             slope[-1] / rho_precision if rho is None else 0,
@@ -68,7 +68,7 @@ def maximise(sample: Sample, prior: Prior, rho: float | None, start: Floats | No
     )
 
 
-def _derivatives(sample: Sample, prior: Prior, point: Floats) -> tuple[Floats, Floats, float]:
+def derivatives(sample: Sample, prior: Prior, point: Floats) -> tuple[Floats, Floats, float]:
     """The gradient, and the information on the coefficients (Poisson's) and on rho."""
     (slot, loading), weight, size = sample.design, sample.weight, len(prior.mean)
     rates = np.exp(sample.design.log_rates(point)) * sample.exposure

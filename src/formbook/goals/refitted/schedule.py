@@ -83,7 +83,7 @@ class Refitted(ABC, Generic[Fit]):
         return self.fit(self.results)
 
     def learn(self, results: pl.DataFrame) -> Self:
-        later = results[canonical_order(results)].select(SCHEMA.names())
+        later = conform(results[canonical_order(results)])
         return replace(self, results=pl.concat([self.results, later], rechunk=True))
 
     def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
