@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from formbook.api.canaries import canaries
     from formbook.api.checking import check_model
     from formbook.api.evaluating import backtest, tune
+    from formbook.api.experimenting import experiment
     from formbook.api.forecasting import forecast
     from formbook.api.lineups import lineup
     from formbook.api.listing import list, new
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from formbook.api.priors import priors
     from formbook.api.racing import race
     from formbook.api.rating import ratings, snapshot
+    from formbook.api.scorecards import record, scorecard
     from formbook.api.storing import add, alias, correct, retract, stored, update
     from formbook.api.tabling import table
 
@@ -31,6 +33,7 @@ _MODULES = {
     "check_model": "checking",
     "correct": "storing",
     "canaries": "canaries",
+    "experiment": "experimenting",
     "forecast": "forecasting",
     "lineup": "lineups",
     "list": "listing",
@@ -39,7 +42,9 @@ _MODULES = {
     "priors": "priors",
     "race": "racing",
     "ratings": "rating",
+    "record": "scorecards",
     "retract": "storing",
+    "scorecard": "scorecards",
     "snapshot": "rating",
     "stored": "storing",
     "table": "tabling",
@@ -55,6 +60,7 @@ __all__ = [
     "canaries",
     "check_model",
     "correct",
+    "experiment",
     "forecast",
     "lineup",
     "list",
@@ -63,7 +69,9 @@ __all__ = [
     "priors",
     "race",
     "ratings",
+    "record",
     "retract",
+    "scorecard",
     "snapshot",
     "stored",
     "table",

@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from formbook.api.arguments import Day, day
+from formbook.api.arguments import Day, day, several
+from formbook.api.reviewing import Plan, Review
 from formbook.data.gather import gather
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.races import holds_races
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 def backtest(
     results: Source | Sequence[Source],
-    start: Day,
+    start: Day | None = None,
     end: Day | None = None,
     *,
     models: ModelChoice | Sequence[ModelChoice] = "dynamic",
@@ -33,6 +34,14 @@ def backtest(
     bookmakers: bool = False,
     own_odds: float | None = None,
     margin: str | None = None,
+    folds: int | None = None,
+    fold_days: int = 90,
+    holdouts: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
+    frozen: bool = False,
+    convention: str = "recorded",
+    calibration: bool = False,
+    tails: bool = False,
+    rivals: Source | Sequence[Source] = (),
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
@@ -42,14 +51,20 @@ def backtest(
     Naming `tournaments` scores those alone. `bookmakers` scores the odds too, and only matches
     that have them. `own_odds` adds each model again, moved that share of the way to each match's
     own odds. `margin` says how the bookmakers' margin is removed, for them and for the models.
+
+    `folds`, `holdouts`, `calibration`, `tails` and `rivals` each add one of the result's `tables`,
+    and the first two make `start` optional. `frozen` stops the learning while a fold or a hold-out
+    runs. `convention` is "recorded", "90-minutes" or "extra-time". docs/lab.md describes them.
     """
     first, last = day(start, "--from"), day(end, "--to")
-    if first is None:
-        raise FormbookError("Give the first day to test, as in --from 2018-01-01.")
+    cups = [holdouts] if isinstance(holdouts, str | PathLike) else holdouts
+    review = Review(folds, fold_days, cups, frozen, convention, calibration, tails, several(rivals))
     chosen = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
     if holds_races(results):
         from formbook.api import race_pools
 
+        if first is None or review.asked:
+            raise FormbookError("A backtest of races takes --from, --to, --model and --out alone.")
         return race_pools.backtest(results, first, last, chosen, dates)
     matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
     labelled = {
@@ -58,16 +73,20 @@ def backtest(
     }
     if margin:
         labelled = {name: with_options(model, margin=margin) for name, model in labelled.items()}
-    return walk_forward(
-        matches,
+    plan = Plan(review, matches, first, last, dates)
+    walked = walk_forward(
+        plan.matches,
         labelled,
-        first,
+        plan.start,
         last,
         tournaments=[tournaments] if isinstance(tournaments, str) else tournaments,
         bookmakers=bookmakers,
         own_odds=own_odds,
         margin=margin or DEFAULT_MARGIN,
+        only=plan.only,
+        cutoff=plan.cutoff,
     )
+    return plan.finish(walked, chosen, margin or DEFAULT_MARGIN)
 
 
 def tune(

@@ -15,6 +15,7 @@ from formbook.cli import (
     checking,
     evaluating,
     forecasting,
+    lab,
     lineups,
     listing,
     racing,
@@ -45,6 +46,9 @@ app.command()(storing.correct)
 app.command()(storing.retract)
 app.command()(storing.alias)
 app.command()(evaluating.backtest)
+app.command()(lab.experiment)
+app.command()(lab.record)
+app.command()(lab.scorecard)
 app.command()(evaluating.tune)
 app.command()(evaluating.priors)
 app.command()(canaries.canaries)

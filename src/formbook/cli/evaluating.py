@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import formbook
+from formbook.cli import lab_views, racing
 from formbook.cli import options as o
-from formbook.cli import racing
 from formbook.cli.render import emit, grid, heading, protect, save, say
 
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ _METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits"
 
 def backtest(
     files: o.Files,
-    start: Annotated[str, Option("--from", metavar="DATE", help="The first day to test.")],
+    start: Annotated[
+        str | None, Option("--from", metavar="DATE", help="The first day to test.")
+    ] = None,
     end: Annotated[str | None, Option("--to", metavar="DATE", help="The last one.")] = None,
     model: Annotated[
         list[str] | None, Option(metavar="NAME", help="May be repeated. By default, dynamic.")
@@ -36,6 +38,25 @@ def backtest(
         Option(metavar="SHARE", help="Also score each model blended with each match's own odds."),
     ] = None,
     margin: o.Margin = None,
+    folds: Annotated[
+        int | None, Option(metavar="N", help="Score by fold, counted back from --to. Try 8.")
+    ] = None,
+    fold_days: Annotated[int, Option(metavar="N", help="The length of a fold.")] = 90,
+    holdout: Annotated[
+        list[str] | None,
+        Option(metavar="COMPETITION", help="Score by tournament. world-cups is 2010 to 2026."),
+    ] = None,
+    frozen: Annotated[
+        bool, Option("--frozen", help="Learn nothing while a fold or a hold-out runs.")
+    ] = False,
+    convention: o.Convention = "recorded",
+    calibration: Annotated[
+        bool, Option("--calibration", help="Set the chances against how often they came true.")
+    ] = False,
+    tails: Annotated[bool, Option("--tails", help="Check heavy defeats in mismatches.")] = False,
+    rival: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Others' chances or odds. May be repeated.")
+    ] = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -53,9 +74,17 @@ def backtest(
         bookmakers=bookmakers,
         own_odds=own_odds,
         margin=margin,
+        folds=folds,
+        fold_days=fold_days,
+        holdouts=holdout or (),
+        frozen=frozen,
+        convention=convention,
+        calibration=calibration,
+        tails=tails,
+        rivals=rival or (),
         **reading,
     )
-    save(tested, out, files)
+    save(tested, out, [*files, *(rival or ())])
     emit(tested, json, racing.backtest if hasattr(tested, "starters") else _show)
 
 
@@ -154,5 +183,6 @@ def _show(tested: Backtest) -> None:
             ),
             left=(0, 1),
         )
+    lab_views.tables(facts)
     say()
     say("Lower is better, except for modal hits.", dim=True)

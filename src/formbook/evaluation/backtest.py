@@ -1,19 +1,21 @@
 """Walk-forward evaluation: every match is forecast from earlier dates only, then scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import product
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.errors import FormbookError, did_you_mean
+from formbook.evaluation.frozen import frozen_components
 from formbook.evaluation.metrics import METRICS, outcomes_of, paired_difference
 from formbook.goals import odds
-from formbook.goals.ensemble import components, mixed_outcomes
+from formbook.goals.ensemble import Component, components, mixed_outcomes
 from formbook.goals.model import Model
 from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.scores import Floats
@@ -31,6 +33,22 @@ class Backtest:
     matches: pl.DataFrame
     chances: Mapping[str, Floats]  # by model: home win, draw and away win, as (n, 3)
     configurations: Mapping[str, dict[str, Any]]
+    parts: Mapping[str, Sequence[Component]] = field(default_factory=dict)  # behind the chances
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)  # those that were asked for
+    notes: Sequence[str] = ()
+
+    def where(self, condition: pl.Expr) -> NDArray[np.bool_]:
+        """Which of the matches meet a condition."""
+        return self.matches.select(condition.fill_null(False)).to_series().to_numpy()
+
+    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> "Backtest":
+        """The forecasts of some of the matches."""
+        rows = np.arange(self.matches.height)[rows]
+        if not len(rows):
+            raise FormbookError("That leaves no match to score. Widen the dates.")
+        chances = {name: p[rows] for name, p in self.chances.items()}
+        parts = {name: [part.take(rows) for part in each] for name, each in self.parts.items()}
+        return replace(self, matches=self.matches[rows], chances=chances, parts=parts, tables={})
 
     def scores(self, model: str, metric: str = "rps") -> Floats:
         """One model's score for each match."""
@@ -76,6 +94,11 @@ class Backtest:
             "awarded": self.matches.filter(~PLAYED).height,
             "summary": self.summary().to_dicts(),
             "comparisons": self.comparisons().to_dicts(),
+            **{
+                name: table.cast({pl.Date: pl.String}).to_dicts()
+                for name, table in self.tables.items()
+            },
+            **({"notes": list(self.notes)} if self.notes else {}),
             "models": dict(self.configurations),
         }
 
@@ -95,13 +118,16 @@ def walk_forward(
     bookmakers: bool = False,
     own_odds: float | None = None,
     margin: str = DEFAULT_MARGIN,
+    only: pl.Expr | None = None,
+    cutoff: pl.Expr | None = None,
 ) -> Backtest:
     """Forecast every result from `start` to `end`, both included, with models that know nothing.
 
     An awarded result is forecast and scored, so that the figures can be checked against the
     written rows, but no model learns from it. Naming `tournaments` scores those alone.
     `bookmakers` adds their chances, and scores only the matches that they priced. `own_odds`
-    adds each model again, moved that share of the way to each match's own odds.
+    adds each model again, moved that share of the way to each match's own odds. `only` picks the
+    matches to score. `cutoff` gives each a day from which its forecast has learned nothing.
     """
     labelled = _label(models)
     results = matches.filter(HAS_RESULT).drop_nulls("date").sort("date", maintain_order=True)
@@ -119,16 +145,21 @@ def walk_forward(
         raise FormbookError(f'No result in those dates is of the tournament "{name}".{hint}')
     if tournaments:
         tested &= seen["tournament"].is_in(tournaments).fill_null(False)
+    if only is not None and not (tested := tested & seen.select(only).to_series()).any():
+        raise FormbookError("No result in those dates is of the chosen kind. Widen the dates.")
     rows, prices = np.flatnonzero(tested), odds.prices(seen)
     priced = rows[~np.isnan(odds.chances(prices[rows], margin)[:, 0])]
     if (bookmakers or own_odds is not None) and not len(priced):
         raise FormbookError("None of those matches has odds. Drop --bookmakers and --own-odds.")
     rows = priced if bookmakers else rows
 
-    chances = {}
+    chances, mixtures = {}, {}
     for name, model in labelled.items():
-        parts = [part.take(rows) for part in components(model, seen, start)]
-        chances[name] = mixed_outcomes(parts)
+        if cutoff is None:
+            parts = [part.take(rows) for part in components(model, seen, start)]
+        else:
+            parts = frozen_components(model, seen, seen[rows], cutoff)
+        chances[name], mixtures[name] = mixed_outcomes(parts), parts
         if own_odds is not None:
             from formbook.goals.implied import blend
 
@@ -141,7 +172,8 @@ def walk_forward(
             chances[f"{name} + {own_odds:.0%} own odds"] = mixed_outcomes(blended)
     if bookmakers:
         chances["bookmakers"] = odds.chances(prices[rows], margin)
-    return Backtest(seen[rows], chances, {name: m.configuration for name, m in labelled.items()})
+    configurations = {name: model.configuration for name, model in labelled.items()}
+    return Backtest(seen[rows], chances, configurations, mixtures)
 
 
 def _label(models: Sequence[Model] | Mapping[str, Model]) -> Mapping[str, Model]:

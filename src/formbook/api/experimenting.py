@@ -1,0 +1,156 @@
+"""`formbook.experiment`: a question that is fixed beforehand, and its answer on the record."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from formbook import __version__
+from formbook.api.plain import plain
+from formbook.api.reviewing import Plan, Review
+from formbook.data import cache, fingerprints, journal
+from formbook.data.gather import gather
+from formbook.data.matches import HAS_RESULT, PLAYED
+from formbook.errors import FormbookError
+from formbook.evaluation.backtest import Backtest, walk_forward
+from formbook.evaluation.breakdowns import Folds, breakdown
+from formbook.evaluation.experiments import artefacts, gates
+from formbook.evaluation.experiments.spec import Content, OffSwitch, Paired, Spec, Strict
+from formbook.evaluation.tails import mismatches
+from formbook.evaluation.tuning_years import tuned_until
+from formbook.goals.additions.offsets import WithOffsets
+from formbook.goals.additions.styles import WithStyles
+from formbook.goals.assembly import assemble
+from formbook.goals.ensemble import Ensemble
+from formbook.goals.kinds import kind_of
+from formbook.goals.model import Model
+
+LOG = "decisions.jsonl"
+
+
+@dataclass(frozen=True, repr=False)
+class Decision:
+    experiment: str
+    spec: str  # its hash
+    question: str
+    verdict: str
+    gates: list[gates.Finding]
+    artefacts: list[str]  # relative to the spec
+    notes: list[str]
+    provenance: dict[str, Any]
+    backtest: Backtest  # of the matches that were judged, with the table of `folds`
+
+    def __repr__(self) -> str:
+        findings = (f"{g.name}: {'pass' if g.passed else 'fail'}, {g.evidence}" for g in self.gates)
+        return "\n".join([f"{self.question} Verdict: {self.verdict}", *findings, *self.notes])
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row a gate."""
+        return pl.DataFrame(self.gates).drop("figures")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The entry in the decision log."""
+        dates = self.backtest.matches["date"]
+        judged = {"from": dates[0], "to": dates[-1], "matches": len(dates)}
+        fields = {name: value for name, value in vars(self).items() if name != "backtest"}
+        return dict(plain(fields | judged | dict(self.backtest.tables)))
+
+
+def experiment(spec: str | PathLike[str], *, log: str | PathLike[str] | None = None) -> Decision:
+    """Log a spec and its hash, then test its candidate against its baseline and log the verdict.
+
+    The `log` is decisions.jsonl beside the spec, unless another is named.
+    """
+    plan = Spec.read(Path(spec))
+    record, window = Path(log) if log else plan.path.with_name(LOG), plan.window
+    matches = gather(plan.results, pool=None).filter(HAS_RESULT, pl.col("date") <= window.end)
+    if matches.is_empty():
+        raise FormbookError(f"{spec}: there are no results up to {window.end}. Move the end.")
+    models = _assembled(plan, matches)
+    styled = _styled(models["candidate"], plan) if "content" in plan.gates else None
+    digest = plan.digest([model.configuration for model in models.values()])
+    notes = _register(plan, digest, record)
+
+    review = Review(window.folds, window.fold_days, frozen=window.frozen)
+    run = Plan(review, matches, window.start, window.end)
+    folds = Folds(window.end, window.folds, window.fold_days)
+    walked = walk_forward(
+        run.matches, models, run.start, tournaments=window.tournaments, cutoff=run.cutoff
+    )
+    tested, grid = _judged(walked, window.matches), None
+    findings = []
+    for gate in plan.gates.values():
+        match gate:
+            case Strict():
+                findings.append(gates.strict(gate, tested, folds))
+            case Paired():
+                findings.append(gates.paired(gate, tested))
+            case OffSwitch():
+                findings.append(gates.off_switch(walked))
+            case Content() if styled:
+                grid = styled.learn(matches.filter(PLAYED)).grid()
+                findings.append(gates.content(gate, grid, styled.settings.sigma))
+
+    verdict = gates.verdict(findings)
+    described = any(finding.passed for finding in findings if finding.name == "content")
+    effects = grid.to_frame() if grid and described else None
+    written = artefacts.write(plan, digest, adopted=verdict == gates.ADOPT, effects=effects)
+    if run.start <= (tuned := tuned_until(plan.models.values(), kind_of(matches))):
+        notes.append(f"The window reaches into the tuning years, which end on {tuned}.")
+    provenance = {
+        "data_hash": f"{int(fingerprints.of_rows(matches).sum()):016x}",
+        "version": __version__,
+        "code_hash": cache.code(),
+    }
+    tested = replace(tested, tables={"folds": breakdown(tested, folds.number)})
+    decision = Decision(
+        plan.name, digest, plan.head.question, verdict, findings, written, notes, provenance, tested
+    )
+    journal.append(record, {"event": "decided", **decision.to_dict()})
+    return decision
+
+
+def _assembled(plan: Spec, matches: pl.DataFrame) -> dict[str, Model]:
+    models = {}
+    for label, table in plan.models.items():
+        try:
+            models[label] = assemble(table, matches.filter(PLAYED))
+        except FormbookError as error:
+            raise FormbookError(f"{plan.path}, {label}: {error}") from None
+    return models
+
+
+def _styled(model: Model, plan: Spec) -> WithStyles:
+    """The style layer that CONTENT judges. In an ensemble it is the first member's."""
+    model = model.members[0] if isinstance(model, Ensemble) else model
+    model = model.base if isinstance(model, WithOffsets) else model
+    if not isinstance(model, WithStyles):
+        raise FormbookError(
+            f"{plan.path}: [gates.content] judges a grid of style offsets, and the candidate has "
+            "none. Add [candidate.styles], or remove the gate."
+        )
+    return model
+
+
+def _register(plan: Spec, digest: str, record: Path) -> list[str]:
+    """Put the spec in the log before any score is known, and own up to earlier versions."""
+    logged = journal.entries(record, ["event", "experiment", "spec"])
+    versions = {entry["spec"] for entry in logged if entry["experiment"] == plan.name}
+    if digest not in versions:
+        entry = {"event": "registered", "experiment": plan.name, "spec": digest}
+        journal.append(record, entry | plan.to_dict())
+    if others := len(versions - {digest}):
+        return [f"The log holds {others} other version(s) of this spec. Weigh the verdict by that."]
+    return []
+
+
+def _judged(walked: Backtest, which: str) -> Backtest:
+    """The matches that count. No choice looks at a result."""
+    chances = {side: walked.chances[side] for side in ("baseline", "candidate")}
+    tested = replace(walked, chances=chances)
+    if which == "mismatches":
+        return tested.take(mismatches(tested)[0])
+    changed = (abs(chances["candidate"] - chances["baseline"]) > 1e-12).any(axis=1)
+    return tested.take(changed) if which == "changed" and changed.any() else tested

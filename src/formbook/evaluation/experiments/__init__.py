@@ -1,0 +1,1 @@
+"""Experiments: a spec that is fixed beforehand, its gates, and what a verdict leaves behind."""
