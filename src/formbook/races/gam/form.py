@@ -66,8 +66,15 @@ class Form:
         return {OVERALL: overall} | {n: self._share(k, race, overall) for n, k in kinds.items()}
 
     def recent(self, race: Race) -> tuple[Floats, Floats]:
-        """The points and age in days of the latest races, as (athlete, race). NaN if fewer."""
+        """The points and age in days of the latest races, as (athlete, race). NaN if fewer.
+
+        If nobody listed has raced the discipline, races of any discipline stand in.
+        """
         known = self.records.points.get(race.discipline, {})
+        if known.keys().isdisjoint(race.athletes):
+            tables = self.records.points.values()
+            every = ((n, [r for table in tables for r in table.get(n, ())]) for n in race.athletes)
+            known = {name: sorted(races, reverse=True)[: self.depth] for name, races in every}
         table = np.full((len(race.athletes), self.depth, 2), np.nan)
         for row, name in zip(table, race.athletes, strict=True):
             if results := known.get(name):

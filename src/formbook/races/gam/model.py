@@ -28,7 +28,7 @@ _RECENCY = np.array([5.0, 4, 3, 2, 1])
 class GamSettings(Settings):
     least_share: Annotated[float, Field(ge=0, le=0.95)] = 0.75  # of the best rating, to train on
     significance: Annotated[float, Field(ge=0, le=1)] = 0.05
-    shrinkage: Annotated[float, Field(ge=0, le=1e6)] = 0.0  # races, in the corrections
+    shrinkage: Annotated[float, Field(ge=0, le=1e6)] = 100.0  # races, in the corrections
     odds: bool = True  # whether the normalisation first scales odds, or chances
 
 

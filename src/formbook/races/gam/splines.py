@@ -27,7 +27,7 @@ class Additive(NamedTuple):
     scale: float = 1.0  # the residual variance of a Gaussian model
 
     def linear(self, inputs: Inputs) -> Floats:
-        total = np.full(len(next(iter(inputs.values()))), self.intercept)
+        total = np.full(len(next(iter(inputs.values()))), self.intercept, np.float64)
         for name, (knots, values) in self.curves.items():
             total += basis(inputs[name], np.array(knots)) @ values
         return total

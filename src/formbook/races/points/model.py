@@ -35,9 +35,11 @@ class Evidence(NamedTuple):
     def outlook(self, s: PointsSettings) -> Outlook:
         missing = np.isnan(self.points)
         weights = np.exp(-s.decay * self.ages)
-        # With no race at all, the stand-ins weigh as if they were a year old.
-        weights[missing.all(axis=1), 0] = np.exp(-s.decay * 365)
-        weights = np.where(missing, s.fill * np.nanmedian(weights, axis=1)[:, None], weights)
+        # The races are in order of age. With none, the stand-ins weigh as if a year old.
+        races, rows = (~missing).sum(axis=1), np.arange(len(missing))
+        median = (weights[rows, (races - 1) // 2] + weights[rows, races // 2]) / 2
+        median = np.nan_to_num(median, nan=np.exp(-s.decay * 365))
+        weights = np.where(missing, s.fill * median[:, None], weights)
         points = np.where(missing, self.expected[:, None], self.points)
         mean = weighted_mean(points, weights)
         squares = np.square(points - mean[:, None]) + missing * max(self.variance, _LEAST_SD**2)
