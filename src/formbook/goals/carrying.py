@@ -19,23 +19,24 @@ def carry(
     `diagonal` then clears the clubs' covariances, and `budgeted` scales them so that their mean
     variance is that of R. `reset` leaves R alone.
     """
-    own = np.zeros_like(centres)
-    own[np.arange(len(clubs)), clubs] = 1
-    kept = persistence**2 * _variances(c, own - centres)
+    with_centres = _times(centres, c)
+    kept = persistence**2 * _variances(c[clubs] - with_centres, clubs, centres)
     if mode == "budgeted":
         scale = variance.mean() / (kept + variance).mean()
         persistence, variance = persistence * np.sqrt(scale), variance * scale
     elif mode != "full":
         persistence, variance = 0 * persistence, variance + kept * (mode == "diagonal")
-    rows = centres + persistence[:, None] * (own - centres)
-    product = _times(rows, c)
+    own = persistence[:, None]
+    product = own * c[clubs] + (1 - own) * with_centres
     c[clubs], c[:, clubs] = product, product.T
-    c[np.ix_(clubs, clubs)] = _times(rows, product.T) + np.diag(variance)
+    c[np.ix_(clubs, clubs)] = own * product.T[clubs] + (1 - own) * _times(centres, product.T)
+    c[clubs, clubs] += variance
 
 
 def widen(c: Floats, club: int, centre: Floats, factor: float) -> None:
     """Multiply the variance of a club's distance from the centre, leaving its covariances."""
-    c[club, club] += (factor - 1) * _variances(c, _distance(club, centre))[0]
+    row = _distance(club, centre)
+    c[club, club] += (factor - 1) * np.sum(row * _times(row, c))
 
 
 def observe(
@@ -58,10 +59,14 @@ def _distance(club: int, centre: Floats) -> Floats:
     return np.asarray((np.arange(len(centre)) == club) - centre[None])
 
 
-def _variances(c: Floats, rows: Floats) -> Floats:
-    return np.asarray(np.sum(_times(rows, c) * rows, axis=1))
+def _variances(with_distances: Floats, clubs: Integers, centres: Floats) -> Floats:
+    """The variances of the clubs' distances, from each one's covariance with every strength."""
+    own = with_distances[np.arange(len(clubs)), clubs]
+    return np.asarray(own - np.sum(with_distances * centres, axis=1))
 
 
 def _times(rows: Floats, matrix: Floats) -> Floats:
-    used = rows.any(axis=0)
-    return np.asarray(np.einsum("ij,jk->ik", rows[:, used], matrix[used]))
+    """`rows @ matrix`, where rows are sparse and most repeat another."""
+    distinct = {row.tobytes(): row for row in rows}
+    products = {key: np.einsum("j,jk", r[r != 0], matrix[r != 0]) for key, r in distinct.items()}
+    return np.array([products[row.tobytes()] for row in rows])

@@ -48,7 +48,7 @@ class Divisions(NamedTuple):
 
     @classmethod
     def empty(cls) -> Self:
-        return cls(*[np.zeros(0)] * 6, np.zeros((0, 0)), np.zeros((0, 0)))
+        return cls._make([np.zeros(0)] * 6 + [np.zeros((0, 0))] * 2)
 
     def widened(self, roll: Roll) -> "Divisions":
         """A copy with room for every name of the roll."""
@@ -78,8 +78,10 @@ class Divisions(NamedTuple):
             run = np.arange(*np.searchsorted(row, [start, stop]))
             first = run[opens[run]]
             self.turn(label[first], f.day[start])
-            sides = (column[first] for column in (team, opponent, label, named))
-            yield start, stop, Entries(f.day[start], *sides)
+            entries = Entries(
+                f.day[start], team[first], opponent[first], label[first], named[first]
+            )
+            yield start, stop, entries
             self.began[team[first]] = f.day[start]
             self.latest[team[run]], self.division[team[run]] = day[run], label[run]
             self.season[team[run]] = f.season[row[run]]

@@ -45,8 +45,8 @@ class Options:
 
     def tables(self) -> dict[str, Any]:
         """The `options` and `openings` of a parameter file."""
-        options = asdict(self) | {"evidence": list(self.evidence)}
-        openings = [_given(each) | {"date": str(each["date"])} for each in options.pop("openings")]
+        options = {key: getattr(self, key) for key in CHOICES} | {"evidence": list(self.evidence)}
+        openings = [_given(asdict(each)) | {"date": str(each.date)} for each in self.openings]
         return {"options": options} | ({"openings": openings} if openings else {})
 
 
