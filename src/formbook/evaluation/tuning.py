@@ -68,16 +68,18 @@ def tune(
     start: date | None = None,
     until: date | None = None,
     progress: Callable[[str], None] | None = None,
+    exact_weight: float = _EXACT_SCORE_WEIGHT,
 ) -> Tuned:
     """Fit `model`, a name, a parameter file or a model's settings, to the matches before `until`.
 
     Matches from `start` on are scored, by default the last twenty years of them. Earlier ones
-    only teach the ratings. `progress` is called with a line of text before each step.
+    only teach the ratings. `progress` is called with a line of text before each step. With an
+    `exact_weight` of 1 the loss is minus the log marginal likelihood of the scores.
     """
     history = matches.filter(PLAYED, pl.col("date") < (until or date.max)).sort("date")
     if start is None:
         start = history["date"][-1] - _WINDOW if history.height else date.min
-    trial = _Trial(history, history.filter(pl.col("date") >= start))
+    trial = _Trial(history, history.filter(pl.col("date") >= start), exact_weight)
     if trial.scored.height < MIN_MATCHES:
         raise FormbookError(
             f"Tuning needs at least {MIN_MATCHES} played matches between its dates, and found "
@@ -117,10 +119,11 @@ class _Trial:
 
     history: pl.DataFrame
     scored: pl.DataFrame
+    exact_weight: float
 
     @property
     def weights(self) -> Floats:
-        weights = np.repeat([1, _EXACT_SCORE_WEIGHT], self.scored.height)
+        weights = np.repeat([1, self.exact_weight], self.scored.height)
         return np.tile(weights / 2, 2) if self._has_evidence else weights
 
     @property
