@@ -66,7 +66,8 @@ class Calibrated:
 def calibrate(history: pl.DataFrame, model: Points, until: date | None = None) -> Calibrated:
     """From the later half of the races before `until`. A kind with too few keeps its settings."""
     history = history.filter(STARTED, pl.col("date") < (until or date.max))
-    settings, searches = {}, {}
+    settings: dict[str, float] = {}
+    searches = {}
     for kind, trials in _trials(history, model).items():
         if len(trials) >= MIN_RACES:
             grid = GRIDS[kind]

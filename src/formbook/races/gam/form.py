@@ -106,11 +106,11 @@ class Form:
         """Drop the athletes who have not raced alone since a day."""
         tables, day = self.records.points.values(), before.toordinal()
         active = {name for table in tables for name, races in table.items() if races[0][0] >= day}
-        for table in (*tables, *(elo.ratings for elo in self.records.elo.values())):
+        for table in tables:
             for name in table.keys() - active:
                 del table[name]
         for elo in self.records.elo.values():
-            elo.ratings = {name: round(rating, 1) for name, rating in elo.ratings.items()}
+            elo.ratings = {name: round(r, 1) for name, r in elo.ratings.items() if name in active}
             elo.raced = {name: True for name in elo.raced if name in active}
 
     def _rate(self, kinds: list[str], race: Race, places: Floats, weight: float) -> None:

@@ -122,7 +122,7 @@ def _mode(problem: _Problem, log_smoothing: Floats, coefficients: Floats) -> _Mo
     linear = design @ coefficients
     loss = problem.deviance(linear) + penalty @ coefficients**2
     for _ in range(_MAX_STEPS):
-        mean = logistic(linear) if binomial else linear
+        mean: Floats = logistic(linear) if binomial else linear
         weighted = design * np.sqrt(mean * (1 - mean))[:, None] if binomial else design
         information = weighted.T @ weighted + np.diag(penalty)
         root, inverse = np.linalg.cholesky(information), np.linalg.inv(information)
@@ -138,10 +138,10 @@ def _mode(problem: _Problem, log_smoothing: Floats, coefficients: Floats) -> _Mo
     else:
         raise FitFailure("the coefficients do not settle")
     free = len(outcome) - np.count_nonzero(penalty == 0)
-    loss = max(loss, 1e-12)
-    misfit = loss if binomial else free * np.log(loss)
+    deviance = max(float(loss), 1e-12)
+    misfit = deviance if binomial else free * np.log(deviance)
     volume = 2 * np.log(root.diagonal()).sum() - np.count_nonzero(penalties, 1) @ log_smoothing
-    scale = 1.0 if binomial else float(loss / free)
+    scale = 1.0 if binomial else float(deviance / free)
     return _Mode(log_smoothing, coefficients, mean, inverse, scale, (misfit + volume) / 2)
 
 

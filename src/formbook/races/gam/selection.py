@@ -27,7 +27,7 @@ def best_subset(inputs: Inputs, outcome: Floats, *, positive: bool = False) -> l
     names, rows = [name for name, x in inputs.items() if np.ptp(x) > 1e-9], len(outcome)
     if not names or np.ptp(outcome) == 0:
         return []
-    correlation = np.corrcoef([*(inputs[name] for name in names), outcome])
+    correlation = np.asarray(np.corrcoef([*(inputs[name] for name in names), outcome]))
     gram, target = correlation[:-1, :-1] + 1e-10 * np.eye(len(names)), correlation[-1, :-1]
     best = []
     for size in range(1, len(names) + 1):

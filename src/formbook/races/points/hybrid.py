@@ -27,7 +27,8 @@ class LegModel(NamedTuple):
     def learn(cls, lessons: Sequence[Lesson]) -> "LegModel":
         inputs, places = stacked(lessons)
         podium, win = (
-            chosen_fit(inputs, (places <= goal) * 1.0, _KNOTS, positive=True) for goal in (3, 1)
+            chosen_fit(inputs, np.where(places <= goal, 1.0, 0.0), _KNOTS, positive=True)
+            for goal in (3, 1)
         )
         return cls(win or podium or UNFITTED, podium or UNFITTED)
 
