@@ -159,3 +159,26 @@ def test_the_checker_names_each_mistake_and_no_other(kind, faults):
 def test_what_is_not_a_model_is_refused(choice, message):
     with pytest.raises(fb.FormbookError, match=message):
         fb.match("Team 05", "Team 00", RESULTS, model=choice)
+
+
+def test_a_forecast_that_is_not_finite_stops_a_backtest():
+    Path("nan.py").write_text(Path("averages.py").read_text().replace("(home, 1.4)", "(0, np.nan)"))
+    with pytest.raises(fb.FormbookError, match="averages gave NaN"):
+        fb.backtest(RESULTS, "2020-09-26", models="nan.py:Averages")
+
+
+def test_a_subclass_of_a_shipped_model_is_not_given_its_snapshot():
+    elo = create("elo")
+    with pytest.raises(fb.FormbookError, match="no shipped ratings"):
+        fb.match("Japan", "Iran", model=Peeking(elo.parameters, elo.scores))
+
+
+def test_offsets_start_from_the_snapshot_and_report_unknown_teams(caplog):
+    Path("squads.csv").write_text("team,squad\nJapan,3\nIR Iran,1\nJapn,2")
+    Path("m.toml").write_text(
+        'extends = "dynamic"\n[offsets.squad]\nfile = "squads.csv"\nknown_from = 2026-01-01'
+    )
+    plain, shifted = (fb.match("Japan", "Iran", model=m).rates.mean for m in ("dynamic", "m.toml"))
+    assert_allclose(shifted - plain, 0.05 * 6**0.5 * np.array([[1, -1]]))
+    assert "not in the results: Japn." in caplog.text
+    fb.backtest(RESULTS, "2020-09-26", models=["m.toml", "mixture.toml"], margin="shin")

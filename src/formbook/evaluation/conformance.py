@@ -13,9 +13,10 @@ import polars as pl
 
 from formbook.data.matches import as_fixtures
 from formbook.data.names import teams_of
+from formbook.errors import FormbookError
 from formbook.evaluation.canaries import walk_forward_canary
 from formbook.goals.model import Model
-from formbook.goals.own import lacking
+from formbook.goals.own import lacking, malformed
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.goals.walk import walk
 
@@ -66,6 +67,8 @@ def examine(candidate: Any, earlier: pl.DataFrame, later: pl.DataFrame) -> list[
 def _fault(check: Callable[[_Trial], str | None], trial: _Trial) -> str | None:
     try:
         return check(trial)
+    except FormbookError as error:
+        return str(error)
     except Exception as error:  # The user's code may raise anything.
         frames = extract_tb(error.__traceback__)
         own = [f for f in frames if "site-packages" not in f.filename] or frames
@@ -83,7 +86,7 @@ def _settings(t: _Trial) -> str | None:
 
 
 def _forecasts(t: _Trial) -> str | None:
-    return _malformed(t.model.rates(t.fixtures), t.later.height, "rates") or _malformed(
+    return malformed(t.model.rates(t.fixtures), t.later.height, "rates") or malformed(
         t.model.absorb(t.later)[1], t.later.height, "absorb"
     )
 
@@ -123,7 +126,7 @@ def _pieces(t: _Trial) -> str | None:
 
 def _debutants(t: _Trial) -> str | None:
     fixtures = t.fixtures.with_columns(home_team=pl.lit(_STRANGER))
-    return _malformed(t.model.rates(fixtures), fixtures.height, "For a new team, rates")
+    return malformed(t.model.rates(fixtures), fixtures.height, "For a new team, rates")
 
 
 def _neutral_ground(t: _Trial) -> str | None:
@@ -158,19 +161,6 @@ def _state(t: _Trial) -> str | None:
     return "A restored state gives other rates than the model that saved it."
 
 
-def _malformed(rates: Any, matches: int, what: str) -> str | None:
-    if not isinstance(rates, Rates):
-        return f"{what} gave a {type(rates).__name__}. Wrap log rates as Rates.certain(array)."
-    shapes, wanted = tuple(map(np.shape, rates)), ((matches, 2), (matches, 2, 2))
-    if shapes != wanted:
-        return f"{what} gave the shapes {shapes} for {matches} matches, and not {wanted}."
-    if not np.isfinite(rates.flat()).all():
-        return f"{what} gave NaN or infinity. A team with no goals needs a rate above 0."
-    if np.linalg.eigvalsh(rates.covariance).min() < -1e-9:
-        return f"{what} gave a covariance with a negative variance."
-    return None
-
-
 def _same(first: Any, second: Any) -> bool:
     pairs = zip(first, second, strict=True)
     return all(np.allclose(a, b, atol=1e-6, equal_nan=True) for a, b in pairs)
@@ -178,8 +168,8 @@ def _same(first: Any, second: Any) -> bool:
 
 _CHECKS = {
     "settings": _settings,
-    "unchanged": _unchanged,
     "forecasts": _forecasts,
+    "unchanged": _unchanged,
     "scale": _scale,
     "leakage": _leakage,
     "pieces": _pieces,

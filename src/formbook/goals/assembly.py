@@ -2,6 +2,7 @@
 
 import logging
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -32,12 +33,14 @@ def assemble(
     history: pl.DataFrame | None = None,
     *,
     kind: str | None = None,
+    teams: Collection[str] = (),
 ) -> Model:
     """A model that has absorbed nothing. `history` and `kind` are as for `registry.create`.
 
-    A dictionary stands for the contents of a model file.
+    A dictionary stands for the contents of a model file. Names in the files that it points to
+    are checked against the history's and any further `teams`.
     """
-    assembly = _Assembly(history, kind)
+    assembly = _Assembly(history, kind, teams)
     return assembly.inline(choice) if isinstance(choice, dict) else assembly.model(str(choice))
 
 
@@ -45,6 +48,7 @@ def assemble(
 class _Assembly:
     history: pl.DataFrame | None
     kind: str | None
+    teams: Collection[str]
     reading: tuple[Path, ...] = ()  # the files that led here
 
     def model(self, choice: str) -> Model:
@@ -154,7 +158,7 @@ class _Assembly:
     def _report_strangers(self, file: str, values: Timeline) -> None:
         if self.history is None:
             return
-        teams = pl.Series(sorted(teams_of(self.history)), dtype=pl.String)
+        teams = pl.Series(sorted({*self.teams, *teams_of(self.history)}), dtype=pl.String)
         listed = values.rows["team"]
         if strangers := sorted({*listed} - {*respelled(teams, listed)}):
             logging.getLogger("formbook").warning(

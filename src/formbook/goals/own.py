@@ -8,8 +8,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.model import Model
+from formbook.goals.scores import Rates
 
 MEMBERS = (
     *("name", "scores", "configuration"),
@@ -54,6 +57,20 @@ def require_model(candidate: Any, label: str) -> Model:
             "from formbook.goals.refitted, and run `formbook check-model`."
         )
     return candidate
+
+
+def malformed(rates: Any, matches: int, what: str) -> str | None:
+    """What is wrong with a forecast of so many matches, if anything."""
+    if not isinstance(rates, Rates):
+        return f"{what} gave a {type(rates).__name__}. Wrap log rates as Rates.certain(array)."
+    shapes, wanted = tuple(map(np.shape, rates)), ((matches, 2), (matches, 2, 2))
+    if shapes != wanted:
+        return f"{what} gave the shapes {shapes} for {matches} matches, and not {wanted}."
+    if not np.isfinite(rates.flat()).all():
+        return f"{what} gave NaN or infinity. A team with no goals needs a rate above 0."
+    if np.linalg.eigvalsh(rates.covariance).min(initial=0) < -1e-9:
+        return f"{what} gave a covariance with a negative variance."
+    return None
 
 
 def _run(path: Path) -> ModuleType:

@@ -11,9 +11,12 @@ from typing import Any
 import polars as pl
 
 from formbook.errors import FormbookError, did_you_mean
+from formbook.goals.additions.offsets import WithOffsets
+from formbook.goals.additions.styles import WithStyles
 from formbook.goals.bounds import bounds
 from formbook.goals.dynamic import Dynamic
 from formbook.goals.elo import Elo, EloParameters
+from formbook.goals.ensemble import Ensemble
 from formbook.goals.kinds import KINDS, kind_of
 from formbook.goals.model import Model
 from formbook.goals.options import CHOICES, EVIDENCE, OPENING_RANGES, Opening, Options
@@ -89,9 +92,13 @@ def configure(configuration: Mapping[str, Any]) -> Model:
 
 def with_options(model: Model, **options: Any) -> Model:
     """A blank model with some of its options changed, if it has options."""
-    configuration = model.configuration
-    if "options" not in configuration:
+    if isinstance(model, WithOffsets | WithStyles):
+        return replace(model, base=with_options(model.base, **options))
+    if isinstance(model, Ensemble):
+        return replace(model, members=tuple(with_options(m, **options) for m in model.members))
+    if type(model) is not Dynamic:
         return model
+    configuration = model.configuration
     return configure(configuration | {"options": configuration["options"] | options})
 
 
@@ -109,6 +116,11 @@ def to_toml(configuration: Mapping[str, Any], command: str) -> str:
 
 def _literal(key: str, value: Any) -> str:
     return str(value) if key in ("date", "first", "last") else json.dumps(value, ensure_ascii=False)
+
+
+def is_resumable(model: Model) -> bool:
+    """Whether a saved fit may stand in for the model, which is never so for a user's code."""
+    return model.name in MODELS and type(model) is _BUILDERS[model.name][0]
 
 
 def parameter_type(name: str) -> type:

@@ -1,6 +1,6 @@
 """A model fitted to a history, from the latest checkpoint or cached fit that still holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from datetime import date
 from os import PathLike
@@ -19,7 +19,7 @@ from formbook.goals.assembly import assemble
 from formbook.goals.ensemble import Ensemble, pooled
 from formbook.goals.model import Model, informed
 from formbook.goals.own import require_model
-from formbook.goals.registry import MODELS
+from formbook.goals.registry import is_resumable
 from formbook.goals.scores import Floats, Rates
 from formbook.goals.walk import walk
 from formbook.pools.history import History
@@ -73,7 +73,9 @@ class Fit:
 def fit(history: History, choice: ModelChoice, since: date = date.max) -> Fit:
     """`since` is the first day whose pre-match forecasts are wanted. Earlier ones may be NaN."""
     snapshot = shipped(history.pool)
-    model = blank(choice, history.matches, snapshot.kind if snapshot else history.kind)
+    model = blank(
+        choice, history.matches, snapshot.kind if snapshot else history.kind, history.names.known
+    )
     model = informed(model, history.pool, history.as_of)
     if isinstance(model, Ensemble):
         return _fit_ensemble(history, model, since)
@@ -112,12 +114,14 @@ def fit(history: History, choice: ModelChoice, since: date = date.max) -> Fit:
     )
 
 
-def blank(choice: ModelChoice, matches: pl.DataFrame, kind: str | None = None) -> Model:
+def blank(
+    choice: ModelChoice, matches: pl.DataFrame, kind: str | None = None, teams: Collection[str] = ()
+) -> Model:
     """The chosen model, before it has absorbed anything."""
     if not isinstance(choice, str | PathLike):
         return require_model(choice, f"The {type(choice).__name__} given as the model")
     name = choice if isinstance(choice, str) else Path(choice)
-    return assemble(name, matches.filter(PLAYED), kind=kind)
+    return assemble(name, matches.filter(PLAYED), kind=kind, teams=teams)
 
 
 def _fit_ensemble(history: History, model: Ensemble, since: date) -> Fit:
@@ -151,7 +155,7 @@ def _resume(
             cause = (
                 f"{place(row)} ({row['home_team']} v {row['away_team']}, {limit}) changes the past"
             )
-    if not snapshot.fitted(model):
+    if not (is_resumable(model) and snapshot.fitted(model)):
         limit, cause = date.min, "This model or its parameters must be fitted from the start"
     checkpoint = max((c for c in snapshot.checkpoints if c.cutoff <= limit), default=None)
     if checkpoint == final:
@@ -169,7 +173,7 @@ def _resume(
         snapshot.kind == "clubs" and as_of < snapshot.checkpoints[0].cutoff and rows.height
     )
     if not all_there_is and missing[recent].sum() > (1 - share) * recent.sum():
-        if model.name not in MODELS:
+        if not is_resumable(model):
             raise FormbookError(
                 f"The model {model.name} has no shipped ratings, so it needs the results of "
                 f"{history.pool} up to {until}: run `formbook update {history.pool}`, or pass the "
@@ -192,8 +196,7 @@ def _walk(
     model: Model, rows: pl.DataFrame, prints: Hashes, checkpoint: Checkpoint | None, since: date
 ) -> tuple[Model, Floats]:
     """Absorb the rows, from the longest run of whole days whose fit is in the cache."""
-    # Other models learn lazily, or are a user's code, whose changes no key would show.
-    if rows.height < _WORTH_CACHING or model.name not in MODELS:
+    if rows.height < _WORTH_CACHING or not is_resumable(model):
         model, rates = walk(model, rows, since)
         return model, rates.flat()
     # The cache holds forecasts by position, so a key covers the rows' order as well.

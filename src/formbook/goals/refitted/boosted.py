@@ -1,5 +1,6 @@
 """Two XGBoost Poisson regressors, one for each side's goals, that correct Elo's rates."""
 
+import logging
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -71,6 +72,11 @@ class Boosted(Refitted[Trees]):
         window = pl.col("date").max() - pl.col("date") < timedelta(p.window_years * YEAR)
         recent = results.filter(window)
         if recent.height < MIN_MATCHES:
+            if results is self.results and results.height:
+                logging.getLogger("formbook").warning(
+                    "boosted grows no trees on under %d results, so this is Elo's forecast.",
+                    MIN_MATCHES,
+                )
             return ()
         rows, scored = slice(results.height - recent.height, results.height), goals(recent)
         margins = self._past.rates[rows] + np.log(scored.exposure)[:, None]

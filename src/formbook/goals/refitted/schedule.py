@@ -14,9 +14,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from formbook.data.matches import SCHEMA, as_fixtures, conform
+from formbook.errors import FormbookError
 from formbook.goals.bounds import Within
 from formbook.goals.fixtures import Roll, appearances, canonical_order, encode, rating_table
 from formbook.goals.model import describe
+from formbook.goals.own import malformed
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 
 RefitDays = Annotated[float, Within(1, 3653)]
@@ -99,10 +101,10 @@ class Refitted(ABC, Generic[Fit]):
 
     def recall(self, fit: Fit, rows: slice) -> Rates:
         """Forecast some of the model's own results, by a fit to earlier ones."""
-        return self.forecast(fit, as_fixtures(self.results[rows]))
+        return self._checked(fit, self.results[rows])
 
     def rates(self, fixtures: pl.DataFrame) -> Rates:
-        return self.forecast(self.fitted, fixtures)
+        return self._checked(self.fitted, fixtures)
 
     def errors(self, teams: Sequence[str], on: date) -> Floats:
         return np.zeros((2 * len(teams), 0))
@@ -130,3 +132,9 @@ class Refitted(ABC, Generic[Fit]):
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> Self:
         return replace(self, results=from_bytes(state["results"]), scheduled=None)
+
+    def _checked(self, fit: Fit, matches: pl.DataFrame) -> Rates:
+        rates = self.forecast(fit, as_fixtures(matches))
+        if fault := malformed(rates, matches.height, f"The forecast of {self.name}"):
+            raise FormbookError(fault)
+        return rates
