@@ -97,7 +97,7 @@ class Boosted(Refitted[Trees]):
     def _past(self) -> _Past:
         own = EloParameters(*(getattr(self.parameters, key) for key in EloParameters._fields))
         elo, points, rates = Elo(own, self.scores).rate(self.results)
-        return _Past(elo, points, rates.mean, form(self.results, rates.expected_goals()))
+        return _Past(elo, points, rates.mean, form(self.results, points, rates.expected_goals()))
 
     @cached_property
     def _features(self) -> Floats:

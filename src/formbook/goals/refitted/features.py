@@ -86,20 +86,25 @@ def _dated(file: str, kind: Kind) -> pl.DataFrame:
     return records
 
 
-def form(results: pl.DataFrame, expected: Floats) -> pl.DataFrame:
-    """After each match, each side's running means of goals for and against, less those expected."""
+def form(results: pl.DataFrame, elo: Floats, expected: Floats) -> pl.DataFrame:
+    """After each match, each side's running means.
+
+    They are of its own Elo, its opponents', and its goals for and against less those expected.
+    """
     surprise = np.clip(results.select("home_score", "away_score").to_numpy() - expected, -4, 4)
     sides = pl.concat(
         results.select("date", team=f"{side}_team")
         .with_row_index()
-        .with_columns(scored=surprise[:, k], conceded=surprise[:, 1 - k])
+        .with_columns(
+            elo=elo[:, k], met=elo[:, 1 - k], scored=surprise[:, k], conceded=surprise[:, 1 - k]
+        )
         for k, side in enumerate(SIDES)
     )
-    goals = pl.col("scored", "conceded")
+    figures = pl.col("elo", "met", "scored", "conceded")
     return sides.sort("index").select(
         "team",
         "date",
-        *(goals.ewm_mean(half_life=n).over("team").name.suffix(f"_{n}") for n in _FORM_MATCHES),
+        *(figures.ewm_mean(half_life=n).over("team").name.suffix(f"_{n}") for n in _FORM_MATCHES),
         matches=pl.int_range(1, pl.len() + 1).over("team").clip(upper_bound=100),
     )
 
@@ -119,6 +124,7 @@ def features(
     def of_side(k: int, side: str) -> Floats:
         teams = fixtures[f"{side}_team"]
         own = latest_before(forms, teams, days).drop("team", "date")
+        own = own.with_columns(pl.col("^(elo|met)_.*$") - pl.Series(elo[:, k]))
         own = own.hstack(known.select(f"^{side}_.*$"))
         if inputs.rankings.rows.height:  # standardised, since FIFA has changed its scale
             own = own.with_columns(fifa=inputs.rankings.standard(teams, days))
