@@ -24,7 +24,17 @@ def skills(athletes, spread=1.0):
     return -spread * ndtri((np.arange(athletes) + 0.5) / athletes)
 
 
-def results(races=40, athletes=36, *, spread=1.0, out=0.08, disciplines=("Short", "Long"), sex="W", seed=0, first=0):
+def results(
+    races=40,
+    athletes=36,
+    *,
+    spread=1.0,
+    out=0.08,
+    disciplines=("Short", "Long"),
+    sex="W",
+    seed=0,
+    first=0,
+):
     """The plain layout. A performance is skill plus a standard normal."""
     random, rows = np.random.default_rng(seed), []
     for race in range(races):

@@ -99,7 +99,7 @@ def snapshot(
     history = assemble(read_races(files), sport, directory)
     attendance = Attendance().after(history)
     for day, roster in rosters.items():
-        entered = directory.link(read_entries(roster).with_columns(date=day))
+        entered = directory.link_entries(read_entries(roster).with_columns(date=day))
         attendance = attendance.seen(entered.join(attendance.careers, "athlete", "semi"))
     models = [create(name, sport) for name in MODELS]
     race_snapshot.write(out, history, directory, attendance, models)

@@ -48,6 +48,11 @@ class Athlete:
         )
 
 
+def _flag(latest: str | None, earlier: str | None) -> str | None:
+    """The latest nation, though a label such as "Neutral athletes" does not replace a code."""
+    return latest if latest and (len(latest) == 3 or len(earlier or "") != 3) else earlier
+
+
 def _preference(entry: tuple[Athlete, str, date]) -> tuple[bool, date]:
     _, spelling, last = entry
     return given_first(spelling) == spelling, last
@@ -86,6 +91,12 @@ class Directory:
             if fitting := [athlete for athlete in found if athlete.may_be(sex, athlete_id)]:
                 return [athlete for athlete in fitting if athlete.nation == nation] or fitting
         return []
+
+    def link_entries(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """As `link`, for a list of entries, whose ids count only where results have them too."""
+        known = pl.col("athlete_id").is_in(list(self._by_id))
+        twins = pl.len().over("athlete", "nation", "discipline") > 1
+        return self.link(rows.with_columns(pl.when(known | twins).then("athlete_id")))
 
     def link(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows with each athlete's name in the directory, and the source's as `spelled`."""
@@ -141,7 +152,7 @@ class Directory:
         if athlete is None:
             athlete = Athlete(self._unused(given_first(name), nation, sex))
             self.athletes[athlete.name] = athlete
-        athlete.sex, athlete.nation = athlete.sex or sex, nation or athlete.nation
+        athlete.sex, athlete.nation = athlete.sex or sex, _flag(nation, athlete.nation)
         self._learn(athlete, [name], [athlete_id] if athlete_id else [])
         self._spans[athlete, source].append((nation, first, last))
         return athlete

@@ -50,7 +50,7 @@ def link_entries(entries: pl.DataFrame, directory: Directory) -> pl.DataFrame:
                 f'{place(row)}: "{row["athlete"]}" could be any of {len(found)} athletes, of '
                 f"{' and '.join(nations)}. Say which in a nation column."
             )
-    return with_known_traits(directory.link(entries).with_columns(race_id=0), directory)
+    return with_known_traits(directory.link_entries(entries).with_columns(race_id=0), directory)
 
 
 def resolve(

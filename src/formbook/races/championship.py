@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal
 
+import polars as pl
 from pydantic import Field
 
 from formbook.competitions.format import Name, Section, read_toml
@@ -20,6 +21,7 @@ from formbook.errors import FormbookError
 FOLDER = CATALOG / "championships"
 MAX_EVENTS = 120
 
+_CODED = re.compile(r"\b[CFP]\b(?<!-.)|^Rel$")  # "10 F" is no title to show
 _WHOSE = {"M": "Men's ", "W": "Women's ", "Mixed": ""}
 
 
@@ -92,6 +94,8 @@ def find(competition: object, dates: DateOrder | None = None) -> Championship | 
 def _from_calendar(path: Path, dates: DateOrder | None) -> Championship:
     rows = read_calendar(path, dates).rename({"discipline": "event"})
     sport = recognise(dict(rows["event"].value_counts().rows()))
+    coded = (title for title in rows["event"] if _CODED.search(title))
+    rows = rows.with_columns(pl.col("event").replace({t: sport.discipline(t).name for t in coded}))
     keys = {
         "title": path.stem,
         "pool": sport.name if sport.disciplines else None,

@@ -59,6 +59,8 @@ def read_entries(source: Source, dates: DateOrder | None = None) -> pl.DataFrame
     layout = _layout(sheet.header)
     columns = {name: titles for name, titles in layout.columns.items() if name != "place"}
     sheet = relabelled(sheet, RaceLayout((), {**columns, "p_start": "p_start"}))
+    footer = sheet.text("athlete").str.contains(r"(?i)^(total|sum)\b").fill_null(False)
+    sheet = sheet.without(sheet.lines.filter(footer).to_list())
     rows = parsed(sheet, strict=True).with_columns(
         athlete_id=layout.issuer + ":" + pl.col("athlete_id"),
         team=pl.col("team").str.replace("#.*", ""),

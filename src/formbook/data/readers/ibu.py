@@ -6,7 +6,7 @@ from typing import Any
 from formbook.data.readers.race_cells import seconds
 from formbook.data.readers.sources import Record
 
-_SEXES = {"1": "M", "2": "W"}  # the sixth character of an athlete's id
+_SEXES = {"SM": "M", "SW": "W", "1": "M", "2": "W"}
 
 
 def race_records(document: Any) -> list[Record]:
@@ -31,7 +31,7 @@ def race_records(document: Any) -> list[Record]:
         if row.get("IsTeam"):
             continue
         record = {name: row.get(name) for name in ("IBUId", "Name", "Nat", "Bib", "Rank", "IRM")}
-        record |= {"Genre": _SEXES.get((row.get("IBUId") or "")[5:6]), **heading}
+        record |= {"Genre": _sex(race, row), **heading}
         record["TotalTime"] = time = _seconds(row.get("TotalTime"))
         if team := teams.get(row.get("Bib")):
             # A relay's times run from its start, so a leg is the difference of two.
@@ -44,6 +44,11 @@ def race_records(document: Any) -> list[Record]:
         # In a single mixed relay each athlete runs twice. The first leg stands for both.
         records.setdefault((row["Name"], row["Bib"]), record)
     return list(records.values())
+
+
+def _sex(race: Record, row: Record) -> str | None:
+    """By the race's category or, in a mixed one, by the sixth character of the athlete's id."""
+    return _SEXES.get(race.get("catId") or "") or _SEXES.get((row.get("IBUId") or "")[5:6])
 
 
 def _seconds(text: str | None) -> float | None:

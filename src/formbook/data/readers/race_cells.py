@@ -63,7 +63,12 @@ def seconds(text: str) -> float:
     if not (found := _CLOCK.fullmatch(text)):
         raise ValueError("is not a time. Write it like 1:23.45, or leave it empty.")
     hours, minutes, rest = (float(part.replace(",", ".")) for part in found.groups("0"))
-    return 3600 * hours + 60 * minutes + rest
+    return round(3600 * hours + 60 * minutes + rest, 4)
+
+
+def finish_time(text: str) -> float | None:
+    """None for a gap to the winner, and for a word such as `DNF` or `Lapped`."""
+    return None if text.startswith("+") or text[0].isalpha() else seconds(text)
 
 
 def metres(text: str) -> float:

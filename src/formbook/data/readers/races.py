@@ -38,7 +38,8 @@ PARSERS: Mapping[str, Callable[[str], Any]] = {
     **dict.fromkeys(("race", "athlete_id"), race_cells.label),
     **dict.fromkeys(("nation", "country"), nation_code),
     **dict.fromkeys(("elevation", "hill_size"), race_cells.metres),
-    **dict.fromkeys(("gap", "time", "course_time"), race_cells.seconds),
+    **dict.fromkeys(("time", "course_time"), race_cells.finish_time),
+    "gap": race_cells.seconds,
     "athlete": cells.proper_name,
     "sex": race_cells.sex,
     "leg": race_cells.leg,
@@ -185,12 +186,15 @@ def parsed(sheet: Sheet, *, strict: bool) -> pl.DataFrame:
             name,
             str if name == "athlete" and not strict else parser,
             SCHEMA[name],
-            lenient=name in ("time", "course_time", "status") or not (strict or name == "place"),
+            lenient=name == "status" or not (strict or name == "place"),
         )
         for name, parser in PARSERS.items()
         if name in sheet.header
     }
     table = conform(pl.DataFrame({**columns, "line": sheet.lines}))
+    for name in ("race", "discipline", "team"):  # a slip of the shift key must not split a race
+        key = pl.col(name).str.to_lowercase().str.strip_chars_end(".")
+        table = table.with_columns(pl.col(name).first().over(key))
     return table.with_columns(source=pl.lit(sheet.name), leg=pl.col("leg").replace(0, None))
 
 

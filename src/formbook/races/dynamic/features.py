@@ -25,6 +25,8 @@ HABITS = {
     "venue": Habit(("athlete", "venue"), "surprise", 1500, 3),
     "nation_form": Habit(("nation",), "surprise", 12, 10),
     "nation_venue": Habit(("nation", "venue"), "surprise", 1500, 20),
+    "nation": Habit(("nation",), "performance", 700, 10),
+    "nation_newcomers": Habit(("nation",), "early_surprise", 2000, 10),
     "volatility": Habit(("athlete",), "swing", 500, 8),
     "ski_speed": Habit(("athlete",), "ski_speed", 200, 2),
     "results": Habit(("athlete",), "result", 120, 1),
@@ -40,7 +42,8 @@ SHIFTS = {
     **dict.fromkeys(("starts", "starts_here", "results", "results_here", "career"), 1),
     **dict.fromkeys(("form", "streak", "traits", "venue", "nation_form", "nation_venue"), 3),
     **dict.fromkeys(("volatility", "ski_speed", "finishing_here"), 2),
-    **dict.fromkeys(("bib", "log_bib", "skill_by_bib"), 3),
+    **dict.fromkeys(("nation", "like_nation", "like_nation_newcomers"), 2),
+    **dict.fromkeys(("bib", "log_bib", "bib_past_15", "bib_past_30", "skill_by_bib"), 3),
     **dict.fromkeys(("head_start", "gap", "skill_by_head_start"), 6),
 }
 STRETCHES = {"one": 2, "skill": 0.5, "variance": 1, "volatility": 2, "pursuit": 3, "bibs": 1}
@@ -55,13 +58,15 @@ def memories() -> dict[str, Memory]:
     return {name: Memory(habit.days) for name, habit in HABITS.items()}
 
 
-def lessons(rows: Rows, surprise: Floats, complete: Floats) -> dict[str, Floats]:
+def lessons(rows: Rows, before: Estimates, surprise: Floats, complete: Floats) -> dict[str, Floats]:
     """The values that habits are means of. `complete` marks races that list their non-finishers."""
     finishes = rows.finishes
     ranked = finishes.outcome == RANKED
     surprise = np.where(ranked, surprise, np.nan)
     return {
         "surprise": surprise,
+        "performance": surprise + rows.centred(before.parts.sum(axis=1)),
+        "early_surprise": np.where(before.variance > 0.5, surprise, np.nan),
         "swing": np.abs(surprise) - 0.8,
         "ski_speed": finishes.course_time - finishes.time,
         "result": np.log((rows.size + 1) / finishes.rank) - 1,
@@ -85,6 +90,9 @@ def features(
     skill = rows.centred(before.parts.sum(axis=1))
     standing = np.log(rows.standing(skill))
     bibs, pursuit = ~np.isnan(rows.bib), ~np.isnan(rows.head_start)
+    doubt, here = np.minimum(before.variance, 1), counts["results_here"]
+    # Starts are set against the field's most, so a discipline's old data still shows who races it.
+    most = np.maximum.reduceat(here, rows.bounds[:-1])[rows.race]
     found |= {
         "one": np.ones(len(skill)),
         "skill": skill,
@@ -99,10 +107,13 @@ def features(
         "young": np.exp(-before.career / 1000),
         "at_home": rows.at_home,
         "starts": np.log1p(counts["results"]),
-        "starts_here": rows.centred(np.log1p(counts["results_here"])),
+        "starts_here": rows.centred(np.log1p(8 * here / (most + 0.3))),
+        "like_nation": (found["nation"] - skill) * doubt * (rows.key("nation") != 0),
+        "like_nation_newcomers": found["nation_newcomers"] * doubt,
         "bibs": bibs,
         "bib": 2 * rows.bib / rows.size,
         "log_bib": np.log(rows.bib / 30),
+        "bib_past_15": rows.bib > 15,
         "bib_past_30": rows.bib > 30,
         "skill_by_bib": skill * bibs,
         "pursuit": pursuit,

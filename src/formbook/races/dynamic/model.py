@@ -78,7 +78,7 @@ class Dynamic:
             self._skills, starts, rows.finishes, self._table, self.parameters, before
         )
         complete = 1 - rows.numbers(pl.col("finishers_only"))
-        lessons = features.lessons(rows, surprise, complete)
+        lessons = features.lessons(rows, before, surprise, complete)
         evidence, finishing = features.features(rows, before, self._memories, lessons)
         ranked, losses = rows.finishes.outcome == RANKED, np.zeros(len(athletes))
         placing = Placing(self._table)

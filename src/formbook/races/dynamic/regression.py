@@ -9,7 +9,7 @@ from formbook.races.model import Floats
 
 _PLACES = np.array([1.0, 3, 5, 10, 20, 30])
 _REDUNDANCY = 2.5  # an athlete's outcomes at those places overlap, and are not six observations
-_MEMORY = 0.998  # of the evidence, from one race to the next
+_MEMORY = 0.996  # of the evidence, from one race to the next
 _LONGEST_STEP = 0.5
 
 

@@ -1,0 +1,104 @@
+"""Time and score the race engine: python benchmarks/bench_races.py [speed|seasons|olympics]...
+
+Scores need the winter results in ../shared/data/winter. Settings were tuned on earlier seasons.
+"""
+
+import logging
+import os
+import resource
+import sys
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from timing import bare_import, best, command, report
+
+import formbook as fb
+from formbook.evaluation.race_backtest import RaceBacktest
+from formbook.races.model import THRESHOLDS, Outlook, Shape
+from formbook.races.simulation import simulate
+from formbook.streams import Stream
+
+WINTER = Path(__file__).parents[2] / "shared" / "data" / "winter"
+SPORTS = ("alpine", "biathlon", "cross_country", "nordic_combined", "ski_jumping")
+SIMS, FIELD = 50_000, 100
+
+
+def results(sport):
+    others = ("calendar", "elevation", "roster")
+    return sorted(path for path in (WINTER / sport).iterdir() if not path.name.startswith(others))
+
+
+def speed(folder):
+    mean, ones = np.linspace(-2, 2, FIELD), np.ones(FIELD)
+    outlook = Outlook(mean, ones, 0.95 * ones, 0 * ones, Shape(0.15, 0.02))
+    generator, seeds = np.random.default_rng(0), count()
+    ours = best(lambda: simulate(outlook, ones, Stream("bench"), SIMS), 9)
+    for sort in (np.argsort, np.sort):
+        bare = best(lambda: sort(generator.standard_normal((SIMS, FIELD)), axis=1), 9)  # noqa: B023
+        label = f"100 athletes, {SIMS / ours:,.0f} a second"
+        report(label, bare / ours, f"x {sort.__name__}", "at least 3")
+    for name in ("alpine-worlds-2027", "biathlon-worlds-2027", "nordic-worlds-2027"):
+        warm = best(lambda: command("forecast", name, "--seed", next(seeds)), 2)  # noqa: B023
+        report(f"{name}, {warm:.1f} s", warm / best(bare_import, 2), "x bare import", "at most 5")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    report("Peak memory", peak, "MB", "at most 1,000")
+
+
+def seasons(folder):
+    tests = [fb.backtest(results(s), "2022-07-01", models=["gam", "dynamic"]) for s in SPORTS]
+    starters = [
+        test.starters.with_columns(pl.col("race_id") + 10**5 * i) for i, test in enumerate(tests)
+    ]
+    chances = {m: np.concatenate([test.chances[m] for test in tests]) for m in ("gam", "dynamic")}
+    pooled = RaceBacktest(pl.concat(starters), chances, {})
+    for name, test in zip([*SPORTS, "pooled"], [*tests, pooled], strict=True):
+        (gam, ours), gap = test.summary()["brier"], test.comparisons().row(0, named=True)
+        print(
+            f"{name:<16} {test.starters['race_id'].n_unique():>4} races  gam {gam:.4f}  "
+            f"dynamic {ours:.4f}  {gap['relative']:+.1%} "
+            f"({gap['low'] / gam:+.1%} to {gap['high'] / gam:+.1%})"
+        )
+    for _, number, forecast, observed in pooled.calibration().filter(model="dynamic").rows():
+        print(f"{number:>7,} forecasts of {forecast:6.1%} came true {observed:6.1%}")
+
+
+def olympics(folder):
+    """From squads, not start lists, and from results before the Games, as the published were."""
+    published = pl.read_csv(WINTER / "published" / "olympics_2026_individual.csv")
+    rows = []
+    for (sport,), listed in published.group_by("Sport", maintain_order=True):
+        roster = listed.select("Sex", "Skier", "Nation", "ID").unique(maintain_order=True)
+        races = listed.select(date="RaceDate", sex="Sex", event="Race").unique().sort(pl.all())
+        calendar = folder / "calendar.csv"
+        pursuits = races.filter(event="Pursuit")
+        sprints = pursuits.with_columns(date=pl.lit("2026-02-13"), event=pl.lit("Sprint"))
+        pl.concat([races, sprints]).write_csv(calendar)
+        games = fb.forecast(calendar, results(sport), pool=sport, roster=roster, as_of="2026-02-06")
+        for (day, sex), race in listed.group_by("RaceDate", "Sex"):
+            whose = "Men" if sex == "M" else "Women"
+            event = next(
+                e for e in games.events if str(e.date) == day and e.title.startswith(whose)
+            )
+            ours = event.entrants.select(*THRESHOLDS, Skier="athlete")
+            rows.append(race.join(ours, "Skier", "left"))
+    table = pl.concat(rows)
+    theirs = table.select("Win", "Podium", "Top5", "Top10", "Top30").to_numpy() / 100
+    ours = table.select(*THRESHOLDS).fill_null(0).to_numpy()
+    race = pl.struct("Sport", "Sex", "Race").rank("dense").cast(pl.Int32)
+    test = RaceBacktest(
+        table.select(place="Place", race_id=race), {"published": theirs, "dynamic": ours}, {}
+    )
+    for row in (*test.summary().rows(), *test.comparisons().rows()):
+        print(*(f"{cell:.4f}" if isinstance(cell, float) else cell for cell in row))
+
+
+if __name__ == "__main__":
+    logging.disable()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["FORMBOOK_HOME"] = home
+        for part in (speed, seasons, olympics):
+            if part.__name__ in (sys.argv[1:] or [part.__name__]):
+                part(Path(home))

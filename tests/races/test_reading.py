@@ -1,0 +1,149 @@
+import gzip
+import json
+import threading
+from datetime import date
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import polars as pl
+import pytest
+from races.seasons import linked, name, results, typed
+
+import formbook as fb
+from formbook.data.readers.races import read_races
+
+HEAD = "date,race,discipline,athlete,place,status,nation\n"
+
+
+def ibu(race="R1"):
+    row = {"IsTeam": False, "Nat": "NOR", "IRM": None}
+    heading = {"StartTime": "2025-12-14T10:00:00Z", "ShortDescription": "Women 10 km Pursuit"}
+    return {
+        "RaceId": race,
+        "Competition": heading | {"DisciplineId": "PU", "catId": "SW"},
+        "Results": [
+            row | {"IBUId": "A", "Name": "LIND Ada", "Rank": "1", "Bib": "2", "StartInfo": "1:05"},
+            row | {"IBUId": "B", "Name": "MOE Bea", "IRM": "LAP", "Bib": "1", "StartInfo": "0:00"},
+        ],
+    }
+
+
+def test_ties_and_statuses(tmp_path):
+    rows = [
+        "Ada Lind,1,",
+        "Bea Moe,=1,",
+        "Cia Ros,DNF,",
+        "Dea Ull,,dns",
+        "Eva Vik,3,DSQ",
+        "Fia Ek,,LAP",
+    ]
+    text = HEAD + "\n".join(f"2026-01-03,A,Short,{row},NOR" for row in rows)
+    (table,) = read_races(typed(tmp_path, text))
+    assert table["place"].to_list() == [1, 1, None, None, None, None]
+    assert table["status"].to_list() == ["finished", "finished", "dnf", "dns", "dsq", "lapped"]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("LIND Ada,2,,NOR", r"typed.csv, row 3: .*listed twice"),
+        ("Bea Moe,second,,NOR", r'row 3: place "second" is not a place'),
+        ("Bea Moe,,gone,NOR", r'row 3: status "gone"'),
+        (",2,,NOR", "row 3: there is no athlete"),
+    ],
+)
+def test_a_typed_fault_is_named(tmp_path, row, message):
+    text = f"{HEAD}2026-01-03,A,Short,Ada Lind,1,,NOR\n2026-01-03,A,Short,{row}"
+    with pytest.raises(fb.FormbookError, match=message):
+        linked(typed(tmp_path, text))
+
+
+def test_a_typed_team_must_be_whole(tmp_path):
+    rows = [f"2026-01-03,Single mixed relay,{who}" for who in ("A B,1,X", "C D,1,X", "E F,2,Y")]
+    with pytest.raises(fb.FormbookError, match=r'row 4: the team "Y" has 1 of 2'):
+        linked(typed(tmp_path, "\n".join(["date,discipline,athlete,place,team", *rows])))
+
+
+def test_a_slip_of_case_does_not_split_a_race(tmp_path):
+    text = f"{HEAD}2026-01-03,Alta,Short,Ada Lind,1,,NOR\n2026-01-03,ALTA,short,Bea Moe,2,,SWE"
+    assert linked(typed(tmp_path, text))["race_id"].to_list() == [0, 0]
+
+
+def test_namesakes_stay_apart(tmp_path):
+    text = f"{HEAD}2026-01-03,A,Short,Ada Lind,1,,NOR\n2026-01-03,A,Short,Ada Lind,2,,Sweden"
+    assert linked(typed(tmp_path, text))["athlete"].to_list() == ["Ada Lind", "Ada Lind (SWE)"]
+
+
+def test_a_race_in_two_sources_counts_once_and_a_double_header_twice():
+    ours = results(3).with_columns(pl.col("athlete").replace(name(0), "Åse Bø"))
+    theirs = ours.drop_nulls("place").with_columns(
+        pl.col("athlete").replace({"Åse Bø": "BOE Aase", name(1): "Racer Married"}),
+        race=pl.lit("X"),
+    )
+    history = linked(ours, theirs)
+    assert (history.height, history["athlete"].n_unique()) == (ours.height, 36)
+    assert "Racer Married" not in history["spelled"]
+    assert linked(ours, results(3, seed=1))["race_id"].n_unique() == 6
+
+
+def test_a_saved_fis_page_takes_its_date_from_its_name(tmp_path):
+    def row(kind, *cells):
+        return f'<div class="{kind}"><div>{"".join(f"<div>{c}</div>" for c in cells)}</div></div>'
+
+    html = (
+        "<title>FIS | World Cup Results - Alta (NOR) 2025/2026</title>"
+        + row("thead", "Rank", "Bib", "Athlete", "Nation", "Time")
+        + row("table-row", 1, 7, "LIND Ada", "NOR", '<span class="blue">1:02.5</span>')
+        + row("thead thead_slave", "Did not finish 1st run")
+        + row("table-row", "", 3, "MOE Bea", "SWE", "")
+    )
+    (tmp_path / "2026-01-03 Women's Slalom.html.gz").write_bytes(gzip.compress(html.encode()))
+    (table,) = read_races(tmp_path)
+    assert table.select("date", "category", "venue").row(0) == (date(2026, 1, 3), "W", "Alta")
+    assert table.select("bib", "status", "time").rows() == [(7, "finished", 62.5), (3, "dnf", None)]
+    with pytest.raises(fb.FormbookError, match="date is not stated"):
+        read_races(typed(tmp_path, html, "page.html"))
+
+
+def test_the_store_keeps_both_clocks():
+    rows = results(8)
+    fb.add(rows.filter(pl.col("race") != "Round 8"), pool="orienteering")
+    assert fb.add(rows, pool="orienteering").tallies[0].new == 36
+    assert fb.ratings("orienteering").provenance.results == 8 * 36
+    assert fb.ratings("orienteering", as_of="2024-06-01").provenance.results == 7 * 36
+    with pytest.raises(fb.FormbookError, match="in the future"):
+        fb.add(rows.head(5).with_columns(date=date(2150, 1, 1)), pool="orienteering")
+
+
+def test_update_fetches_official_results_once():
+    asked = []
+    meeting = {"EventId": "E1", "StartDate": "2025-12-10", "EndDate": "2025-12-14"}
+    races = [{"RaceId": f"R{n}", "StartTime": "2025-12-14", "StatusId": n} for n in (1, 11)]
+    replies = {"/Events?SeasonId=2526&Level=1": [meeting], "/Competitions?EventId=E1": races}
+    replies["/Results?RaceId=R11"] = ibu()
+
+    class Service(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(403 if self.path.startswith("/locked") else 200)
+            self.end_headers()
+            self.wfile.write(json.dumps(replies.get(self.path, [])).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Service) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        try:
+            receipts = [fb.update("biathlon", base_url=url) for _ in range(2)]
+            with pytest.raises(fb.FormbookError, match=r"403.*Nothing was stored"):
+                fb.update("biathlon", base_url=f"{url}/locked")
+        finally:
+            server.shutdown()
+    assert [len(receipt.tallies) for receipt in receipts] == [1, 0]
+    assert [path for path in asked if "Results" in path] == ["/Results?RaceId=R11"]
+    stored = fb.stored("biathlon").rows.select("athlete", "gap", "status").rows()
+    assert stored == [("LIND Ada", 65, "finished"), ("MOE Bea", 0, "lapped")]
+
+
+def test_real_sources_are_joined_without_tour_standings(shared):
+    history = linked(*sorted((shared / "data/winter/ski_jumping").glob("results*")))
+    assert not history["race"].is_in(["5247", "5441", "6942"]).any()
+    assert 752 - 9 < history["race_id"].n_unique() < 850  # of 1,195 in the two files
