@@ -47,6 +47,9 @@ def walked(matches, tables, start, stem, **only):
     tested = walk_forward(matches, {name: models[name] for name in FAST}, start, **only)
     chances = dict(tested.chances)
     for name in SLOW:
+        if name == "ensemble":  # the plain mean of two that are already made
+            chances[name] = (chances["dixon-coles"] + chances["hierarchical"]) / 2
+            continue
         digest = cache.digest(models[name].configuration, start, tested.matches.height)[:8]
         file = stem.with_name(f"{stem.name}-{name}-{digest}.csv")
         rows = kept(
@@ -106,7 +109,7 @@ def clubs(folder, keep):
     results = gather(sorted(folder.glob("*/*.csv")), pool=None)
     results = results.filter(HAS_RESULT, pl.col("date") <= CLUBS_END)
     tables = {name: {"extends": name} for name in (*FAST, *SLOW)}
-    tested = walked(results, tables, date(2016, 7, 1), keep / "clubs", tournaments=TOP_FLIGHTS)
+    tested = walked(results, tables, date(2017, 7, 1), keep / "clubs", tournaments=TOP_FLIGHTS)
     library = kept(
         keep / "clubs-penaltyblog.csv",
         lambda: pl.concat(
@@ -117,7 +120,7 @@ def clubs(folder, keep):
     others = {"penaltyblog": library, "closing odds": rivals.as_chances(tested.matches, MARGIN)}
     early = tested.where(pl.col("date") < CLUBS_TESTED)
     return {
-        "Clubs 2016-19": (tested.take(early), others),
+        "Clubs 2017-19": (tested.take(early), others),
         "Clubs 2019-26": (tested.take(~early), others),
     }
 

@@ -50,19 +50,27 @@ def paired(gate: Paired, tested: Backtest) -> Finding:
 
 
 def content(gate: Content, grid: StyleGrid, sigma: float) -> Finding:
-    """The production fit must have learned something: enough matches, and offsets off zero."""
+    """The production fit must have learned something: enough matches, and offsets off zero.
+
+    Given enough matches, noise alone moves many cells. So Pearson's test must also find the goals
+    further from the baseline's than chance would put them.
+    """
+    from scipy.special import chdtrc
+
+    p = float(chdtrc(len(z), z @ z)) if len(z := grid.surprises) else 1.0
     cells = int((np.abs(grid.offsets) > sigma / 2).any(axis=-1).sum())
     passed = (
         grid.matches >= gate.min_matches
         and grid.shrinkage < gate.max_shrinkage
         and cells >= gate.min_cells
+        and p <= gate.max_p
     )
     evidence = (
         f"{grid.matches:,} matches (at least {gate.min_matches:,}), shrinkage "
         f"{grid.shrinkage:.3f} (under {gate.max_shrinkage:g}), {cells} cells beyond {sigma / 2:g} "
-        f"(at least {gate.min_cells})"
+        f"(at least {gate.min_cells}), p {p:.3f} (at most {gate.max_p:g})"
     )
-    figures = {"matches": grid.matches, "shrinkage": grid.shrinkage, "cells": cells}
+    figures = {"matches": grid.matches, "shrinkage": grid.shrinkage, "cells": cells, "p": p}
     return Finding("content", passed, evidence, {**figures})
 
 

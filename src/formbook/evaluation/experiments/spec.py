@@ -58,6 +58,7 @@ class Content(Table):
     min_matches: Annotated[int, Field(ge=1)] = 800
     max_shrinkage: Annotated[float, Field(gt=0, le=1)] = 0.95
     min_cells: Annotated[int, Field(ge=1)] = 10
+    max_p: Annotated[float, Field(gt=0, le=1)] = 0.05
 
 
 class OffSwitch(Table):

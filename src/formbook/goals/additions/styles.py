@@ -39,6 +39,7 @@ class StyleGrid:
     offsets: Floats  # (styles, styles, 2): on the home and the away log rate
     counts: Floats  # (styles, styles); a match on neutral ground is half each way round
     shrinkage: float  # the prior's mean share of an offset's precision; 1 is nothing learned
+    surprises: Floats  # (goals - expected) / sqrt(expected), for each offset that has matches
 
     @classmethod
     def fit(cls, record: pl.DataFrame, labels: Labels, settings: StyleSettings) -> "StyleGrid":
@@ -69,7 +70,8 @@ class StyleGrid:
             offsets += np.minimum((scored - fitted - prior * offsets) / (fitted + prior), 1)
         shrinkage = float(np.mean(prior / (fitted + prior))) if styles else 1.0
         counts = total(np.ones((record.height, 2)))[..., 0]
-        return cls(table, labels.origin, styles, offsets, counts, shrinkage)
+        surprises = (scored - expected)[expected > 0] / np.sqrt(expected[expected > 0])
+        return cls(table, labels.origin, styles, offsets, counts, shrinkage, surprises)
 
     @property
     def matches(self) -> int:
