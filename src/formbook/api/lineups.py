@@ -118,6 +118,11 @@ def lineup(
     for name, raced_by in dict.fromkeys((leg["discipline"][0], leg["sex"][0]) for leg in legs):
         if old := found.old_data(name, raced_by):
             notes.append(f"{name} ({old}) has old data, so its legs are less certain.")
+    if line_ups[1]["p_win"][0] < line_ups[0]["p_win"][0] - 0.01:
+        notes.append(
+            "The line-up for the win is best leg by leg, but as a whole team the one for the "
+            "podium wins more often."
+        )
     if roster is None and squad is None:
         notes.append("The squad is those active in the latest season. Give your own with --squad.")
     return Selection(

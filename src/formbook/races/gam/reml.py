@@ -122,7 +122,7 @@ def _mode(problem: _Problem, log_smoothing: Floats, coefficients: Floats) -> _Mo
     linear = design @ coefficients
     loss = problem.deviance(linear) + penalty @ coefficients**2
     for _ in range(_MAX_STEPS):
-        mean: Floats = logistic(linear) if binomial else linear
+        mean = logistic(linear) if binomial else linear
         weighted = design * np.sqrt(mean * (1 - mean))[:, None] if binomial else design
         information = weighted.T @ weighted + np.diag(penalty)
         root, inverse = np.linalg.cholesky(information), np.linalg.inv(information)
@@ -142,7 +142,14 @@ def _mode(problem: _Problem, log_smoothing: Floats, coefficients: Floats) -> _Mo
     misfit = deviance if binomial else free * np.log(deviance)
     volume = 2 * np.log(root.diagonal()).sum() - np.count_nonzero(penalties, 1) @ log_smoothing
     scale = 1.0 if binomial else float(deviance / free)
-    return _Mode(log_smoothing, coefficients, mean, inverse, scale, (misfit + volume) / 2)
+    return _Mode(
+        log_smoothing,
+        coefficients,
+        mean,
+        np.asarray(inverse, np.float64),
+        scale,
+        (misfit + volume) / 2,
+    )
 
 
 def _derivatives(problem: _Problem, mode: _Mode) -> tuple[Floats, Floats]:
