@@ -142,7 +142,7 @@ def _register(plan: Spec, digest: str, record: Path) -> list[str]:
         entry = {"event": "registered", "experiment": plan.name, "spec": digest}
         journal.append(record, entry | plan.to_dict())
     if others := len(versions - {digest}):
-        return [f"The log holds {others} other version(s) of this spec. Weigh the verdict by that."]
+        return [f"Other versions of this spec in the log: {others}. Weigh the verdict by that."]
     return []
 
 
@@ -152,5 +152,5 @@ def _judged(walked: Backtest, which: str) -> Backtest:
     tested = replace(walked, chances=chances)
     if which == "mismatches":
         return tested.take(mismatches(tested)[0])
-    changed = (abs(chances["candidate"] - chances["baseline"]) > 1e-12).any(axis=1)
+    changed = abs(chances["candidate"] - chances["baseline"]).max(axis=1) > 1e-12
     return tested.take(changed) if which == "changed" and changed.any() else tested

@@ -148,7 +148,7 @@ def scorecard(
     made = pl.when(pl.col("recorded_at").is_null()).then(pl.lit(RECONSTRUCTED))
     played = played.drop(CHANCES).with_columns(made=made.otherwise(pl.lit(AT_THE_TIME)))
 
-    known = ~np.isnan(np.hstack([*chances.values()])).any(axis=1)
+    known = ~np.isnan(np.hstack([*chances.values()]).sum(axis=1))
     mend = f"Run `formbook update {listed.history.pool}`, or pass the history with --results."
     if not known.any():
         raise FormbookError(f"The shipped ratings keep no forecasts of {listed.title}. {mend}")
@@ -170,7 +170,7 @@ def _reconstructed(listed: FixtureList, fitted: Fit) -> Floats:
         Component(weight, member.forecasts.take(rows), member.model.scores)
         for weight, (_, member) in zip(weights, fitted.components, strict=True)
     ]
-    known = ~np.isnan([part.rates.mean[:, 0] for part in parts]).any(axis=0)
+    known = ~np.isnan(np.sum([part.rates.mean[:, 0] for part in parts], axis=0))
     chances = np.full((len(rows), 3), np.nan)
     chances[known] = mixed_outcomes([part.take(known) for part in parts])
     return chances

@@ -49,9 +49,10 @@ def tails(tested: Backtest) -> pl.DataFrame:
             chances[:, batch] += np.einsum("eij,nij->en", cells, grids)
         for (name, event), p in zip(EVENTS.items(), chances, strict=True):
             seen = int(np.where(at_home, event(home, away), event(away, home)).sum())
-            expected, margin = max(p.sum(), _LEAST_CHANCE), Z * np.sqrt(p @ np.abs(1 - p))
-            ratios = np.maximum([seen, seen - margin, seen + margin], 0) / expected
-            rows.append((model, name, len(home), float(expected), seen, *ratios.tolist()))
+            expected = max(float(p.sum()), _LEAST_CHANCE)
+            margin = Z * float(p @ np.abs(1 - p)) ** 0.5  # the count's spread if the model is right
+            ratios = (max(count, 0) / expected for count in (seen, seen - margin, seen + margin))
+            rows.append((model, name, len(home), expected, seen, *ratios))
     names = ["model", "favourite", "matches", "expected", "observed", "ratio", "low", "high"]
     return pl.DataFrame(rows, schema=names, orient="row")
 

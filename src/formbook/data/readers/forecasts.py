@@ -3,7 +3,6 @@
 import logging
 from pathlib import PurePath
 
-import numpy as np
 import polars as pl
 
 from formbook.data.readers import cells
@@ -17,7 +16,7 @@ CHANCES = ("p_home", "p_draw", "p_away")
 ODDS = ("home_odds", "draw_odds", "away_odds")
 
 _FIXTURE = ("date", "home_team", "away_team")
-_LAYOUTS = {
+_LAYOUTS: dict[tuple[str, ...], tuple[str, ...]] = {
     CHANCES: CHANCES,
     ("p_home_win", "p_draw", "p_away_win"): CHANCES,
     ("prob1", "probtie", "prob2"): CHANCES,
@@ -56,7 +55,7 @@ def read_forecasts(source: Source, dates: DateOrder | None = None) -> pl.DataFra
         table = table.with_columns(pl.col(CHANCES) / total)
     sheet.refuse_faults()
     table = table.filter(given)
-    if names == CHANCES and (ties := int(np.sum(table["p_draw"].to_numpy() == 0))):
+    if names == CHANCES and (ties := table.filter(p_draw=0).height):
         message = "%s: left out %d rows with no chance of a draw, as chances to go through."
         logging.getLogger("formbook").warning(message, sheet.name, ties)
         table = table.filter(pl.col("p_draw") > 0)
