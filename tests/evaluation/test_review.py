@@ -146,13 +146,16 @@ def test_a_rival_is_found_a_day_off_and_the_other_way_round():
     )
     prices = {f"{name[2:]}_odds": 0.95 / pl.col(name) for name in CHANCES}
     book = own.head(5).select(*PLAIN[:3], **prices, model=pl.lit("book"))
-    absent = own.with_columns(date=date(1999, 1, 1))
+    absent = own.with_columns(date=date(1999, 1, 1), home_team=pl.lit("Taem"))
     tested = elo(rivals=[turned, book, absent], margin="proportional")
     found = tested.tables["rivals"]
     assert found.select("rival", "matches").rows() == [("mirror", own.height), ("book", 5)]
     assert found["rival_rps"][0] == pytest.approx(tested.scores("elo")[::3].mean())
     assert found["difference"].abs().max() < 1e-12
-    assert tested.notes == ["No forecast of any tested match by: elo."]
+    assert tested.notes == [
+        "No forecast of any tested match by: elo.",
+        "Rivals name teams that are not in the results: Taem.",
+    ]
 
 
 @pytest.mark.parametrize(

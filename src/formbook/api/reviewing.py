@@ -1,6 +1,6 @@
 """Which matches a backtest scores, and the tables that it adds to its summary."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -12,8 +12,10 @@ from formbook.api.arguments import within
 from formbook.competitions import catalog
 from formbook.competitions.tournament import Tournament
 from formbook.data.matches import HAS_RESULT
+from formbook.data.names import Names, teams_of
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.forecasts import read_forecasts
+from formbook.data.readers.sheet import some_of
 from formbook.errors import FormbookError
 from formbook.evaluation import breakdowns, conventions, rivals, tails
 from formbook.evaluation.backtest import Backtest
@@ -125,10 +127,17 @@ class Plan:
             tables["rivals"] = table = rivals.against(
                 tested, self.rivals, review.convention, margin
             )
-            named = {name for file in self.rivals for name in file["forecaster"]}
-            if absent := sorted(named - {*table["rival"]}):
-                notes.append(f"No forecast of any tested match by: {', '.join(absent)}.")
+            notes += self._unmatched(table)
         return replace(tested, tables=tables, notes=notes)
+
+    def _unmatched(self, table: pl.DataFrame) -> Iterator[str]:
+        named = {name for file in self.rivals for name in file["forecaster"]}
+        if absent := sorted(named - {*table["rival"]}):
+            yield f"No forecast of any tested match by: {some_of(absent)}."
+        names = Names(teams_of(self.matches), None)
+        listed = set[str]().union(*map(teams_of, self.rivals))
+        if strangers := sorted(team for team in listed if not names.find(team)):
+            yield f"Rivals name teams that are not in the results: {some_of(strangers)}."
 
     def _report_absent(self, end: date) -> None:
         present = {*self.matches.filter(pl.col("date").is_between(self.start, end))["competition"]}
