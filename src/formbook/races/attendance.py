@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -81,15 +82,23 @@ class Attendance:
         groups = set(sport.discipline(discipline).groups)
         others = self.starts["discipline"].unique().sort()
         related = [d for d in others if not groups or groups & set(sport.discipline(d).groups)]
-        own, weight = self._share(athletes, discipline, category)
-        borrowed = np.max([own, *(self._share(athletes, d, category)[0] for d in related)], axis=0)
+        index = {name: row for row, name in enumerate(self.careers["athlete"].to_list())}
+        rows = np.array([index.get(name, -1) for name in athletes.to_list()], np.int64)
+        for name in {discipline, *related}:
+            if (name, category) not in self._shares:
+                self._shares[name, category] = self._share(name, category)
+        own, weight = self._shares[discipline, category]
+        borrowed = np.max([own, *(self._shares[d, category][0] for d in related)], axis=0)
         latest, last = self.last_held(), self.last_held(discipline, category)
         age = (latest - last).days / 365 if latest and last else math.inf
         trust = weight / (weight + 0.3) * math.exp(-age / _STALE_YEARS)
-        known = athletes.is_in(self.careers["athlete"].implode()).to_numpy()
-        return np.where(known, trust * own + (1 - trust) * borrowed, np.nan)
+        return np.append(trust * own + (1 - trust) * borrowed, np.nan)[rows]
 
-    def _share(self, athletes: pl.Series, discipline: str, category: str) -> tuple[Floats, Floats]:
+    @cached_property
+    def _shares(self) -> dict[tuple[str, str], tuple[Floats, Floats]]:
+        return {}
+
+    def _share(self, discipline: str, category: str) -> tuple[Floats, Floats]:
         """Each athlete's share, and the weight of the races since their debut that it is of."""
         kind = (
             pl.col("discipline") == discipline,
@@ -97,12 +106,10 @@ class Attendance:
         )
         days = self.held.filter(kind)["date"].sort()
         if days.is_empty():
-            return np.zeros(len(athletes)), np.zeros(len(athletes))
+            return np.zeros(self.careers.height), np.zeros(self.careers.height)
         starts = self.starts.filter(kind).group_by("athlete").agg(pl.col("weight").sum())
-        table = athletes.to_frame("athlete")
-        for part in (starts, self.careers):
-            table = table.join(part, "athlete", "left", maintain_order="left")
-        since = table["first"].fill_null(days[-1] + timedelta(1)).clip(days[-1] - _WINDOW)
+        table = self.careers.join(starts, "athlete", "left", maintain_order="left")
+        since = table["first"].clip(days[-1] - _WINDOW)
         races = len(days) - days.search_sorted(since).to_numpy().astype(np.float64)
         possible = np.expm1(-DECAY * races) / math.expm1(-DECAY)
         share = table["weight"].fill_null(0).to_numpy() / np.maximum(possible, 1)

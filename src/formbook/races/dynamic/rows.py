@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from formbook.data.athletes import name_key
-from formbook.data.fingerprints import Hashes, mix, of_column
+from formbook.data.fingerprints import Hashes, mix, of_text
 from formbook.races.dynamic.skills import RANKED, SLOW, UNRANKED, Finishes, Integers
 from formbook.races.model import Floats, head_start
 
@@ -48,11 +48,9 @@ class Rows:
 
     @cached_property
     def _hashes(self) -> dict[str, Hashes]:
-        names = ("athlete", "discipline", "nation", "venue")
-        venues = self.frame["venue"].drop_nulls().unique()
-        keys = pl.Series([" ".join(name_key(venue)) for venue in venues], dtype=pl.String)
-        columns = self.frame.with_columns(pl.col("venue").replace(venues, keys))
-        return {name: of_column(columns[name]) for name in names}
+        columns = {name: self.frame[name].to_list() for name in ("athlete", "discipline", "nation")}
+        columns["venue"] = [" ".join(name_key(venue or "")) for venue in self.frame["venue"]]
+        return {name: _hashed(texts) for name, texts in columns.items()}
 
     def centred(self, values: Floats) -> Floats:
         """Values less their field's mean."""
@@ -117,3 +115,8 @@ class Rows:
         width = (time.quantile(0.75, "linear") - time.quantile(0.25, "linear")) / 1.35
         z = table.select(((time.median() - time) / (width + 1e-9)).over("race_id")).to_numpy()[:, 0]
         return np.clip(np.where(z > 0, z, -2 * np.log1p(np.abs(z) / 2)), -4, 4)
+
+
+def _hashed(texts: list[str | None]) -> Hashes:
+    hashes = {text: of_text(text) if text else 0 for text in set(texts)}
+    return np.array([hashes[text] for text in texts], np.uint64)
