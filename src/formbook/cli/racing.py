@@ -98,8 +98,9 @@ def _show_race(forecast: RaceForecast) -> None:
 def championship(forecast: ChampionshipForecast, only: EventForecast | None = None) -> None:
     """Each event's favourites and the medal table, or one event in full."""
     say(forecast.title, bold=True)
-    made = forecast.provenance
-    say(f"{basis(made)} {forecast.sims:,} simulations, seed {made.seed}.")
+    for made in forecast.provenances:
+        say(f"{made.pool}: {basis(made)}" if len(forecast.provenances) > 1 else basis(made))
+    say(f"{forecast.sims:,} simulations, seed {forecast.provenance.seed}.")
     for event in [only] if only else forecast.events:
         heading(f"{event.title}, {event.date}{' (held)' * event.held}")
         _entrants(event.entrants if only else event.entrants.head(3 if event.held else _FAVOURITES))
