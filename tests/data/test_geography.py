@@ -62,7 +62,11 @@ def test_journeys_and_rest_come_from_earlier_days_only(cities):
     assert unplaced.select("altitude_m", "home_travel_km").row(0) == (3640, 0)
 
 
-def test_a_faulty_place_is_named(tmp_path):
-    (tmp_path / "cities.csv").write_text(CITIES.replace("24.14", "124.14"), encoding="utf-8")
-    with pytest.raises(FormbookError, match=r"row 3.*not a latitude"):
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("24.14", "124.14", r"row 3.*not a latitude"), ("3640", "3.640", r"row 2.*thousands")],
+)
+def test_a_faulty_place_is_named(tmp_path, old, new, message):
+    (tmp_path / "cities.csv").write_text(CITIES.replace(old, new), encoding="utf-8")
+    with pytest.raises(FormbookError, match=message):
         read_cities(tmp_path / "cities.csv")

@@ -1,5 +1,6 @@
 """Where a match is played, and how far, how high and how soon that is for each side."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 from formbook.data.readers import Header, Source, cells, read_sheet
 from formbook.data.spellings import fold
 from formbook.data.timeline import latest_before
+from formbook.errors import FormbookError
 
 CITIES = pl.Schema(
     {"city": pl.String, "country": pl.String}
@@ -23,10 +25,11 @@ _TITLES = {
     "lon": ("lon", "lng", "longitude"),
     "altitude_m": ("altitude_m", "altitude", "elevation", "airport_altitude_m"),
 }
-_NUMBERS = {
+_METRES = cells.Number("is not an altitude. Give metres from -500 to 6000.", -500, 6000)
+_NUMBERS: dict[str, Callable[[str], float]] = {
     "lat": cells.Number("is not a latitude. Give degrees from -90 to 90.", -90, 90),
     "lon": cells.Number("is not a longitude. Give degrees from -180 to 180.", -180, 180),
-    "altitude_m": cells.Number("is not an altitude. Give metres from -500 to 6000.", -500, 6000),
+    "altitude_m": lambda text: _METRES(cells.unambiguous(text)),
 }
 
 
@@ -43,7 +46,9 @@ def read_cities(source: Source) -> pl.DataFrame:
             columns[name] = sheet.parse(title, _NUMBERS[name], pl.Float64())
     sheet.refuse_faults()
     table = pl.concat([pl.DataFrame(schema=CITIES), pl.DataFrame(columns)], how="diagonal")
-    return table.drop_nulls(["city", "lat", "lon"])
+    if (table := table.drop_nulls(["city", "lat", "lon"])).is_empty():
+        raise FormbookError(f"{sheet.name}: no row has a city, a lat and a lon. Fill them in.")
+    return table
 
 
 def distance_km(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:

@@ -38,7 +38,13 @@ def read_team_rows(
     complaint = pl.when(pl.any_horizontal(pl.col("team", "date").is_null()))
     sheet.note(table.select(complaint.then(pl.lit("give both a team and a date."))).to_series())
     sheet.refuse_faults()
+    if table.drop_nulls().is_empty():
+        raise FormbookError(f"{sheet.name}: no row has {', '.join(columns)}. Fill them in.")
     return table
+
+
+def _figure(text: str) -> float:
+    return cells.number(cells.unambiguous(text) if "," in text else text)
 
 
 def respelled(teams: pl.Series, known: pl.Series) -> pl.Series:
@@ -89,7 +95,7 @@ class Timeline:
     def read(
         cls, source: Source, column: str, known_from: date | None = None, *, text: bool = False
     ) -> "Timeline":
-        how = (str, pl.String()) if text else (cells.number, pl.Float64())
+        how = (str, pl.String()) if text else (_figure, pl.Float64())
         rows = read_team_rows(source, {column: how}, known_from)
         return cls.of(rows.with_columns(value=column))
 

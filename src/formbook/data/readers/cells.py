@@ -70,3 +70,10 @@ def boolean(text: str) -> bool:
     if text.casefold() not in _TRUTH:
         raise ValueError("is neither true nor false. Write TRUE or FALSE, or leave it empty.")
     return _TRUTH[text.casefold()]
+
+
+def unambiguous(text: str) -> str:
+    """A number's text, unless its one separator could mark either thousands or decimals."""
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        raise ValueError("could be thousands or decimals. Write it like 1530 or 1.53.")
+    return text

@@ -182,8 +182,7 @@ def _month_end(text: str) -> str:
 
 def _amount(text: str) -> float:
     """A number that may group its thousands, where that leaves only one reading."""
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-        raise ValueError("could be thousands or decimals. Write it like 1530 or 1.53.")
+    text = cells.unambiguous(text)
     if found := re.fullmatch(r"\d{1,3}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", text):
         text = text.replace(found[1], "")
     return cells.number(text)
