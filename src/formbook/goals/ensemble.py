@@ -17,7 +17,7 @@ from formbook.goals.scores import Floats, Rates, ScoreDistribution
 from formbook.goals.walk import walk
 
 REFIT_DAYS, WINDOW_DAYS = 91, 1096
-_ROUNDS = 2000
+_ROUNDS, _SETTLED = 2000, 1e-6
 _PRIOR_MATCHES = 1  # credited to each member, which keeps weights near equal on little evidence
 
 
@@ -57,7 +57,9 @@ def stack(chances: Floats) -> Floats:
     weights = np.full(chances.shape[1], 1 / chances.shape[1])
     for _ in range(_ROUNDS):
         credit = weights * (chances.T @ (1 / (chances @ weights))) + _PRIOR_MATCHES
-        weights = credit / credit.sum()
+        before, weights = weights, credit / credit.sum()
+        if np.abs(weights - before).max() < _SETTLED:
+            break
     return weights
 
 
