@@ -39,9 +39,10 @@ def main(folder):
         ("World Cup", "world-cup-2026", 104, EVE),
         ("World Cup, one thread", "world-cup-2026", 104, {**EVE, "threads": 1}),
         ("Asian Cup", "asian-cup-2027", 51, {}),
-        ("256 teams", large, 511, {}),
+        ("256 teams", large, 511, {"sims": SIMS // 5}),
     ]:
-        ours = best(lambda: fb.forecast(cup, sims=SIMS, seed=next(seeds), **keys), 3)  # noqa: B023
+        ours = best(lambda: fb.forecast(cup, seed=next(seeds), **{"sims": SIMS, **keys}), 3)  # noqa: B023
+        ours *= SIMS / keys.get("sims", SIMS)
         ratio, rate = bare_draw(matches) / ours, SIMS / ours
         report(f"{name}, {rate:,.0f} a second", ratio, "x bare draw", "at least 2" * (keys == EVE))
 

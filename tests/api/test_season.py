@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import stats
 from seasons import season_rows
 
 import formbook as fb
+from formbook.competitions import catalog
 
 
 @pytest.fixture
@@ -68,12 +70,16 @@ def test_later_scores_cannot_reach_an_earlier_forecast():
     assert forecast(day) == forecast(date.max) != forecast(day - timedelta(7))
 
 
-def test_drift_widens_the_season_and_elo_has_none():
-    def spread(**keys):
-        teams = fb.forecast(season_rows(20), as_of="2025-02-20", season="2024/25", **keys).teams
-        return teams["expected_position"].std()
+def test_drift_widens_the_season_and_elo_has_none(tmp_path):
+    restless = tmp_path / "restless.toml"
+    shipped = (catalog.FOLDER.with_name("models") / "dynamic-clubs.toml").read_text("utf-8")
+    restless.write_text(re.sub("strength_drift = .*", "strength_drift = 0.05", shipped), "utf-8")
 
-    assert spread(simulation="drift") < spread(simulation="static")
+    def width(simulation):
+        teams = fb.forecast(season_rows(20)[:100], model=restless, simulation=simulation).teams
+        return (teams["points_high"] - teams["points_low"]).mean()
+
+    assert width("drift") > width("static") + 1
     assert fb.forecast(season_rows()[:9], model="elo", sims=100).simulation == "static"
     with pytest.raises(fb.FormbookError, match="elo has no drift"):
         fb.forecast(season_rows()[:9], model="elo", simulation="drift")

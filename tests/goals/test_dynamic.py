@@ -21,7 +21,9 @@ def gap(model, *fixture, **columns):
     return float(model.rates(table(fixture, **columns)).mean[0] @ [0.5, -0.5])
 
 
-@pytest.mark.parametrize("model", [NATIONS, with_options(CLUBS, summer="none")], ids=["nations", "clubs"])
+@pytest.mark.parametrize(
+    "model", [NATIONS, with_options(CLUBS, summer="none")], ids=["nations", "clubs"]
+)
 @pytest.mark.parametrize("seed", range(3))
 def test_the_filter_agrees_with_the_plain_reference(model, seed):
     matches = tangle(seed)

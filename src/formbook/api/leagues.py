@@ -8,14 +8,15 @@ from typing import Any
 import polars as pl
 
 from formbook.adjustments.form import Adjusted
-from formbook.api import adjusting
+from formbook.api import adjusting, supposing
 from formbook.api import season_forecast as report
 from formbook.api.arguments import several, within
 from formbook.api.runs import Run
 from formbook.api.season_forecast import SeasonForecast
 from formbook.competitions.catalog import LeagueChoice
+from formbook.competitions.conditions import read_conditions
 from formbook.competitions.leagues.chronological import Chronological
-from formbook.competitions.leagues.scoring import Drawn, Scoring
+from formbook.competitions.leagues.scoring import Drawn, Scoring, place_conditions
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.simulation import SeasonSimulation, SeasonTally, fewest_points
 from formbook.competitions.leagues.table import SeasonTable
@@ -68,12 +69,17 @@ def forecast_season(
     run: Run,
     simulation: str | None,
     choices: adjusting.Choices = None,
+    given: Sequence[str] = (),
 ) -> SeasonForecast:
     if simulation not in (None, *SIMULATIONS):
         raise FormbookError(f'--simulation "{simulation}": choose {" or ".join(SIMULATIONS)}.')
+    if given and simulation == "chronological":
+        raise FormbookError("--if cannot go with --simulation chronological. Use drift or static.")
     history, season, caveats = open_season(choice, request, asked)
+    conditions = place_conditions(season, read_conditions(given, season.teams, history.pool))
     table = SeasonTable(season, run.seed)
     fitted = fit(history, run.model)
+    supposing.require_one_model(given, fitted)
     drifting = all(isinstance(part.model, Drifting) for _, part in fitted.components)
     simulation = simulation or ("drift" if drifting else "static")
 
@@ -91,14 +97,20 @@ def forecast_season(
     models = [part.model for part in (fitted, *fitted.members)]
     forecasts = {id(model): forecast_by(model) for model in models}
 
+    def drawn(model: Model) -> Drawn:
+        rates, drift = forecasts[id(model)][1].rates, simulation == "drift"
+        return Drawn(season, model, rates, run.scores(model), drift, conditions)
+
+    supposed = drawn(fitted.model) if conditions else None
+
     def simulate(part: Fit, run: Run) -> SeasonTally:
         model, scores = part.model, run.scores(part.model)
-        standing, adjusted = forecasts[id(model)]
+        standing, _ = forecasts[id(model)]
         scoring: Scoring
         if simulation == "chronological":
             scoring = Chronological(season, model, standing.rates, scores, policies.motivation)
         else:
-            scoring = Drawn(season, model, adjusted.rates, scores, drift=simulation == "drift")
+            scoring = supposed or drawn(model)
         strengths = Strengths.of(model, scores, season.teams, season.last_day, **labels)
         simulator = SeasonSimulation(season, table, scoring, strengths, coming)
         state = [season.rules, season.orders, season.adjustments, table.rows, season.later, coming]
@@ -106,7 +118,8 @@ def forecast_season(
         return run.cached(SeasonTally, simulator.run, *inputs)
 
     def matches(part: Fit) -> pl.DataFrame:
-        return report.matches(season, forecasts[id(part.model)][1].rates, run.scores(part.model))
+        rates = (supposed or forecasts[id(part.model)][1]).rates
+        return report.matches(season, rates, run.scores(part.model))
 
     tally, fewest = run.shared(fitted, simulate), fewest_points(season)
 
@@ -114,6 +127,9 @@ def forecast_season(
         [] if season.finished else staleness.gaps(history, fitted)
     )
     made = adjusting.recorded(Provenance.of(history, fitted, run.scores(fitted.model)), policies)
+    dated = ((season.matches[season.remaining[row]].date, c) for row, c in conditions.items())
+    listed = supposing.listed(dated, supposed.chances if supposed else ())
+    made = supposing.recorded(made, listed)
     certain = (row for row, k in enumerate(season.remaining) if season.is_certain(k))
     return SeasonForecast(
         season.title,
@@ -127,10 +143,18 @@ def forecast_season(
         run.sims,
         season.played,
         season.total - season.played,
-        [*stale, *history.notes, *season.notes, *fitted.notes, *policies.idle()],
+        [
+            *stale,
+            *history.notes,
+            *season.notes,
+            *fitted.notes,
+            *staleness.thin(fitted, season),
+            *policies.idle(),
+        ],
         caveats,
         replace(made, format_hash=cache.digest(season.rules.model_dump()), seed=run.seed),
         forecasts[id(fitted.model)][1].to_frame(certain) if policies.on else None,
+        listed,
     )
 
 

@@ -3,6 +3,8 @@
 Nothing heavy is imported until a subcommand runs, so `--help` is instant.
 """
 
+import atexit
+import gc
 import logging
 import sys
 from typing import Annotated
@@ -72,6 +74,9 @@ def _root(
 
 
 def main() -> None:
+    # Imports make many objects that live to the end: searching them for cycles is wasted.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("formbook").setLevel(logging.INFO)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

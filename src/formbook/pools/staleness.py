@@ -73,6 +73,13 @@ def _not_begun(history: History, progress: Progress) -> list[str]:
     return [f"{cup.spec.title} began on {cup.start}, but none of its results is known. {mend}"]
 
 
+def thin(fit: Fit, season: Season) -> list[str]:
+    """Under five results a club, the ratings are still mostly their prior."""
+    if season.finished or not 0 < 2 * fit.results < 5 * len(season.teams):
+        return []
+    return [f"The ratings rest on only {fit.results} results. Give last season's file as well."]
+
+
 def behind(history: History, season: Season) -> list[str]:
     """Estimated dates are rough, so it takes three rounds of them to be overdue."""
     due = history.today - timedelta(0 if history.as_of else 1)
