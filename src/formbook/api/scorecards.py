@@ -156,7 +156,8 @@ def scorecard(
     if not known.all():
         tested = replace(tested, notes=[f"{(~known).sum()} matches have no forecast. {mend}"])
     tested = conventions.scored_by(convention, tested)
-    notes = [*tested.notes, *listed.history.notes, *fitted.notes]
+    stale = staleness.gaps(listed.history, fitted) if listed.coming.height else []
+    notes = [*stale, *tested.notes, *listed.history.notes, *fitted.notes]
     provenance = Provenance.of(listed.history, fitted, fitted.model.scores)
     return Scorecard(listed.title, convention, tested, notes, provenance)
 
