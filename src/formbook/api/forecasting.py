@@ -14,6 +14,7 @@ from formbook.api.tournaments import forecast_tournament
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
 from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.races import Hints
 from formbook.errors import FormbookError
 from formbook.pools.fitting import ModelChoice
 from formbook.pools.history import Request
@@ -27,6 +28,7 @@ def forecast(
     competition: str | PathLike[str] | Source,
     results: Source | Sequence[Source] = (),
     *,
+    given: str | Sequence[str] = (),
     as_of: Day | None = None,
     model: ModelChoice = "dynamic",
     sims: int | None = None,
@@ -57,12 +59,17 @@ def forecast(
     the same answer on any number of `threads`. The arguments from `simulation` to `withdrawn`
     are for leagues. `roster`, `squad` and `without` change the field of a championship of races,
     which may also be given as a calendar.
+
+    `given` holds conditions on coming matches, such as "Japan 0-1 Qatar" or "Japan beat Qatar".
     """
     races = championship.find(competition, dates)
     usual = 20_000 if races else 10_000 if simulation == "chronological" else 100_000
     sims = usual if sims is None else sims
     run = Run(model, sims, seed, threads, {"dispersion": dispersion, "noise": noise, "rho": rho})
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
+    given = [given] if isinstance(given, str) else list(given)
+    if races and given:
+        raise FormbookError("--if is for matches. To leave an athlete out, use --without.")
     if races:
         from formbook.api.championships import Entries, forecast_championship
 
@@ -76,7 +83,8 @@ def forecast(
             }
         )
         entries = Entries(roster, squad, without)
-        return forecast_championship(races, results, entries, run, pool, request.as_of, dates)
+        hints = Hints(dates, columns=columns)
+        return forecast_championship(races, results, entries, run, pool, request.as_of, hints)
     if roster is not None or squad is not None or without:
         raise FormbookError("--roster, --squad and --without are for championships of races.")
     league = {
@@ -89,6 +97,6 @@ def forecast(
     found = catalog.find(competition)
     if isinstance(found, LeagueChoice):
         inputs = season_inputs(competition, found, request, order, league)
-        return forecast_season(found, *inputs, run, simulation, policies)
+        return forecast_season(found, *inputs, run, simulation, policies, given)
     only_for_leagues(league | {"simulation": simulation, "policies": policies or None})
-    return forecast_tournament(found, request, order, run)
+    return forecast_tournament(found, request, order, run, given)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.api import supposing
 from formbook.api.plain import plain
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.simulation import SeasonTally
@@ -35,12 +36,15 @@ class SeasonForecast:
     caveats: list[str]  # the rules that were assumed or are unconfirmed
     provenance: Provenance
     fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
+    given: pl.DataFrame | None = None  # the conditions of a what-if
 
     def __repr__(self) -> str:
         chances = (pl.col(f"p_{zone}").round(3) for zone in self.zones["zone"])
         shown = self.teams.select("team", "points", pl.col("expected_points").round(1), *chances)
         head = f"{self.title}: {self.sims:,} simulations, results to {self.provenance.results_to}"
-        return "\n".join([head, *self.notes, str(shown), *self.caveats])
+        return "\n".join(
+            [head, *supposing.lines(self.given), *self.notes, str(shown), *self.caveats]
+        )
 
     def team(self, name: str) -> dict[str, Any]:
         """One club's row, under any of its spellings."""
@@ -59,8 +63,9 @@ class SeasonForecast:
         names = {"teams": "team_predictions", "matches": "match_predictions"}
         names |= {"sims": "n_simulations_total", "completed": "completed_matches"}
         report = {names.get(name, name): value for name, value in plain(vars(self)).items()}
-        if self.fixture_adjustments is None:
-            del report["fixture_adjustments"]
+        for optional in ("fixture_adjustments", "given"):
+            if report[optional] is None:
+                del report[optional]
         for team in report["team_predictions"]:
             team["zones"] = {zone: team[f"p_{zone}"] for zone in self.zones["zone"]}
         return report

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.api import supposing
 from formbook.api.meetings import forecast_meetings
 from formbook.api.plain import plain
 from formbook.competitions.batches import SEEDS
-from formbook.competitions.progress import Progress
+from formbook.competitions.posterior import Posterior
+from formbook.competitions.scenario import Scenario
 from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tiers import with_tiers
 from formbook.competitions.tournament import Tournament
@@ -42,11 +44,12 @@ class TournamentForecast:
     notes: list[str]  # staleness first
     caveats: list[str]  # what the format says of its own sources
     provenance: Provenance
+    given: pl.DataFrame | None = None  # the conditions of a what-if
 
     def __repr__(self) -> str:
         shown = self.teams.select("team", "group", pl.col("^p_(reach_.*|champion)$").round(3))
         head = f"{self.title}: {self.sims:,} simulations, results to {self.provenance.results_to}"
-        return "\n".join([head, *self.notes, str(shown)])
+        return "\n".join([head, *supposing.lines(self.given), *self.notes, str(shown)])
 
     def team(self, name: str) -> dict[str, Any]:
         """One team's row, under any of its spellings."""
@@ -67,6 +70,7 @@ class TournamentForecast:
                     "competition": self.name,
                     "title": self.title,
                     "notes": self.notes,
+                    **({} if self.given is None else {"given": self.given}),
                     "generated_at": f"{self.made_on}T00:00:00Z",
                     "n_simulations_total": self.sims,
                     "n_seeds": SEEDS,
@@ -93,7 +97,8 @@ class TournamentForecast:
 
 
 def report(
-    progress: Progress,
+    scenario: Scenario,
+    posterior: Posterior | None,
     tally: Tally,
     fit: Fit,
     scores: Callable[[Model], ScoreDistribution],
@@ -103,23 +108,29 @@ def report(
     notes: list[str],
     provenance: Provenance,
 ) -> TournamentForecast:
+    progress = scenario.progress
     cup, elo = progress.tournament, dict(ratings.select("team", "rating").iter_rows())
     events = Scorer(cup).events
+    dated = ((meeting.day, condition) for meeting, condition in scenario.given)
+    given = supposing.listed(dated, posterior.chances if posterior else ())
     return TournamentForecast(
         cup.name,
         cup.spec.title,
         _teams(cup, tally, events, elo).with_columns(
             eliminated=pl.col("team").is_in(progress.eliminated())
         ),
-        fit.mixed(lambda part: _matches(progress, part, scores(part.model), elo, resumes)),
+        fit.mixed(
+            lambda part: _matches(scenario, posterior, part, scores(part.model), elo, resumes)
+        ),
         _opponents(cup, tally, events),
         {stage.key: stage.title for stage in cup.bracket.main},
         int(tally.paths.sum()),
-        progress.facts.completed,
+        sum(meeting.result is not None for meeting in scenario.meetings),
         today,
         notes,
         list(cup.spec.notes),
-        provenance,
+        supposing.recorded(provenance, given),
+        given,
     )
 
 
@@ -166,12 +177,20 @@ def _opponents(cup: Tournament, tally: Tally, events: list[str]) -> pl.DataFrame
 
 
 def _matches(
-    progress: Progress, fit: Fit, scores: ScoreDistribution, elo: dict[str, float], resumes: date
+    scenario: Scenario,
+    posterior: Posterior | None,
+    fit: Fit,
+    scores: ScoreDistribution,
+    elo: dict[str, float],
+    resumes: date,
 ) -> pl.DataFrame:
-    cup = progress.tournament
-    meetings = sorted(progress.meetings(), key=lambda m: m.day or date.max)
+    cup = scenario.progress.tournament
+    meetings = sorted(scenario.meetings, key=lambda m: m.day or date.max)
     model = with_tiers(fit.model, cup.spec.tiers, resumes)
     rates = forecast_meetings(fit, meetings, cup.label, resumes, model)
+    if posterior:
+        settled = [k for k, m in enumerate(meetings) if m.result or scenario.on(m)]
+        rates = posterior.revise(rates, scenario.sides(meetings), keep=settled)
     known, outcomes = ~np.isnan(rates.mean[:, 0]), np.full((len(meetings), 3), np.nan)
     outcomes[known] = scores.outcomes(rates.take(known))
     rows, last_played = [], dict[str, date]()

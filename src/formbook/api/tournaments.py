@@ -8,11 +8,14 @@ from functools import partial
 
 import numpy as np
 
+from formbook.api import supposing
 from formbook.api.meetings import forecast_meetings
 from formbook.api.runs import Run
 from formbook.api.tournament_forecast import TournamentForecast, report
+from formbook.competitions.conditions import read_conditions
 from formbook.competitions.facts import of
 from formbook.competitions.progress import Progress
+from formbook.competitions.scenario import Scenario
 from formbook.competitions.simulation import Simulation
 from formbook.competitions.strengths import Strengths
 from formbook.competitions.table import Tables
@@ -21,7 +24,7 @@ from formbook.competitions.tiers import with_tiers
 from formbook.competitions.tournament import Tournament
 from formbook.data import cache
 from formbook.goals.model import Forecaster
-from formbook.goals.scores import ScoreDistribution
+from formbook.goals.scores import Floats, ScoreDistribution
 from formbook.pools import staleness
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import Request, load
@@ -29,26 +32,42 @@ from formbook.pools.provenance import Provenance
 
 
 def forecast_tournament(
-    cup: Tournament, request: Request, orders: Sequence[Sequence[str]], run: Run
+    cup: Tournament,
+    request: Request,
+    orders: Sequence[Sequence[str]],
+    run: Run,
+    given: Sequence[str] = (),
 ) -> TournamentForecast:
     history = load(cup.spec.pool, request, cup, orders)
     progress = history.progress[0]
     cup = progress.tournament
     if cup.groups and progress.facts.orders:
         Tables(progress, run.seed)  # refuses an order that the scores contradict
+    scenario = Scenario(progress, read_conditions(given, cup.teams, history.pool))
 
     fitted = fit(history, run.model, cup.start)
+    supposing.require_one_model(given, fitted)
     elo = fitted if fitted.model.name == "elo" else fit(history, "elo")
     scores = partial(run.scores, shootout_slope=cup.spec.shootout_slope)
     resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
 
-    def simulate(part: Fit, run: Run) -> Tally:
+    def beliefs(part: Fit) -> tuple[Strengths, Floats]:
         model = with_tiers(part.model, cup.spec.tiers, resumes)
         strengths = _strengths(cup, model, scores(part.model), resumes)
         groups = progress.meetings()[: len(cup.matches)]
         group_rates = np.nan_to_num(forecast_meetings(part, groups, cup.label, resumes, model).mean)
-        simulation = Simulation(cup, progress.facts, strengths, group_rates)
-        inputs = (cup.spec.model_dump(), _locked(progress), strengths.scores, group_rates)
+        return strengths, group_rates
+
+    posterior = scenario.learn(*beliefs(fitted)) if given else None
+
+    def simulate(part: Fit, run: Run) -> Tally:
+        strengths, group_rates = beliefs(part)
+        if posterior:
+            strengths, group_rates = scenario.revised(strengths, group_rates, posterior)
+        facts = scenario.progress.facts
+        simulation = Simulation(cup, facts, strengths, group_rates, scenario.outcomes)
+        known = _locked(scenario.progress), facts.winners, scenario.outcomes
+        inputs = (cup.spec.model_dump(), known, strengths.scores, group_rates)
         return run.cached(Tally, simulation.run, *inputs, strengths.log_rates, strengths.errors)
 
     tally = run.shared(fitted, simulate)
@@ -59,7 +78,9 @@ def forecast_tournament(
     stale = [] if progress.finished else staleness.gaps(history, fitted)
     notes = [*staleness.overdue(history, progress), *stale, *history.notes, *fitted.notes]
     ratings = elo.model.ratings(resumes)
-    return report(progress, tally, fitted, scores, ratings, resumes, history.today, notes, made)
+    return report(
+        scenario, posterior, tally, fitted, scores, ratings, resumes, history.today, notes, made
+    )
 
 
 def _strengths(

@@ -15,6 +15,10 @@ def forecast(
     competition: o.Competition,
     files: o.MoreFiles = None,
     results: o.Results = None,
+    given: Annotated[
+        list[str] | None,
+        Option("--if", metavar="RESULT", help='Suppose "Japan 0-1 Qatar", or "Japan beat Qatar".'),
+    ] = None,
     as_of: o.AsOf = None,
     model: o.Model = "dynamic",
     sims: Annotated[
@@ -63,6 +67,7 @@ def forecast(
     cup: Any = formbook.forecast(
         competition,
         results,
+        given=given or (),
         as_of=as_of,
         model=model,
         sims=sims,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from formbook.cli import what_if_views
 from formbook.cli.adjustment_views import applied
 from formbook.cli.render import grid, heading, percent, say
 
@@ -184,6 +185,7 @@ def title(cup: TournamentForecast | SeasonForecast) -> None:
     played = f" {cup.completed} of its matches played." if cup.completed else ""
     say(f"{basis(cup.provenance)}{played} {cup.sims:,} simulations, seed {cup.provenance.seed}.")
     say()
+    what_if_views.conditions(cup.given)
 
 
 def basis(made: Provenance) -> str:

@@ -1,6 +1,7 @@
 """Which results belong to a tournament, and so how far it has got."""
 
 from collections.abc import Sequence
+from copy import copy, deepcopy
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import chain
@@ -85,6 +86,13 @@ class Progress:
         from formbook.competitions.seating import Draw
 
         return Draw(self.tournament, self.facts)
+
+    def fork(self) -> "Progress":
+        """A copy whose facts may be added to."""
+        other = copy(self)
+        other.facts = deepcopy(self.facts)
+        vars(other).pop("draw", None)
+        return other
 
     def meetings(self) -> list[Meeting]:
         """Every group match, and every knockout match whose teams are certain."""

@@ -1,15 +1,17 @@
 """Playing a tournament many times."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 
 from formbook.competitions.batches import PATHS, Batch, run_batches
+from formbook.competitions.conditions import Condition, force
 from formbook.competitions.facts import Facts
 from formbook.competitions.groups import GroupStage
 from formbook.competitions.knockout import KnockoutRound
 from formbook.competitions.seating import hold_draw, opening_seats, real_seats
-from formbook.competitions.strengths import AWAY, HOME, NEUTRAL, WORLDS, Form, Strengths, draw_form
+from formbook.competitions.strengths import WORLDS, Form, Strengths, draw_form
 from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tournament import Tournament
 from formbook.goals.sampler import Shorts, draw_scores
@@ -18,7 +20,10 @@ from formbook.streams import Stream
 
 
 class Simulation:
-    """`group_rates` are the mean log rates of each group match; by default, the table's."""
+    """`group_rates` are the mean log rates of each group match; by default, the table's.
+
+    `given` holds some of those matches, by position, to an outcome.
+    """
 
     def __init__(
         self,
@@ -26,7 +31,9 @@ class Simulation:
         facts: Facts,
         strengths: Strengths,
         group_rates: Floats | None = None,
+        given: Mapping[int, Condition] | None = None,
     ) -> None:
+        self._given = given or {}
         self.tournament, self.facts, self.strengths = tournament, facts, strengths
         self.scorer = Scorer(tournament)
         index, share = tournament.index, tournament.spec.extra_time_share
@@ -64,6 +71,7 @@ class Simulation:
         opponents = teams[:, ::-1]
         rates = np.ascontiguousarray(self._means * form.attack[teams] * form.leak[opponents])
         goals = draw_scores(scores, rates, PATHS, stream)
+        force(self._given, scores, rates, goals, stream)
         shootouts = scores.shootout(np.log(rates[:, 0] / rates[:, 1], dtype=np.float64))
         return opening_seats(self.tournament, self._groups.standings(goals, stream, shootouts))
 
@@ -71,7 +79,7 @@ class Simulation:
 def _from_table(tournament: Tournament, strengths: Strengths) -> Floats:
     rates = np.empty((len(tournament.matches), 2))
     for k, m in enumerate(tournament.matches):
-        ground = {None: NEUTRAL, m.home: HOME, m.away: AWAY}[m.setting.host(m.home, m.away)]
-        sides = [tournament.index[m.home], tournament.index[m.away]]
-        rates[k] = strengths.log_rates[[ground, -ground], sides, sides[::-1]]
+        sides = np.array([tournament.index[m.home], tournament.index[m.away]])
+        host = tournament.index.get(m.setting.host(m.home, m.away) or "")
+        rates[k] = strengths.between(sides, host)
     return rates

@@ -59,6 +59,11 @@ class Strengths:
         log_rates = np.stack([neutral[..., 0], hosted[..., 0], hosted[..., 1].T])
         return cls(log_rates, model.errors(teams, on), scores)
 
+    def between(self, sides: NDArray[np.intp], host: int | None) -> Floats:
+        """The mean log rates of two teams, by their numbers."""
+        ground = {None: NEUTRAL, sides[0]: HOME, sides[1]: AWAY}[host]
+        return np.asarray(self.log_rates[[ground, -ground], sides, sides[::-1]])
+
     @cached_property
     def table(self) -> Singles:
         return np.exp(self.log_rates).astype(np.float32, order="C")

@@ -28,6 +28,15 @@ def fair_odds(chance: float) -> float | None:
     return 1 / chance if chance > 0 else None
 
 
+def through_chances(scores: ScoreDistribution, log_rates: Floats, extra_time: float) -> Floats:
+    """The first side's chance of winning a tie, at each pair of known log rates."""
+    chance = scores.shootout(log_rates[:, 0] - log_rates[:, 1])
+    for share in filter(None, (extra_time, 1)):
+        win, draw, _ = scores.outcomes(Rates.certain(log_rates + np.log(share))).T
+        chance = win + draw * chance
+    return chance
+
+
 @dataclass(frozen=True, eq=False)
 class Markets:
     """All are for 90 minutes, except `through`."""
@@ -102,10 +111,7 @@ class Markets:
             return sum(weight * part.through for weight, part in self.mixture)
         home, away, weights = self.rates.nodes()
         means = np.column_stack([np.broadcast_to(home, away.shape).ravel(), away.ravel()])
-        chance = self.scores.shootout(means[:, 0] - means[:, 1])
-        for share in filter(None, (self.extra_time_share, 1)):
-            win, draw, _ = self.scores.outcomes(Rates.certain(means + np.log(share))).T
-            chance = win + draw * chance
+        chance = through_chances(self.scores, means, self.extra_time_share)
         return float(np.outer(weights, weights).ravel() @ chance)
 
     def _goals(self, sign: int) -> Floats:

@@ -1,0 +1,126 @@
+"""What a user asks us to suppose of a match: its score, or only its outcome."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from formbook.data.names import Names
+from formbook.data.readers.scores import read_scores
+from formbook.errors import FormbookError
+from formbook.goals.sampler import Shorts
+from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.streams import Singles, Stream
+
+_VERBS = {"beat": 1, "beats": 1, "drew with": 0, "draws with": 0, "lost to": -1, "loses to": -1}
+_OUTCOME = re.compile(rf"(.+?) ({'|'.join(_VERBS)}) (.+)", re.IGNORECASE)
+
+
+class Sides(Protocol):
+    @property
+    def home(self) -> str: ...
+
+    @property
+    def away(self) -> str: ...
+
+
+Key = TypeVar("Key")
+
+
+class Condition(NamedTuple):
+    home: str
+    away: str
+    lead: int  # the sign of the home side's margin
+    score: tuple[int, int] | None = None
+
+    def __str__(self) -> str:
+        if self.score:
+            return f"{self.home} {self.score[0]}-{self.score[1]} {self.away}"
+        first, second = (self.away, self.home) if self.lead < 0 else (self.home, self.away)
+        return f"{first} {'beat' if self.lead else 'drew with'} {second}"
+
+    def refusal(self, reason: str) -> FormbookError:
+        return FormbookError(f'--if "{self}": {reason}')
+
+    def is_about(self, match: Sides) -> bool:
+        return {match.home, match.away} == {self.home, self.away}
+
+    def among(self, coming: Mapping[Key, Sides]) -> Key | None:
+        """Its match, of some in date order. A score prefers one with the sides as it has them."""
+        theirs = [key for key, match in coming.items() if self.is_about(match)]
+        as_listed = [key for key in theirs if self.score and coming[key].home == self.home]
+        return next(iter(as_listed or theirs), None)
+
+    def facing(self, match: Sides) -> "Condition":
+        """The same condition, with the sides as a match lists them."""
+        if match.home == self.home:
+            return self
+        return Condition(self.away, self.home, -self.lead, self.score and self.score[::-1])
+
+    def cells(self, scores: ScoreDistribution, log_rates: Floats) -> Floats:
+        """The grids (n, g, g) of known rates, with nothing left where it does not hold."""
+        grids = scores.grids(Rates.certain(log_rates))
+        home, away = np.indices(grids.shape[1:])
+        if self.score:
+            return np.asarray(grids * ((home == self.score[0]) & (away == self.score[1])))
+        return np.asarray(grids * (np.sign(home - away) == self.lead))
+
+    def chance(self, scores: ScoreDistribution, log_rates: Floats) -> Floats:
+        return np.asarray(self.cells(scores, log_rates).sum(axis=(1, 2)))
+
+
+def read_conditions(
+    texts: Sequence[str], teams: Iterable[str], pool: str | None
+) -> list[Condition]:
+    names = Names(teams, pool) if texts else None
+    return [_read(" ".join(text.split()), names) for text in texts if names]
+
+
+def _read(text: str, names: Names) -> Condition:
+    place, score = f'--if "{text}"', None
+    if found := _OUTCOME.fullmatch(text):
+        home, away, lead = found[1], found[3], _VERBS[found[2].lower()]
+    elif re.search(r"\d", text):
+        row = read_scores([text], day=date.today(), hypothetical=True).row(0, named=True)
+        if row["extra_time"] or row["shootout_winner"] or row["status"] == "awarded":
+            raise FormbookError(f'{place}: give the score after 90 minutes, or write "A beat B".')
+        home, away = row["home_team"], row["away_team"]
+        score = row["home_score"], row["away_score"]
+        lead = int(np.sign(score[0] - score[1]))
+    else:
+        raise FormbookError(
+            f'{place}: write a score, as in "Japan 0-1 Qatar", or join two teams with "beat", '
+            '"drew with" or "lost to".'
+        )
+    return Condition(names.require(home, place), names.require(away, place), lead, score)
+
+
+def unplaced(condition: Condition, placed: Iterable[Condition], hint: str = "") -> FormbookError:
+    """The error for a condition that fits no coming match."""
+    for other in filter(condition.is_about, placed):
+        return condition.refusal(f'their match is already taken by "{other}". Drop one of them.')
+    return condition.refusal(f"these two have no coming match.{hint}")
+
+
+def force(
+    given: Mapping[int, Condition],
+    scores: ScoreDistribution,
+    rates: Singles,
+    goals: Shorts,
+    stream: Stream,
+) -> None:
+    """Draw some rows of `draw_scores` again, each from the scores that its condition allows."""
+    width, paths = rates.shape[2], goals.shape[2]
+    for row, condition in given.items():
+        if condition.score:
+            goals[row] = np.array(condition.score)[:, None]
+            continue
+        cells = condition.cells(scores, np.log(rates[row].T, dtype=np.float64))
+        below = cells.reshape(width, -1).cumsum(axis=1)
+        # World w's distribution function is laid on [w, w + 1], so one search serves them all.
+        bars = below / below[:, -1:] + np.arange(width)[:, None]
+        luck = (stream / "given" / row).uniform(1, paths)[0] + np.arange(paths) % width
+        cell = np.searchsorted(bars.ravel(), luck, "right") % below.shape[1]
+        goals[row] = np.divmod(cell, cells.shape[1])
