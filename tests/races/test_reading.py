@@ -147,3 +147,62 @@ def test_real_sources_are_joined_without_tour_standings(shared):
     history = linked(*sorted((shared / "data/winter/ski_jumping").glob("results*")))
     assert not history["race"].is_in(["5247", "5441", "6942"]).any()
     assert 752 - 9 < history["race_id"].n_unique() < 850  # of 1,195 in the two files
+
+
+def test_team_mates_who_are_never_both_placed_are_no_team():
+    rows = results(1, 12, out=0).with_columns(team=pl.format("Works {}", pl.col("place") % 6))
+    retired = rows.with_columns(place=pl.when(pl.col("place") <= 6).then("place"))
+    assert linked(retired)["team"].count() == 0
+
+
+def test_a_country_that_is_the_hosts_is_no_nation():
+    host = pl.when(pl.col("discipline") == "Short").then(pl.lit("Italy")).otherwise(pl.lit("Spain"))
+    rows = results(4, 8)
+    assert linked(rows.drop("nation").with_columns(country=host))["athlete"].n_unique() == 8
+    assert linked(rows.rename({"nation": "country"}))["nation"].n_unique() == 4
+
+
+def test_a_category_may_be_an_age_group_within_one_order():
+    rows = results(2, 8).drop("sex").with_columns(category=pl.lit("V40"))
+    assert linked(rows).height == 16
+    second = rows.with_columns(pl.col("athlete") + "x", category=pl.lit("V50"))
+    with pytest.raises(fb.FormbookError, match="is not a sex"):
+        linked(pl.concat([rows, second]))
+
+
+def test_like_names_that_race_each_other_are_two_athletes():
+    alike = {name(0): "Jo Lind", name(4): "Joe Lind"}
+    rows = results(12, 8, spread=3).with_columns(pl.col("athlete").replace(alike))
+    assert linked(rows).height == rows.height
+    forecast = fb.race(["LIND Joe", "LIND Jo"], rows, sims=500)
+    assert forecast.athletes["athlete"].to_list() == ["LIND Jo", "LIND Joe"]
+
+
+def test_columns_name_the_headers_of_results_and_start_lists():
+    rows, columns = results(4, 8), {"athlete": "Fahrer", "place": "Platz"}
+    own = rows.rename(columns).with_columns(place=pl.lit("Bern"))
+    start, field = rows["date"][-1], rows.select("athlete").unique()
+    expected = fb.backtest(rows, start).to_frame()
+    assert fb.backtest(own, start, columns=columns).to_frame().equals(expected)
+    forecast = fb.race(field.rename({"athlete": "Fahrer"}), own, columns=columns, sims=100)
+    assert forecast.athletes.equals(fb.race(field, rows, sims=100).athletes)
+    fb.add(own, pool="rally", columns=columns)
+    assert fb.ratings("rally").teams.equals(fb.ratings(results=own, columns=columns).teams)
+    with pytest.raises(fb.FormbookError, match='has no column "Nr"'):
+        fb.backtest(rows, start, columns={"bib": "Nr"})
+
+
+def test_an_alias_joins_an_athletes_results_and_serves_start_lists():
+    married = pl.when(pl.col("athlete") == name(0), pl.col("race") > "Round 3")
+    fb.add(
+        results(6, 8).with_columns(athlete=married.then(pl.lit("Ada Moe")).otherwise("athlete")),
+        pool="rally",
+    )
+    fb.alias("Ada Moe", name(0), pool="rally")
+    assert fb.ratings("rally").teams["races"].to_list() == [6] * 8
+    old, new = (fb.race([who, name(1)], pool="rally", sims=100) for who in (name(0), "MOE Ada"))
+    assert new.athletes.drop("athlete").equals(old.athletes.drop("athlete"))
+    with pytest.raises(fb.FormbookError, match="raced each other"):
+        fb.alias(name(1), name(2), pool="rally")
+    with pytest.raises(fb.FormbookError, match="names none of the rally athletes"):
+        fb.alias("Bea Ros", "Nobody Known", pool="rally")

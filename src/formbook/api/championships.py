@@ -10,7 +10,7 @@ import polars as pl
 from formbook.api.championship_forecast import ChampionshipForecast, forecast_plans
 from formbook.api.runs import Run
 from formbook.data.matches import place
-from formbook.data.readers import DateOrder, Source
+from formbook.data.readers import Source
 from formbook.data.readers.entries import read_entries
 from formbook.data.readers.races import Hints, read_races
 from formbook.data.sports import sport_named
@@ -48,9 +48,9 @@ def forecast_championship(
     run: Run,
     pool: str | None,
     as_of: date | None,
-    dates: DateOrder | None,
+    hints: Hints,
 ) -> ChampionshipForecast:
-    given = read_races(results, Hints(dates))
+    given = read_races(results, hints)
     if pool:
         championship = championship.model_copy(update={"pool": pool})
     programme = [
@@ -64,7 +64,7 @@ def forecast_championship(
         )
     pools = {name: racing.load(name, _own(given, name, names), as_of) for name in names}
     notes: list[str] = []
-    lists = squads_for(entries, pools, dates, notes)
+    lists = squads_for(entries, pools, hints, notes)
     entrants = {
         name: Entrants(
             each.sport,
@@ -110,7 +110,7 @@ def _own(
 
 
 def squads_for(
-    entries: Entries, pools: Pools, dates: DateOrder | None, notes: list[str]
+    entries: Entries, pools: Pools, hints: Hints, notes: list[str]
 ) -> dict[str | None, pl.DataFrame]:
     lists = {
         name: squads.of(pool.attendance.active(), pool.directory) for name, pool in pools.items()
@@ -118,7 +118,7 @@ def squads_for(
     for source, whole in ((entries.roster, True), (entries.squad, False)):
         if source is None:
             continue
-        for name, rows in _by_pool(read_entries(source, dates), pools).items():
+        for name, rows in _by_pool(read_entries(source, hints.dates, hints.columns), pools).items():
             pool = pools[name]
             new = squads.listed(link_entries(rows, pool.directory), pool.directory, pool.sport)
             lists[name] = new if whole else squads.replacing(lists[name], new)

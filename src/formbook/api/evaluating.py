@@ -10,7 +10,7 @@ from formbook.api.arguments import Day, day, several
 from formbook.api.reviewing import Plan, Review
 from formbook.data.gather import gather
 from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.races import holds_races
+from formbook.data.readers.races import Hints, holds_races
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walk_forward
@@ -60,12 +60,12 @@ def backtest(
     cups = [holdouts] if isinstance(holdouts, str | PathLike) else holdouts
     review = Review(folds, fold_days, cups, frozen, convention, calibration, tails, several(rivals))
     chosen = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
-    if holds_races(results):
+    if holds_races(results, columns):
         from formbook.api import race_pools
 
         if first is None or review.asked:
             raise FormbookError("A backtest of races takes --from, --to, --model and --out alone.")
-        return race_pools.backtest(results, first, last, chosen, dates)
+        return race_pools.backtest(results, first, last, chosen, Hints(dates, columns=columns))
     matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
     labelled = {
         str(choice) if isinstance(choice, str | PathLike) else choice.name: blank(choice, matches)
@@ -105,10 +105,10 @@ def tune(
     if out and not Path(out).parent.is_dir():
         raise FormbookError(f"--out {out}: there is no such folder.")
     tuned: tuning.Tuned | TunedRaces | Calibrated
-    if holds_races(results):
+    if holds_races(results, columns):
         from formbook.api import race_pools
 
-        tuned = race_pools.tune(results, model, cutoff, dates)
+        tuned = race_pools.tune(results, model, cutoff, Hints(dates, columns=columns))
     else:
         matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
         report, initial = logging.getLogger("formbook").info, blank(model, matches)

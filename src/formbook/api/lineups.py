@@ -84,7 +84,7 @@ def lineup(
         raise FormbookError(f"Whose {discipline.name.lower()} is it? Give --sex M or --sex W.")
     when = day(date, "--date") or next_day(found)
     held = Event(date=when, sex="Mixed" if discipline.sexes else sex or "M", event=discipline.name)
-    everyone = squads_for(Entries(roster, squad, without), {pool: found}, dates, notes)[pool]
+    everyone = squads_for(Entries(roster, squad, without), {pool: found}, Hints(dates), notes)[pool]
     code = _nation(nation, everyone)
     sure = pl.when(pl.col("listed"), pl.col("nation") == code).then(1.0)
     everyone = everyone.with_columns(p_start=pl.coalesce("p_start", sure))

@@ -11,7 +11,7 @@ import polars as pl
 from formbook.data import store
 from formbook.data.athletes import Directory
 from formbook.data.race_history import assemble, sport_of
-from formbook.data.readers import DateOrder, Source
+from formbook.data.readers import Source
 from formbook.data.readers.entries import read_entries
 from formbook.data.readers.races import Hints, read_races
 from formbook.data.sports import Sport, sport_named
@@ -37,9 +37,9 @@ def backtest(
     start: date,
     end: date | None,
     models: Sequence[Any],
-    dates: DateOrder | None,
+    hints: Hints,
 ) -> RaceBacktest:
-    sport, history = _history(results, dates)
+    sport, history = _history(results, hints)
     labelled = {
         str(choice) if isinstance(choice, str | Path) else choice.name: create(choice, sport)
         for choice in models
@@ -51,9 +51,9 @@ def tune(
     results: Source | Sequence[Source],
     model: Any,
     until: date | None,
-    dates: DateOrder | None,
+    hints: Hints,
 ) -> race_tuning.TunedRaces | Calibrated:
-    sport, history = _history(results, dates)
+    sport, history = _history(results, hints)
     if isinstance(initial := create(model, sport), Points):
         return calibrate(history, initial, until)
     if not isinstance(initial, Dynamic):
@@ -71,10 +71,10 @@ def ratings(
     model: Any,
     discipline: str | None,
     idle: bool,
-    dates: DateOrder | None,
+    hints: Hints,
 ) -> tuple[pl.DataFrame, list[str], Provenance]:
     """Each sex's athletes, best first, as they stood on the day of the last result."""
-    found = racing.load(pool, read_races(results, Hints(dates)), as_of)
+    found = racing.load(pool, read_races(results, hints), as_of)
     fitted, name = found.fit(model), start_lists.discipline_named(discipline, found)
     if not isinstance(fitted, Rating):
         raise FormbookError(f"The model {fitted.name} has no ratings. Use dynamic.")
@@ -116,8 +116,6 @@ def listing() -> list[tuple[str, int, int, date | None]]:
     return rows
 
 
-def _history(
-    results: Source | Sequence[Source], dates: DateOrder | None
-) -> tuple[Sport, pl.DataFrame]:
-    tables = read_races(results, Hints(dates))
+def _history(results: Source | Sequence[Source], hints: Hints) -> tuple[Sport, pl.DataFrame]:
+    tables = read_races(results, hints)
     return (sport := sport_of(tables)), assemble(tables, sport)

@@ -15,7 +15,7 @@ from formbook.data.readers.races import Hints, read_races
 from formbook.data.sports import sport_named
 from formbook.data.store.intake import Tables, read_downloads
 from formbook.data.store.kinds import RACES
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, did_you_mean
 
 _IBU_SINCE = 2025  # the season in which the shipped ratings end
 
@@ -37,6 +37,21 @@ def read(sources: Sequence[Source], pool: str, hints: Hints) -> Tables:
             )
     assemble([table.filter("typed") for table in tables], sport or sport_of(tables))
     return {RACES.name: tables}
+
+
+def athlete_meant(alias: str, name: str, pool: str) -> str:
+    """The one athlete of that name, unless they have raced against the alias."""
+    from formbook.pools.racing import load  # it brings in the models, which storing can do without
+
+    found = load(pool, [], None)
+    meant = [athlete.name for athlete in found.directory.candidates(name)]
+    if len(meant) != 1:
+        mend = did_you_mean(name, meant or found.directory.athletes) or " Give the full name."
+        raise FormbookError(f'"{name}" names {len(meant) or "none"} of the {pool} athletes.{mend}')
+    both = [*meant, *(athlete.name for athlete in found.directory.candidates(alias))]
+    if found.results.filter(pl.col("athlete").is_in(both))["race_id"].is_duplicated().any():
+        raise FormbookError(f'"{alias}" cannot mean {meant[0]}: the two have raced each other.')
+    return meant[0]
 
 
 def download(

@@ -1,6 +1,6 @@
 """`formbook.race`: the chances of everyone on one start list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import combinations
@@ -105,6 +105,7 @@ def race(
     sims: int = 100_000,
     seed: int = 0,
     versus: Sequence[Sequence[str]] = (),
+    columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
 ) -> RaceForecast:
     """Forecast a start list: a file, a frame or a list of names.
@@ -115,7 +116,8 @@ def race(
     sims, cutoff = within(sims, 1, MAX_SIMS, "--sims"), day(as_of, "--as-of")
     if isinstance(start_list, Sequence) and not isinstance(start_list, str):
         start_list = pl.DataFrame({"athlete": start_list}, {"athlete": pl.String})
-    entries, given = read_entries(start_list, dates), read_races(results, Hints(dates))
+    entries = read_entries(start_list, dates, columns)
+    given = read_races(results, Hints(dates, columns=columns))
     found = racing.load(pool or (None if given else start_lists.pool_of(entries)), given, cutoff)
     when = day(date, "--date") or entries["date"].drop_nulls().first() or next_day(found)
     rows, notes = start_lists.resolve(entries, found, discipline, venue, when)  # type: ignore[arg-type]

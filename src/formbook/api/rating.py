@@ -16,6 +16,7 @@ from formbook.competitions.progress import Progress, with_venues
 from formbook.data.gather import gather
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.races import Hints
 from formbook.errors import FormbookError
 from formbook.goals.kinds import kind_of
 from formbook.goals.registry import MODELS, create
@@ -62,11 +63,12 @@ def ratings(
 ) -> Ratings:
     """Rate a pool, or `results` alone. Teams unseen for four years are left out unless `idle`."""
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    if is_racing(pool, results):
+    if is_racing(pool, results, columns):
         from formbook.api import race_pools
 
+        hints = Hints(dates, columns=columns)
         return Ratings(
-            *race_pools.ratings(pool, results, request.as_of, model, discipline, idle, dates)
+            *race_pools.ratings(pool, results, request.as_of, model, discipline, idle, hints)
         )
     history = load(pool or (None if request.has_files else DEFAULT_POOL), request)
     fitted = fit(history, model)
@@ -99,13 +101,14 @@ def snapshot(
         dated = {day(when, "--roster") or date.min: file for when, file in (rosters or {}).items()}
         race_pools.snapshot(results, pool, Path(out), dated)
         return Path(out)
-    entries = [entry for entry in catalog.entries() if entry.pool == pool]
-    cups = [catalog.shipped(entry.name) for entry in entries]
+    cutoffs = [cutoff for given in checkpoints if (cutoff := day(given, "--checkpoint"))]
+    # A refit reads no competition that ended before the first checkpoint, and must agree with this.
+    entries = [e for e in catalog.entries() if e.end >= min(cutoffs, default=date.min)]
+    cups = [catalog.shipped(entry.name) for entry in entries if entry.pool == pool]
     matches = gather(results, pool=pool, beneath=[cup.results() for cup in cups])
     for cup in cups:
         matches = with_venues(matches, Progress(cup, matches))
     matches = matches.filter(HAS_RESULT)
-    cutoffs = [cutoff for given in checkpoints if (cutoff := day(given, "--checkpoint"))]
     if matches.is_empty() or any(cutoff <= matches["date"][0] for cutoff in cutoffs):
         raise FormbookError("A snapshot needs results from before each of its checkpoints.")
     kind = kind_of(matches.filter(PLAYED))

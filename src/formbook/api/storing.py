@@ -54,10 +54,10 @@ def add(
     if is_new := pool not in _pools():
         lookup.check_new_pool(pool, _pools(), declared=new_pool)
     intake = Intake(kind, arguments.day(date, "--date"), tournament, neutral, columns, dates)
-    if kind in (None, RACES.name) and (kind or is_racing(pool, sources if is_new else ())):
+    if kind in (None, RACES.name) and (kind or is_racing(pool, sources if is_new else (), columns)):
         if not (is_new or pool_named(pool)):
             raise FormbookError(f'"{pool}" is a pool of teams. Give races a pool of their own.')
-        hints = Hints(dates, intake.day, discipline)
+        hints = Hints(dates, intake.day, discipline, columns)
         races = race_storing.read(arguments.several(sources), pool, hints)
         return _store(races, pool, clock, new_pool=is_new)
     tables = intake.read(arguments.several(sources), lambda score: day_played(pool, score))
@@ -136,7 +136,8 @@ def correct(
         if new_day:
             raise FormbookError('--move-to moves one match. Name it, as in "Japan v Qatar".')
         if pool_named(pool) and kind is None:
-            return _store(race_storing.read([source], pool, Hints(dates, day)), pool, None)
+            hints = Hints(dates, day, columns=columns)
+            return _store(race_storing.read([source], pool, hints), pool, None)
         tables = Intake(kind, day, tournament, neutral, columns, dates).read([source])
         return _store(tables, pool, None, new_teams)
     changes = {"date": new_day, "tournament": tournament, "neutral": neutral}
@@ -176,6 +177,8 @@ def alias(name: str, team: str, *, pool: str) -> Receipt:
     lookup.require_pool(pool, _pools())
     if not (folded := spellings.fold(name)):
         raise FormbookError(f'"{name}" is not a name.')
+    if racing := pool_named(pool):
+        team = race_storing.athlete_meant(name, team, racing)
     row = {"alias": name.strip(), "folded": folded, "team": team.strip(), "source": "alias"}
     return _store({ALIASES.name: [pl.DataFrame([row], ALIASES.schema)]}, pool, None)
 

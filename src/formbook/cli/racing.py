@@ -41,6 +41,7 @@ def race(
     model: Annotated[str, Option(metavar="NAME", help="One from `formbook list`.")] = "dynamic",
     sims: Annotated[int, Option(metavar="N", help="Times to run it.")] = 100_000,
     seed: o.Seed = 0,
+    columns: o.Columns = None,
     dates: o.Dates = None,
     out: o.Out = None,
     json: o.Json = False,
@@ -60,6 +61,7 @@ def race(
         sims=sims,
         seed=seed,
         versus=o.orders(versus),
+        columns=o.reading(columns, dates, None)["columns"],
         dates=dates,
     )
     save(forecast, out, [start_list, *(results or ())])

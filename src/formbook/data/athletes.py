@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
 
 import polars as pl
 
+from formbook.data.races import RACE
 from formbook.data.spellings import fold
 
 _DIGRAPHS = re.compile(r"(?<=[aou])e|(?<=a)a")
@@ -21,6 +22,11 @@ def name_key(name: str) -> tuple[str, ...]:
     """What `BOE Johannes` and `Johannes Bø` have in common: their words, in any order."""
     parts = re.split(r"[\s,-]+", name.casefold().replace("æ", "a").replace("ð", "d"))
     return tuple(sorted(filter(None, (_DIGRAPHS.sub("", fold(part)) for part in parts))))
+
+
+def letters(name: str) -> str:
+    """A stricter key, which tells `Jo Lind` from `Joe Lind`."""
+    return fold("".join(sorted(name.casefold().split())))
 
 
 def given_first(name: str) -> str:
@@ -58,6 +64,17 @@ def _preference(entry: tuple[Athlete, str, date]) -> tuple[bool, date]:
     return given_first(spelling) == spelling, last
 
 
+def _rivals(rows: pl.DataFrame) -> set[tuple[str, str]]:
+    """Names with one key that race each other. In a typed file, once is likelier a slip."""
+    names = rows["athlete"].unique()
+    keys = pl.Series([" ".join(name_key(name)) for name in names], dtype=pl.String)
+    alike = pl.DataFrame({"athlete": names, "key": keys}).filter(pl.col("key").is_duplicated())
+    starts = rows.select(*RACE, "athlete", "typed").join(alike, "athlete")
+    met = starts.join(starts, [*RACE, "key"], nulls_equal=True).group_by("athlete", "athlete_right")
+    sure = met.agg(sure=(pl.len() > 1) | ~pl.col("typed").all()).filter("sure").drop("sure")
+    return {(letters(a), letters(b)) for a, b in sure.rows() if letters(a) != letters(b)}
+
+
 class Directory:
     """The athletes of a pool, each under a name that no other has."""
 
@@ -67,9 +84,16 @@ class Directory:
         self._by_word: dict[str, list[Athlete]] = defaultdict(list)
         self._by_id: dict[str, list[Athlete]] = defaultdict(list)
         self._spans: dict[tuple[Athlete, str], list[_Span]] = defaultdict(list)
+        self._rivals: set[tuple[str, str]] = set()
+        self._aliases: dict[tuple[str, ...], str] = {}
         for athlete in athletes:
             known = self.athletes[athlete.name] = Athlete(athlete.name, athlete.sex, athlete.nation)
             self._learn(known, athlete.spellings, athlete.ids)
+
+    def with_aliases(self, aliases: Mapping[str, str]) -> "Directory":
+        """This directory, in which each of the user's aliases now stands for what it means."""
+        self._aliases |= {name_key(alias): meant for alias, meant in aliases.items()}
+        return self
 
     def candidates(
         self,
@@ -79,7 +103,7 @@ class Directory:
         athlete_id: str | None = None,
     ) -> list[Athlete]:
         """Who this may be: by id, else by name, else by a name with or without a middle one."""
-        key = name_key(name)
+        key = name_key(name := self._aliases.get(name_key(name), name))
         for found in (
             self._by_id.get(athlete_id or "", []),
             [a]
@@ -89,7 +113,9 @@ class Directory:
             self._longer_or_shorter(key, nation),
         ):
             if fitting := [athlete for athlete in found if athlete.may_be(sex, athlete_id)]:
-                return [athlete for athlete in fitting if athlete.nation == nation] or fitting
+                fitting = [athlete for athlete in fitting if athlete.nation == nation] or fitting
+                exact = [a for a in fitting if letters(name) in map(letters, a.spellings)]
+                return exact if exact and len({a.nation for a in fitting}) == 1 else fitting
         return []
 
     def link_entries(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -100,6 +126,13 @@ class Directory:
 
     def link(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows with each athlete's name in the directory, and the source's as `spelled`."""
+        meant = {n: to for n in rows["athlete"].unique() if (to := self._aliases.get(name_key(n)))}
+        rows = rows.with_columns(
+            spelled="athlete",
+            athlete=pl.col("athlete").replace(meant),
+            athlete_id=pl.when(~pl.col("athlete").is_in(list(meant))).then("athlete_id"),
+        )
+        self._rivals |= _rivals(rows)
         spans = rows.group_by(_WHO, maintain_order=True).agg(
             first=pl.col("date").min(), last=pl.col("date").max()
         )
@@ -116,7 +149,7 @@ class Directory:
         linked = rows.join(
             spans.select(*_WHO, names), _WHO, "left", nulls_equal=True, maintain_order="left"
         )
-        return linked.with_columns(spelled="athlete", athlete="linked").drop("linked")
+        return linked.with_columns(athlete="linked").drop("linked")
 
     def unite(self, kept: str, other: str) -> None:
         """Record that two entries are one athlete."""
@@ -139,6 +172,8 @@ class Directory:
     ) -> Athlete:
         def is_namesake(other: Athlete) -> bool:
             """In one source at one time, another nation or a longer name is another athlete."""
+            if any((letters(name), letters(theirs)) in self._rivals for theirs in other.spellings):
+                return True
             longer = name_key(name) not in map(name_key, other.spellings)
             return athlete_id not in other.ids and any(
                 (longer or (nation and theirs and nation != theirs))

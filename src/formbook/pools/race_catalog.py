@@ -1,6 +1,6 @@
 """Which pools are of races. Light to import, as every command that takes a pool asks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from formbook.data import store
 from formbook.data.readers import Source
@@ -20,6 +20,8 @@ def pool_named(pool: str | None) -> str | None:
     return sport.name if (sport := sport_named(pool)) else None
 
 
-def is_racing(pool: str | None, results: Source | Sequence[Source]) -> bool:
+def is_racing(
+    pool: str | None, results: Source | Sequence[Source], columns: Mapping[str, str] | None = None
+) -> bool:
     """Whether a command is about races: by its pool, or else by its files."""
-    return pool_named(pool) is not None or holds_races(results)
+    return pool_named(pool) is not None or holds_races(results, columns)

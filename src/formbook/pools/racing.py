@@ -12,9 +12,8 @@ from formbook.data.athletes import Directory, name_key
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.races import RACE
 from formbook.data.readers.sheet import some_of
-from formbook.data.spellings import fold
 from formbook.data.sports import Sport, sport_named
-from formbook.data.store.kinds import RACES
+from formbook.data.store.kinds import ALIASES, RACES
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools import race_snapshot
 from formbook.pools.provenance import Provenance
@@ -134,11 +133,10 @@ def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) ->
         *_stored(name, as_of),
         *(t.filter(pl.col("date") < (as_of or date.max)) for t in given),
     ]
-    if name and (aliases := store.stored_aliases(name)):
-        tables = [_with_aliases(table, aliases) for table in tables]
+    aliases = dict(store.visible(name, ALIASES.name).select("alias", "team").rows()) if name else {}
     sport, snapshot = sport_named(name) or sport_of(tables), race_snapshot.shipped(name)
     if snapshot:
-        directory = snapshot.directory()
+        directory = snapshot.directory().with_aliases(aliases)
         results = assemble(tables, sport, directory)
         races, absorbed = _absorbed(races_in(results), snapshot)
         if (as_of or date.max) > snapshot.results_to and absorbed < _COVERED:
@@ -152,7 +150,7 @@ def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) ->
                 f"--as-of {as_of} needs the earlier results themselves. "
                 f"Store them with `formbook add FILE --pool {name}`, or pass them with --results."
             )
-    results = assemble(tables, sport, directory := Directory())
+    results = assemble(tables, sport, directory := Directory().with_aliases(aliases))
     attendance = Attendance().after(results)
     if snapshot and (as_of or date.max) > snapshot.results_to:  # it also knows of entry lists
         recent = snapshot.attendance.active().join(attendance.careers, "athlete", "semi")
@@ -196,12 +194,6 @@ def _stored(pool: str | None, as_of: date | None) -> list[pl.DataFrame]:
     if pool is None or (rows := store.visible(pool, RACES.name, as_of)).is_empty():
         return []
     return [rows.with_columns(pl.col("source").mode().min().over(RACE[1:]))]
-
-
-def _with_aliases(table: pl.DataFrame, aliases: dict[str, str]) -> pl.DataFrame:
-    names = table["athlete"].unique()
-    meant = pl.Series([aliases.get(fold(name), name) for name in names], dtype=pl.String)
-    return table.with_columns(pl.col("athlete").replace(names, meant))
 
 
 def _racing_days(days: pl.Series, start: date, end: date) -> int:

@@ -1,5 +1,7 @@
 """Who is entered and when they race: start lists, rosters and calendars."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from formbook.data.readers import cells
@@ -44,12 +46,15 @@ _CALENDAR = RaceLayout(
 _CHANCE = cells.Number("is not a chance of starting. Write a number from 0 to 1.", 0, 1)
 
 
-def read_entries(source: Source, dates: DateOrder | None = None) -> pl.DataFrame:
+def read_entries(
+    source: Source, dates: DateOrder | None = None, headers: Mapping[str, str] | None = None
+) -> pl.DataFrame:
     """A start list or a roster as canonical race rows, with `p_start` where it is given."""
     sheet = race_sheet(
         source,
         lambda header: "athlete" in _layout(header).titles(header),
         'The first row must name the columns, and one of them must be "athlete".',
+        headers,
     )
     if not 0 < len(sheet.lines) <= MAX_ENTRIES:
         raise FormbookError(

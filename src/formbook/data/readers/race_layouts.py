@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from formbook.data.readers.sheet import Header, Sheet
+from formbook.data.readers.sheet import Header, Sheet, header_key
+from formbook.errors import FormbookError, did_you_mean
 
 Cells = pl.DataFrame
 """A sheet's text under the canonical names of its layout's columns."""
@@ -244,6 +245,20 @@ LAYOUTS = (
         _combined,
     ),
 )
+
+
+def renamed(header: Header, columns: Mapping[str, str] | None) -> Header:
+    """The header with our names in place of the user's, as `--columns` maps them."""
+    if not columns:
+        return header
+    for name in columns.keys() - {*PLAIN.columns, "p_start"}:
+        raise FormbookError(
+            f'--columns: races have no column "{name}".{did_you_mean(name, PLAIN.columns)} '
+            "Put its name first and your header second, as in athlete=Rider."
+        )
+    ours = {header_key(title): name for name, title in columns.items() if title in header}
+    titles = {header_key(name): "" for name in ours.values()} | ours
+    return Header(titles.get(header_key(title), title) for title in header.titles)
 
 
 def race_layout(header: Header) -> RaceLayout | None:

@@ -12,6 +12,7 @@ from typing import Any
 
 import polars as pl
 
+from formbook.data.athletes import letters
 from formbook.data.nations import nation_code
 from formbook.data.races import SCHEMA, conform
 from formbook.data.readers import cells, race_cells
@@ -19,18 +20,20 @@ from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.files import decode, files_in, read_bytes
 from formbook.data.readers.fis_pages import is_page, page_rows
 from formbook.data.readers.ibu import race_records
-from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout
-from formbook.data.readers.sheet import Header, Sheet, WrongFile, some_of
+from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout, renamed
+from formbook.data.readers.sheet import Header, Sheet, WrongFile, header_key, some_of
 from formbook.data.readers.sources import Source, read_sheet, several
-from formbook.data.spellings import fold
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, did_you_mean
 
 log = logging.getLogger("formbook")
 
 HISTORY_ROWS = 500
 """A plain file with fewer rows is taken to be typed, and any fault in it is an error."""
 
-_WANTED = "Race results need the columns date, race, discipline, athlete, place and status."
+_WANTED = (
+    "Race results need the columns date, race, discipline, athlete, place and status; "
+    "name other headers with --columns athlete=HEADER,place=HEADER."
+)
 _RACE = ("date", "race", "discipline", "category")
 
 PARSERS: Mapping[str, Callable[[str], Any]] = {
@@ -56,6 +59,7 @@ class Hints:
     dates: DateOrder | None = None
     day: date | None = None
     discipline: str | None = None
+    columns: Mapping[str, str] | None = None  # the user's headers, by our names
 
     def of(self, name: str) -> "Hints":
         """With what a name such as `2025-01-12 Men's Giant Slalom.html` adds."""
@@ -63,7 +67,8 @@ class Hints:
         with suppress(ValueError):
             if found:
                 day, title = date.fromisoformat(found[1]), found[2].replace("_", " ")
-                return Hints(self.dates, self.day or day, self.discipline or title or None)
+                discipline = self.discipline or title or None
+                return replace(self, day=self.day or day, discipline=discipline)
         return self
 
 
@@ -78,8 +83,12 @@ def read_races(
     return tables
 
 
-def holds_races(sources: Source | Sequence[Source]) -> bool:
+def holds_races(
+    sources: Source | Sequence[Source], columns: Mapping[str, str] | None = None
+) -> bool:
     """Whether the first of these files, or any file in the first folder, holds race results."""
+    if several(sources) and {"athlete", "place"} & {*(columns or ())}:
+        return True
     for source in several(sources)[:1]:
         inside = files_in(source) if isinstance(source, str | os.PathLike) else None
         if inside is None and isinstance(source, str | os.PathLike) and Path(source).is_fifo():
@@ -92,12 +101,20 @@ def holds_races(sources: Source | Sequence[Source]) -> bool:
     return False
 
 
-def race_sheet(source: Source, is_header: Callable[[Header], bool], wanted: str) -> Sheet:
+def race_sheet(
+    source: Source,
+    is_header: Callable[[Header], bool],
+    wanted: str,
+    columns: Mapping[str, str] | None = None,
+) -> Sheet:
     """A sheet, which here may also come from the IBU's JSON or a saved FIS page."""
     if isinstance(source, str | os.PathLike) and is_page(name := os.fspath(source)):
         rows = page_rows(name, decode(name, read_bytes(name)))
         return replace(read_sheet(rows, is_header, wanted), name=name)
-    return read_sheet(source, is_header, wanted, records=race_records)
+    sheet = read_sheet(
+        source, lambda header: is_header(renamed(header, columns)), wanted, records=race_records
+    )
+    return replace(sheet, header=renamed(sheet.header, columns))
 
 
 def _is_results(header: Header) -> bool:
@@ -119,12 +136,18 @@ def _read_folder(folder: Source, files: Sequence[Path], hints: Hints) -> list[pl
 
 
 def _read(source: Source, hints: Hints) -> pl.DataFrame:
-    sheet = race_sheet(source, _is_results, _WANTED)
+    sheet = race_sheet(source, _is_results, _WANTED, hints.columns)
     layout = race_layout(sheet.header) or PLAIN
+    for name, header in (hints.columns or {}).items() if layout is PLAIN else ():
+        if name not in sheet.header and name != "p_start":
+            raise FormbookError(
+                f'--columns {name}={header}: {sheet.name} has no column "{header}".'
+                + did_you_mean(header, sheet.header.titles)
+            )
     typed = layout is PLAIN and len(sheet.lines) < HISTORY_ROWS
     if typed:
         sheet.note_overruns()
-    sheet = relabelled(sheet, layout)
+    sheet = relabelled(_clarified(sheet) if layout is PLAIN else sheet, layout)
     stated, hints = hints.discipline, hints.of(sheet.name)
     _refuse_unsaid(sheet, hints, needs_discipline=layout is not PLAIN)
     table = parsed(sheet, strict=typed).with_columns(
@@ -151,6 +174,26 @@ def _read(source: Source, hints: Hints) -> pl.DataFrame:
             f"{race_cells.MAX_FIELD:,}. Keep its leading finishers, or split it by class."
         )
     return conform(table)
+
+
+def _clarified(sheet: Sheet) -> Sheet:
+    """Set aside a country that is the host's, and a category that is an age group or a class."""
+    titles, idle = PLAIN.titles(sheet.header), []
+    labels = [name for name in ("date", "race", "discipline") if name in titles]
+    race = pl.struct(pl.lit(0), *labels)
+    text = pl.DataFrame({name: sheet.text(title) for name, title in titles.items()})
+    if titles.get("nation") == "country":
+        countries = pl.col("nation").drop_nulls().n_unique()
+        of_race = (countries.over(race) <= 1).all() & (countries.over("athlete") > 1).any()
+        idle += ["country"] * text.select(of_race).item()
+    if titles.get("sex") == "category":
+        sexes = sheet.parse("category", race_cells.sex, pl.String(), lenient=True)
+        places = sheet.parse(titles["place"], race_cells.place, pl.Int32(), lenient=True)
+        placed = text.with_columns(place=places).drop_nulls("place")
+        one_order = placed.select(race.alias("of"), "place").n_unique() > 0.8 * placed.height
+        idle += ["category"] * (one_order and 2 * sexes.count() < text["sex"].count())
+    kept = ("" if header_key(title) in idle else title for title in sheet.header.titles)
+    return replace(sheet, header=Header(kept))
 
 
 def _refuse_unsaid(sheet: Sheet, hints: Hints, *, needs_discipline: bool) -> None:
@@ -238,7 +281,10 @@ def _with_categories(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
 def _with_teams(table: pl.DataFrame) -> pl.DataFrame:
     """Number the teams of one nation. Team-mates who are placed one by one are no team."""
     together = pl.col("place").drop_nulls().n_unique().over(*_RACE, "team") <= 1
-    joint = (together.mean() > 0.9) & (pl.len() > pl.col("team").n_unique())
+    # Where most retire or most clubs send one runner, no two team-mates may be placed at all.
+    sharing = pl.col("team").is_not_null() & (pl.col("place").count().over(*_RACE, "team") > 1)
+    table = table.with_columns(together=together, sharing=sharing & together)
+    joint = (pl.col("together").mean() > 0.9) & pl.col("sharing").any()
     table = table.with_columns(team=pl.when(joint.over(_RACE)).then("team"))
     name = pl.col("team").str.replace("#.*", "")
     first_line = pl.col("line").min().over(*_RACE, "team")
@@ -251,10 +297,7 @@ def _with_teams(table: pl.DataFrame) -> pl.DataFrame:
 
 def _check(sheet: Sheet, table: pl.DataFrame) -> None:
     names = table["athlete"].drop_nulls().unique()
-    name = pl.col("athlete").replace(
-        names, [fold("".join(sorted(n.casefold().split()))) for n in names]
-    )
-    table = table.with_columns(name=name)
+    table = table.with_columns(name=pl.col("athlete").replace(names, list(map(letters, names))))
     first = pl.col("line").first().over(*_RACE, "name", "athlete_id", "nation")
     repeated = ~pl.struct(*_RACE, "name", "athlete_id", "nation").is_first_distinct()
     twice = '"{}" is listed twice in this race, first in row {}. Remove one, or tell two athletes '
