@@ -94,3 +94,11 @@ def test_rows_of_one_race_count_as_one_draw():
     races = np.array([0.1, 0.4, -0.2, 0.3])
     clustered = paired_difference(np.repeat(races, 9), np.zeros(36), np.repeat(range(4), 9))
     assert clustered == pytest.approx(paired_difference(races, np.zeros(4)))
+
+
+@pytest.mark.parametrize("out", [0.15, 0.5])
+@pytest.mark.parametrize("races", [1, 2, 6])
+def test_a_few_races_give_their_own_rate_of_finishing(races, out):
+    history = linked(results(races, 60, out=out, disciplines=["Short"]))
+    finish = fitted(history).outlook(start_list(history, [name(i) for i in range(60)])).finish
+    assert finish.mean() == pytest.approx(history["place"].count() / history.height, abs=0.03)

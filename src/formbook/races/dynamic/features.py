@@ -48,7 +48,8 @@ SHIFTS = {
 }
 STRETCHES = {"one": 2, "skill": 0.5, "variance": 1, "volatility": 2, "pursuit": 3, "bibs": 1}
 FINISHING = {
-    **dict.fromkeys(("one", "finishing", "finishing_here"), 4),
+    "one": 10,
+    **dict.fromkeys(("finishing", "finishing_here"), 4),
     **dict.fromkeys(("skill", "log_standing", "past_15", "past_30", "log_size", "debut"), 1),
     **dict.fromkeys(("log_bib", "bib_past_30", "bibs", "starts_here", "results_here"), 1),
 }

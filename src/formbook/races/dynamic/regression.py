@@ -1,6 +1,6 @@
 """Regressions that learn race by race, so that no forecast rests on a later result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ _PLACES = np.array([1.0, 3, 5, 10, 20, 30])
 _REDUNDANCY = 2.5  # an athlete's outcomes at those places overlap, and are not six observations
 _MEMORY = 0.996  # of the evidence, from one race to the next
 _LONGEST_STEP = 0.5
+_ROUNDS, _SETTLED = 12, 0.2  # of the search for a mode, and the change in log odds that ends it
 
 
 @dataclass
@@ -30,7 +31,9 @@ class Coefficients:
     def of(self, discipline: int) -> Floats:
         return self.values[0] + self.values[discipline + 1 : discipline + 2].sum(axis=0)
 
-    def learn(self, discipline: int, gradient: Floats, information: Floats) -> None:
+    def learn(
+        self, discipline: int, gradient: Floats, information: Floats, longest: float = _LONGEST_STEP
+    ) -> None:
         """A Newton step for the common part, then one for the discipline on what is left."""
         if (missing := discipline + 2 - len(self.values)) > 0:
             self.values = np.pad(self.values, ((0, missing), (0, 0)))
@@ -38,7 +41,7 @@ class Coefficients:
         for row, prior in zip((0, discipline + 1), self.prior, strict=True):
             self.evidence[row] = _MEMORY * self.evidence[row] + information
             step = np.linalg.solve(self.evidence[row] + np.diag(prior), gradient)
-            step /= max(1.0, np.abs(step).max() / _LONGEST_STEP)
+            step /= max(1.0, np.abs(step).max() / longest)
             self.values[row] += step
             gradient = gradient - information @ step
 
@@ -51,10 +54,24 @@ def finish_chance(features: Floats, coefficients: Floats) -> Floats:
 def learn_finishing(
     model: Coefficients, discipline: int, features: Floats, ranked: Floats
 ) -> Floats:
-    """Take one step. Returns each starter's log loss before it."""
-    chance = finish_chance(features, model.of(discipline))
-    information = (features.T * (chance * (1 - chance))) @ features
-    model.learn(discipline, features.T @ (ranked - chance), information)
+    """Move to the posterior's mode. Returns each starter's log loss from before.
+
+    A single Newton step would overshoot in a sport's first races, where the curve is far from
+    straight between the prior and the truth.
+    """
+    start = trial = model.of(discipline)
+    for _ in range(_ROUNDS):
+        chance = finish_chance(features, trial)
+        information = (features.T * (chance * (1 - chance))) @ features
+        gradient = features.T @ (ranked - chance) + information @ (trial - start)
+        moved = replace(model, values=model.values.copy(), evidence=model.evidence.copy())
+        moved.learn(discipline, gradient, information, np.inf)
+        step = moved.of(discipline) - trial
+        if (change := np.abs(features @ step).max()) < _SETTLED:
+            break
+        trial = trial + step / max(1.0, change)
+    model.values, model.evidence = moved.values, moved.evidence
+    chance = finish_chance(features, start)
     return -np.log(np.where(ranked, chance, 1 - chance))
 
 
