@@ -102,9 +102,9 @@ def snapshot(
         race_pools.snapshot(results, pool, Path(out), dated)
         return Path(out)
     cutoffs = [cutoff for given in checkpoints if (cutoff := day(given, "--checkpoint"))]
+    entries = [entry for entry in catalog.entries() if entry.pool == pool]
     # A refit reads no competition that ended before the first checkpoint, and must agree with this.
-    entries = [e for e in catalog.entries() if e.end >= min(cutoffs, default=date.min)]
-    cups = [catalog.shipped(entry.name) for entry in entries if entry.pool == pool]
+    cups = [catalog.shipped(e.name) for e in entries if e.end >= min(cutoffs, default=date.min)]
     matches = gather(results, pool=pool, beneath=[cup.results() for cup in cups])
     for cup in cups:
         matches = with_venues(matches, Progress(cup, matches))
