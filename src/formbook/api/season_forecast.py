@@ -11,6 +11,7 @@ from formbook.api.plain import plain
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.simulation import SeasonTally
 from formbook.competitions.leagues.table import SeasonTable
+from formbook.competitions.stakes import shares
 from formbook.competitions.tally import Counts
 from formbook.data.names import Names
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
@@ -134,7 +135,7 @@ def stakes(season: Season, coming: list[int], tally: SeasonTally) -> pl.DataFram
         for side, team in enumerate((match.home, match.away)):
             seen = counts[side].sum(axis=1)
             for name, places in season.zones.items():
-                given = _within(counts[side], places) / np.where(seen > 0, seen, np.nan)
+                given = shares(_within(counts[side], places), seen)
                 win, draw, loss = given[::-1] if side else given
                 rows.append((match.date, match.home, match.away, team, name, win, draw, loss))
     schema = {"date": pl.Date} | dict.fromkeys(("home", "away", "team", "zone"), pl.String)
@@ -146,6 +147,6 @@ def _within(counts: Counts, places: tuple[int, int]) -> Counts:
     return counts[..., places[0] - 1 : places[1]].sum(axis=-1)
 
 
-def _quantiles(counts: Counts, *shares: float) -> list[Floats]:
+def _quantiles(counts: Counts, *levels: float) -> list[Floats]:
     below = counts.cumsum(axis=1)
-    return [(below < share * below[:, -1:]).sum(axis=1) for share in shares]
+    return [(below < level * below[:, -1:]).sum(axis=1) for level in levels]

@@ -11,6 +11,7 @@ import polars as pl
 from formbook.api import supposing
 from formbook.api.meetings import forecast_meetings
 from formbook.api.plain import plain
+from formbook.api.stakes import stakes
 from formbook.competitions.batches import SEEDS
 from formbook.competitions.posterior import Posterior
 from formbook.competitions.scenario import Scenario
@@ -37,6 +38,7 @@ class TournamentForecast:
     teams: pl.DataFrame  # one row a team, favourites first
     matches: pl.DataFrame  # every match whose two teams are known
     opponents: pl.DataFrame  # each team's likeliest opponents in each round
+    stakes: pl.DataFrame  # each side's chances after each outcome of a coming match
     rounds: dict[str, str]  # the key of each round on the road to the title, and its name
     sims: int
     completed: int
@@ -81,6 +83,7 @@ class TournamentForecast:
                         for row in self.teams.to_dicts()
                     ],
                     "match_predictions": self.matches,
+                    "stakes": self.stakes,
                     "concentration": {
                         name: titles[:top].sum() if len(titles) else None
                         for name, top in leaders.items()
@@ -123,6 +126,7 @@ def report(
             lambda part: _matches(scenario, posterior, part, scores(part.model), elo, resumes)
         ),
         _opponents(cup, tally, events),
+        stakes(scenario, tally),
         {stage.key: stage.title for stage in cup.bracket.main},
         int(tally.paths.sum()),
         sum(meeting.result is not None for meeting in scenario.meetings),

@@ -76,6 +76,7 @@ def road(cup: TournamentForecast, team: Row) -> None:
     if own := [m for m in cup.matches.to_dicts() if name in (m["home"], m["away"])]:
         heading("Matches")
         _matches(own)
+    what_if_views.stakes(cup.stakes, name)
     heading("Rounds")
     opponents = cup.opponents.filter(team=name)
     rows = [

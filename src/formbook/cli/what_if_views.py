@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from formbook.cli.render import grid, percent, say
+from formbook.cli.render import grid, heading, percent, say
 
 if TYPE_CHECKING:
     import polars as pl
+
+_EVENTS = {
+    "finish_1st_group": "winning the group",
+    "advance_groups": "going through",
+    "champion": "the title",
+}
 
 
 def conditions(given: pl.DataFrame | None) -> None:
@@ -20,3 +26,22 @@ def conditions(given: pl.DataFrame | None) -> None:
         left=(0, 1, 2),
     )
     say()
+
+
+def stakes(rows: pl.DataFrame, team: str) -> None:
+    if own := rows.filter(team=team).sort("date", maintain_order=True).to_dicts():
+        heading("At stake")
+        grid(
+            ["Date", "Against", "Chance of", "With a win", "A draw", "A loss"],
+            (
+                [
+                    *(row["date"], row["away"] if row["home"] == team else row["home"]),
+                    _EVENTS[row["event"]],
+                    percent(row["p_if_win"]),
+                    percent(row["p_if_draw"]),
+                    percent(row["p_if_loss"], settled=row["p_if_draw"] is None),
+                ]
+                for row in own
+            ),
+            left=(0, 1, 2),
+        )

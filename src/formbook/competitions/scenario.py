@@ -39,6 +39,12 @@ class Scenario:
             waiting.remove(first[0])
             self._suppose(first[1], first[0].facing(coming[first[1]]))
 
+    @property
+    def unlocked(self) -> list[int]:
+        """The positions of the group matches whose scores the simulation draws."""
+        scored = self.progress.facts.group_results
+        return [k for k in range(len(self.progress.tournament.matches)) if k not in scored]
+
     def coming(self) -> dict[int, Meeting]:
         """The meetings that neither a result nor a condition has settled, by position."""
         return {k: m for k, m in enumerate(self.meetings) if not (m.result or self.on(m))}

@@ -1,16 +1,16 @@
 """Playing a tournament many times."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 
 from formbook.competitions.batches import PATHS, Batch, run_batches
 from formbook.competitions.conditions import Condition, force
 from formbook.competitions.facts import Facts
-from formbook.competitions.groups import GroupStage
+from formbook.competitions.groups import GroupStage, Standings
 from formbook.competitions.knockout import KnockoutRound
 from formbook.competitions.seating import hold_draw, opening_seats, real_seats
+from formbook.competitions.stakes import Stakes
 from formbook.competitions.strengths import WORLDS, Form, Strengths, draw_form
 from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tournament import Tournament
@@ -42,6 +42,9 @@ class Simulation:
             self._tiers[[index[team] for team in tier]] = depth
         self._rounds = [KnockoutRound(s, facts, index, share) for s in tournament.bracket.stages]
         self._groups = GroupStage(tournament, facts) if tournament.groups else None
+        sides = self._groups.sides if self._groups else np.empty((0, 2), np.intp)
+        coming = [k for k in range(len(sides)) if k not in facts.group_results]
+        self._stakes = Stakes(self.scorer.seats, len(index), sides, coming)
         if group_rates is None:
             group_rates = _from_table(tournament, strengths)
         self._means = np.exp(group_rates).astype(np.float32)[..., None]
@@ -49,31 +52,42 @@ class Simulation:
     def run(self, sims: int, seed: int, threads: int) -> Tally:
         return run_batches(self._tally, sims, seed, threads)
 
-    def play(self, stream: Stream) -> Shorts:
-        """One batch: the team in every seat of the bracket, as (seat, path)."""
+    def play(self, stream: Stream) -> tuple[Shorts, Shorts]:
+        """One batch: the team in every seat of the bracket, as (seat, path), and the group goals.
+
+        Paths are replaced only once the groups are over, so until then the two belong together.
+        """
         form = draw_form(self.strengths.errors, WORLDS, stream / "form")
-        draw = partial(self._play_groups, form)
+        goals = np.empty((0, 2, PATHS), np.int16)
+
+        def draw(stream: Stream) -> Shorts:
+            nonlocal goals
+            if self._groups is None:
+                return opening_seats(self.tournament, None)
+            standings = self._play_groups(self._groups, form, stream)
+            goals = standings.record.goals
+            return opening_seats(self.tournament, standings)
+
         seats = real_seats(self.tournament, self.facts, draw, stream / "groups")
         for number, knockout in enumerate(self._rounds):
             if (stage := self.tournament.bracket.stages[number]).pot:
                 hold_draw(seats, stage, self.facts, stream / "draw" / number)
             knockout.play(seats, self.strengths, form, self._tiers, stream / number)
-        return seats
+        return seats, goals
 
     def _tally(self, batch: Batch) -> Tally:
         stream, paths, run = batch
-        return self.scorer.tally(self.play(stream), paths, run)
+        seats, goals = self.play(stream)
+        return self.scorer.tally(seats, paths, run, self._stakes.count(seats, goals, paths))
 
-    def _play_groups(self, form: Form, stream: Stream) -> Shorts:
-        if self._groups is None:
-            return opening_seats(self.tournament, None)
-        teams, scores = self._groups.sides, self.strengths.scores
+    def _play_groups(self, groups: GroupStage, form: Form, stream: Stream) -> Standings:
+        teams, scores = groups.sides, self.strengths.scores
         opponents = teams[:, ::-1]
         rates = np.ascontiguousarray(self._means * form.attack[teams] * form.leak[opponents])
         goals = draw_scores(scores, rates, PATHS, stream)
         force(self._given, scores, rates, goals, stream)
         shootouts = scores.shootout(np.log(rates[:, 0] / rates[:, 1], dtype=np.float64))
-        return opening_seats(self.tournament, self._groups.standings(goals, stream, shootouts))
+        return groups.standings(goals, stream, shootouts)
 
 
 def _from_table(tournament: Tournament, strengths: Strengths) -> Floats:

@@ -32,6 +32,7 @@ class Tally(Sums):
     path_pairs: Counts  # m (m - 1)
     moments: Counts  # C², C M and M²
     meetings: Counts  # (rounds, teams, teams)
+    stakes: Counts  # as `Stakes.count` gives them
 
     @property
     def chances(self) -> Floats:
@@ -93,13 +94,16 @@ class Scorer:
                 seats[event] = [pairing.winner for pairing in stage.pairings]
 
         self.events, self.teams, self.rounds = list(seats), len(tournament.teams), len(bracket.main)
+        self.seats = seats
+        if tournament.groups and bracket.main:
+            self.seats = seats | {"advance_groups": seats[f"reach_{bracket.main[0].key}"]}
         self._credits = np.array([(e, s, 0) for e, rows in enumerate(seats.values()) for s in rows])
         meetings = [
             (r, *tie.seats) for r, stage in enumerate(bracket.main) for tie in stage.pairings
         ]
         self._meetings = np.array(meetings, np.intp).reshape(-1, 3)
 
-    def tally(self, seats: Shorts, paths: int, seed: int) -> Tally:
+    def tally(self, seats: Shorts, paths: int, seed: int, stakes: Counts) -> Tally:
         """Count the first `paths` paths of a batch that belongs to one of the runs."""
         worlds = (np.arange(seats.shape[1]) % WORLDS).astype(np.int16)
         c = np.zeros((len(self.events), self.teams, WORLDS), np.int16)
@@ -119,6 +123,7 @@ class Scorer:
             (m * (m - 1)).sum(keepdims=True, dtype=np.int64),
             np.array(np.broadcast_arrays(*moments), np.int64),
             meetings.astype(np.int64),
+            stakes,
         )
 
 
