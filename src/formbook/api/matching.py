@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from formbook.adjustments.form import Adjusted
-from formbook.api import adjusting
+from formbook.api import adjusting, explaining
 from formbook.api.arguments import Day, day, overridden
 from formbook.api.leagues import only_for_leagues, season_inputs
 from formbook.api.meetings import forecast_meetings
@@ -49,6 +49,7 @@ class MatchForecast(Markets):
     notes: list[str]
     provenance: Provenance
     fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
+    explanation: pl.DataFrame | None = None  # when asked for
 
     def __repr__(self) -> str:
         chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
@@ -81,11 +82,12 @@ class MatchForecast(Markets):
     def to_dict(self) -> dict[str, Any]:
         outcomes = {"home": self.p_home, "draw": self.p_draw, "away": self.p_away}
         facts = ("home", "away", "date", "venue", "host", "notes")
-        adjusted = () if self.fixture_adjustments is None else ("fixture_adjustments",)
+        optional = ("fixture_adjustments", "explanation")
+        present = (name for name in optional if getattr(self, name) is not None)
         return dict(
             plain(
                 {
-                    **{name: getattr(self, name) for name in (*facts, *adjusted)},
+                    **{name: getattr(self, name) for name in (*facts, *present)},
                     "neutral": self.host is None,
                     **{f"p_{name}": chance for name, chance in outcomes.items()},
                     "fair_odds": {name: fair_odds(chance) for name, chance in outcomes.items()},
@@ -121,6 +123,7 @@ def match(
     odds: Sequence[float] | None = None,
     own_odds: float = 0.5,
     margin: str | None = None,
+    explain: bool = False,
     policies: adjusting.Choices = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
@@ -130,7 +133,8 @@ def match(
 
     The venue is that of a coming fixture between the two, else the `competition`'s, else the
     first side's ground. `neutral` overrides it either way. Given the match's own decimal `odds`,
-    the forecast moves the share `own_odds` of the way to them.
+    the forecast moves the share `own_odds` of the way to them. `explain` adds the waterfall of
+    its causes.
     """
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
     found = catalog.find(competition) if competition else None
@@ -192,9 +196,14 @@ def match(
             rates = _priced(rates, odds, own_odds, margin or DEFAULT_MARGIN, scores.rho)
         return Markets(rates, scores, share), adjusted, row
 
+    def steps_of(part: Fit) -> explaining.Steps:
+        markets, adjusted, row = forecast_by(part)
+        return explaining.steps(part.model, adjusted, row, markets, priced=odds is not None)
+
     mixture = [
         (weight, forecast_by(part)[0]) for weight, part in fitted.components if fitted.members
     ]
+    steps = [(weight, steps_of(part)) for weight, part in fitted.components if explain]
     markets, adjusted, row = forecast_by(fitted)
     on = adjusted.fixtures["date"][row]
     if season and adjusted.fixtures is not alone:
@@ -218,6 +227,7 @@ def match(
         [*history.notes, *staleness.gaps(history, fitted), *fitted.notes, *chosen.idle()],
         adjusting.recorded(Provenance.of(history, fitted, markets.scores), chosen),
         adjusted.to_frame([row]) if chosen.on else None,
+        explaining.waterfall(steps) if explain else None,
         mixture=mixture,
     )
 

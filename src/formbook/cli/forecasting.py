@@ -127,6 +127,9 @@ def match(
     ] = None,
     own_odds: Annotated[float, Option(metavar="SHARE", help="The weight of --odds.")] = 0.5,
     margin: o.Margin = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Show how each cause moves an even match to this forecast.")
+    ] = False,
     policies: o.Policies = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
@@ -149,6 +152,7 @@ def match(
         odds=odds,
         own_odds=own_odds,
         margin=margin,
+        explain=explain,
         policies=policies,
         **o.reading(columns, dates, new_team),
     )

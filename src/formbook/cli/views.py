@@ -110,6 +110,7 @@ def match(game: MatchForecast) -> None:
             ["To go through, %", percent(game.through), "", percent(1 - game.through)],
         ],
     )
+    what_if_views.waterfall(game.explanation, game.home, game.away)
     applied(game.fixture_adjustments)
     scores = facts["likeliest_scores"]
     heading("Likeliest scores, %")

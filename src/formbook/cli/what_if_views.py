@@ -9,6 +9,7 @@ from formbook.cli.render import grid, heading, percent, say
 if TYPE_CHECKING:
     import polars as pl
 
+_SIDES = ("home", "draw", "away")
 _EVENTS = {
     "finish_1st_group": "winning the group",
     "advance_groups": "going through",
@@ -45,3 +46,25 @@ def stakes(rows: pl.DataFrame, team: str) -> None:
             ),
             left=(0, 1, 2),
         )
+
+
+def waterfall(steps: pl.DataFrame | None, home: str, away: str) -> None:
+    if steps is None:
+        return
+
+    def totals(name: str, row: dict[str, float]) -> list[str]:
+        return [name, *(f"{100 * row[f'p_{side}']:.1f}" for side in _SIDES), goals(row)]
+
+    def goals(row: dict[str, float]) -> str:
+        return f"{row['lam_home']:.2f} - {row['lam_away']:.2f}"
+
+    even, *causes = steps.to_dicts()
+    changes = (
+        [f"  {row['step']}", *(f"{100 * row[f'{s}_change']:+z.1f}" for s in _SIDES), goals(row)]
+        for row in causes
+    )
+    heading("From an even match to the forecast, %")
+    grid(
+        ["", home, "Draw", away, "Goals"],
+        [totals("Even match", even), *changes, totals("Forecast", causes[-1])],
+    )

@@ -1,0 +1,51 @@
+"""The waterfall of `match --explain`: from an even match to the forecast, a cause at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from formbook.adjustments.form import Adjusted
+from formbook.goals.markets import Markets
+from formbook.goals.model import Model
+from formbook.goals.scores import Rates
+
+Steps = list[tuple[str, Markets]]
+
+_OUTCOMES = ("home", "draw", "away")
+
+
+def steps(model: Model, adjusted: Adjusted, row: int, final: Markets, priced: bool) -> Steps:
+    """One model's forecast after each cause. It asks no more of a model than its rates."""
+    neutral = adjusted.fixtures.slice(row, 1).with_columns(neutral=True)
+    strengths, parent = model.rates(neutral).mean, adjusted.parent.take([row])
+    rates = [
+        ("even match", Rates.certain(np.full((1, 2), strengths.mean()))),
+        ("strengths", Rates.certain(strengths)),
+        ("venue", Rates.certain(parent.mean)),
+        ("uncertainty", parent),
+    ]
+    for count, shift in enumerate(adjusted.shifts, 1):
+        so_far = adjusted._replace(shifts=adjusted.shifts[:count])
+        rates.append((shift.name, so_far.rates.take([row])))
+    rates += [("odds", final.rates)] * priced
+    return [(name, Markets(each, final.scores, final.extra_time_share)) for name, each in rates]
+
+
+def waterfall(members: Sequence[tuple[float, Steps]]) -> pl.DataFrame:
+    """The chances after each step, mixed over an ensemble's members, and how far it moved them."""
+    figures = sum(
+        weight * np.array([(m.p_home, m.p_draw, m.p_away, *m.expected_goals) for _, m in own])
+        for weight, own in members
+    )
+    chances, goals = np.split(np.asarray(figures), [3], axis=1)
+    changes = np.diff(chances, axis=0, prepend=0)
+    return pl.DataFrame(
+        {
+            "step": [name for name, _ in members[0][1]],
+            **{f"{name}_change": changes[:, k] for k, name in enumerate(_OUTCOMES)},
+            **{f"p_{name}": chances[:, k] for k, name in enumerate(_OUTCOMES)},
+            "lam_home": goals[:, 0],
+            "lam_away": goals[:, 1],
+        }
+    )

@@ -1,0 +1,44 @@
+import pytest
+from seasons import season_rows
+
+import formbook as fb
+
+CHANGES = ("home_change", "draw_change", "away_change")
+
+
+def explained(*args, **options):
+    """Each step's row, once the steps are seen to add up to the forecast made without them."""
+    plain, game = (fb.match(*args, explain=explain, **options) for explain in (False, True))
+    assert "explanation" not in plain.to_dict()
+    total = game.explanation.select(CHANGES).sum().row(0)
+    assert total == pytest.approx((plain.p_home, plain.p_draw, plain.p_away), abs=1e-12)
+    return {row["step"]: row for row in game.to_dict()["explanation"]}
+
+
+def test_the_venue_goes_to_the_host_on_either_side():
+    steps = explained("Palestine", "Saudi Arabia", as_of="2027-01-07")
+    assert list(steps) == ["even match", "strengths", "venue", "uncertainty"]
+    assert steps["even match"]["p_home"] == steps["even match"]["p_away"]
+    assert steps["strengths"]["away_change"] > 0
+    assert steps["venue"]["away_change"] > 0.03
+
+
+def test_neutral_ground_and_a_model_without_doubt_move_nothing():
+    steps = explained("Japan", "Oman", neutral=True, model="elo")
+    assert steps["venue"]["home_change"] == steps["uncertainty"]["home_change"] == 0
+    assert steps["strengths"]["home_change"] > 0.2
+
+
+def test_adjustments_and_odds_have_steps_of_their_own():
+    steps = explained(
+        "Wisla Krakow", "Cracovia", competition="ekstraklasa-2026-27", policies="derby"
+    )
+    assert steps["derby"]["home_change"] != 0
+    assert explained("Japan", "Oman", odds=(9, 4, 1.4))["odds"]["home_change"] < -0.1
+
+
+def test_an_ensemble_adds_up_to_its_mixture(tmp_path):
+    path = tmp_path / "both.toml"
+    path.write_text('model = "ensemble"\nmembers = ["dynamic", "elo"]\nweights = [0.3, 0.7]\n')
+    steps = explained("Club Aa", "Club Bb", season_rows(), model=path)
+    assert steps["venue"]["home_change"] > 0
