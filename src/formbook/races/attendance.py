@@ -16,6 +16,9 @@ DECAY = 0.1  # of a race's weight, for each later race of its kind
 SEASON = timedelta(days=250)  # longer than a winter, and shorter than the way back to the last
 _WINDOW = timedelta(days=5 * 365)
 _STALE_YEARS = 3.0
+_WHOLE_SEASON = timedelta(days=90)  # from the first race to the last
+_RETURNING = 0.4  # of the athletes of one season, the least share that a whole next one shows
+_GONE = 8  # races of an athlete's own kinds, missed in a row
 _KIND = ["discipline", "category"]
 
 _HELD = pl.Schema(
@@ -69,9 +72,23 @@ class Attendance:
         return held.select(pl.col("date").max()).item()
 
     def active(self) -> pl.DataFrame:
-        """The careers that reach into the latest season, in any discipline."""
-        latest = self.last_held()
-        return self.careers.filter(pl.col("last") > latest - SEASON) if latest else self.careers
+        """The careers that reach into the latest season, in any discipline.
+
+        A few results of a new season do not retire everyone else. Until it is whole, those of the
+        season before stay, unless they have missed many races of their own kinds.
+        """
+        days, last = self.held["date"].sort(), pl.col("last")
+        if days.is_empty():
+            return self.careers
+        latest = days[-1] - SEASON
+        if (since := self._whole_season_after(days)) == latest:
+            return self.careers.filter(last > latest)
+        races = self.starts.join(self.held, _KIND, nulls_equal=True).join(self.careers, "athlete")
+        missed = races.filter(pl.col("date") > last, last <= latest)["athlete"].value_counts()
+        gone = missed.filter(pl.col("count") >= _GONE)
+        return self.careers.filter(last > since).join(
+            gone, "athlete", "anti", maintain_order="left"
+        )
 
     def turnout(self, athletes: pl.Series, sport: Sport, discipline: str, category: str) -> Floats:
         """The weighted share of a discipline's recent races that each athlete has started.
@@ -93,6 +110,19 @@ class Attendance:
         age = (latest - last).days / 365 if latest and last else math.inf
         trust = weight / (weight + 0.3) * math.exp(-age / _STALE_YEARS)
         return np.append(trust * own + (1 - trust) * borrowed, np.nan)[rows]
+
+    def _whole_season_after(self, days: pl.Series) -> date:
+        """The day before the latest season whose results are long and broad enough to go by."""
+        since: date = days[-1] - SEASON
+        if (earlier := days.filter(days <= since)).is_empty():
+            return since
+        before = self.careers.filter(
+            pl.col("first") <= earlier[-1], pl.col("last") > earlier[-1] - SEASON
+        )
+        broad = (before["last"] > since).sum() >= _RETURNING * before.height
+        if broad and days[-1] - days[len(earlier)] >= _WHOLE_SEASON:
+            return since
+        return self._whole_season_after(earlier)
 
     @cached_property
     def _shares(self) -> dict[tuple[str, str], tuple[Floats, Floats]]:
