@@ -98,6 +98,9 @@ class Dynamic:
         discipline = self._disciplines.get(start_list["discipline"][0], len(self._disciplines))
         coefficients = self._placing.of(discipline)
         mean, spread = evidence.weighed(coefficients)
+        # A list of a few favourites is no safer from falls than a whole field.
+        size = list(features.FINISHING).index("log_size")
+        finishing[:, size] = finishing[:, size].clip(*self._finishing.usual(discipline, size))
         finish = finish_chance(finishing, self._finishing.of(discipline))
         return Outlook(
             mean - np.average(mean, weights=rows.weight),

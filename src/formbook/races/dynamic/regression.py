@@ -31,6 +31,15 @@ class Coefficients:
     def of(self, discipline: int) -> Floats:
         return self.values[0] + self.values[discipline + 1 : discipline + 2].sum(axis=0)
 
+    def usual(self, discipline: int, feature: int) -> tuple[float, float]:
+        """The range in which a feature has been seen, where feature 0 is the constant."""
+        seen = (self.evidence[row] for row in (discipline + 1, 0) if row < len(self.evidence))
+        if (sums := next((each for each in seen if each[0, 0] > 0), None)) is None:
+            return -np.inf, np.inf
+        mean, square = sums[[0, feature], feature] / sums[0, 0]
+        reach = 2 * np.sqrt(max(square - mean**2, 0))
+        return mean - reach, mean + reach
+
     def learn(
         self, discipline: int, gradient: Floats, information: Floats, longest: float = _LONGEST_STEP
     ) -> None:
