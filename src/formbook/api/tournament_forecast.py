@@ -10,6 +10,7 @@ import polars as pl
 
 from formbook.api import supposing
 from formbook.api.meetings import forecast_meetings
+from formbook.api.needs import needs
 from formbook.api.plain import plain
 from formbook.api.stakes import stakes
 from formbook.competitions.batches import SEEDS
@@ -39,6 +40,7 @@ class TournamentForecast:
     matches: pl.DataFrame  # every match whose two teams are known
     opponents: pl.DataFrame  # each team's likeliest opponents in each round
     stakes: pl.DataFrame  # each side's chances after each outcome of a coming match
+    needs: pl.DataFrame  # each team's fate by the outcomes of its group's last round
     rounds: dict[str, str]  # the key of each round on the road to the title, and its name
     sims: int
     completed: int
@@ -84,6 +86,7 @@ class TournamentForecast:
                     ],
                     "match_predictions": self.matches,
                     "stakes": self.stakes,
+                    "needs": self.needs,
                     "concentration": {
                         name: titles[:top].sum() if len(titles) else None
                         for name, top in leaders.items()
@@ -127,6 +130,7 @@ def report(
         ),
         _opponents(cup, tally, events),
         stakes(scenario, tally),
+        needs(scenario, tally),
         {stage.key: stage.title for stage in cup.bracket.main},
         int(tally.paths.sum()),
         sum(meeting.result is not None for meeting in scenario.meetings),

@@ -77,6 +77,7 @@ def road(cup: TournamentForecast, team: Row) -> None:
         heading("Matches")
         _matches(own)
     what_if_views.stakes(cup.stakes, name)
+    what_if_views.needs(cup.needs, name)
     heading("Rounds")
     opponents = cup.opponents.filter(team=name)
     rows = [

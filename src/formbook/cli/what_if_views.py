@@ -68,3 +68,21 @@ def waterfall(steps: pl.DataFrame | None, home: str, away: str) -> None:
         ["", home, "Draw", away, "Goals"],
         [totals("Even match", even), *changes, totals("Forecast", causes[-1])],
     )
+
+
+def needs(rows: pl.DataFrame, team: str) -> None:
+    if own := rows.filter(team=team).to_dicts():
+        heading("What they need in the last round")
+        grid(
+            ["Own match", "Elsewhere", "Place", "", "Chance to go through"],
+            (
+                [
+                    *(row["own"], row["other"]),
+                    " to ".join(map(str, sorted({row["best_place"], row["worst_place"]}))),
+                    " on ".join(filter(None, (row["verdict"], row["depends_on"]))),
+                    percent(row["p_advance"]) if row["depends_on"] else "",
+                ]
+                for row in own
+            ),
+            left=(0, 1, 2, 3),
+        )

@@ -44,7 +44,7 @@ class Simulation:
         self._groups = GroupStage(tournament, facts) if tournament.groups else None
         sides = self._groups.sides if self._groups else np.empty((0, 2), np.intp)
         coming = [k for k in range(len(sides)) if k not in facts.group_results]
-        self._stakes = Stakes(self.scorer.seats, len(index), sides, coming)
+        self._stakes = Stakes(tournament, self.scorer.seats, sides, coming)
         if group_rates is None:
             group_rates = _from_table(tournament, strengths)
         self._means = np.exp(group_rates).astype(np.float32)[..., None]

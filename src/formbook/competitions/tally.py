@@ -32,7 +32,8 @@ class Tally(Sums):
     path_pairs: Counts  # m (m - 1)
     moments: Counts  # C², C M and M²
     meetings: Counts  # (rounds, teams, teams)
-    stakes: Counts  # as `Stakes.count` gives them
+    stakes: Counts  # this and the next are as `Stakes.count` gives them
+    last_round: Counts
 
     @property
     def chances(self) -> Floats:
@@ -103,7 +104,7 @@ class Scorer:
         ]
         self._meetings = np.array(meetings, np.intp).reshape(-1, 3)
 
-    def tally(self, seats: Shorts, paths: int, seed: int, stakes: Counts) -> Tally:
+    def tally(self, seats: Shorts, paths: int, seed: int, stakes: tuple[Counts, Counts]) -> Tally:
         """Count the first `paths` paths of a batch that belongs to one of the runs."""
         worlds = (np.arange(seats.shape[1]) % WORLDS).astype(np.int16)
         c = np.zeros((len(self.events), self.teams, WORLDS), np.int16)
@@ -123,7 +124,7 @@ class Scorer:
             (m * (m - 1)).sum(keepdims=True, dtype=np.int64),
             np.array(np.broadcast_arrays(*moments), np.int64),
             meetings.astype(np.int64),
-            stakes,
+            *stakes,
         )
 
 

@@ -1,0 +1,103 @@
+"""The last round of a group: the places that each pair of outcomes leaves open, with proof.
+
+Once the outcomes are fixed, every figure that a tiebreak reads is linear in the goals. A score
+with a given outcome is its least one (1-0, 0-0 or 0-1) plus any number of two steps: a goal for
+each side, and a goal for the winner. So the least scores and one of each step speak for all scores.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formbook.competitions import tiebreaks
+from formbook.competitions.groups import GroupStage
+from formbook.competitions.offpitch import Flags
+from formbook.competitions.ranking import Ranking
+from formbook.competitions.tournament import Tournament
+from formbook.goals.sampler import Shorts
+from formbook.streams import Stream
+
+OUTCOMES = list(product(range(3), range(3)))
+"""Of a group's two matches, as home win, draw and away win."""
+
+_LEAST = np.array([(1, 0), (0, 0), (0, 1)], np.int16)
+
+
+class LastRound(NamedTuple):
+    teams: list[int]
+    matches: list[int]  # one or two, by position
+
+
+class Places(NamedTuple):
+    """By team. No place outside `best` to `worst` is possible, whatever the scores."""
+
+    best: NDArray[np.intp]
+    worst: NDArray[np.intp]
+    on_goals: Flags  # otherwise only a rule off the pitch can choose between them
+
+
+def last_rounds(tournament: Tournament, unplayed: Sequence[int]) -> Iterator[LastRound]:
+    """The groups that have one match left, or two with no team in both."""
+    for name, teams in zip(tournament.spec.groups, tournament.groups, strict=True):
+        left = [k for k in unplayed if tournament.matches[k].group == name]
+        playing = {
+            t for k in left for t in (tournament.matches[k].home, tournament.matches[k].away)
+        }
+        if len(left) in (1, 2) and len(playing) == 2 * len(left):
+            yield LastRound(teams, left)
+
+
+def places(stage: GroupStage, rounds: Sequence[LastRound], outcomes: tuple[int, int]) -> Places:
+    """The proof for each of these groups, if its matches have these outcomes."""
+    goals = np.repeat(stage.scores, 5, axis=2)
+    for last in rounds:
+        for k, (match, outcome) in enumerate(zip(last.matches, outcomes, strict=False)):
+            goals[match] = _LEAST[outcome, :, None]
+            goals[match, :, 1 + 2 * k] += 1
+            goals[match, :, 2 + 2 * k] *= 2
+    lead, on_goals = _proved(stage, goals)
+    (first, second), teams = stage.rivals.T, len(stage.first_seats)
+
+    def rivals(of_first: Flags, of_second: Flags) -> NDArray[np.intp]:
+        return np.bincount(np.concatenate([first[of_first], second[of_second]]), minlength=teams)
+
+    return Places(1 + rivals(lead < 0, lead > 0), 1 + rivals(lead <= 0, lead >= 0), on_goals)
+
+
+def _proved(stage: GroupStage, goals: Shorts) -> tuple[Shorts, Flags]:
+    """For each pair of rivals, 1 or -1 if the first or the second is certainly above, or else 0.
+
+    A rule that no step can affect is applied as usual. Where one can, a lead that no step narrows
+    is still proved, and the level set is then frozen: later rules cannot know who is left in it.
+    """
+    table, (first, second) = stage.standings(goals, Stream("needs"), None), stage.rivals.T
+    lead, frozen, seen = (
+        np.zeros(len(first), np.int16),
+        np.zeros_like(table.groups.rank),
+        set[str](),
+    )
+
+    def figure(rule: str, ranking: Ranking) -> Shorts | None:
+        if (
+            rule not in tiebreaks.BY_SCORES
+            or (figures := table.within_group(rule, ranking)) is None
+        ):
+            return None
+        level = (ranking.rank[first, 0] == ranking.rank[second, 0]) & (frozen[first, 0] == 0)
+        gaps = figures[first] - figures[second]
+        ahead, steps = np.sign(gaps[:, 0]), gaps[:, 1:] - gaps[:, :1]
+        if rule not in seen:  # a rule that is applied again may pass over some level sets
+            np.copyto(lead, ahead, where=level & (ahead[:, None] * steps >= 0).all(axis=1))
+        seen.add(rule)
+        frozen[first[level & steps.any(axis=1)]] = 1
+        frozen[ranking.level_with(frozen) > 0] = 1
+        return figures * (frozen == 0)
+
+    for rule in table.groups.steps(table.rules, figure):
+        if rule == tiebreaks.SUPPLIED_ORDER:
+            break
+    apart = np.sign(table.groups.rank[second, 0] - table.groups.rank[first, 0])
+    return np.where(apart, apart, lead), frozen[:, 0] > 0
