@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from formbook.api.scorecards import record, scorecard
     from formbook.api.storing import add, alias, correct, retract, stored, update
     from formbook.api.tabling import table
+    from formbook.api.trends import movers, trend
 
 __version__ = "0.1.0"
 
@@ -38,6 +39,7 @@ _MODULES = {
     "lineup": "lineups",
     "list": "listing",
     "match": "matching",
+    "movers": "trends",
     "new": "listing",
     "priors": "priors",
     "race": "racing",
@@ -48,6 +50,7 @@ _MODULES = {
     "snapshot": "rating",
     "stored": "storing",
     "table": "tabling",
+    "trend": "trends",
     "tune": "evaluating",
     "update": "storing",
 }
@@ -65,6 +68,7 @@ __all__ = [
     "lineup",
     "list",
     "match",
+    "movers",
     "new",
     "priors",
     "race",
@@ -75,6 +79,7 @@ __all__ = [
     "snapshot",
     "stored",
     "table",
+    "trend",
     "tune",
     "update",
 ]

@@ -22,6 +22,7 @@ from formbook.cli import (
     listing,
     racing,
     storing,
+    trends,
 )
 from formbook.errors import FormbookError
 
@@ -39,6 +40,8 @@ app.command()(racing.race)
 app.command()(lineups.lineup)
 app.command()(forecasting.table)
 app.command()(forecasting.ratings)
+app.command()(trends.movers)
+app.command()(trends.trend)
 app.command("list")(listing.catalog)
 app.command()(listing.new)
 app.command()(storing.add)

@@ -1,0 +1,130 @@
+"""The commands that follow chances through time: movers and trend."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import formbook
+from formbook.cli import options as o
+from formbook.cli.render import emit, grid, heading, percent, save, say
+from formbook.cli.views import basis
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from formbook.api.trends import Changes
+
+To = Annotated[
+    str | None, Option("--to", metavar="DATE", help="The last --as-of; by default, now.")
+]
+Event = Annotated[
+    str | None, Option(metavar="NAME", help="One chance, such as champion, reach_sf or relegation.")
+]
+Sims = Annotated[int | None, Option(metavar="N", help="Simulations in each forecast: 100,000.")]
+
+_SHOWN = 8
+
+
+def movers(
+    competition: o.Competition,
+    start: Annotated[str, Option("--from", metavar="DATE", help="The first --as-of.")],
+    end: To = None,
+    event: Event = None,
+    results: o.Results = None,
+    model: o.Model = "dynamic",
+    sims: Sims = None,
+    seed: o.Seed = 0,
+    season: o.Season = None,
+    division: o.Division = None,
+    pool: o.Pool = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> None:
+    """Whose chances rose and fell most between two days."""
+    options = {"model": model, "sims": sims, "seed": seed, **o.reading(columns, dates, new_team)}
+    options |= {"season": season, "division": division, "pool": pool}
+    moved = formbook.movers(
+        competition, results or (), start=start, end=end, event=event, **options
+    )
+    save(moved, out, [Path(competition), *(results or ())])
+    emit(moved, json, _movers)
+
+
+def trend(
+    competition: o.Competition,
+    start: Annotated[
+        str | None, Option("--from", metavar="DATE", help="By default, a tournament's first day.")
+    ] = None,
+    end: To = None,
+    every: Annotated[
+        int | None, Option(metavar="DAYS", help="1 for a tournament, 7 for a league.")
+    ] = None,
+    event: Event = None,
+    team: Annotated[str | None, Option(metavar="NAME", help="Show this team's chances.")] = None,
+    results: o.Results = None,
+    model: o.Model = "dynamic",
+    sims: Sims = None,
+    seed: o.Seed = 0,
+    season: o.Season = None,
+    division: o.Division = None,
+    pool: o.Pool = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> None:
+    """Each team's chances over time."""
+    options = {"model": model, "sims": sims, "seed": seed, **o.reading(columns, dates, new_team)}
+    options |= {"season": season, "division": division, "pool": pool}
+    course = formbook.trend(
+        competition, results or (), start=start, end=end, every=every, event=event, **options
+    )
+    chosen = course.team(team) if team else None
+    save(course, out, [Path(competition), *(results or ())])
+    emit(course, json, lambda course: _trend(course, chosen))
+
+
+def _movers(moved: Changes) -> None:
+    _title(moved)
+    for event in moved.events:
+        rows = moved.rows.filter(event=event).head(_SHOWN).sort("change", descending=True)
+        if changed := [row for row in rows.rows() if row[-1]]:
+            heading(f"{_name(event)}, %")
+            grid(
+                ["Team", "From", "To", "Change"],
+                ([t, percent(a), percent(b), f"{100 * by:+z.1f}"] for t, _, a, b, by in changed),
+            )
+        else:
+            heading(f"{_name(event)}: no change")
+
+
+def _trend(course: Changes, chosen: pl.DataFrame | None) -> None:
+    """One team's events, or the teams that were ever likeliest in the first event."""
+    _title(course)
+    if chosen is None:
+        rows = course.rows.filter(event=course.events[0])
+        leaders = rows.sort("p", "team", descending=True)["team"].unique(maintain_order=True)
+        heading(f"{_name(course.events[0])}, %")
+        table = rows.pivot("team", index="date", values="p").select("date", *leaders[:_SHOWN])
+    else:
+        heading(f"{chosen['team'][0]}, %")
+        table = chosen.pivot("event", index="date", values="p").rename(_name)
+    grid(["As of", *table.columns[1:]], ([day, *map(percent, p)] for day, *p in table.rows()))
+
+
+def _title(changes: Changes) -> None:
+    say(changes.title, bold=True)
+    say(f"From: {basis(changes.provenance[0])}")
+    say(f"To:   {basis(changes.provenance[-1])}")
+    say(f"{changes.sims:,} simulations each, seed {changes.provenance[0].seed}.")
+
+
+def _name(event: str) -> str:
+    return event.replace("_", " ").capitalize()
