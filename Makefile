@@ -23,7 +23,10 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 
 bench: .venv/with-bench
-	for script in benchmarks/bench_*.py; do $(BIN)/python $$script || exit; done
+	for name in forecast seasons chronological store races gam; do \
+		$(BIN)/python benchmarks/bench_$$name.py || exit; \
+	done
+	$(BIN)/python benchmarks/bench_fit.py $(DATA)/..
 
 snapshot: .venv/with-core
 	$(BIN)/formbook snapshot $(DATA)/results.csv $(DATA)/results_supplement.csv $(DATA)/shootouts.csv \
