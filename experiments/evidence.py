@@ -17,6 +17,7 @@ from formbook.evaluation.alignment import align
 from formbook.evaluation.tuning import tune
 from formbook.goals import implied, odds
 from formbook.goals.additions.overlay import Overlay
+from formbook.goals.options import EVIDENCE
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates
 
@@ -57,7 +58,8 @@ def _laid_over(results, listed, columns):
 
 
 def _nations(name, amend):
-    return Reading(create("dynamic", kind="nations"), name, amend)
+    model = create("dynamic", kind="nations")
+    return Reading(replace(model, options=replace(model.options, evidence=EVIDENCE)), name, amend)
 
 
 def nations_odds():
