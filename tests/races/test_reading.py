@@ -206,3 +206,16 @@ def test_an_alias_joins_an_athletes_results_and_serves_start_lists():
         fb.alias(name(1), name(2), pool="rally")
     with pytest.raises(fb.FormbookError, match="names none of the rally athletes"):
         fb.alias("Bea Ros", "Nobody Known", pool="rally")
+
+
+def test_a_status_explains_a_place_of_zero(tmp_path):
+    text = f"{HEAD}2026-01-03,A,Short,Ada Lind,1,,NOR\n2026-01-03,A,Short,Bea Moe,0,Accident,NOR"
+    assert read_races(typed(tmp_path, text))[0]["status"].to_list() == ["finished", "dnf"]
+
+
+def test_a_new_distance_is_no_misspelling():
+    rows, field = results(4, 8, disciplines=["10 km", "Marathon"]), [name(0), name(1)]
+    for new in ("15 km", "Half marathon"):
+        assert fb.race(field, rows, discipline=new, sims=10).discipline == new
+    with pytest.raises(fb.FormbookError, match='Did you mean "Marathon"'):
+        fb.race(field, rows, discipline="Marathn")

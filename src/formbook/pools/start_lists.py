@@ -1,5 +1,6 @@
 """From a start list as it was typed to one that a model can forecast."""
 
+import re
 from datetime import date
 
 import polars as pl
@@ -94,9 +95,16 @@ def discipline_named(title: str | None, pool: RacePool) -> str:
     choices = sorted({*held, *(discipline.name for discipline in pool.sport.disciplines)})
     if found := next((choice for choice in choices if fold(choice) == fold(name)), None):
         return found
-    if choices and ((hint := did_you_mean(title, choices)) or pool.snapshot):
+    # "15 km" is no slip for "10 km", nor "Half marathon" for "Marathon".
+    alike = [choice for choice in choices if _outline(choice) == _outline(title)]
+    if choices and (did_you_mean(title, alike) or pool.snapshot):
+        hint = did_you_mean(title, choices)
         raise FormbookError(f'Unknown discipline "{title}".{hint} Known: {", ".join(choices)}.')
     return name
+
+
+def _outline(title: str) -> tuple[int, list[str]]:
+    return len(title.split()), re.findall(r"\d+", title)
 
 
 def _doubts(starters: pl.DataFrame, pool: RacePool) -> list[str]:

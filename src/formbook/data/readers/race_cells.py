@@ -10,7 +10,8 @@ _STATUSES = {
     "finished": r"finish(ed|er)?|fin|ok|ranked|classified|q|\+\d+ laps?",
     "lapped": r"lap(ped)?|otl",
     "eliminated": r"dnq\d?|nq|did not qualify|not qualified|eliminated|mc|(missed )?cut",
-    "dnf": r"dnf ?\d?|dns ?2|did not finish.*|ret(ired)?|ab|wd|withdrawn?",
+    "dnf": r"dnf ?\d?|dns ?2|did not finish.*|ret(ired)?|ab|wd|withdrawn?|abandon(ed)?"
+    r"|accident|collision|crash(ed)?|engine|fell|mechanical",
     "dsq": r"(dsq|dq|dqb) ?\d?|disq(ualified)?.*",
     "dns": r"dns ?1?|nps|did not start.*|not permitted to start.*",
     "unranked": r"unranked|nc|not (ranked|classified)|unclassified",

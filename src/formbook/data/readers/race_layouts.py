@@ -113,6 +113,12 @@ def _combined(cells: Cells) -> Cells:
     )
 
 
+def _plain(cells: Cells) -> Cells:
+    """Timing software gives place 0 to those whose status says why they have none."""
+    none = (pl.col("place") == "0") & pl.col("status").is_not_null()
+    return cells.with_columns(pl.when(~none).then("place"))
+
+
 SKI_COLUMNS = {
     "date": "Date",
     "race": "Race",
@@ -152,6 +158,7 @@ PLAIN = RaceLayout(
         **{name: name for name in ("level", "elevation", "hill_size", "team", "leg", "gap")},
         "course_time": "course_time",
     },
+    _plain,
 )
 
 LAYOUTS = (
