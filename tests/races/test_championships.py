@@ -13,6 +13,7 @@ from formbook.data.sports import shipped_sports
 from formbook.pools.race_snapshot import shipped
 from formbook.races.dynamic import Dynamic
 from formbook.races.model import THRESHOLDS
+from formbook.races.registry import create
 
 WORLDS = "biathlon-worlds-2027"
 
@@ -124,3 +125,34 @@ def test_the_race_command(tmp_path):
 def test_a_faulty_start_list_is_refused(names, discipline, message):
     with pytest.raises(fb.FormbookError, match=message):
         fb.race(names, discipline=discipline, pool="biathlon")
+
+
+def test_the_first_results_of_a_season_do_not_empty_the_squads():
+    podium = {"athlete": ["Eric Perrot", "Tommaso Giacomel", "Lukas Hofer"], "place": [1, 2, 3]}
+    sprint = pl.DataFrame(podium).with_columns(date=date(2027, 2, 12), discipline=pl.lit("Sprint"))
+    forecast = worlds(sprint)
+    assert not forecast.left_out
+    starters = forecast.event("Men's Individual").entrants["athlete"]
+    assert starters.len() > 100
+    assert not starters.str.contains("Thingnes").any()
+
+
+def test_whoever_keeps_missing_races_leaves_the_squads_within_a_season():
+    old, new = results(30, 8, disciplines=["Short"]), results(9, 7, disciplines=["Short"])
+    for races, active in ((2, 8), (9, 7)):
+        later = new.head(7 * races).with_columns(pl.col("date").dt.offset_by("1y"))
+        assert fb.ratings(results=pl.concat([old, later])).teams.height == active
+
+
+def test_a_few_slalom_favourites_may_still_fall():
+    forecast = fb.race(["Mikaela Shiffrin", "Zrinka Ljutic"], discipline="Slalom", sims=2000)
+    assert forecast.athletes["p_top30"].is_between(0.55, 0.9).all()
+
+
+@pytest.mark.parametrize("model", ["gam", "points"])
+def test_snapshots_hold_no_dated_results(model):
+    resumed = create(model, shipped_sports()["biathlon"])
+    assert shipped("biathlon").resume(resumed)
+    for table in resumed.form.records.points.values():
+        assert all({day % 30 for day, _ in races} == {0} for races in table.values())
+        assert all(len(set(races)) <= 2 for races in table.values())

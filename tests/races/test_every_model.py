@@ -80,3 +80,10 @@ def test_no_forecast_changes_with_its_own_result_or_later_ones(name):
     ]
     assert (both[0][:108] == both[1][:108]).all()
     assert (both[0][108:180] != both[1][108:180]).any()
+
+
+def test_a_model_forecasts_much_the_same_once_it_is_fit_to_ship(name):
+    shipped = create(name, Sport())
+    shipped.resume(fitted(name).state())
+    shipped.forget(seasons.START)
+    assert chances(shipped, range(36)) == pytest.approx(chances(fitted(name), range(36)), abs=0.01)

@@ -1,6 +1,6 @@
 """What is known of athletes before a race: their Elo ratings and their recent points."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -16,6 +16,7 @@ COMMON = POINTS, OVERALL, OWN = "(points)", "(overall)", "(discipline)"
 """The inputs that every race has. The others are named after a group or another discipline."""
 
 _SIBLINGS = 4  # other disciplines whose ratings are offered; each doubles the subset search
+_MONTH = 30
 _USUAL_POINTS = tuple(round(100 - 25 * np.log(place)) for place in range(1, 51))
 
 
@@ -35,11 +36,19 @@ class Race(NamedTuple):
         return cls(rows["athlete"].to_list(), first["discipline"], first["category"] or "", *when)
 
 
+class Summary(NamedTuple):
+    """All that a model takes from an athlete's latest races of a discipline."""
+
+    day: float
+    mean: float
+    sd: float = 0.0
+
+
 @dataclass
 class Records:
     elo: dict[str, Elo] = field(default_factory=dict)  # overall, by +group and by discipline
     # By discipline and athlete: the day and points of the latest races, newest first.
-    points: dict[str, dict[str, list[tuple[int, int]]]] = field(default_factory=dict)
+    points: dict[str, dict[str, list[tuple[int, float]]]] = field(default_factory=dict)
 
 
 @dataclass
@@ -73,8 +82,7 @@ class Form:
         known = self.records.points.get(race.discipline, {})
         if known.keys().isdisjoint(race.athletes):
             tables = self.records.points.values()
-            every = ((n, [r for table in tables for r in table.get(n, ())]) for n in race.athletes)
-            known = {name: sorted(races, reverse=True)[: self.depth] for name, races in every}
+            known = {n: _merged(t.get(n, []) for t in tables)[: self.depth] for n in race.athletes}
         table = np.full((len(race.athletes), self.depth, 2), np.nan)
         for row, name in zip(table, race.athletes, strict=True):
             if results := known.get(name):
@@ -113,6 +121,15 @@ class Form:
             elo.ratings = {name: round(r, 1) for name, r in elo.ratings.items() if name in active}
             elo.raced = {name: True for name in elo.raced if name in active}
 
+    def condense(self, summary: Callable[[Floats, Floats], Summary]) -> None:
+        """Replace each athlete's races by as many stand-ins, with the same summary to the month."""
+        for table in self.records.points.values():
+            for name, races in table.items():
+                day, mean, sd = summary(*np.array(races, np.float64).T)
+                swings = (-1.0) ** np.arange(len(races))
+                points = mean + sd * (swings - swings.mean()) / (swings.std() or 1)
+                table[name] = [(_MONTH * round(day / _MONTH), p) for p in points.round(1).tolist()]
+
     def _rate(self, kinds: list[str], race: Race, places: Floats, weight: float) -> None:
         placed = np.flatnonzero(~np.isnan(places))
         finishers = [race.athletes[i] for i in placed]
@@ -135,6 +152,16 @@ class Form:
         own = set(self._groups.get(discipline, []))
         others = [d.name for d in self.sport.disciplines if not d.legs and d.name != discipline]
         return sorted(others, key=lambda name: -len(own & {*self._groups[name]}))[:_SIBLINGS]
+
+
+def _merged(records: Iterable[list[tuple[int, float]]]) -> list[tuple[int, float]]:
+    """Newest first. A discipline's stand-ins share one day, so they queue a month apart."""
+    queue = [
+        (_MONTH * sum(day == other for other, _ in races[:i]) - day, (day, points))
+        for races in records
+        for i, (day, points) in enumerate(races)
+    ]
+    return [race for _, race in sorted(queue, key=lambda entry: entry[0])]
 
 
 def places_in(rows: pl.DataFrame) -> Floats:

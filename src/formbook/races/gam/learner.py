@@ -13,8 +13,9 @@ from formbook.competitions.format import Section
 from formbook.data.cache import Arrays
 from formbook.data.races import STARTED
 from formbook.data.sports import Sport
-from formbook.races.gam.form import Form, Race, Records, places_in
+from formbook.races.gam.form import Form, Race, Records, Summary, places_in
 from formbook.races.gam.training import Training
+from formbook.races.model import Floats
 
 
 class Settings(Section):
@@ -56,8 +57,14 @@ class Learner(ABC):
     @abstractmethod
     def study_teams(self, members: pl.DataFrame) -> None: ...
 
+    @abstractmethod
+    def summary(self, days: Floats, points: Floats) -> Summary:
+        """Of one athlete's latest races, newest first."""
+
     def forget(self, before: date) -> None:
+        """Drop the athletes unseen since a day, and the others' single results."""
         self.form.forget(before)
+        self.form.condense(self.summary)
 
     def state(self) -> Arrays:
         """Form and fits, without the training rows."""

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from formbook.data.sports import Sport
 from formbook.races.gam.corrections import Corrections, setting_of
-from formbook.races.gam.form import COMMON, OVERALL, POINTS, Race, places_in, weighted_mean
+from formbook.races.gam.form import COMMON, OVERALL, POINTS, Race, Summary, places_in, weighted_mean
 from formbook.races.gam.learner import Learner, Settings
 from formbook.races.gam.normalisation import expected_within, normalise
 from formbook.races.gam.selection import UNFITTED, chosen_fit
@@ -52,6 +52,9 @@ class Gam(Learner):
     def inputs(self, race: Race) -> Inputs:
         points, _ = self.form.recent(race)
         return {POINTS: weighted_mean(points, _RECENCY), **self.form.shares(race)}
+
+    def summary(self, days: Floats, points: Floats) -> Summary:
+        return Summary(*np.average([days, points], axis=1, weights=_RECENCY[: len(points)]))
 
     def study(self, rows: pl.DataFrame) -> None:
         race = Race.of(rows)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from formbook.data.sports import Sport
-from formbook.races.gam.form import POINTS, Race, places_in, weighted_mean
+from formbook.races.gam.form import POINTS, Race, Summary, places_in, weighted_mean
 from formbook.races.gam.learner import Learner
 from formbook.races.gam.selection import chosen_fit
 from formbook.races.gam.splines import Additive, Inputs
@@ -58,6 +58,14 @@ class Points(Learner):
         self._races = Training(self._learn, Additive, s.enough, s.seasons)
         self._legs = Training(LegModel.learn, LegModel, _LEG_RACES, 2 * s.seasons)
         self.trainings = {"races": self._races, "legs": self._legs}
+
+    def summary(self, days: Floats, points: Floats) -> Summary:
+        """Dated so that the races keep their total weight against later ones."""
+        decay = max(self.settings.decay, 1e-9)
+        weights = np.exp(decay * (days - days[0]))
+        mean = np.average(points, weights=weights)
+        sd = np.sqrt(np.average(np.square(points - mean), weights=weights))
+        return Summary(days[0] + np.log(weights.mean()) / decay, mean, sd)
 
     def study(self, rows: pl.DataFrame) -> None:
         race = Race.of(rows)
