@@ -56,6 +56,10 @@ def test_the_first_run_says_that_it_compiles_and_the_second_does_not(tmp_path):
         ("match Japan Iran --neutral", "Venue: Neutral ground"),
         ("table euro-2024", "Champions: Spain"),
         ("table asian-cup-2027 --as-of 2027-01-09", "No result yet for Saudi Arabia v Palestine"),
+        ("match Japan Iran --explain", "Even match"),
+        ("forecast world-cup-2026 --as-of 2026-06-24 --sims 2000 --team Mexico", "What they need"),
+        ("movers world-cup-2026 --from 2026-07-19 --sims 500", "Champion, %"),
+        ("trend world-cup-2026 --from 2026-07-19 --sims 500 --team Spain", "Advance groups"),
         ("ratings", "Argentina"),
         ("list", "world-cup-2010"),
     ],
@@ -87,6 +91,13 @@ def test_a_mistake_exits_2_with_one_message(run, words, message):
     code, out, err = run(*words.split())
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_a_supposed_match_is_named_and_is_no_longer_next(run):
+    words = "forecast", "asian-cup-2027", "--sims", 500, "--if", "palestine beat Saudi Arabia"
+    table, coming = run(*words)[1].split("Next matches")
+    assert "Palestine beat Saudi Arabia" in table
+    assert "Palestine" not in coming
 
 
 def test_from_a_team_list_to_a_table_and_a_backtest(run, tmp_path):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from formbook.cli.adjustment_views import applied
 from formbook.cli.render import grid, heading, percent, say
 from formbook.cli.views import Row, footnotes, title
+from formbook.cli.what_if_views import still_open
 
 if TYPE_CHECKING:
     from formbook.api.season_forecast import SeasonForecast
@@ -35,7 +36,8 @@ def forecast(season: SeasonForecast) -> None:
             ["", "Even chance", "90% chance"],
             ([f"To {z['goal']} {_name(z)}", z["points_for_50"], z["points_for_90"]] for z in zones),
         )
-    scheduled = season.matches.filter(date_estimated=False).head(season.teams.height // 2)
+    coming = still_open(season.matches, season.given)
+    scheduled = coming.filter(date_estimated=False).head(season.teams.height // 2)
     if scheduled.height:
         heading("Next matches, and the most at stake in each")
         _matches(season, scheduled.to_dicts(), None)

@@ -53,7 +53,8 @@ def forecast(cup: TournamentForecast) -> None:
         ([t["team"], t["group"], *(cell(t, c) for c in columns), _interval(t)] for t in teams),
         left=(0, 1),
     )
-    if coming := [m for m in matches if not m["locked_score"]][:_NEXT_MATCHES]:
+    coming = what_if_views.still_open(cup.matches, cup.given).to_dicts()
+    if coming := [m for m in coming if not m["locked_score"]][:_NEXT_MATCHES]:
         heading("Next matches")
         _matches(coming)
     say()

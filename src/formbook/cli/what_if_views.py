@@ -29,6 +29,15 @@ def conditions(given: pl.DataFrame | None) -> None:
     say()
 
 
+def still_open(matches: pl.DataFrame, given: pl.DataFrame | None) -> pl.DataFrame:
+    """The matches that no condition is about."""
+    if given is None:
+        return matches
+    dated = matches.cast({"date": given["date"].dtype})
+    keys = ["date", "home", "away"]
+    return dated.join(given, keys, how="anti", nulls_equal=True, maintain_order="left")
+
+
 def stakes(rows: pl.DataFrame, team: str) -> None:
     if own := rows.filter(team=team).sort("date", maintain_order=True).to_dicts():
         heading("At stake")
