@@ -156,3 +156,12 @@ def test_snapshots_hold_no_dated_results(model):
     for table in resumed.form.records.points.values():
         assert all({day % 30 for day, _ in races} == {0} for races in table.values())
         assert all(len(set(races)) <= 2 for races in table.values())
+
+
+def test_a_result_names_its_discipline_or_is_remarked_on():
+    podium = {"athlete": ["Eric Perrot", "Tommaso Giacomel"], "place": [1, 2]}
+    rows = pl.DataFrame(podium).with_columns(date=date(2027, 2, 12))
+    assert worlds(rows.with_columns(event=pl.lit("Men's Sprint"))).event("Men's Sprint").held
+    notes = " ".join(worlds(rows.with_columns(discipline=pl.lit("Sprnt"))).notes)
+    assert 'Did you mean "Sprint"' in notes
+    assert "Mass start" not in notes

@@ -9,7 +9,7 @@ import polars as pl
 
 from formbook.data.athletes import Directory, name_key
 from formbook.data.matches import place
-from formbook.data.races import INDIVIDUAL, RACE, SCHEMA, SEASON
+from formbook.data.races import INDIVIDUAL, RACE, SCHEMA, SEASON, UNNAMED
 from formbook.data.spellings import fold
 from formbook.data.sports import Sport, recognise, words
 from formbook.errors import FormbookError
@@ -66,7 +66,7 @@ def assemble(
     known = set(directory.athletes)
     rows = directory.link(rows).with_columns(
         race_id=pl.struct("table", *RACE).rank("dense").cast(pl.Int32),
-        discipline=discipline_names(rows["discipline"], sport),
+        discipline=discipline_names(_titles(rows, sport), sport),
     )
     rows = with_known_traits(rows, directory)
     for race in rows.filter("typed").partition_by("race_id"):
@@ -97,6 +97,14 @@ def with_known_traits(rows: pl.DataFrame, directory: Directory) -> pl.DataFrame:
     sexes = pl.col("sex").drop_nulls()
     category = pl.when(sexes.n_unique() > 1).then(pl.lit("Mixed")).otherwise(sexes.first())
     return rows.with_columns(pl.col("category").fill_null(category.over("race_id")))
+
+
+def _titles(rows: pl.DataFrame, sport: Sport) -> pl.Series:
+    """Where no discipline is stated, a race's own name may be one: "Men's Sprint"."""
+    unnamed = pl.col("discipline") == UNNAMED
+    telling = list(filter(sport.find, rows.filter(unnamed)["race"].drop_nulls().unique()))
+    title = pl.when(unnamed, pl.col("race").is_in(telling)).then("race").otherwise("discipline")
+    return rows.select(title).to_series()
 
 
 def discipline_names(titles: pl.Series, sport: Sport) -> pl.Series:

@@ -4,6 +4,9 @@ import polars as pl
 
 STATUSES = ("finished", "lapped", "eliminated", "dnf", "dsq", "unranked", "dns")
 
+UNNAMED = "Race"
+"""The discipline of results that state none."""
+
 # Null always means "not known".
 SCHEMA = pl.Schema(
     {

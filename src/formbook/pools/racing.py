@@ -19,7 +19,7 @@ from formbook.pools import race_snapshot
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_catalog import pool_named, race_pools
 from formbook.pools.race_snapshot import RaceSnapshot
-from formbook.races.attendance import SEASON, Attendance, races_in
+from formbook.races.attendance import Attendance, races_in
 from formbook.races.model import RaceModel
 from formbook.races.registry import ModelChoice, create
 
@@ -93,7 +93,7 @@ class RacePool:
     def old_data(self, discipline: str, category: str | None) -> str | None:
         """How a discipline's results fall short of the sport's latest season, if they do."""
         last, latest = self.attendance.last_held(discipline, category), self.results_to
-        if latest is None or (last and last > latest - SEASON):
+        if latest is None or (last and self.attendance.is_recent(last)):
             return None
         return f"last result {last}" if last else "no results"
 
@@ -171,10 +171,21 @@ def _on_snapshot(pool: RacePool, snapshot: RaceSnapshot, races: pl.DataFrame) ->
         pl.col("race_id").is_in(races.filter(~known, ~old)["race_id"].implode())
     )
     pool.attendance = snapshot.attendance
-    pool.notes += pool.strangers(pool.fresh.filter("typed"))
+    pool.notes += pool.strangers(pool.fresh.filter("typed")) + _unlisted(pool)
     if pool.fresh.height:
         pool.attendance = snapshot.attendance.after(pool.fresh)
     return pool
+
+
+def _unlisted(pool: RacePool) -> list[str]:
+    """A misspelt discipline would otherwise leave its event open without a word."""
+    names = [discipline.name for discipline in pool.sport.disciplines]
+    return [
+        f'"{title}" is no discipline of {pool.name}, so it counts as a new one and settles no '
+        f"event.{did_you_mean(title, names)}"
+        for title in pool.fresh.filter("typed")["discipline"].unique(maintain_order=True)
+        if title not in names
+    ]
 
 
 def _absorbed(races: pl.DataFrame, snapshot: RaceSnapshot) -> tuple[pl.DataFrame, float]:

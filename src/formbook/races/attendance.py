@@ -90,6 +90,10 @@ class Attendance:
             gone, "athlete", "anti", maintain_order="left"
         )
 
+    def is_recent(self, day: date) -> bool:
+        """Whether a day lies in the latest whole season of results, or after it."""
+        return self.held.is_empty() or day > self._whole_season_after(self.held["date"].sort())
+
     def turnout(self, athletes: pl.Series, sport: Sport, discipline: str, category: str) -> Floats:
         """The weighted share of a discipline's recent races that each athlete has started.
 

@@ -14,7 +14,7 @@ import polars as pl
 
 from formbook.data.athletes import letters
 from formbook.data.nations import nation_code
-from formbook.data.races import SCHEMA, conform
+from formbook.data.races import SCHEMA, UNNAMED, conform
 from formbook.data.readers import cells, race_cells
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.files import decode, files_in, read_bytes
@@ -274,7 +274,7 @@ def _with_categories(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("Mixed"))
         .otherwise(pl.coalesce("sex", pl.col("sex").drop_nulls().first().over(label), in_title)),
         sex=own,
-        discipline=pl.col("discipline").fill_null("Race"),
+        discipline=pl.col("discipline").fill_null(UNNAMED),
     ).with_columns(sex=pl.coalesce("sex", "category").replace("Mixed", None))
 
 
