@@ -165,3 +165,15 @@ def test_a_result_names_its_discipline_or_is_remarked_on():
     notes = " ".join(worlds(rows.with_columns(discipline=pl.lit("Sprnt"))).notes)
     assert 'Did you mean "Sprint"' in notes
     assert "Mass start" not in notes
+
+
+def test_no_quota_binds_athletes_without_a_nation(tmp_path):
+    calendar = typed(tmp_path, "date,sex,event\n2024-03-01,W,Short")
+    (event,) = fb.forecast(calendar, results(12, 10).drop("nation"), sims=500).events
+    assert event.entrants["p_start"].to_list() == [1] * 10
+
+
+def test_an_event_that_later_results_have_passed_is_named(tmp_path):
+    calendar = typed(tmp_path, "date,sex,event\n2026-02-10,M,Individual")
+    notes = " ".join(fb.forecast(calendar, pool="biathlon", sims=100).notes)
+    assert "hindsight of later races: Men's Individual" in notes

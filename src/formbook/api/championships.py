@@ -13,6 +13,7 @@ from formbook.data.matches import place
 from formbook.data.readers import Source
 from formbook.data.readers.entries import read_entries
 from formbook.data.readers.races import Hints, read_races
+from formbook.data.readers.sheet import some_of
 from formbook.data.sports import sport_named
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools import racing
@@ -78,7 +79,8 @@ def forecast_championship(
     }
     plans = plan(programme, entrants)
     notes[:0] = [note for each in pools.values() for note in (*each.gaps(), *each.notes)]
-    notes += [note for each in plans for note in each.notes] + _old_data(plans, pools)
+    notes += [note for each in plans for note in each.notes]
+    notes += _overdue(plans, pools) + _old_data(plans, pools)
     if entries.roster is None and any(each.start_list is not None for each in plans):
         notes.append(_UNANNOUNCED)
     made = [each.provenance(entrants[name].model, run.seed) for name, each in pools.items()]
@@ -152,6 +154,17 @@ def _by_pool(rows: pl.DataFrame, pools: Pools) -> dict[str | None, pl.DataFrame]
     )
     owners = owners.forward_fill().backward_fill().fill_null(next(iter(pools)))
     return {name: rows.filter(owners == name) for name in owners.unique(maintain_order=True)}
+
+
+def _overdue(plans: list[Plan], pools: Pools) -> list[str]:
+    past = [
+        each.event.title
+        for each in plans
+        if each.start_list is not None
+        and each.event.date < (pools[each.event.pool].results_to or date.min)
+    ]
+    mend = "Give their results, or hide the later ones with --as-of."
+    return [f"Forecast with hindsight of later races: {some_of(past)}. {mend}"] if past else []
 
 
 def _old_data(plans: list[Plan], pools: Pools) -> list[str]:

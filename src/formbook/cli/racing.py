@@ -107,8 +107,9 @@ def championship(forecast: ChampionshipForecast, only: EventForecast | None = No
         heading(f"{event.title}, {event.date}{' (held)' * event.held}")
         _entrants(event.entrants if only else event.entrants.head(3 if event.held else _FAVOURITES))
     if not only:
-        heading("Medal table")
-        _medals(forecast.medals)
+        if forecast.medals.height:
+            heading("Medal table")
+            _medals(forecast.medals)
         if left_out := [f"{title} ({why})" for title, why in forecast.left_out.items()]:
             say(f"Left out: {'; '.join(left_out)}.")
     say()

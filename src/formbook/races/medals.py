@@ -133,7 +133,11 @@ def _selection(
     if sure is not None:
         merit += _SURE * sure
         absent &= ~sure
-    groups = np.zeros(size, np.int64) if contest.field else nation
+    # No quota binds athletes of no nation, so each is a group of one.
+    alone = contest.entrants["nation"].is_null().to_numpy()
+    groups = (
+        np.zeros(size, np.int64) if contest.field else np.where(alone, -2 - np.arange(size), nation)
+    )
     bounds = np.flatnonzero(np.diff(groups, prepend=-1, append=-1))
     return _best(merit, absent, bounds, contest.field or contest.quota or size)
 
