@@ -16,6 +16,7 @@ class Shift(NamedTuple):
     mean: Floats  # (n, 2)
     covariance: Floats  # (n, 2, 2), negative where it takes doubt away
     reasons: Mapping[int, str]  # by row, for each fixture that it touches
+    points: Floats | None = None  # (n, 2) each side's gain, if the effect is in Elo points
 
     @classmethod
     def none(cls, name: str, fixtures: int) -> "Shift":
@@ -43,6 +44,16 @@ class Adjusted(NamedTuple):
             sum((shift.covariance for shift in self.shifts), self.parent.covariance),
         )
 
+    @property
+    def change(self) -> Floats:
+        """All that the shifts add to the mean log rates."""
+        return sum((shift.mean for shift in self.shifts), np.zeros_like(self.parent.mean))
+
+    def points(self, name: str | None = None) -> Floats:
+        """Each side's gain in Elo points, from every shift that is in points or from one."""
+        gains = (s.points for s in self.shifts if s.points is not None and name in (None, s.name))
+        return sum(gains, np.zeros_like(self.parent.mean))
+
     def then(self, *adjustments: Adjustment) -> "Adjusted":
         stack = self
         for adjustment in adjustments:
@@ -56,7 +67,7 @@ class Adjusted(NamedTuple):
         applied = [
             (*named[row], name, *mean[row], *covariance[row].ravel()[[0, 1, 3]], reasons[row])
             for row in rows
-            for name, mean, covariance, reasons in self.shifts
+            for name, mean, covariance, reasons, _ in self.shifts
             if row in reasons
         ]
         figures = ("home_shift", "away_shift", "home_variance", "covariance", "away_variance")

@@ -17,7 +17,8 @@ _OUTCOMES = ("home", "draw", "away")
 
 def steps(model: Model, adjusted: Adjusted, row: int, final: Markets, priced: bool) -> Steps:
     """One model's forecast after each cause. It asks no more of a model than its rates."""
-    neutral = adjusted.fixtures.slice(row, 1).with_columns(neutral=True)
+    nowhere = (pl.lit(None, pl.String).alias(name) for name in ("city", "country"))
+    neutral = adjusted.fixtures.slice(row, 1).with_columns(*nowhere, neutral=True)
     strengths, parent = model.rates(neutral).mean, adjusted.parent.take([row])
     rates = [
         ("even match", Rates.certain(np.full((1, 2), strengths.mean()))),

@@ -56,7 +56,7 @@ def forecast(
 
     `results` are laid over the pool's own, and `as_of` hides that day and all later ones. Each
     list in `order` is the real order of teams that the scores leave level. The same `seed` gives
-    the same answer on any number of `threads`. The arguments from `simulation` to `withdrawn`
+    the same answer on any number of `threads`. `simulation`, and `season` to `withdrawn`,
     are for leagues. `roster`, `squad` and `without` change the field of a championship of races,
     which may also be given as a calendar.
 
@@ -98,5 +98,5 @@ def forecast(
     if isinstance(found, LeagueChoice):
         inputs = season_inputs(competition, found, request, order, league)
         return forecast_season(found, *inputs, run, simulation, policies, given)
-    only_for_leagues(league | {"simulation": simulation, "policies": policies or None})
-    return forecast_tournament(found, request, order, run, given)
+    only_for_leagues(league | {"simulation": simulation})
+    return forecast_tournament(found, request, order, run, given, policies)

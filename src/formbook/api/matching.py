@@ -12,8 +12,7 @@ import polars as pl
 from formbook.adjustments.form import Adjusted
 from formbook.api import adjusting, explaining
 from formbook.api.arguments import Day, day, overridden
-from formbook.api.leagues import only_for_leagues, season_inputs
-from formbook.api.meetings import forecast_meetings
+from formbook.api.leagues import season_inputs
 from formbook.api.plain import plain
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
@@ -21,7 +20,6 @@ from formbook.competitions.format import EXTRA_TIME_SHARE
 from formbook.competitions.progress import Meeting
 from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
-from formbook.data.matches import conform
 from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError
 from formbook.goals.markets import Markets, fair_odds
@@ -32,7 +30,7 @@ from formbook.pools import staleness
 from formbook.pools.catalog import pool_of
 from formbook.pools.fitting import Fit, ModelChoice, fit
 from formbook.pools.history import History, Request, load
-from formbook.pools.policies import Policies, choose
+from formbook.pools.policies import FOR_LEAGUES, FOR_TOURNAMENTS, choose
 from formbook.pools.provenance import Provenance
 from formbook.pools.seasons import open_season
 
@@ -157,8 +155,6 @@ def match(
         raise FormbookError(f"{home} cannot play itself. Name two teams.")
 
     cup, fixture = _fixture(history, home, away, only_first=named is not None)
-    if cup:
-        only_for_leagues({"policies": policies or None})
     hosts = frozenset(cup.spec.hosts if cup else [home])
     setting = Setting(None, None, None, None, None, None, False, hosts)
     if fixture:
@@ -171,16 +167,18 @@ def match(
     if neutral is not None and setting.host(home, away) != (None if neutral else home):
         fixture = None
         setting = Setting(setting.date, None, None, None, None, None, not neutral, frozenset())
-    meeting = Meeting(0, None, 0, home, away, setting, None)
+    tie = (fixture.number, fixture.stage, fixture.leg) if fixture else (0, None, 0)
+    meeting = Meeting(*tie, home, away, setting, None)
 
     fitted = fit(history, model)
     on = max(history.today, setting.date or date.min, fitted.results_to or date.min)
     slope = cup.spec.shootout_slope if cup else None
     label = cup.label if cup else season.division if season else None
     venue = _describe(meeting, cup, fixture)
-    chosen = Policies() if cup else choose(adjusting.listed(policies), history.pool, names, dates)
-    sides = {"home_team": home, "away_team": away, "neutral": meeting.host is None}
-    alone = conform(pl.DataFrame([{"date": on, "tournament": label, **sides}]))
+    scope = FOR_TOURNAMENTS if cup else FOR_LEAGUES
+    chosen = choose(adjusting.listed(policies), history.pool, names, dates, scope)
+    schedule = [m for p in history.progress if p.tournament is cup for m in p.meetings()]
+    adjuster = adjusting.Adjuster(history, chosen, label, on, cup, schedule)
     wanted = bool(policies and chosen.motivation)
     straight_to_kicks = fixture and fixture.stage and not fixture.stage.rules.extra_time
     share = 0 if straight_to_kicks else cup.spec.extra_time_share if cup else EXTRA_TIME_SHARE
@@ -189,8 +187,7 @@ def match(
         scores = overridden(
             part.model.scores, dispersion=dispersion, noise=noise, rho=rho, shootout_slope=slope
         )
-        single = Adjusted(alone, forecast_meetings(part, [meeting], label, on))
-        adjusted, row = adjusting.for_match(single, season, part.model, chosen, scores)
+        adjusted, row = adjusting.for_match(adjuster, meeting, season, part, scores)
         rates = adjusted.rates.take([row])
         if odds is not None:
             rates = _priced(rates, odds, own_odds, margin or DEFAULT_MARGIN, scores.rho)
@@ -206,7 +203,7 @@ def match(
     steps = [(weight, steps_of(part)) for weight, part in fitted.components if explain]
     markets, adjusted, row = forecast_by(fitted)
     on = adjusted.fixtures["date"][row]
-    if season and adjusted.fixtures is not alone:
+    if season and "match" not in adjusted.fixtures.columns:
         estimated = season.matches[season.remaining[row]].estimated
         venue += f" ({season.title}, {'about ' * estimated}{on})"
     elif season:
@@ -226,7 +223,7 @@ def match(
         on,
         [*history.notes, *staleness.gaps(history, fitted), *fitted.notes, *chosen.idle()],
         adjusting.recorded(Provenance.of(history, fitted, markets.scores), chosen),
-        adjusted.to_frame([row]) if chosen.on else None,
+        adjusted.to_frame([row]) if adjuster.active else None,
         explaining.waterfall(steps) if explain else None,
         mixture=mixture,
     )

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.adjustments.form import Adjusted
 from formbook.api import supposing
-from formbook.api.meetings import forecast_meetings
 from formbook.api.needs import needs
 from formbook.api.plain import plain
 from formbook.api.stakes import stakes
@@ -17,7 +17,6 @@ from formbook.competitions.batches import SEEDS
 from formbook.competitions.posterior import Posterior
 from formbook.competitions.scenario import Scenario
 from formbook.competitions.tally import Scorer, Tally
-from formbook.competitions.tiers import with_tiers
 from formbook.competitions.tournament import Tournament
 from formbook.data.names import Names
 from formbook.goals.model import Model
@@ -49,6 +48,7 @@ class TournamentForecast:
     caveats: list[str]  # what the format says of its own sources
     provenance: Provenance
     given: pl.DataFrame | None = None  # the conditions of a what-if
+    fixture_adjustments: pl.DataFrame | None = None  # of coming matches; None with all off
 
     def __repr__(self) -> str:
         shown = self.teams.select("team", "group", pl.col("^p_(reach_.*|champion)$").round(3))
@@ -67,6 +67,7 @@ class TournamentForecast:
         """The layout of predictions.json, described in docs/forecasts.md."""
         opponents = self.opponents.partition_by("team", as_dict=True, include_key=False)
         titles = self.teams["p_champion"].drop_nulls().sort(descending=True)
+        applied = self.fixture_adjustments
         leaders = {"top1_champion_p": 1, "top2_combined": 2, "top5_combined": 5}
         return dict(
             plain(
@@ -85,6 +86,7 @@ class TournamentForecast:
                         for row in self.teams.to_dicts()
                     ],
                     "match_predictions": self.matches,
+                    **({} if applied is None else {"fixture_adjustments": applied}),
                     "stakes": self.stakes,
                     "needs": self.needs,
                     "concentration": {
@@ -109,7 +111,7 @@ def report(
     fit: Fit,
     scores: Callable[[Model], ScoreDistribution],
     ratings: pl.DataFrame,
-    resumes: date,
+    stack: Callable[[Fit], Adjusted],
     today: date,
     notes: list[str],
     provenance: Provenance,
@@ -125,9 +127,7 @@ def report(
         _teams(cup, tally, events, elo).with_columns(
             eliminated=pl.col("team").is_in(progress.eliminated())
         ),
-        fit.mixed(
-            lambda part: _matches(scenario, posterior, part, scores(part.model), elo, resumes)
-        ),
+        fit.mixed(lambda part: _matches(scenario, posterior, stack(part), scores(part.model), elo)),
         _opponents(cup, tally, events),
         stakes(scenario, tally),
         needs(scenario, tally),
@@ -187,15 +187,15 @@ def _opponents(cup: Tournament, tally: Tally, events: list[str]) -> pl.DataFrame
 def _matches(
     scenario: Scenario,
     posterior: Posterior | None,
-    fit: Fit,
+    adjusted: Adjusted,
     scores: ScoreDistribution,
     elo: dict[str, float],
-    resumes: date,
 ) -> pl.DataFrame:
     cup = scenario.progress.tournament
-    meetings = sorted(scenario.meetings, key=lambda m: m.day or date.max)
-    model = with_tiers(fit.model, cup.spec.tiers, resumes)
-    rates = forecast_meetings(fit, meetings, cup.label, resumes, model)
+    by_date = sorted(
+        range(len(scenario.meetings)), key=lambda k: scenario.meetings[k].day or date.max
+    )
+    meetings, rates = [scenario.meetings[k] for k in by_date], adjusted.rates.take(by_date)
     if posterior:
         settled = [k for k, m in enumerate(meetings) if m.result or scenario.on(m)]
         rates = posterior.revise(rates, scenario.sides(meetings), keep=settled)

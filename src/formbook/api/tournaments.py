@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from formbook.api import supposing
-from formbook.api.meetings import forecast_meetings
+from formbook.adjustments.form import Adjusted
+from formbook.api import adjusting, supposing
 from formbook.api.runs import Run
 from formbook.api.tournament_forecast import TournamentForecast, report
 from formbook.competitions.conditions import read_conditions
@@ -28,6 +28,7 @@ from formbook.goals.scores import Floats, ScoreDistribution
 from formbook.pools import staleness
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import Request, load
+from formbook.pools.policies import FOR_TOURNAMENTS, choose
 from formbook.pools.provenance import Provenance
 
 
@@ -37,6 +38,7 @@ def forecast_tournament(
     orders: Sequence[Sequence[str]],
     run: Run,
     given: Sequence[str] = (),
+    choices: adjusting.Choices = None,
 ) -> TournamentForecast:
     history = load(cup.spec.pool, request, cup, orders)
     progress = history.progress[0]
@@ -44,6 +46,8 @@ def forecast_tournament(
     if cup.groups and progress.facts.orders:
         Tables(progress, run.seed)  # refuses an order that the scores contradict
     scenario = Scenario(progress, read_conditions(given, cup.teams, history.pool))
+    listed = adjusting.listed(choices)
+    policies = choose(listed, history.pool, history.names, request.dates, FOR_TOURNAMENTS)
 
     fitted = fit(history, run.model, cup.start)
     supposing.require_one_model(given, fitted)
@@ -51,36 +55,45 @@ def forecast_tournament(
     scores = partial(run.scores, shootout_slope=cup.spec.shootout_slope)
     resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
 
-    def beliefs(part: Fit) -> tuple[Strengths, Floats]:
-        model = with_tiers(part.model, cup.spec.tiers, resumes)
-        strengths = _strengths(cup, model, scores(part.model), resumes)
-        groups = progress.meetings()[: len(cup.matches)]
-        group_rates = np.nan_to_num(forecast_meetings(part, groups, cup.label, resumes, model).mean)
-        return strengths, group_rates
+    adjuster = adjusting.Adjuster(history, policies, cup.label, resumes, cup, scenario.meetings)
+    parts = (fitted, *fitted.members)
+    models = {id(part): with_tiers(part.model, cup.spec.tiers, resumes) for part in parts}
+    stacks = {id(p): adjuster.stack(p, scenario.meetings, models[id(p)]) for p in parts}
 
-    posterior = scenario.learn(*beliefs(fitted)) if given else None
+    def stack(part: Fit) -> Adjusted:
+        return stacks[id(part)]
+
+    def beliefs(part: Fit) -> tuple[Strengths, Floats]:
+        strengths = _strengths(cup, models[id(part)], scores(part.model), resumes)
+        return strengths, np.nan_to_num(stack(part).rates.mean[: len(cup.matches)])
+
+    posterior = scenario.learn(*beliefs(fitted), stack(fitted).change) if given else None
 
     def simulate(part: Fit, run: Run) -> Tally:
         strengths, group_rates = beliefs(part)
         if posterior:
             strengths, group_rates = scenario.revised(strengths, group_rates, posterior)
-        facts = scenario.progress.facts
-        simulation = Simulation(cup, facts, strengths, group_rates, scenario.outcomes)
+        facts, shifts = scenario.progress.facts, adjuster.knockouts(stack(part))
+        simulation = Simulation(cup, facts, strengths, group_rates, scenario.outcomes, shifts)
         known = _locked(scenario.progress), facts.winners, scenario.outcomes
-        inputs = (cup.spec.model_dump(), known, strengths.scores, group_rates)
+        inputs = (cup.spec.model_dump(), known, strengths.scores, group_rates, *shifts.values())
         return run.cached(Tally, simulation.run, *inputs, strengths.log_rates, strengths.errors)
 
     tally = run.shared(fitted, simulate)
 
     format_hash = cache.digest(cup.spec.model_dump(exclude={"played", "notes"}))
-    made = Provenance.of(history, fitted, scores(fitted.model))
+    made = adjusting.recorded(Provenance.of(history, fitted, scores(fitted.model)), policies)
     made = replace(made, format_hash=format_hash, seed=run.seed)
     stale = [] if progress.finished else staleness.gaps(history, fitted)
     notes = [*staleness.overdue(history, progress), *stale, *history.notes, *fitted.notes]
+    notes += policies.idle()
     ratings = elo.model.ratings(resumes)
-    return report(
-        scenario, posterior, tally, fitted, scores, ratings, resumes, history.today, notes, made
+    forecast = report(
+        scenario, posterior, tally, fitted, scores, ratings, stack, history.today, notes, made
     )
+    coming = (row for row, meeting in enumerate(scenario.meetings) if not meeting.result)
+    applied = stack(fitted).to_frame(coming) if adjuster.active else None
+    return replace(forecast, fixture_adjustments=applied)
 
 
 def _strengths(

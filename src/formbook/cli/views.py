@@ -57,6 +57,7 @@ def forecast(cup: TournamentForecast) -> None:
     if coming := [m for m in coming if not m["locked_score"]][:_NEXT_MATCHES]:
         heading("Next matches")
         _matches(coming)
+    applied(cup.fixture_adjustments)
     say()
     say("Chances are in per cent.", dim=True)
     if titled and (noise := max(team["p_champion_se"] for team in teams)):
@@ -77,6 +78,7 @@ def road(cup: TournamentForecast, team: Row) -> None:
     if own := [m for m in cup.matches.to_dicts() if name in (m["home"], m["away"])]:
         heading("Matches")
         _matches(own)
+    applied(cup.fixture_adjustments, name)
     what_if_views.stakes(cup.stakes, name)
     what_if_views.needs(cup.needs, name)
     heading("Rounds")

@@ -22,6 +22,7 @@ Name = Annotated[str, Field(min_length=1)]
 Small = Annotated[int, Field(ge=0, le=100)]
 Clock = Annotated[str, Field(pattern=r"^\d\d:\d\d$")]
 Grounds = Literal["neutral", "home", "higher", "lower"]
+Roof = Literal["open", "canopy", "retractable", "closed"]
 
 
 class Section(BaseModel):
@@ -59,11 +60,24 @@ class CardPoints(Section):
     red: Small = 3
 
 
-class Venue(Section):
+class Place(Section):
+    lat: Annotated[float, Field(ge=-90, le=90)] | None = None
+    lon: Annotated[float, Field(ge=-180, le=180)] | None = None
+    altitude_m: Annotated[int, Field(ge=-500, le=6000)] | None = None
+
+    @model_validator(mode="after")
+    def _both_degrees(self) -> Self:
+        if (self.lat is None) != (self.lon is None):
+            raise ValueError("give both lat and lon, or neither.")
+        return self
+
+
+class Venue(Place):
     city: str | None = None
     country: str | None = None
     home_of: str | None = None
-    altitude_m: int | None = None
+    roof: Roof | None = None
+    temperature_c: Annotated[float, Field(ge=-50, le=50)] | None = None
 
 
 class Fixture(Section):

@@ -11,13 +11,26 @@ from formbook.competitions.ranking import pick
 from formbook.competitions.strengths import Form, Strengths
 from formbook.compiled import kernel
 from formbook.goals.sampler import Shorts, draw_scores
+from formbook.goals.scores import Floats
 from formbook.streams import Singles, Stream
 
 
 class KnockoutRound:
-    """`index` numbers the teams, and `share` is the scoring rate of extra time."""
+    """`index` numbers the teams, and `share` is the scoring rate of extra time.
 
-    def __init__(self, stage: Stage, facts: Facts, index: Mapping[str, int], share: float) -> None:
+    `shifts` is [leg, tie, side, team, 2]: what that team, seated on that side, adds to its own
+    log rate and to its opponent's.
+    """
+
+    def __init__(
+        self,
+        stage: Stage,
+        facts: Facts,
+        index: Mapping[str, int],
+        share: float,
+        shifts: Floats | None = None,
+    ) -> None:
+        self.factors = None if shifts is None else np.exp(shifts).astype(np.float32, order="C")
         self.rules, self.share, pairings = stage.rules, np.float32(share), stage.pairings
         self.seats = np.array([pairing.seats for pairing in pairings])
         self.open = np.array([pairing.number not in facts.winners for pairing in pairings])
@@ -50,6 +63,7 @@ class KnockoutRound:
         if not self.open.any():
             return
         sides, paths = seats[self.seats], seats.shape[1]
+        seated = sides
         if self.rules.grounds in ("higher", "lower"):
             lead_of_first = pick(standing, sides[:, 1].copy()) - pick(standing, sides[:, 0].copy())
             higher_opens = self.rules.grounds == "higher" and self.rules.legs == 1
@@ -62,6 +76,8 @@ class KnockoutRound:
         legs = []
         for leg, at_home in enumerate(self.at_home):
             _rates(table, form.attack, form.leak, at_home, sides, rates)
+            if self.factors is not None:
+                _scale(self.factors[leg], seated, sides, rates)
             legs.append(draw_scores(scores, rates, paths, stream / leg))
         for tie, score in self.first_legs.items():
             legs[0][tie] = score
@@ -100,3 +116,15 @@ def _rates(
             ground, world = at_home[tie, 0, a] - at_home[tie, 1, b], path & (attack.shape[1] - 1)
             rates[tie, 0, path] = table[ground, a, b] * attack[a, world] * leak[b, world]
             rates[tie, 1, path] = table[-ground, b, a] * attack[b, world] * leak[a, world]
+
+
+@kernel
+def _scale(factors: Singles, seated: Shorts, sides: Shorts, rates: Singles) -> None:
+    """`sides` are those `seated`, but may have been turned to put the host first."""
+    for tie in range(len(sides)):
+        for path in range(sides.shape[2]):
+            a, b = np.uint16(sides[tie, 0, path]), np.uint16(sides[tie, 1, path])
+            turned = np.uint16(seated[tie, 0, path] != sides[tie, 0, path])
+            other = np.uint16(seated[tie, 0, path] == sides[tie, 0, path])
+            rates[tie, 0, path] *= factors[tie, turned, a, 0] * factors[tie, other, b, 1]
+            rates[tie, 1, path] *= factors[tie, other, b, 0] * factors[tie, turned, a, 1]

@@ -56,7 +56,10 @@ class Scenario:
         index = self.progress.tournament.index
         return np.array([(index[m.home], index[m.away]) for m in meetings], np.intp).reshape(-1, 2)
 
-    def learn(self, strengths: Strengths, group_rates: Floats) -> Posterior:
+    def learn(
+        self, strengths: Strengths, group_rates: Floats, shifts: Floats | None = None
+    ) -> Posterior:
+        """`shifts` adjust each of the `meetings`. The `group_rates` have theirs already."""
         posterior, cup = Posterior(strengths.errors), self.progress.tournament
         for meeting, condition in self.given:
             (sides,), scores = self.sides([meeting]), strengths.scores
@@ -65,6 +68,7 @@ class Scenario:
                 mean = group_rates[self.meetings.index(meeting)]
             else:
                 mean = strengths.between(sides, cup.index.get(meeting.host or ""))
+                mean = mean if shifts is None else mean + shifts[self.meetings.index(meeting)]
                 if not condition.score:
                     share = cup.spec.extra_time_share * meeting.stage.rules.extra_time
                     chance = partial(_wins_tie, condition.lead, scores, share)

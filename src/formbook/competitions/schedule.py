@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import combinations
 
-from formbook.competitions.format import MAX_GROUP_MATCHES, Fixture, Flaw, Format, Grounds
+from formbook.competitions.format import MAX_GROUP_MATCHES, Fixture, Flaw, Format, Grounds, Roof
 from formbook.errors import did_you_mean
 
 
@@ -22,6 +22,10 @@ class Setting:
     altitude_m: int | None
     first_at_home: bool
     hosts: frozenset[str]
+    lat: float | None = None
+    lon: float | None = None
+    roof: Roof | None = None
+    temperature_c: float | None = None
 
     @property
     def land(self) -> str | None:
@@ -55,7 +59,10 @@ def setting(spec: Format, fixture: Fixture, grounds: Grounds, place: str) -> Set
     elif venue and venue.country and hosts <= {other.country for other in spec.venues.values()}:
         hosts = frozenset([venue.country])
     where = (venue.city, venue.country, venue.altitude_m) if venue else (None, None, None)
-    return Setting(fixture.date, fixture.time, fixture.venue, *where, grounds != "neutral", hosts)
+    ground = venue.model_dump(include={"lat", "lon", "roof", "temperature_c"}) if venue else {}
+    return Setting(
+        fixture.date, fixture.time, fixture.venue, *where, grounds != "neutral", hosts, **ground
+    )
 
 
 def group_matches(spec: Format) -> tuple[GroupMatch, ...]:

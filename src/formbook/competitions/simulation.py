@@ -22,7 +22,8 @@ from formbook.streams import Stream
 class Simulation:
     """`group_rates` are the mean log rates of each group match; by default, the table's.
 
-    `given` holds some of those matches, by position, to an outcome.
+    `given` holds some of those matches, by position, to an outcome. `shifts` has those of a
+    `KnockoutRound` for any stage, by its key.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class Simulation:
         strengths: Strengths,
         group_rates: Floats | None = None,
         given: Mapping[int, Condition] | None = None,
+        shifts: Mapping[str, Floats] | None = None,
     ) -> None:
         self._given = given or {}
         self.tournament, self.facts, self.strengths = tournament, facts, strengths
@@ -40,7 +42,10 @@ class Simulation:
         self._tiers = np.zeros((len(index), PATHS), np.int16)
         for depth, tier in enumerate(tournament.spec.tiers):
             self._tiers[[index[team] for team in tier]] = depth
-        self._rounds = [KnockoutRound(s, facts, index, share) for s in tournament.bracket.stages]
+        self._rounds = [
+            KnockoutRound(stage, facts, index, share, (shifts or {}).get(stage.key))
+            for stage in tournament.bracket.stages
+        ]
         self._groups = GroupStage(tournament, facts) if tournament.groups else None
         sides = self._groups.sides if self._groups else np.empty((0, 2), np.intp)
         coming = [k for k in range(len(sides)) if k not in facts.group_results]

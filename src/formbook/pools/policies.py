@@ -1,6 +1,6 @@
 """Which fixture policies are on, and their settings: the shipped ones, under the user's files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -20,14 +20,17 @@ from formbook.goals.model import Model
 from formbook.pools.policy_format import DerbyKeys, MotivationKeys, PolicyFile, RelocationKeys
 
 SHIPPED = CATALOG / "policies"
-NAMES = ("relocation", "derby", "motivation")
+FOR_LEAGUES = ("relocation", "derby", "motivation")
+FOR_TOURNAMENTS: tuple[str, ...] = ()
+NAMES = (*FOR_LEAGUES, *FOR_TOURNAMENTS)
 
-Choice = str | PathLike[str]
+Choice = str | PathLike[str] | Mapping[str, Any]  # a mapping has the keys of a TOML file
 Naming = Callable[[str, str], str]  # a club as it is spelled, and where, to its canonical name
 
 
 @dataclass
 class Policies:
+    scope: tuple[str, ...] = NAMES  # those that can act on this run's matches
     on: set[str] = field(default_factory=set)
     spells: list[Spell] = field(default_factory=list)
     distances: dict[str, float] = field(default_factory=lambda: {"near_km": 20, "halving_km": 20})
@@ -55,7 +58,9 @@ class Policies:
         spells = [{k: v for k, v in asdict(s).items() if k != "source"} for s in self.spells]
         pairs = [{"clubs": sorted(pair), "shift": s} for pair, s in self._derby_shifts().items()]
         sections = {**self.distances, "spells": spells}, {"pairs": pairs}, self.terms
-        return {name: keys for name, keys in zip(NAMES, sections, strict=True) if name in self.on}
+        return {
+            name: keys for name, keys in zip(FOR_LEAGUES, sections, strict=True) if name in self.on
+        }
 
     def idle(self) -> list[str]:
         """A note on each policy that is on but has nothing to act on."""
@@ -67,7 +72,7 @@ class Policies:
         ]
 
     def switch(self, word: str) -> None:
-        named = {"all": NAMES} | {name: (name,) for name in NAMES}
+        named = {"all": self.scope} | {name: (name,) for name in NAMES}
         word = "no-all" if word == "none" else word
         if word.removeprefix("no-") not in named:
             raise FormbookError(
@@ -75,6 +80,9 @@ class Policies:
                 f"{', '.join(NAMES)}, one of them after no-, all, none, or a TOML or CSV file."
             )
         names = set(named[word.removeprefix("no-")])
+        if word in NAMES and word not in self.scope:
+            kind = "leagues" if word in FOR_LEAGUES else "tournaments and national teams"
+            raise FormbookError(f"--policies: {word} is for {kind}. Leave it out here.")
         self.on = self.on - names if word.startswith("no-") else self.on | names
 
     def read(self, path: Path, club: Naming, dates: DateOrder | None = None) -> None:
@@ -85,7 +93,12 @@ class Policies:
             return
         if not path.is_file():
             raise FormbookError(f"--policies {path}: no such file. Check its name and folder.")
-        keys = PolicyFile.check(read_toml(path), path.name)
+        self.lay(read_toml(path), path, club, dates)
+
+    def lay(
+        self, given: Mapping[str, Any], path: Path, club: Naming, dates: DateOrder | None = None
+    ) -> None:
+        keys = PolicyFile.check(dict(given), path.name)
         if keys.relocation:
             self._relocation(keys.relocation, path, club, dates)
         if keys.derby:
@@ -131,9 +144,13 @@ class Policies:
 
 
 def choose(
-    choices: Sequence[Choice], pool: str | None, names: Names, dates: DateOrder | None = None
+    choices: Sequence[Choice],
+    pool: str | None,
+    names: Names,
+    dates: DateOrder | None = None,
+    scope: tuple[str, ...] = FOR_LEAGUES,
 ) -> Policies:
-    """The shipped policies, changed by each choice in turn: a file, or names and commas."""
+    """The shipped policies, changed by each choice in turn: a file, its keys, or some names."""
     aliases = fitting_aliases(names.known)
 
     def club(name: str, place: str) -> str:
@@ -145,8 +162,11 @@ def choose(
     for path in sorted((SHIPPED / "pools").glob("*.toml")):
         if pool == path.stem or shipped_aliases(path.stem).keys() <= aliases.keys():
             policies.read(path, lambda name, _: names.canonical(name))
+    policies.scope, policies.on = scope, policies.on & set(scope)
     for choice in choices:
-        if Path(choice).suffix or isinstance(choice, PathLike):
+        if isinstance(choice, Mapping):
+            policies.lay(choice, Path("policies"), club, dates)
+        elif Path(choice).suffix or isinstance(choice, PathLike):
             policies.read(Path(choice).expanduser(), club, dates)
         else:
             for word in fspath(choice).split(","):
