@@ -97,6 +97,6 @@ def forecast(
     found = catalog.find(competition)
     if isinstance(found, LeagueChoice):
         inputs = season_inputs(competition, found, request, order, league)
-        return forecast_season(found, *inputs, run, simulation, policies, given)
+        return forecast_season(found, *inputs, run, simulation, policies, given).forecast
     only_for_leagues(league | {"simulation": simulation})
-    return forecast_tournament(found, request, order, run, given, policies)
+    return forecast_tournament(found, request, order, run, given, policies).forecast

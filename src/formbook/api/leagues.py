@@ -13,6 +13,7 @@ from formbook.api import season_forecast as report
 from formbook.api.arguments import several, within
 from formbook.api.runs import Run
 from formbook.api.season_forecast import SeasonForecast
+from formbook.api.workings import Beliefs, Workings
 from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.conditions import read_conditions
 from formbook.competitions.leagues.chronological import Chronological
@@ -70,7 +71,7 @@ def forecast_season(
     simulation: str | None,
     choices: adjusting.Choices = None,
     given: Sequence[str] = (),
-) -> SeasonForecast:
+) -> Workings[SeasonForecast, Season]:
     if simulation not in (None, *SIMULATIONS):
         raise FormbookError(f'--simulation "{simulation}": choose {" or ".join(SIMULATIONS)}.')
     if given and simulation == "chronological":
@@ -103,7 +104,8 @@ def forecast_season(
 
     supposed = drawn(fitted.model) if conditions else None
 
-    def simulate(part: Fit, run: Run) -> SeasonTally:
+    def simulator(part: Fit) -> tuple[SeasonSimulation, tuple[object, ...]]:
+        """With all that its tally depends on."""
         model, scores = part.model, run.scores(part.model)
         standing, _ = forecasts[id(model)]
         scoring: Scoring
@@ -112,10 +114,13 @@ def forecast_season(
         else:
             scoring = supposed or drawn(model)
         strengths = Strengths.of(model, scores, season.teams, season.last_day, **labels)
-        simulator = SeasonSimulation(season, table, scoring, strengths, coming)
         state = [season.rules, season.orders, season.adjustments, table.rows, season.later, coming]
         inputs = (*scoring.inputs, season.sides, season.scores, strengths.log_rates, state)
-        return run.cached(SeasonTally, simulator.run, *inputs)
+        return SeasonSimulation(season, table, scoring, strengths, coming), inputs
+
+    def simulate(part: Fit, run: Run) -> SeasonTally:
+        player, inputs = simulator(part)
+        return run.cached(SeasonTally, player.run, *inputs)
 
     def matches(part: Fit) -> pl.DataFrame:
         rates = (supposed or forecasts[id(part.model)][1]).rates
@@ -131,7 +136,7 @@ def forecast_season(
     listed = supposing.listed(dated, supposed.chances if supposed else ())
     made = supposing.recorded(made, listed)
     certain = (row for row, k in enumerate(season.remaining) if season.is_certain(k))
-    return SeasonForecast(
+    forecast = SeasonForecast(
         season.title,
         report.teams(season, table, tally, fewest),
         report.zones(season, tally, fewest),
@@ -155,6 +160,14 @@ def forecast_season(
         replace(made, format_hash=cache.digest(season.rules.model_dump()), seed=run.seed),
         forecasts[id(fitted.model)][1].to_frame(certain) if policies.on else None,
         listed,
+    )
+    return Workings(
+        forecast,
+        season,
+        history,
+        fitted,
+        lambda part: Beliefs(part.model, forecasts[id(part.model)][1], run.scores(part.model)),
+        lambda part, run: simulator(part)[0].sample(run.sims, run.seed, run.threads or 1),
     )
 
 

@@ -12,6 +12,7 @@ from formbook.adjustments.form import Adjusted
 from formbook.api import adjusting, supposing
 from formbook.api.runs import Run
 from formbook.api.tournament_forecast import TournamentForecast, report
+from formbook.api.workings import Beliefs, Workings
 from formbook.competitions.conditions import read_conditions
 from formbook.competitions.facts import of
 from formbook.competitions.progress import Progress
@@ -39,7 +40,7 @@ def forecast_tournament(
     run: Run,
     given: Sequence[str] = (),
     choices: adjusting.Choices = None,
-) -> TournamentForecast:
+) -> Workings[TournamentForecast, Progress]:
     history = load(cup.spec.pool, request, cup, orders)
     progress = history.progress[0]
     cup = progress.tournament
@@ -69,7 +70,8 @@ def forecast_tournament(
 
     posterior = scenario.learn(*beliefs(fitted), stack(fitted).change) if given else None
 
-    def simulate(part: Fit, run: Run) -> Tally:
+    def simulator(part: Fit) -> tuple[Simulation, tuple[object, ...]]:
+        """With all that its tally depends on."""
         strengths, group_rates = beliefs(part)
         if posterior:
             strengths, group_rates = scenario.revised(strengths, group_rates, posterior)
@@ -77,7 +79,11 @@ def forecast_tournament(
         simulation = Simulation(cup, facts, strengths, group_rates, scenario.outcomes, shifts)
         known = _locked(scenario.progress), facts.winners, scenario.outcomes
         inputs = (cup.spec.model_dump(), known, strengths.scores, group_rates, *shifts.values())
-        return run.cached(Tally, simulation.run, *inputs, strengths.log_rates, strengths.errors)
+        return simulation, (*inputs, strengths.log_rates, strengths.errors)
+
+    def simulate(part: Fit, run: Run) -> Tally:
+        simulation, inputs = simulator(part)
+        return run.cached(Tally, simulation.run, *inputs)
 
     tally = run.shared(fitted, simulate)
 
@@ -93,7 +99,14 @@ def forecast_tournament(
     )
     coming = (row for row, meeting in enumerate(scenario.meetings) if not meeting.result)
     applied = stack(fitted).to_frame(coming) if adjuster.active else None
-    return replace(forecast, fixture_adjustments=applied)
+    return Workings(
+        replace(forecast, fixture_adjustments=applied),
+        progress,
+        history,
+        fitted,
+        lambda part: Beliefs(models[id(part)], stack(part), scores(part.model)),
+        lambda part, run: simulator(part)[0].sample(run.sims, run.seed, run.threads or 1),
+    )
 
 
 def _strengths(

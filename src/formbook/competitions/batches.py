@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from formbook.streams import Stream
 
@@ -31,6 +32,17 @@ class Sums:
         for name, counts in vars(self).items():
             counts += getattr(other, name)
         return self
+
+
+@dataclass
+class Sample(Sums):
+    """Paths kept whole, as an array of (rows, paths) for each batch."""
+
+    batches: list[NDArray[np.int16]]
+
+    def split(self, *rows: int) -> list[NDArray[np.int16]]:
+        """All the paths, as arrays of these many rows and one of the rest."""
+        return np.split(np.hstack(self.batches), np.cumsum(rows))
 
 
 Total = TypeVar("Total", bound=Sums)

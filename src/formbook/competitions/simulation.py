@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from formbook.competitions.batches import PATHS, Batch, run_batches
+from formbook.competitions.batches import PATHS, Batch, Sample, run_batches
 from formbook.competitions.conditions import Condition, force
 from formbook.competitions.facts import Facts
 from formbook.competitions.groups import GroupStage, Standings
@@ -56,6 +56,15 @@ class Simulation:
 
     def run(self, sims: int, seed: int, threads: int) -> Tally:
         return run_batches(self._tally, sims, seed, threads)
+
+    def sample(self, sims: int, seed: int, threads: int) -> Sample:
+        """Each path's seats, and then the home side's margin in each group match."""
+
+        def keep(batch: Batch) -> Sample:
+            seats, goals = self.play(batch.stream)
+            return Sample([np.vstack([seats, goals[:, 0] - goals[:, 1]])[:, : batch.paths]])
+
+        return run_batches(keep, sims, seed, threads)
 
     def play(self, stream: Stream) -> tuple[Shorts, Shorts]:
         """One batch: the team in every seat of the bracket, as (seat, path), and the group goals.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formbook.competitions.batches import PATHS, Batch, Sums, run_batches
+from formbook.competitions.batches import PATHS, Batch, Sample, Sums, run_batches
 from formbook.competitions.leagues.scoring import Scoring
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.standings import final_standings
@@ -55,6 +55,17 @@ class SeasonSimulation:
 
     def run(self, sims: int, seed: int, threads: int) -> SeasonTally:
         return run_batches(self._tally, sims, seed, threads)
+
+    def sample(self, sims: int, seed: int, threads: int) -> Sample:
+        """Each path's places, points, home margins in the coming matches, and play-off winner."""
+
+        def keep(batch: Batch) -> Sample:
+            goals, rank, points, promoted = self._play(batch)
+            margins = goals[self._coming, 0] - goals[self._coming, 1]
+            rows = [rank, points, margins, *([] if promoted is None else [promoted])]
+            return Sample([np.vstack(rows)[:, : batch.paths]])
+
+        return run_batches(keep, sims, seed, threads)
 
     def _play(self, batch: Batch) -> tuple[Shorts, Shorts, Shorts, Shorts | None]:
         """Goals, each club's place and points, and the play-off's winner."""

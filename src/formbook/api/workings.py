@@ -1,0 +1,36 @@
+"""What a forecast was worked out from, for callers that want more of it than its chances."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from formbook.adjustments.form import Adjusted
+from formbook.api.runs import Run
+from formbook.competitions.batches import Sample
+from formbook.goals.model import Forecaster
+from formbook.goals.scores import ScoreDistribution
+from formbook.pools.fitting import Fit
+from formbook.pools.history import History
+
+Forecast = TypeVar("Forecast")
+State = TypeVar("State")
+
+
+class Beliefs(NamedTuple):
+    """One model's view of a competition's matches."""
+
+    model: Forecaster
+    adjusted: Adjusted  # of a tournament's known meetings, or a season's remaining matches
+    scores: ScoreDistribution
+
+
+@dataclass(frozen=True)
+class Workings(Generic[Forecast, State]):
+    """The functions take a component of `fitted`."""
+
+    forecast: Forecast
+    state: State  # how far the competition has got
+    history: History
+    fitted: Fit
+    beliefs: Callable[[Fit], Beliefs]
+    sample: Callable[[Fit, Run], Sample]  # the very paths that the forecast counted
