@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 
 import polars as pl
 
-from formbook.api import arguments, race_storing
+from formbook.api import arguments, feed_fetching, race_storing
 from formbook.competitions import catalog
 from formbook.data import downloads, ibu_downloads, spellings
+from formbook.data.feeds.fetching import Fetcher
 from formbook.data.matches import HAS_RESULT
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.races import Hints
@@ -17,9 +19,10 @@ from formbook.data.store.amendments import correct_match, retract_match
 from formbook.data.store.clocks import Clock, chosen_clock
 from formbook.data.store.database import writing
 from formbook.data.store.draft import Draft
+from formbook.data.store.feeds import as_record
 from formbook.data.store.filing import Filing
 from formbook.data.store.intake import Intake, Tables, is_score, read_downloads
-from formbook.data.store.kinds import ALIASES, DOWNLOADS, RACES, RESULTS, kind_named
+from formbook.data.store.kinds import ALIASES, DOWNLOADS, FEEDS, RACES, RESULTS, kind_named
 from formbook.data.store.receipts import Listing, Receipt
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.admission import admit, day_played
@@ -69,12 +72,27 @@ def update(
     *,
     base_url: str | None = None,
     since: int | None = None,
+    feeds: str | os.PathLike[str] | None = None,
+    api_football: str | None = None,
     progress: Callable[[int, int, str], None] | None = None,
 ) -> Receipt:
     """Download what is new for a pool, by default the men's internationals, and store it.
 
+    With `feeds`, a competition, it downloads that competition's matchday news instead.
+    `api_football` is that provider's league and season, such as "7/2027", if it is not shipped.
     `progress` is called before each file with the number done, the number due and its URL.
     """
+    if feeds:
+        if base_url or since:
+            raise FormbookError(
+                "--base-url and --since are for results. For feeds, set "
+                "FORMBOOK_API_FOOTBALL_URL or FORMBOOK_OPEN_METEO_URL."
+            )
+        if pool:
+            lookup.require_pool(pool, _pools())
+        return _store_feeds(*feed_fetching.download(feeds, pool, api_football, progress))
+    if api_football:
+        raise FormbookError("--api-football goes with --feeds COMPETITION.")
     pool = pool or DEFAULT_POOL
     if pool not in (offered := (*downloads.POOLS, ibu_downloads.POOL)):
         raise FormbookError(
@@ -199,6 +217,13 @@ def _store(
         if RESULTS.name in tables:
             admit(pool, filing.results.touched, filing.results.records)
         return Receipt(pool, filing.write(), new_pool)
+
+
+def _store_feeds(pool: str, fetcher: Fetcher) -> Receipt:
+    if not fetcher.feeds:
+        raise FormbookError(" ".join([*fetcher.failures, "No feed was stored."]))
+    receipt = _store({FEEDS.name: [*map(as_record, fetcher.feeds)]}, pool, Clock())
+    return replace(receipt, failures=tuple(fetcher.failures))
 
 
 def _pools() -> set[str]:

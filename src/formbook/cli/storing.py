@@ -73,8 +73,17 @@ def add(
 
 def update(
     pool: Annotated[
-        str, Argument(help="men-international, england, germany, spain, poland or biathlon.")
-    ] = "men-international",
+        str | None,
+        Argument(help="men-international (default), england, germany, spain, poland or biathlon."),
+    ] = None,
+    feeds: Annotated[
+        str | None,
+        Option(metavar="COMPETITION", help="Fetch its team news and weather instead of results."),
+    ] = None,
+    api_football: Annotated[
+        str | None,
+        Option(metavar="LEAGUE/SEASON", help="For --feeds of your own competition, as in 7/2027."),
+    ] = None,
     base_url: Annotated[
         str | None,
         Option(metavar="URL", help="A mirror of the provider. Also FORMBOOK_BASE_URL."),
@@ -82,8 +91,15 @@ def update(
     since: Annotated[int | None, Option(metavar="YEAR", help="The first season.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Download and store new results. No other command uses the network."""
-    receipt = formbook.update(pool, base_url=base_url, since=since, progress=_show_progress)
+    """Download and store new results or matchday news. No other command uses the network."""
+    receipt = formbook.update(
+        pool,
+        base_url=base_url,
+        since=since,
+        feeds=feeds,
+        api_football=api_football,
+        progress=_show_progress,
+    )
     render.emit(receipt, as_json, _show_receipt)
 
 

@@ -81,36 +81,51 @@ def remotes(pool: str, base_url: str | None, since: int, today: date) -> list[Re
     ]
 
 
+def connect(secrets: Mapping[str, str] | None = None) -> "httpx.Client":
+    """With secret headers no redirect is followed, as httpx would send them on to any host."""
+    import httpx
+
+    headers = {"User-Agent": f"formbook/{__version__}", **(secrets or {})}
+    return httpx.Client(headers=headers, timeout=TIMEOUT, follow_redirects=not secrets)
+
+
 def fetch_changed(
     wanted: list[Remote],
     earlier: Mapping[str, Mapping[str, Any]],
     progress: Callable[[int, int, str], None] | None = None,
 ) -> list[Download]:
     """Download the files that have changed since the `earlier` downloads, which go by URL."""
-    import httpx
-
     due = [remote for remote in wanted if not earlier.get(remote.url, {}).get("final")]
-    headers = {"User-Agent": f"formbook/{__version__}"}
-    with httpx.Client(headers=headers, timeout=TIMEOUT, follow_redirects=True) as client:
+    with connect() as client:
         found = {}
         for done, remote in enumerate(due):
             if progress:
                 progress(done, len(due), remote.url)
             # A file that has become final is fetched once more, to be recorded as such.
-            found[remote] = _fetch(
+            found[remote] = fetch(
                 client, remote, {} if remote.final else earlier.get(remote.url, {})
             )
         # Shoot-outs are read together with the results that they follow.
         if any(found.values()) and any(remote.column == "winner" for remote in due):
-            found = {remote: got or _fetch(client, remote, {}) for remote, got in found.items()}
+            found = {remote: got or fetch(client, remote, {}) for remote, got in found.items()}
     return [download for download in found.values() if download]
+
+
+class Failed(FormbookError):
+    def __init__(self, remote: Remote, cause: str, status: int | None = None) -> None:
+        self.status = status  # of the last reply, if there was one
+        self.brief = f"{remote.url} could not be downloaded: {cause.rstrip('.')}."
+        super().__init__(
+            f"{self.brief} Nothing was stored. "
+            "Try again later, or fetch the file yourself and give it to `formbook add`."
+        )
 
 
 class _Passing(Exception):
     """A failure that another attempt may not meet."""
 
 
-def _fetch(client: "httpx.Client", remote: Remote, earlier: Mapping[str, Any]) -> Download | None:
+def fetch(client: "httpx.Client", remote: Remote, earlier: Mapping[str, Any]) -> Download | None:
     import httpx
 
     conditions = {
@@ -120,16 +135,17 @@ def _fetch(client: "httpx.Client", remote: Remote, earlier: Mapping[str, Any]) -
     headers = {name: value for name, value in conditions.items() if value}
     for pause in (0, *PAUSES):
         time.sleep(pause)
+        status = None
         try:
             with client.stream("GET", remote.url, headers=headers) as reply:
-                if reply.status_code == 304 and headers:
+                if (status := reply.status_code) == 304 and headers:
                     return None
                 return _receive(reply, remote)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
-            raise _failed(remote, f"{error}") from None
+            raise Failed(remote, f"{error}") from None
         except (httpx.HTTPError, _Passing) as error:
             cause = str(error) or type(error).__name__
-    raise _failed(remote, f"{cause.rstrip('.')}, in {len(PAUSES) + 1} attempts")
+    raise Failed(remote, f"{cause.rstrip('.')}, in {len(PAUSES) + 1} attempts", status)
 
 
 def _receive(reply: "httpx.Response", remote: Remote) -> Download | None:
@@ -139,12 +155,13 @@ def _receive(reply: "httpx.Response", remote: Remote) -> Download | None:
         return None
     if status != 200:
         cause = f"the server answered {status} {reply.reason_phrase}"
-        raise _Passing(cause) if status in (408, 429) or status >= 500 else _failed(remote, cause)
+        passing = status in (408, 429) or status >= 499  # 499 is API-Football's time-out
+        raise _Passing(cause) if passing else Failed(remote, cause, status)
     content, deadline = bytearray(), time.monotonic() + DEADLINE
     for chunk in reply.iter_bytes():
         content += chunk
         if len(content) > SIZE_LIMIT:
-            raise _failed(remote, f"the reply is larger than {SIZE_LIMIT:,} bytes")
+            raise Failed(remote, f"the reply is larger than {SIZE_LIMIT:,} bytes")
         if time.monotonic() > deadline:
             raise _Passing("the reply was too slow")
     etag, modified = (reply.headers.get(name) for name in ("etag", "last-modified"))
@@ -152,20 +169,13 @@ def _receive(reply: "httpx.Response", remote: Remote) -> Download | None:
         try:
             json.loads(content)
         except (ValueError, RecursionError):
-            raise _failed(remote, "the reply is not the expected JSON") from None
+            raise Failed(remote, "the reply is not the expected JSON") from None
         return Download(remote, bytes(content), etag, modified)
     header, *rows = bytes(content).splitlines() or [b""]
     if remote.column.encode() not in header.replace(b'"', b"").split(b","):
-        raise _failed(remote, "the reply is not the expected CSV file")
+        raise Failed(remote, "the reply is not the expected CSV file")
     if rows and not content.endswith(b"\n"):
         measured = reply.headers.keys() & {"content-length", "transfer-encoding"}
         if not measured or rows[-1].count(b",") < header.count(b","):
             raise _Passing("the reply was cut off")
     return Download(remote, bytes(content), etag, modified)
-
-
-def _failed(remote: Remote, cause: str) -> FormbookError:
-    return FormbookError(
-        f"{remote.url} could not be downloaded: {cause.rstrip('.')}. Nothing was stored. "
-        "Try again later, or fetch the file yourself and give it to `formbook add`."
-    )

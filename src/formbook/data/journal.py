@@ -14,14 +14,15 @@ def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
-def append(path: Path, entry: Mapping[str, Any]) -> None:
-    """Add an entry under the true time, in one write, so that two writers never interleave."""
-    line = json.dumps({"at": now().isoformat(), **entry}, ensure_ascii=False, allow_nan=False)
+def append(path: Path, *added: Mapping[str, Any]) -> None:
+    """Add entries under the true time, in one write, so that two writers never interleave."""
+    timed = ({"at": now().isoformat(), **entry} for entry in added)
+    lines = "".join(json.dumps(e, ensure_ascii=False, allow_nan=False) + "\n" for e in timed)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab+", buffering=0) as file:
         file.seek(max(file.tell() - 1, 0))
         unfinished = file.read(1) not in (b"", b"\n")
-        file.write(b"\n" * unfinished + line.encode() + b"\n")
+        file.write(b"\n" * unfinished + lines.encode())
         os.fsync(file.fileno())
 
 

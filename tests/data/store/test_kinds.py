@@ -2,6 +2,7 @@ import json
 from datetime import date
 
 import pytest
+from replies import injuries
 
 import formbook as fb
 from formbook.data.store import visible
@@ -62,13 +63,11 @@ def test_point_adjustments_keep_to_their_pool_and_can_be_retracted(add):
 
 def test_a_feed_keeps_its_latest_reply_on_each_subject(add):
     def reply(league, players):
-        return {"get": "injuries", "parameters": {"league": league}, "response": players}
+        return injuries([("Japan", name, "2026-06-01") for name in players], league=league)
 
-    for each in (reply(1, ["A"]), reply(2, ["B"]), reply(1, [])):
+    for each in (reply(1, []), reply(1, ["A"]), reply(2, ["B"]), reply(1, [])):
         add(json.dumps(each), "reply.json")
-    add("team,player\nJapan,C\n", "absent.csv", kind="feeds")
     assert [(feed, json.loads(text)) for feed, text in rows("feeds", "feed", "reply")] == [
-        ("absent", [{"team": "Japan", "player": "C"}]),
         ("api-football/injuries", reply(1, [])),
         ("api-football/injuries", reply(2, ["B"])),
     ]

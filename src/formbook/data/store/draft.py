@@ -13,7 +13,7 @@ from formbook.data.merge import identify
 from formbook.data.names import Names, teams_of
 from formbook.data.pairing import PAIRS
 from formbook.data.store.clocks import Clock
-from formbook.data.store.kinds import RESULTS, Kind
+from formbook.data.store.kinds import FEEDS, RESULTS, Kind
 from formbook.data.store.receipts import Tally, tally
 from formbook.data.store.versions import INSTANT, append_versions, read_versions
 from formbook.data.store.views import current, standing
@@ -173,6 +173,8 @@ class Draft:
         earlier = self._versions().filter(
             pl.col("date").is_in(rows["date"].implode(), nulls_equal=True)
         )
+        if self.kind is FEEDS:  # news may change back to what it was
+            earlier = standing(self._versions()).unique("record", keep="last")
         if earlier.is_empty():
             return rows.with_columns(seen_in=pl.lit(None, pl.Int64), seen_at=pl.lit(None, INSTANT))
         seen = (

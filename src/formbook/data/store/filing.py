@@ -14,6 +14,7 @@ from formbook.data.spellings import fold, listed_teams
 from formbook.data.sports import sport_named
 from formbook.data.store.clocks import Clock, first_import
 from formbook.data.store.draft import Draft
+from formbook.data.store.feeds import require_teams
 from formbook.data.store.intake import Tables
 from formbook.data.store.kinds import (
     ALIASES,
@@ -133,6 +134,8 @@ class Filing:
 
 def _named(kind: str, table: pl.DataFrame, names: Names, pool: str) -> pl.DataFrame:
     """Give rankings, squad values, point adjustments or aliases the pool's names for teams."""
+    if kind == FEEDS.name:
+        require_teams(table, names)
     if "team" not in table:
         return table
     if kind == POINT_ADJUSTMENTS.name:

@@ -14,10 +14,11 @@ from typing import Any
 import polars as pl
 
 from formbook.data.downloads import Download
+from formbook.data.feeds.reading import read_feed
 from formbook.data.matches import conform
 from formbook.data.readers import DateOrder, Source, read_matches, read_scores
 from formbook.data.readers.sheet import WrongFile
-from formbook.data.store.feeds import read_feed
+from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import (
     DOWNLOADS,
     FEEDS,
@@ -121,13 +122,11 @@ class Intake:
         if isinstance(file, str | os.PathLike) and os.path.isdir(file):  # noqa: PTH112
             raise WrongFile(f"{file}: only matches are read from a folder. Name the files.")
         if declared is FEEDS:
-            return FEEDS.name, read_feed(file, declared=True)
-        try:
-            kind, table = read_records(file, declared, self.dates)
-        except WrongFile:
-            if declared:
-                raise
-            return FEEDS.name, read_feed(file, declared=False)
+            return FEEDS.name, as_record(read_feed(file, self.dates))
+        with suppress(WrongFile):  # first, since news has a ranking's columns too
+            if not declared:
+                return FEEDS.name, as_record(read_feed(file, self.dates))
+        kind, table = read_records(file, declared, self.dates)
         return kind.name, table
 
 

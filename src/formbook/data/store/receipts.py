@@ -60,6 +60,7 @@ class Receipt:
     pool: str
     tallies: tuple[Tally, ...]
     new_pool: bool = False
+    failures: tuple[str, ...] = ()  # of feeds that were to be fetched beside these
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, fit for JSON."""
@@ -72,11 +73,13 @@ class Receipt:
             }
             for each in self.tallies
         ]
-        return {"pool": self.pool, "new_pool": self.new_pool, "stored": stored}
+        failures = {"failures": list(self.failures)} if self.failures else {}
+        return {"pool": self.pool, "new_pool": self.new_pool, "stored": stored, **failures}
 
     def __repr__(self) -> str:
         pool = f"{self.pool} (a new pool)" if self.new_pool else self.pool
-        return "\n".join(f"{pool}, {each}" for each in self.tallies) or f"{pool}: up to date."
+        lines = [*self.failures, *(f"{pool}, {each}" for each in self.tallies)]
+        return "\n".join(lines) or f"{pool}: up to date."
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,0 +1,71 @@
+"""`formbook.update` for matchday feeds: what to ask the providers about a competition."""
+
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+from os import PathLike
+
+from formbook.competitions import catalog
+from formbook.competitions.catalog import LeagueChoice
+from formbook.competitions.format import read_toml
+from formbook.competitions.tournament import Tournament
+from formbook.data.feeds import open_meteo
+from formbook.data.feeds.fetching import Fetcher
+from formbook.data.spellings import CATALOG
+from formbook.data.store.feeds import stored_feeds
+from formbook.errors import FormbookError
+
+
+def download(
+    competition: str | PathLike[str],
+    pool: str | None,
+    api_football: str | None,
+    progress: Callable[[int, int, str], None] | None,
+) -> tuple[str, Fetcher]:
+    """The competition's pool, and what the providers gave or refused."""
+    found, today = catalog.find(competition), date.today()
+    own = found.spec.pool if found.spec else None
+    if own and pool and own != pool:
+        raise FormbookError(f"{found.name} belongs to the pool {own}, not to {pool}.")
+    if not (pool := own or pool):
+        raise FormbookError(f"Name the pool: formbook update POOL --feeds {competition}")
+    fetcher = Fetcher(progress)
+    if season := _stated(api_football) if api_football else _listed(found, today):
+        fetcher.team_news(*season, (feed for feed, _, _ in stored_feeds(pool)))
+    else:
+        fetcher.failures.append(
+            f"API-Football was not asked: give its number for {found.name} and the season, "
+            "as in --api-football 7/2027."
+        )
+    if isinstance(found, Tournament):
+        fetcher.weather(_places(found, today))
+    return pool, fetcher
+
+
+def _stated(text: str) -> tuple[int, int]:
+    if not (parts := re.fullmatch(r"(\d{1,6})/(\d{4})", text.strip())):
+        raise FormbookError(f'--api-football "{text}": write the league and season, as in 7/2027.')
+    return int(parts[1]), int(parts[2])
+
+
+def _listed(found: Tournament | LeagueChoice, today: date) -> tuple[int, int] | None:
+    """A tournament's season is the year in its name, and a league's the year that it began."""
+    if isinstance(found, Tournament):
+        name, _, year = found.name.rpartition("-")
+    else:
+        name, year = found.name, (found.season or str(today.year - (today.month < 7)))[:4]
+    number = read_toml(CATALOG / "api-football.toml").get(name)
+    return (number, int(year)) if number and year.isdecimal() else None
+
+
+def _places(cup: Tournament, today: date) -> list[tuple[float, float]]:
+    """The grounds of the matches that a weather forecast can reach."""
+    knockouts = (leg for _, pairing in cup.bracket.pairings for leg in pairing.legs)
+    return sorted(
+        {
+            (setting.lat, setting.lon)
+            for setting in (*(match.setting for match in cup.matches), *knockouts)
+            if setting.lat is not None and setting.lon is not None and setting.date
+            if timedelta(-1) <= setting.date - today < timedelta(open_meteo.DAYS)
+        }
+    )
