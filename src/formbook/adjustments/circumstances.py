@@ -1,0 +1,116 @@
+"""What each side brings to a fixture: the height and warmth it is used to, its form, its squad."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from formbook.data.geography import SIDES, usual_temperature
+from formbook.data.timeline import latest_before
+from formbook.goals.scores import Rates
+
+Home = tuple[float | None, float | None]  # latitude, and altitude in metres
+
+_WIDEST_SURPRISE = 3  # goals, so that one rout is not a run of form
+_FEWEST_SQUADS = 8
+_HIGH_M, _HOT_C, _VERY_HOT_C = 1500, 24, 27
+
+
+@dataclass(frozen=True)
+class Form:
+    """Each team's goal difference beyond its forecasts, summed with weights that fade."""
+
+    sums: pl.DataFrame  # `team`, `date`, and the `sum` just after that day's match
+    half_life_days: float
+
+    @classmethod
+    def of(cls, results: pl.DataFrame, forecasts: Rates, half_life_days: float) -> "Form":
+        """`results` are in date order. Those with no score or no forecast are passed over."""
+        margin = (results["home_score"].cast(pl.Float64) - results["away_score"]).to_numpy()
+        surprises = margin - forecasts.expected_goals() @ [1, -1]
+        rows = results.select("date", "home_team", "away_team").with_columns(
+            surprise=surprises.clip(-_WIDEST_SURPRISE, _WIDEST_SURPRISE)
+        )
+        sums, latest = [], {}
+        for day, home, away, surprise in rows.drop_nans().drop_nulls().iter_rows():
+            for team, own in ((home, surprise), (away, -surprise)):
+                _, last, total = latest.get(team, (team, day, 0.0))
+                latest[team] = team, day, own + total * 0.5 ** ((day - last).days / half_life_days)
+                sums.append(latest[team])
+        schema = {"team": pl.String, "date": pl.Date, "sum": pl.Float64}
+        return cls(pl.DataFrame(sums, schema, orient="row"), half_life_days)
+
+    def on(self, teams: pl.Series, days: pl.Series) -> pl.Series:
+        """From the results of earlier days, or null without any."""
+        found = latest_before(self.sums.with_columns(last="date"), teams, days)
+        return found["sum"] * 0.5 ** ((days - found["last"]).dt.total_days() / self.half_life_days)
+
+
+def beyond_rating(values: Mapping[str, float], ratings: Mapping[str, float]) -> dict[str, float]:
+    """How many doublings each squad's value lies above the line of log value on rating."""
+    teams = sorted(team for team in values if team in ratings and values[team] > 0)
+    if len(teams) < _FEWEST_SQUADS:
+        return {}
+    worth = np.log2([values[team] for team in teams])
+    line = np.array([(1.0, ratings[team]) for team in teams])
+    return dict(zip(teams, worth - line @ np.linalg.lstsq(line, worth)[0], strict=True))
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    homes: Mapping[str, Home] = field(default_factory=dict)
+    form: Form | None = None
+    squads: Mapping[str, float] = field(default_factory=dict)  # from `beyond_rating`
+
+    def describe(self, fixtures: pl.DataFrame) -> pl.DataFrame:
+        """Add each side's `home_climb_m`, `home_warmer_c`, `home_form` and `home_squad`.
+
+        Today's ratings know how a played match ended, so it gets no figure for squads.
+        """
+        # Hosts of a tournament play all over their country; any other side, at its usual home.
+        usual = pl.col("lat").is_null() & pl.col("altitude_m").is_null()
+        usual &= ~pl.col("home_hosting") & ~pl.col("away_hosting")
+        lat, altitude = (
+            pl.when(usual).then(own).otherwise(name)
+            for own, name in zip(self._home("host"), ("lat", "altitude_m"), strict=True)
+        )
+        warmth = _warmth(lat, altitude)
+        columns = {"temperature_c": warmth}
+        for side in SIDES:
+            team = f"{side}_team"
+            own_lat, own_altitude = self._home(team)
+            form = self.form.on(fixtures[team], fixtures["date"]) if self.form else None
+            columns |= {
+                f"{side}_climb_m": altitude - own_altitude,
+                f"{side}_warmer_c": warmth - _usual(own_lat, own_altitude),
+                f"{side}_form": pl.lit(form, pl.Float64),
+                f"{side}_squad": pl.when(~pl.col("played")).then(_look_up(team, self.squads)),
+            }
+        return fixtures.with_columns(**columns)
+
+    def _home(self, column: str) -> list[pl.Expr]:
+        return [_look_up(column, {t: home[k] for t, home in self.homes.items()}) for k in (0, 1)]
+
+
+def climate() -> pl.Expr:
+    """A word for the venue of each fixture, whatever its roof, or null."""
+    warmth = _warmth(pl.col("lat"), pl.col("altitude_m"))
+    word = warmth.cut([_HOT_C, _VERY_HOT_C], labels=["mild", "hot", "very_hot"], left_closed=True)
+    height = pl.when(pl.col("altitude_m") >= _HIGH_M).then(pl.lit("high_altitude_"))
+    return (height.fill_null("") + word.cast(pl.String)).alias("climate")
+
+
+def _warmth(lat: pl.Expr, altitude: pl.Expr) -> pl.Expr:
+    return pl.col("temperature_c").fill_null(_usual(lat, altitude))
+
+
+def _usual(lat: pl.Expr, altitude: pl.Expr) -> pl.Expr:
+    season = pl.col("date").dt.ordinal_day().cast(pl.Float64)
+    warmth: pl.Expr = usual_temperature(lat, altitude.fill_null(0), season)
+    return warmth
+
+
+def _look_up(column: str, figures: Mapping[str, float | None]) -> pl.Expr:
+    old, new = pl.Series(figures.keys(), dtype=pl.String), pl.Series(figures.values(), dtype=float)
+    return pl.col(column).replace_strict(old, new, default=None, return_dtype=pl.Float64)
