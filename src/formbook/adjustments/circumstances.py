@@ -1,7 +1,8 @@
 """What each side brings to a fixture: the height and warmth it is used to, its form, its squad."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,9 @@ Home = tuple[float | None, float | None]  # latitude, and altitude in metres
 
 _WIDEST_SURPRISE = 3  # goals, so that one rout is not a run of form
 _FEWEST_SQUADS = 8
-_HIGH_M, _HOT_C, _VERY_HOT_C = 1500, 24, 27
+_NAMED = 5
+_HIGH_M = 1500
+_CLIMATES = (("very_hot", 27), ("hot", 24), ("mild", -np.inf))  # from so many °C
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Form:
         rows = results.select("date", "home_team", "away_team").with_columns(
             surprise=surprises.clip(-_WIDEST_SURPRISE, _WIDEST_SURPRISE)
         )
-        sums, latest = [], {}
+        sums, latest = [], dict[str, tuple[str, date, float]]()
         for day, home, away, surprise in rows.drop_nans().drop_nulls().iter_rows():
             for team, own in ((home, surprise), (away, -surprise)):
                 _, last, total = latest.get(team, (team, day, 0.0))
@@ -89,6 +92,17 @@ class Circumstances:
             }
         return fixtures.with_columns(**columns)
 
+    def gaps(self, teams: Iterable[str], heights: bool) -> list[str]:
+        """A note on the teams whose homes, or perhaps only their `heights`, are not known."""
+        known = {team for team, home in self.homes.items() if None not in home[: 1 + heights]}
+        if not (missing := sorted(set(teams) - known)):
+            return []
+        more = f" and {len(missing) - _NAMED} more" * (len(missing) > _NAMED)
+        return [
+            f"The home of {', '.join(missing[:_NAMED])}{more} is not fully known, so altitude or "
+            "heat passes them by. Give lat and altitude_m under [homes] in --policies FILE.toml."
+        ]
+
     def _home(self, column: str) -> list[pl.Expr]:
         return [_look_up(column, {t: home[k] for t, home in self.homes.items()}) for k in (0, 1)]
 
@@ -96,9 +110,9 @@ class Circumstances:
 def climate() -> pl.Expr:
     """A word for the venue of each fixture, whatever its roof, or null."""
     warmth = _warmth(pl.col("lat"), pl.col("altitude_m"))
-    word = warmth.cut([_HOT_C, _VERY_HOT_C], labels=["mild", "hot", "very_hot"], left_closed=True)
+    word = pl.coalesce(pl.when(warmth >= least).then(pl.lit(name)) for name, least in _CLIMATES)
     height = pl.when(pl.col("altitude_m") >= _HIGH_M).then(pl.lit("high_altitude_"))
-    return (height.fill_null("") + word.cast(pl.String)).alias("climate")
+    return (height.fill_null("") + word).alias("climate")
 
 
 def _warmth(lat: pl.Expr, altitude: pl.Expr) -> pl.Expr:
@@ -112,5 +126,6 @@ def _usual(lat: pl.Expr, altitude: pl.Expr) -> pl.Expr:
 
 
 def _look_up(column: str, figures: Mapping[str, float | None]) -> pl.Expr:
-    old, new = pl.Series(figures.keys(), dtype=pl.String), pl.Series(figures.values(), dtype=float)
+    old = pl.Series(figures.keys(), dtype=pl.String)
+    new = pl.Series(figures.values(), dtype=pl.Float64, strict=False)
     return pl.col(column).replace_strict(old, new, default=None, return_dtype=pl.Float64)

@@ -52,18 +52,24 @@ class Measure(NamedTuple):
 
 
 MEASURES = {
-    "host": Measure(_host, "hosts", "a tournament with `hosts`"),
+    "host": Measure(_host, "hosts", "a match of a tournament's `hosts`"),
     "travel": Measure(
-        _travel, "{:.1f} thousand km", "an earlier match in a tournament, and venues with lat and lon"
+        _travel,
+        "{:.1f} thousand km",
+        "an earlier match in a tournament, and venues with lat and lon",
     ),
     "rest": Measure(_rest, "{:g} days short", "an earlier match in a tournament, and dates"),
-    "altitude": Measure(_altitude, "{:.1f} km up", "a venue with altitude_m, and the teams' [homes]"),
-    "heat": Measure(_heat, "{:.1f} °C too warm", "a venue with lat and lon, and the teams' [homes]"),
+    "altitude": Measure(
+        _altitude, "{:.1f} km up", "a venue with altitude_m, and the teams' [homes]"
+    ),
+    "heat": Measure(
+        _heat, "{:.1f} °C too warm", "a venue with lat and lon, and the teams' [homes]"
+    ),
     "form": Measure(_form, "{:+.1f} goals", "recent results, which `formbook update` fetches"),
     "squad": Measure(
         _squad, "{:+.1f} doublings", "eight or more squad values, from `formbook add` or its `file`"
     ),
-}  # fmt: skip
+}
 
 
 def exposure(name: str, fixtures: pl.DataFrame, constants: Mapping[str, float]) -> Floats:
@@ -83,6 +89,11 @@ class VenueEffect:
 
     def exposure(self, fixtures: pl.DataFrame) -> Floats:
         return exposure(self.name, fixtures, self.constants)
+
+    def can_act(self, fixtures: pl.DataFrame) -> bool:
+        """Whether any exposure is known. That a side is not hosting tells nothing."""
+        amounts = self.exposure(fixtures)
+        return bool((amounts if self.name == "host" else ~np.isnan(amounts)).any())
 
     def points(self, fixtures: pl.DataFrame) -> Floats:
         return self.constants["points"] * np.nan_to_num(self.exposure(fixtures)) + 0.0

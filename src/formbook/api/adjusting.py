@@ -3,20 +3,28 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from os import PathLike
 
 import numpy as np
+import polars as pl
 
+from formbook.adjustments.circumstances import Circumstances
 from formbook.adjustments.form import Adjusted, Adjustment
 from formbook.adjustments.motivation import Motivation
+from formbook.adjustments.points import conversion
+from formbook.adjustments.venues import MEASURES, VenueEffect
 from formbook.api.meetings import forecast_meetings
-from formbook.competitions.itinerary import fixture_table
+from formbook.competitions.itinerary import fixture_table, possible_sides
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.timetable import Timetable
 from formbook.competitions.progress import Meeting
 from formbook.competitions.tournament import Tournament
+from formbook.data import cache
+from formbook.data.names import teams_of
 from formbook.goals.model import Forecaster, Model
 from formbook.goals.scores import Floats, ScoreDistribution
+from formbook.pools import surroundings
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History
 from formbook.pools.policies import Choice, Policies
@@ -46,28 +54,92 @@ class Adjuster:
     def active(self) -> bool:
         return bool(self.policies.on or self.further)
 
+    @cached_property
+    def effects(self) -> list[VenueEffect]:
+        return [
+            VenueEffect(name, constants, conversion(surroundings.kind(self.history)))
+            for name, constants in self.policies.effects.items()
+            if name in self.policies.on
+        ]
+
+    @cached_property
+    def squad_values(self) -> dict[str, float]:
+        if "squad" not in self.policies.on:
+            return {}
+        return surroundings.squad_values(self.history, self.policies.squad_files, self.on)
+
+    @cached_property
+    def _circumstances(self) -> Circumstances:
+        history, policies, values = self.history, self.policies, self.squad_values
+        half_life = policies.effects["form"]["half_life_days"]
+        return Circumstances(
+            surroundings.homes(history, policies.homes),
+            surroundings.recent_form(history, half_life) if "form" in policies.on else None,
+            surroundings.squad_surplus(history, values, self.on) if values else {},
+        )
+
+    @cached_property
+    def _possible(self) -> pl.DataFrame:
+        assert self.cup
+        return self._circumstances.describe(possible_sides(self.cup, self.schedule, self.on))
+
     def stack(
         self, fit: Fit, meetings: Sequence[Meeting], model: Forecaster | None = None
     ) -> Adjusted:
         hosts = self.cup.spec.hosts if self.cup else ()
         fixtures = fixture_table(meetings, self.schedule, hosts, self.label, self.on)
         parent = forecast_meetings(fit, meetings, self.label, self.on, model)
-        return Adjusted(fixtures, parent).then(*self.policies.standing(fit.model), *self.further)
+        fixtures = self._circumstances.describe(fixtures) if self.effects else fixtures
+        standing = self.policies.standing(fit.model)
+        return Adjusted(fixtures, parent).then(*standing, *self.effects, *self.further)
 
     def knockouts(self, known: Adjusted) -> dict[str, Floats]:
-        """The `shifts` of a `Simulation`, given the stack of the whole schedule."""
+        """The `shifts` of a `Simulation`, given the stack of the whole schedule.
+
+        A real pairing gets all that its stack has. Any other gets the venue effects of its path.
+        """
         cup, shifts = self.cup, dict[str, Floats]()
-        if not (cup and self.active):
+        if not (cup and cup.bracket.stages and self.active):
             return shifts
-        for stage in cup.bracket.stages:
-            shape = (stage.rules.legs, len(stage.pairings), 2, len(cup.teams), 2)
-            shifts[stage.key] = np.zeros(shape)
+        shapes = [(s.rules.legs, len(s.pairings), len(cup.teams), 2) for s in cup.bracket.stages]
+        ends = np.cumsum(np.prod(shapes, axis=1)) // 2
+        gains = np.zeros((ends[-1], 2))
+        for effect in self.effects:
+            gains += effect.conversion.per_point * effect.points(self._possible)
+        for stage, shape, part in zip(
+            cup.bracket.stages, shapes, np.split(gains, ends[:-1]), strict=True
+        ):
+            shifts[stage.key] = np.multiply.outer(part.reshape(shape).swapaxes(2, 3), [1, -1])
         for meeting, change in zip(self.schedule, known.change, strict=True):
             if meeting.stage:
                 tie = [pairing.number for pairing in meeting.stage.pairings].index(meeting.number)
                 for team, own in zip((meeting.home, meeting.away), change, strict=True):
                     shifts[meeting.stage.key][meeting.leg, tie, :, cup.index[team]] = own, 0
         return shifts
+
+    def notes(self, known: Adjusted, knockouts: bool = False) -> list[str]:
+        """What the policies that are on lack, for these fixtures and perhaps the `knockouts`."""
+        notes, on = self.policies.idle(), self.policies.on
+        for effect in self.effects:
+            tables = [known.fixtures, *([self._possible] if knockouts else [])]
+            if not any(effect.can_act(table) for table in tables):
+                needs = MEASURES[effect.name].needs
+                notes.append(f"The {effect.name} effect is on, but idle. It needs {needs}.")
+        if on & {"altitude", "heat"}:
+            teams = self.cup.teams if knockouts and self.cup else teams_of(known.fixtures)
+            notes += self._circumstances.gaps(teams, "altitude" in on)
+        if "form" in on and not surroundings.is_whole(self.history):
+            notes.append(
+                "Form counts only the results at hand, not those inside the shipped ratings. "
+                f"`formbook update {self.history.pool}` fetches the rest."
+            )
+        return notes
+
+    def recorded(self, made: Provenance) -> Provenance:
+        made = recorded(made, self.policies)
+        if self.squad_values:
+            made.configuration["policies"]["squad"]["data_hash"] = cache.digest(self.squad_values)
+        return made
 
 
 def remaining(season: Season, model: Model, policies: Policies) -> Adjusted:

@@ -26,11 +26,11 @@ from formbook.goals.markets import Markets, fair_odds
 from formbook.goals.odds import chances
 from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.scores import Rates
-from formbook.pools import staleness
+from formbook.pools import staleness, surroundings
 from formbook.pools.catalog import pool_of
 from formbook.pools.fitting import Fit, ModelChoice, fit
 from formbook.pools.history import History, Request, load
-from formbook.pools.policies import FOR_LEAGUES, FOR_TOURNAMENTS, choose
+from formbook.pools.policies import FOR_LEAGUES, FOR_TOURNAMENTS, NAMES, choose
 from formbook.pools.provenance import Provenance
 from formbook.pools.seasons import open_season
 
@@ -175,7 +175,8 @@ def match(
     slope = cup.spec.shootout_slope if cup else None
     label = cup.label if cup else season.division if season else None
     venue = _describe(meeting, cup, fixture)
-    scope = FOR_TOURNAMENTS if cup else FOR_LEAGUES
+    clubs = season or (policies and surroundings.kind(history) == "clubs")
+    scope = FOR_TOURNAMENTS if cup else FOR_LEAGUES if clubs else NAMES
     chosen = choose(adjusting.listed(policies), history.pool, names, dates, scope)
     schedule = [m for p in history.progress if p.tournament is cup for m in p.meetings()]
     adjuster = adjusting.Adjuster(history, chosen, label, on, cup, schedule)
@@ -221,8 +222,13 @@ def match(
         meeting.host,
         venue,
         on,
-        [*history.notes, *staleness.gaps(history, fitted), *fitted.notes, *chosen.idle()],
-        adjusting.recorded(Provenance.of(history, fitted, markets.scores), chosen),
+        [
+            *history.notes,
+            *staleness.gaps(history, fitted),
+            *fitted.notes,
+            *adjuster.notes(adjusted),
+        ],
+        adjuster.recorded(Provenance.of(history, fitted, markets.scores)),
         adjusted.to_frame([row]) if adjuster.active else None,
         explaining.waterfall(steps) if explain else None,
         mixture=mixture,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.adjustments.circumstances import climate
 from formbook.adjustments.form import Adjusted
 from formbook.api import supposing
 from formbook.api.needs import needs
@@ -18,6 +19,7 @@ from formbook.competitions.posterior import Posterior
 from formbook.competitions.scenario import Scenario
 from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tournament import Tournament
+from formbook.data.geography import SIDES
 from formbook.data.names import Names
 from formbook.goals.model import Model
 from formbook.goals.scores import ScoreDistribution
@@ -25,10 +27,6 @@ from formbook.pools.fitting import Fit
 from formbook.pools.provenance import Provenance
 
 _OPPONENTS = 3
-_NOT_SUPPLIED = (
-    *("climate", "effective_elo_home", "effective_elo_away"),
-    *("home_travel_km", "away_travel_km", "home_travel_penalty", "away_travel_penalty"),
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -201,10 +199,11 @@ def _matches(
         rates = posterior.revise(rates, scenario.sides(meetings), keep=settled)
     known, outcomes = ~np.isnan(rates.mean[:, 0]), np.full((len(meetings), 3), np.nan)
     outcomes[known] = scores.outcomes(rates.take(known))
-    rows, last_played = [], dict[str, date]()
-    for m, goals, chances in zip(meetings, rates.expected_goals(), outcomes, strict=True):
+    rows, conditions = [], _conditions(adjusted, elo)[by_date].to_dicts()
+    for m, goals, chances, met in zip(
+        meetings, rates.expected_goals(), outcomes, conditions, strict=True
+    ):
         day, sides, result = m.day, {"home": m.home, "away": m.away}, m.result
-        rest = {team: (day - last).days for team, last in last_played.items() if day}
         rows.append(
             {
                 "m": m.number,
@@ -221,12 +220,31 @@ def _matches(
                 **dict(zip(("lam_home", "lam_away"), goals.tolist(), strict=True)),
                 **dict(zip(("p_home_win", "p_draw", "p_away_win"), chances.tolist(), strict=True)),
                 **{f"elo_{side}": elo.get(team) for side, team in sides.items()},
-                **{f"{side}_rest_days": rest.get(team) for side, team in sides.items()},
-                **dict.fromkeys(_NOT_SUPPLIED),
+                **met,
                 "locked_score": m.score,
                 "shootout_winner": result and result["shootout_winner"],
             }
         )
-        last_played |= dict.fromkeys(sides.values(), day) if day else {}
     frame = pl.DataFrame(rows, infer_schema_length=None).fill_nan(None)
     return frame.sort(pl.col("round") != "group", "m", "leg") if rows else frame
+
+
+def _conditions(adjusted: Adjusted, elo: dict[str, float]) -> pl.DataFrame:
+    """Each side's journey, and its Elo with every adjustment that is stated in points."""
+    fixtures = adjusted.fixtures
+    rated = [[elo.get(team, np.nan) for team in fixtures[f"{side}_team"]] for side in SIDES]
+    effective = np.array(rated) + adjusted.points().T
+    travelled = any(shift.name == "travel" for shift in adjusted.shifts)
+    penalties = 0 - adjusted.points("travel").T
+    return fixtures.select(
+        *(f"{side}_rest_days" for side in SIDES),
+        climate(),
+        *(pl.Series(f"effective_elo_{side}", effective[k]) for k, side in enumerate(SIDES)),
+        *(f"{side}_travel_km" for side in SIDES),
+        *(
+            pl.when(pl.col(f"{side}_travel_km").is_not_null() & travelled)
+            .then(pl.Series(penalties[k]))
+            .alias(f"{side}_travel_penalty")
+            for k, side in enumerate(SIDES)
+        ),
+    )

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from functools import partial
 
 import numpy as np
+import polars as pl
 
 from formbook.adjustments.form import Adjusted
 from formbook.api import adjusting, supposing
@@ -88,17 +89,22 @@ def forecast_tournament(
     tally = run.shared(fitted, simulate)
 
     format_hash = cache.digest(cup.spec.model_dump(exclude={"played", "notes"}))
-    made = adjusting.recorded(Provenance.of(history, fitted, scores(fitted.model)), policies)
+    made = adjuster.recorded(Provenance.of(history, fitted, scores(fitted.model)))
     made = replace(made, format_hash=format_hash, seed=run.seed)
     stale = [] if progress.finished else staleness.gaps(history, fitted)
     notes = [*staleness.overdue(history, progress), *stale, *history.notes, *fitted.notes]
-    notes += policies.idle()
+    notes += adjuster.notes(stack(fitted), knockouts=bool(cup.bracket.stages))
     ratings = elo.model.ratings(resumes)
     forecast = report(
         scenario, posterior, tally, fitted, scores, ratings, stack, history.today, notes, made
     )
     coming = (row for row, meeting in enumerate(scenario.meetings) if not meeting.result)
     applied = stack(fitted).to_frame(coming) if adjuster.active else None
+    if values := adjuster.squad_values:
+        millions = (
+            pl.col("team").replace_strict(values, default=None, return_dtype=pl.Float64) / 1e6
+        )
+        forecast = replace(forecast, teams=forecast.teams.with_columns(squad_value_eur_m=millions))
     return Workings(
         replace(forecast, fixture_adjustments=applied),
         progress,

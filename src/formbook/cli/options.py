@@ -70,7 +70,8 @@ Policies = Annotated[
     list[str] | None,
     Option(
         metavar="NAME|FILE",
-        help="For clubs: relocation, derby, motivation, no-NAME, all, none, or a TOML or CSV file.",
+        help="Leagues: relocation, derby, motivation. Tournaments: host, travel, rest, altitude, "
+        "heat, form, squad. Also no-NAME, all, none, or a TOML or CSV file.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]

@@ -6,9 +6,13 @@ tournament is filling an array with one row a seat.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
 
 from formbook.competitions.format import Best, Flaw, Format, Round, Tie
 from formbook.competitions.schedule import Setting, setting
@@ -51,6 +55,18 @@ class Stage:
     def placing(self) -> bool:
         """Off the road to the title."""
         return self.rules.placing or self.key == THIRD_PLACE
+
+
+def at_home(stage: Stage, index: Mapping[str, int]) -> NDArray[np.int8]:
+    """[leg, tie, side, team] is 1 where that team, on that side, would be at home."""
+    table = np.zeros((stage.rules.legs, len(stage.pairings), 2, len(index)), np.int8)
+    for tie, pairing in enumerate(stage.pairings):
+        for leg, ground in enumerate(pairing.legs):
+            if ground.first_at_home:
+                table[leg, tie, leg] = 1
+            else:
+                table[leg, tie][:, [index[t] for t in ground.hosts if t in index]] = 1
+    return table
 
 
 class Bracket:

@@ -65,12 +65,6 @@ class Place(Section):
     lon: Annotated[float, Field(ge=-180, le=180)] | None = None
     altitude_m: Annotated[int, Field(ge=-500, le=6000)] | None = None
 
-    @model_validator(mode="after")
-    def _both_degrees(self) -> Self:
-        if (self.lat is None) != (self.lon is None):
-            raise ValueError("give both lat and lon, or neither.")
-        return self
-
 
 class Venue(Place):
     city: str | None = None
@@ -78,6 +72,12 @@ class Venue(Place):
     home_of: str | None = None
     roof: Roof | None = None
     temperature_c: Annotated[float, Field(ge=-50, le=50)] | None = None
+
+    @model_validator(mode="after")
+    def _both_degrees(self) -> Self:
+        if (self.lat is None) != (self.lon is None):
+            raise ValueError("give both lat and lon, or neither.")
+        return self
 
 
 class Fixture(Section):

@@ -6,8 +6,10 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from formbook.competitions.bracket import at_home
 from formbook.competitions.progress import Meeting
 from formbook.competitions.schedule import Setting
+from formbook.competitions.tournament import Tournament
 from formbook.data.geography import SIDES, distance_km
 from formbook.data.matches import conform
 from formbook.goals.scores import Floats
@@ -64,6 +66,57 @@ def fixture_table(
     table = table.hstack(_journeys(here, np.reshape(last, (-1, 2, 3))))
     canonical = conform(table)
     return canonical.hstack(table.drop(canonical.columns, strict=False))
+
+
+def possible_sides(cup: Tournament, schedule: Sequence[Meeting], on: date) -> pl.DataFrame:
+    """The same columns for every team in each seat of each knockout tie, whoever it would meet.
+
+    Rows run by stage, leg, tie and team. `home` is the team in the first seat, and `away` is the
+    same team in the second. A seat and a team together fix where and when it last played.
+    """
+    teams, days = len(cup.teams), {(m.number, m.leg): m.day for m in schedule if m.stage}
+    groups = _stops(meeting for meeting in schedule if not meeting.stage)
+    came_from = np.full((cup.bracket.size, teams, 3), np.nan)
+    came_from[: cup.bracket.first_entrant] = [_last(groups.get(t, ()), date.max) for t in cup.teams]
+    settings, stops, last = list[Setting](), [], []
+    hosts, hosting = np.isin(cup.teams, cup.spec.hosts), []
+    for stage in cup.bracket.stages:
+        seats = np.array([pairing.seats for pairing in stage.pairings])
+        if stage.pot:
+            came_from[seats] = _from_pot(cup, stage.pot, came_from)
+        hosting.append(at_home(stage, cup.index).transpose(0, 1, 3, 2) * hosts[:, None] > 0)
+        before = came_from[seats].transpose(0, 2, 1, 3)
+        for leg in range(stage.rules.legs):
+            legs = {pairing.number: pairing.legs[leg] for pairing in stage.pairings}
+            here = np.array([_stop(s, days.get((n, leg), s.date)) for n, s in legs.items()])
+            settings += legs.values()
+            stops.append(here.repeat(teams, axis=0))
+            last.append(before.reshape(-1, 2, 3))
+            before = np.broadcast_to(here[:, None, None], before.shape)
+        for pairing, stop in zip(stage.pairings, here, strict=True):
+            came_from[[pairing.winner, pairing.loser]] = stop
+    flags = np.concatenate([part.reshape(-1, 2) for part in hosting])
+    dated = _grounds(settings).with_columns(date=pl.Series(max(s.date or on, on) for s in settings))
+    table = dated.join(
+        pl.DataFrame({"home_team": cup.teams}), how="cross", maintain_order="left_right"
+    )
+    return table.hstack(_journeys(np.concatenate(stops), np.concatenate(last))).with_columns(
+        away_team="home_team",
+        host=pl.lit(None, pl.String),
+        played=False,
+        home_hosting=flags[:, 0],
+        away_hosting=flags[:, 1],
+    )
+
+
+def _from_pot(cup: Tournament, pot: Sequence[int], came_from: Floats) -> Floats:
+    """A draw hides which tie a team came through, so only what those ties share is known."""
+    bracket = cup.bracket
+    entering = [seat for seat in pot if bracket.first_entrant <= seat < bracket.first_winner]
+    others = came_from[[seat for seat in pot if seat not in entering] or entering]
+    shared = np.where((others == others[0]).all(axis=0), others[0], np.nan)
+    shared[[seat - bracket.first_winner for seat in entering]] = np.nan  # entrants are listed last
+    return shared
 
 
 Stop = tuple[float, float, float]  # the day's number, latitude and longitude; NaN if not known

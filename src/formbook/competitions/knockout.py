@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from formbook.competitions.bracket import Stage
+from formbook.competitions.bracket import Stage, at_home
 from formbook.competitions.facts import Facts, lead, of
 from formbook.competitions.ranking import pick
 from formbook.competitions.strengths import Form, Strengths
@@ -36,14 +36,7 @@ class KnockoutRound:
         self.open = np.array([pairing.number not in facts.winners for pairing in pairings])
         self.winners = np.array([pairing.winner for pairing in pairings])
 
-        # [leg, tie, side, team] is 1 where that team, on that side, would be at home.
-        self.at_home = np.zeros((self.rules.legs, len(pairings), 2, len(index)), np.int8)
-        for tie, pairing in enumerate(pairings):
-            for leg, setting in enumerate(pairing.legs):
-                if setting.first_at_home:
-                    self.at_home[leg, tie, leg] = 1
-                else:
-                    self.at_home[leg, tie][:, [index[t] for t in setting.hosts if t in index]] = 1
+        self.at_home = at_home(stage, index)
 
         # A real pairing fixes which side hosts first.
         self.paired, self.first_legs = {}, {}
@@ -74,8 +67,8 @@ class KnockoutRound:
         scores, table = strengths.scores, strengths.table
         rates = np.empty(sides.shape, np.float32)
         legs = []
-        for leg, at_home in enumerate(self.at_home):
-            _rates(table, form.attack, form.leak, at_home, sides, rates)
+        for leg, hosts in enumerate(self.at_home):
+            _rates(table, form.attack, form.leak, hosts, sides, rates)
             if self.factors is not None:
                 _scale(self.factors[leg], seated, sides, rates)
             legs.append(draw_scores(scores, rates, paths, stream / leg))
@@ -106,14 +99,14 @@ def _rates(
     table: Singles,
     attack: Singles,
     leak: Singles,
-    at_home: NDArray[np.int8],
+    hosts: NDArray[np.int8],
     sides: Shorts,
     rates: Singles,
 ) -> None:
     for tie in range(len(sides)):
         for path in range(sides.shape[2]):
             a, b = np.uint16(sides[tie, 0, path]), np.uint16(sides[tie, 1, path])
-            ground, world = at_home[tie, 0, a] - at_home[tie, 1, b], path & (attack.shape[1] - 1)
+            ground, world = hosts[tie, 0, a] - hosts[tie, 1, b], path & (attack.shape[1] - 1)
             rates[tie, 0, path] = table[ground, a, b] * attack[a, world] * leak[b, world]
             rates[tie, 1, path] = table[-ground, b, a] * attack[b, world] * leak[a, world]
 

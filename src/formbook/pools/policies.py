@@ -6,22 +6,30 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from formbook.adjustments.circumstances import Home
 from formbook.adjustments.derby import Derbies
 from formbook.adjustments.form import Adjustment
 from formbook.adjustments.motivation import Policy, Term
 from formbook.adjustments.relocation import Relocation, Spell
 from formbook.adjustments.spells import read_spells
+from formbook.adjustments.venues import MEASURES
 from formbook.competitions.format import read_toml
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder
 from formbook.data.spellings import CATALOG, fitting_aliases, look_up, shipped_aliases
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.model import Model
-from formbook.pools.policy_format import DerbyKeys, MotivationKeys, PolicyFile, RelocationKeys
+from formbook.pools.policy_format import (
+    DerbyKeys,
+    EffectKeys,
+    MotivationKeys,
+    PolicyFile,
+    RelocationKeys,
+)
 
 SHIPPED = CATALOG / "policies"
 FOR_LEAGUES = ("relocation", "derby", "motivation")
-FOR_TOURNAMENTS: tuple[str, ...] = ()
+FOR_TOURNAMENTS = tuple(MEASURES)
 NAMES = (*FOR_LEAGUES, *FOR_TOURNAMENTS)
 
 Choice = str | PathLike[str] | Mapping[str, Any]  # a mapping has the keys of a TOML file
@@ -37,6 +45,9 @@ class Policies:
     derbies: dict[frozenset[str], float | None] = field(default_factory=dict)
     derby_shift: float = -0.2
     terms: dict[str, dict[str, Any]] = field(default_factory=dict)
+    effects: dict[str, dict[str, float]] = field(default_factory=dict)  # constants, on or off
+    homes: dict[str, Home] = field(default_factory=dict)  # the user's own
+    squad_files: list[str] = field(default_factory=list)
 
     @property
     def motivation(self) -> Policy | None:
@@ -58,9 +69,10 @@ class Policies:
         spells = [{k: v for k, v in asdict(s).items() if k != "source"} for s in self.spells]
         pairs = [{"clubs": sorted(pair), "shift": s} for pair, s in self._derby_shifts().items()]
         sections = {**self.distances, "spells": spells}, {"pairs": pairs}, self.terms
-        return {
-            name: keys for name, keys in zip(FOR_LEAGUES, sections, strict=True) if name in self.on
-        }
+        every: dict[str, Any] = dict(zip(FOR_LEAGUES, sections, strict=True)) | self.effects
+        homes = {t: {"lat": lat, "altitude_m": height} for t, (lat, height) in self.homes.items()}
+        chosen: dict[str, Any] = {name: dict(every[name]) for name in NAMES if name in self.on}
+        return chosen | ({"homes": homes} if homes else {})
 
     def idle(self) -> list[str]:
         """A note on each policy that is on but has nothing to act on."""
@@ -72,12 +84,13 @@ class Policies:
         ]
 
     def switch(self, word: str) -> None:
-        named = {"all": self.scope} | {name: (name,) for name in NAMES}
+        usual = FOR_LEAGUES if self.scope == FOR_LEAGUES else FOR_TOURNAMENTS
+        named = {"all": NAMES if word != "all" else usual} | {name: (name,) for name in NAMES}
         word = "no-all" if word == "none" else word
         if word.removeprefix("no-") not in named:
             raise FormbookError(
                 f'--policies "{word}" is unknown.{did_you_mean(word, NAMES)} Give '
-                f"{', '.join(NAMES)}, one of them after no-, all, none, or a TOML or CSV file."
+                f"{', '.join(self.scope)}, one of them after no-, all, none, or a TOML or CSV file."
             )
         names = set(named[word.removeprefix("no-")])
         if word in NAMES and word not in self.scope:
@@ -105,7 +118,15 @@ class Policies:
             self._derby(keys.derby, path, club)
         if keys.motivation:
             self._motivation(keys.motivation)
-        for name, section in keys:
+        if keys.squad and keys.squad.file:
+            self.squad_files = [fspath(path.parent / keys.squad.file)]
+        for team, home in keys.homes.items():
+            self.homes[club(team, f"{path.name}, homes")] = home.lat, home.altitude_m
+        for name in NAMES:
+            section = getattr(keys, name)
+            if isinstance(section, EffectKeys):
+                constants = section.model_dump(exclude={"on", "file"}, exclude_none=True)
+                self.effects[name] = self.effects.get(name, {}) | constants
             if section:
                 self.switch(name if section.on else f"no-{name}")
 
@@ -158,7 +179,8 @@ def choose(
         return names.find(name) or look_up(name, aliases) or names.require(name, place)
 
     policies = Policies()
-    policies.read(SHIPPED / "motivation.toml", club)
+    for name in ("motivation", "venues"):
+        policies.read(SHIPPED / f"{name}.toml", club)
     for path in sorted((SHIPPED / "pools").glob("*.toml")):
         if pool == path.stem or shipped_aliases(path.stem).keys() <= aliases.keys():
             policies.read(path, lambda name, _: names.canonical(name))

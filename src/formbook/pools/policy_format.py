@@ -6,9 +6,10 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from formbook.adjustments.spells import MAX_KM
-from formbook.competitions.format import Name, Section
+from formbook.competitions.format import Name, Place, Section
 
 Km = Annotated[float, Field(ge=0, le=MAX_KM)]
+Days = Annotated[float, Field(ge=1, le=3650)]
 LogRate = Annotated[float, Field(ge=-2, le=2)]
 
 
@@ -60,7 +61,44 @@ class MotivationKeys(Section):
     urgency: TermKeys = TermKeys()
 
 
+class EffectKeys(Section):
+    on: bool = True
+    points: Annotated[float, Field(ge=-500, le=500)] | None = None
+
+
+class TravelKeys(EffectKeys):
+    within_days: Days | None = None
+
+
+class RestKeys(EffectKeys):
+    full_days: Annotated[float, Field(ge=0, le=14)] | None = None
+
+
+class AltitudeKeys(EffectKeys):
+    free_m: Annotated[float, Field(ge=0, le=6000)] | None = None
+
+
+class HeatKeys(EffectKeys):
+    comfort_c: Annotated[float, Field(ge=0, le=50)] | None = None
+
+
+class FormKeys(EffectKeys):
+    half_life_days: Days | None = None
+
+
+class SquadKeys(EffectKeys):
+    file: Name | None = None
+
+
 class PolicyFile(Section):
     relocation: RelocationKeys | None = None
     derby: DerbyKeys | None = None
     motivation: MotivationKeys | None = None
+    host: EffectKeys | None = None
+    travel: TravelKeys | None = None
+    rest: RestKeys | None = None
+    altitude: AltitudeKeys | None = None
+    heat: HeatKeys | None = None
+    form: FormKeys | None = None
+    squad: SquadKeys | None = None
+    homes: dict[Name, Place] = Field(default_factory=dict)

@@ -1,0 +1,73 @@
+"""Gathering what the venue effects need of a pool, as far as a run may see it."""
+
+import csv
+from collections.abc import Mapping
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from formbook.adjustments.circumstances import Form, Home, beyond_rating
+from formbook.data.matches import HAS_RESULT
+from formbook.data.spellings import CATALOG
+from formbook.goals.kinds import kind_of
+from formbook.goals.refitted.features import Inputs
+from formbook.pools.fitting import fit
+from formbook.pools.history import History
+from formbook.pools.snapshot import shipped
+
+# The effects were estimated on what this model leaves unexplained.
+_YARDSTICK = "dynamic"
+_MOST = 0.95
+
+
+def kind(history: History) -> str:
+    snapshot = shipped(history.pool)
+    return snapshot.kind if snapshot else history.kind or kind_of(history.matches)
+
+
+def homes(history: History, given: Mapping[str, Home]) -> dict[str, Home]:
+    """The user's figures, laid one by one over those that ship for nations."""
+    known = _shipped_homes(history)
+    for team, (lat, height) in given.items():
+        usual = known.get(team, (None, None))
+        known[team] = usual[0] if lat is None else lat, usual[1] if height is None else height
+    return known
+
+
+def _shipped_homes(history: History) -> dict[str, Home]:
+    if kind(history) != "nations":
+        return {}
+    with (CATALOG / "homes.csv").open(encoding="utf-8") as file:
+        _, *rows = csv.reader(file)
+    return {
+        history.names.find(team) or team: (float(lat), float(height) if height else None)
+        for team, lat, height in rows
+    }
+
+
+def recent_form(history: History, half_life_days: float) -> Form:
+    fitted, rows = fit(history, _YARDSTICK, date.min), history.matches.with_row_index("row")
+    results = rows.filter(HAS_RESULT, pl.col("date").is_not_null())
+    forecasts = fitted.forecasts.take(results["row"].to_numpy())
+    return Form.of(results, forecasts, half_life_days)
+
+
+def is_whole(history: History) -> bool:
+    """Whether the history holds nearly all the results that are inside the shipped ratings."""
+    snapshot, until = shipped(history.pool), history.as_of or date.max
+    taken = [c.results for c in snapshot.checkpoints if c.cutoff <= until] if snapshot else []
+    return history.matches.filter(HAS_RESULT).height >= _MOST * max(taken, default=0)
+
+
+def squad_values(history: History, files: list[str], on: date) -> dict[str, float]:
+    """In euros: the latest before a day, from the files or else from the store."""
+    logs = Inputs.read([], files, None).knowing(history.pool, history.as_of).squads
+    teams = pl.Series(sorted(history.names.known), dtype=pl.String)
+    values = np.expm1(logs.on(teams, pl.repeat(on, len(teams), eager=True)).to_numpy())
+    return {team: round(value) for team, value in zip(teams, values, strict=True) if value > 0}
+
+
+def squad_surplus(history: History, values: dict[str, float], on: date) -> dict[str, float]:
+    ratings = fit(history, _YARDSTICK).model.ratings(on)
+    return beyond_rating(values, dict(ratings.select("team", "rating").iter_rows()))
