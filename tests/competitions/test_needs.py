@@ -52,7 +52,7 @@ def test_the_last_round_of_a_real_group():
     assert set(needs.filter(team="Mexico")["verdict"]) == {"through"}
     assert set(needs.filter(verdict="through")["p_advance"].drop_nulls()) == {1}
     assert set(needs.filter(verdict="out")["p_advance"].drop_nulls()) == {0}
-    assert set(needs.filter(best_place=3, worst_place=3)["depends_on"]) == {"other groups"}
+    assert "other groups" in needs.filter(best_place=3, worst_place=3)["depends_on"]
     own = needs.filter(team="South Korea")
     total = (own["p_advance"] * own["p_outcomes"]).sum()
     assert total == pytest.approx(forecast.team("South Korea")["p_advance_groups"])
@@ -60,3 +60,22 @@ def test_the_last_round_of_a_real_group():
     for given in ("Mexico beat Czechia", "Mexico 1-0 Czechia"):
         left = fb.forecast("world-cup-2026", given=given, **day).needs.filter(team="South Korea")
         assert (left.height, left["p_outcomes"].sum()) == (3, pytest.approx(1))
+
+
+def test_no_simulated_path_contradicts_the_fate_of_a_third():
+    proved = set()
+    for day in ("2026-06-20", "2026-06-26", "2026-06-27"):
+        needs = fb.forecast("world-cup-2026", as_of=day, sims=20_000).needs.drop_nulls("p_advance")
+        assert set(needs.filter(verdict="through")["p_advance"]) <= {1}
+        assert set(needs.filter(verdict="out")["p_advance"]) <= {0}
+        proved |= set(needs.filter(best_place=3, worst_place=3)["verdict"])
+    assert proved == {"through", "out", "depends"}
+
+
+def test_a_third_is_measured_against_the_finished_groups(shared):
+    """Four of six go through. The thirds so far had 4 points, 3, 3 and 2, and group E's had 3."""
+    history = shared / "data/international/results.csv"
+    needs = fb.forecast("euro-2024", history, as_of="2024-06-26", model="elo", sims=1000).needs
+    assert set(needs.filter(team="Slovakia", own="draw")["verdict"]) == {"through"}
+    assert set(needs.filter(team="Georgia", own="win")["verdict"]) == {"through"}
+    assert set(needs.filter(team="Georgia", own="draw")["verdict"]) == {"out"}

@@ -6,7 +6,7 @@ import polars as pl
 
 from formbook.competitions.conditions import Condition
 from formbook.competitions.groups import GroupStage
-from formbook.competitions.needs import OUTCOMES, LastRound, Places, last_rounds, places
+from formbook.competitions.needs import OUTCOMES, LastRound, Places, Thirds, last_rounds, places
 from formbook.competitions.scenario import Scenario
 from formbook.competitions.stakes import shares
 from formbook.competitions.tally import Scorer, Tally
@@ -28,8 +28,9 @@ def needs(scenario: Scenario, tally: Tally) -> pl.DataFrame:
     if not (through and rounds):
         return pl.DataFrame(schema=_SCHEMA)
     stage, rows = GroupStage(cup, scenario.progress.facts), []
-    for code, outcomes in enumerate(OUTCOMES):
-        proof = places(stage, rounds, outcomes)
+    proofs = {outcomes: places(stage, rounds, outcomes) for outcomes in OUTCOMES}
+    thirds = Thirds(stage, _endings(scenario, rounds, proofs)) if cup.spec.best else None
+    for code, (outcomes, proof) in enumerate(proofs.items()):
         for last in (last for last in rounds if _possible(scenario, last, outcomes)):
             for team in last.teams:
                 missed, made = tally.last_round[team, code]
@@ -38,7 +39,7 @@ def needs(scenario: Scenario, tally: Tally) -> pl.DataFrame:
                         "group": cup.group_of[cup.teams[team]],
                         "team": cup.teams[team],
                         **_results(cup, last, outcomes, cup.teams[team]),
-                        **_verdict(cup, last, through, proof, team),
+                        **_verdict(cup, last, through, proof, thirds, team),
                         "p_advance": float(shares(made, missed + made)),
                         "p_outcomes": (missed + made) / tally.paths.sum(),
                     }
@@ -46,6 +47,19 @@ def needs(scenario: Scenario, tally: Tally) -> pl.DataFrame:
     frame = pl.DataFrame(rows, _SCHEMA).fill_nan(None)
     own = pl.col("own").cast(pl.Enum(["win", "draw", "loss"]))
     return frame.sort("group", "team", own, maintain_order=True)
+
+
+def _endings(
+    scenario: Scenario, rounds: list[LastRound], proofs: dict[tuple[int, int], Places]
+) -> dict[int, list[Places]]:
+    """The proofs that may hold for each group that is finished or in its last round."""
+    cup = scenario.progress.tournament
+    playing = {cup.matches[k].group for k in scenario.unlocked}
+    endings = {k: [proofs[0, 0]] for k, name in enumerate(cup.spec.groups) if name not in playing}
+    for last in rounds:
+        possible = [proofs[each] for each in OUTCOMES if _possible(scenario, last, each)]
+        endings[cup.groups.index(last.teams)] = possible
+    return endings
 
 
 def _possible(scenario: Scenario, last: LastRound, outcomes: tuple[int, int]) -> bool:
@@ -70,17 +84,22 @@ def _results(
 
 
 def _verdict(
-    cup: Tournament, last: LastRound, through: list[int], proof: Places, team: int
+    cup: Tournament,
+    last: LastRound,
+    through: list[int],
+    proof: Places,
+    thirds: Thirds | None,
+    team: int,
 ) -> dict[str, Any]:
     best, worst = int(proof.best[team]), int(proof.worst[team])
-    ranked_on = cup.spec.best.place if cup.spec.best else None
+    ranked = {cup.spec.best.place: thirds.fate(team, proof)} if thirds and cup.spec.best else {}
     # A group's seats are numbered as its teams are.
     fates = {
-        "through" if last.teams[place - 1] in through else None if place == ranked_on else "out"
+        "through" if last.teams[place - 1] in through else ranked.get(place, "out")
         for place in range(best, worst + 1)
     }
     doubts = ["goals" if proof.on_goals[team] else "tiebreaks off the pitch"] * (len(fates) > 1)
-    doubts += ["other groups"] * (None in fates)
+    doubts += fates - {"through", "out", *doubts}
     return {
         "verdict": "depends" if doubts else fates.pop(),
         "depends_on": " and ".join(doubts) or None,
