@@ -1,15 +1,19 @@
-"""How every kernel is compiled: once, cached on disk, and free of the interpreter lock."""
+"""The one way to compile a function: mark it as a `kernel`."""
 
-import logging
-from collections.abc import Callable
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from hashlib import blake2b
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function. There is no fast-math, so every processor gives the same bits."""
+    """Compile a function. There is no fast-math, so every processor gives the same bits.
+
+    Python and other kernels may both call it. It runs free of the interpreter lock.
+    """
     return cast(Function, _Kernel(function))
 
 
@@ -20,37 +24,29 @@ class _Kernel:
         self._function = function
 
     def __call__(self, *arguments: Any) -> Any:
-        return self._compiled(*arguments)
+        return self._entry(*arguments)
 
     @cached_property
-    def _compiled(self) -> Any:
-        return _compiler()(self._function)
+    def _entry(self) -> Any:
+        from formbook import compiler
 
-    @property
+        digest = blake2b(b"".join(sorted(set(self._ingredients()))), digest_size=8)
+        return compiler.entry(self._function, digest.hexdigest())
+
+    @cached_property
     def _numba_type_(self) -> Any:
-        """Lets one kernel call another."""
-        return self._compiled._numba_type_
+        """What Numba asks for when it meets this kernel inside another."""
+        from formbook import compiler
 
+        return compiler.part(self._function)
 
-@cache
-def _compiler() -> Any:
-    import numba
-    from numba.core import event
-
-    class Announcer(event.Listener):  # type: ignore[misc]
-        """Numba raises its compile event only when the disk cache has missed."""
-
-        def on_start(self, compiling: Any) -> None:
-            if compiling.data["dispatcher"].py_func.__module__.startswith("formbook."):
-                _announce()
-
-        def on_end(self, compiling: Any) -> None:
-            pass
-
-    event.register("numba:compile", Announcer())
-    return numba.njit(cache=True, nogil=True, error_model="numpy")
-
-
-@cache
-def _announce() -> None:
-    logging.getLogger("formbook").warning("Compiling for this machine. This happens only once.")
+    def _ingredients(self) -> Iterator[bytes]:
+        """The files and constants that end up in the machine code, from whichever module."""
+        code = self._function.__code__
+        yield Path(code.co_filename).read_bytes()
+        for name in code.co_names:
+            value = self._function.__globals__.get(name)
+            if isinstance(value, _Kernel):
+                yield from value._ingredients()
+            elif isinstance(value, int | float):
+                yield f"{name}={value}".encode()

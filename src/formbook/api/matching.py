@@ -22,6 +22,7 @@ from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
 from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError
+from formbook.goals import implied
 from formbook.goals.markets import Markets, fair_odds
 from formbook.goals.odds import chances
 from formbook.goals.options import DEFAULT_MARGIN
@@ -236,8 +237,6 @@ def match(
 
 
 def _priced(rates: Rates, odds: Sequence[float], weight: float, margin: str, rho: float) -> Rates:
-    from formbook.goals import implied  # Numba is slow to import
-
     prices = np.array([odds], float)
     if len(odds) != 3 or np.isnan(implied.log_rates(chances(prices, margin), rho)).any():
         raise FormbookError("--odds needs one book's decimal prices, as in --odds 2.1 3.4 3.6.")

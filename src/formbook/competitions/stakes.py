@@ -91,4 +91,5 @@ def _count(coming: Indices, sides: Indices, goals: Shorts, reached: Bytes, count
                     first = np.int16(first + (bits & 1))
                     through = np.int16(through + (bits >> 1 & 1))
                     title = np.int16(title + (bits >> 2))
-                counts[row, side, 2 - outcome if side else outcome] = total, first, through, title
+                cell = counts[row, side, 2 - outcome if side else outcome]
+                cell[0], cell[1], cell[2], cell[3] = total, first, through, title

@@ -2,8 +2,7 @@
 
 A match has a `gap`, added to the home log rate and taken from the away one, and a `total`, added
 to both. Each is a sum of effects. The formulas here take scalars or arrays alike, so that the
-compiled filter and the NumPy forecasts share them. Numba's cache does not see a change made here
-until `filtering.py` has been touched too.
+compiled filter and the NumPy forecasts share them.
 """
 
 from typing import Any, NamedTuple

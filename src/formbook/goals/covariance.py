@@ -4,13 +4,13 @@ The true matrix is `lower - pending.T @ pending`. Applying rank-one updates in b
 memory far less often. Unlike BLAS, it rounds alike on any number of threads.
 """
 
-from formbook.goals.routine import routine
+from formbook.compiled import kernel
 from formbook.goals.scores import Floats
 
 DEFERRED = 16  # a multiple of the eight that one pass along a row applies
 
 
-@routine
+@kernel
 def lead_variance(lower: Floats, pending: Floats, home: int, away: int) -> float:
     """The variance of home strength minus away strength."""
     variance = lower[home, home] + lower[away, away]
@@ -20,7 +20,7 @@ def lead_variance(lower: Floats, pending: Floats, home: int, away: int) -> float
     return float(variance)
 
 
-@routine
+@kernel
 def lead_covariance(
     lower: Floats, pending: Floats, row: int, home: int, away: int, known: int
 ) -> None:
@@ -35,7 +35,7 @@ def lead_covariance(
             column[team] -= weight * update[team]
 
 
-@routine
+@kernel
 def flush(lower: Floats, pending: Floats, waiting: int, known: int) -> None:
     """Apply the pending updates to the first `known` teams, and clear them."""
     for i in range(known):
@@ -51,7 +51,7 @@ def flush(lower: Floats, pending: Floats, waiting: int, known: int) -> None:
             pending[k, i] = 0.0
 
 
-@routine
+@kernel
 def mirror(lower: Floats, known: int) -> None:
     """Make the matrix whole again."""
     for i in range(known):

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from formbook.errors import FormbookError
-from formbook.goals import belief, effects, paths, travel
+from formbook.goals import belief, effects, filtering, paths, readings, travel
 from formbook.goals.belief import Strengths
 from formbook.goals.divisions import Divisions
 from formbook.goals.fixtures import (
@@ -61,9 +61,6 @@ class Dynamic:
         return describe(self.name, self.parameters, self.scores) | self.options.tables()
 
     def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
-        # Numba is slow to import, and only learning needs it.
-        from formbook.goals import filtering, readings
-
         p, order = self.parameters, canonical_order(results)
         results = results[order]
         f, roll = encode(results, self.roll)

@@ -18,19 +18,18 @@ from formbook.goals.fixtures import Fixtures
 from formbook.goals.observation import Evidence, Moments, after, joined, weigh, weigh_odds
 from formbook.goals.parameters import Parameters
 from formbook.goals.readings import Readings
-from formbook.goals.routine import routine
 from formbook.goals.scores import Floats
 
 _COMPANY_RATE = 0.04
 _PAR_RATE = 0.001
 _MISPRICING_RATE = 0.15
 
-_strength_on = routine(belief.strength_on)
-_effect_on = routine(belief.effect_on)
-_debut = routine(belief.debut)
-_placing = routine(belief.placing)
-_meeting = routine(belief.meeting)
-_remoteness = routine(travel.remoteness)
+_strength_on = kernel(belief.strength_on)
+_effect_on = kernel(belief.effect_on)
+_debut = kernel(belief.debut)
+_placing = kernel(belief.placing)
+_meeting = kernel(belief.meeting)
+_remoteness = kernel(travel.remoteness)
 
 
 @kernel
@@ -89,7 +88,7 @@ def run(
     return known
 
 
-@routine
+@kernel
 def _weigh_odds(
     p: Parameters, prior: Moments, readings: Readings, e: Effects, slot: int, day: float, match: int
 ) -> Evidence:
@@ -104,7 +103,7 @@ def _weigh_odds(
     return evidence
 
 
-@routine
+@kernel
 def _end_of_day(days: Floats, start: int) -> int:
     stop = start + 1
     while stop < len(days) and days[stop] == days[start]:
@@ -112,7 +111,7 @@ def _end_of_day(days: Floats, start: int) -> int:
     return stop
 
 
-@routine
+@kernel
 def _advance(p: Parameters, f: Fixtures, d: Design, s: Strengths, e: Effects, match: int) -> None:
     """Bring the two teams, and the effects on their match, up to its day."""
     day = f.day[match]
@@ -127,7 +126,7 @@ def _advance(p: Parameters, f: Fixtures, d: Design, s: Strengths, e: Effects, ma
         e.clock[slot] = day
 
 
-@routine
+@kernel
 def _admit(
     p: Parameters, s: Strengths, team: int, opponent: int, veterans: int, day: float
 ) -> None:
@@ -143,7 +142,7 @@ def _admit(
     s.clock[team] = day
 
 
-@routine
+@kernel
 def _moments(
     p: Parameters,
     f: Fixtures,
@@ -170,14 +169,14 @@ def _moments(
     return Moments(gap + d.offset[match], total, gap_variance, total_variance)
 
 
-@routine
+@kernel
 def _note_company(s: Strengths, home: int, away: int) -> None:
     s.company[home] += _COMPANY_RATE * (s.mean[away] - s.company[home])
     s.company[away] += _COMPANY_RATE * (s.mean[home] - s.company[away])
     s.par[0] += _PAR_RATE * ((s.mean[home] + s.mean[away]) / 2 - s.par[0])
 
 
-@routine
+@kernel
 def _update_strengths(
     mean: Floats, column: Floats, known: int, scale: float, evidence: Evidence
 ) -> None:
@@ -188,7 +187,7 @@ def _update_strengths(
         column[team] *= root
 
 
-@routine
+@kernel
 def _update_effects(
     p: Parameters, d: Design, e: Effects, match: int, evidence: Evidence, priced: bool
 ) -> None:
@@ -223,7 +222,7 @@ def journeys(circles: Floats, f: Fixtures, journey: Floats) -> None:
         start = stop
 
 
-@routine
+@kernel
 def _between(circles: Floats, first: int, second: int) -> float:
     shared = first_size = second_size = 0.0
     for team in range(len(circles)):

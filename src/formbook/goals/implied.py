@@ -7,7 +7,6 @@ import numpy as np
 from formbook.compiled import kernel
 from formbook.errors import FormbookError
 from formbook.goals import odds
-from formbook.goals.routine import routine
 from formbook.goals.scores import Floats, Rates
 
 _NEWTON_STEPS = 30
@@ -55,7 +54,7 @@ def _invert(chances: Floats, rho: float, found: Floats) -> None:
                 break
 
 
-@routine
+@kernel
 def _margins(x: float, y: float) -> tuple[float, float, float, float]:
     """For Poisson goals, the chances of a margin above 0, of 0, of 1 and of -1."""
     p, q = math.exp(-x), math.exp(-y)

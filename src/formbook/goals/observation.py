@@ -3,15 +3,15 @@
 import math
 from typing import NamedTuple
 
+from formbook.compiled import kernel
 from formbook.goals import belief
 from formbook.goals.parameters import Parameters
 from formbook.goals.readings import Readings
-from formbook.goals.routine import routine
 
 _NEWTON_STEPS = 50
 _RESULT_SLOPE = 0.8  # P(win) - P(loss) is near tanh(0.8 z), for an expected margin of z sd
 
-_log_rates = routine(belief.log_rates)
+_log_rates = kernel(belief.log_rates)
 
 
 class Moments(NamedTuple):
@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
     total_shrink: float
 
 
-@routine
+@kernel
 def weigh(p: Parameters, prior: Moments, goals: Readings, match: int) -> Evidence:
     """Laplace's approximation for one score, whose two log rates have some noise of their own.
 
@@ -66,7 +66,7 @@ def weigh(p: Parameters, prior: Moments, goals: Readings, match: int) -> Evidenc
     return Evidence(home_slope * u + away_slope * v, gap_shrink, u + v, a + 2 * b + c)
 
 
-@routine
+@kernel
 def weigh_odds(
     p: Parameters, prior: Moments, home: float, away: float, bias: float, doubt: float
 ) -> Evidence:
@@ -90,7 +90,7 @@ def weigh_odds(
     )
 
 
-@routine
+@kernel
 def after(prior: Moments, e: Evidence) -> Moments:
     gap, total, gap_variance, total_variance = prior
     return Moments(
@@ -101,7 +101,7 @@ def after(prior: Moments, e: Evidence) -> Moments:
     )
 
 
-@routine
+@kernel
 def joined(prior: Moments, first: Evidence, second: Evidence) -> Evidence:
     """Two pieces of evidence as one, where the second was weighed `after` the first."""
     gap = 1 - prior.gap_variance * first.gap_shrink
@@ -114,13 +114,13 @@ def joined(prior: Moments, first: Evidence, second: Evidence) -> Evidence:
     )
 
 
-@routine
+@kernel
 def _typical_rate(p: Parameters, rate: float, variance: float) -> float:
     """A posterior's mode lies half its variance above its mean; the noise has mean 1."""
     return rate * math.exp((variance / (1 + variance * rate) - p.noise) / 2)
 
 
-@routine
+@kernel
 def _surprise(margin: float, home_rate: float, away_rate: float) -> float:
     """The result (1, 0 or -1) less its expectation."""
     expected = math.tanh(_RESULT_SLOPE * (home_rate - away_rate) / math.sqrt(home_rate + away_rate))
