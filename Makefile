@@ -23,7 +23,7 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 
 bench: .venv/with-bench
-	for name in forecast seasons chronological store races gam; do \
+	for name in forecast venues seasons chronological store races gam; do \
 		$(BIN)/python benchmarks/bench_$$name.py || exit; \
 	done
 	$(BIN)/python benchmarks/bench_fit.py $(DATA)/..

@@ -33,7 +33,9 @@ def main(folder):
     for sims in (100_000, 1_000_000):
         runs = [[seconds(sims=sims, policies=p) for p in ("none", every)] for _ in range(6)]
         off, on = map(min, zip(*runs, strict=True))
-        report(f"{sims:,} World Cups, all effects on", 100 * off / on, "% of the speed", "at least 70")
+        report(
+            f"{sims:,} World Cups, all effects on", 100 * off / on, "% of the speed", "at least 70"
+        )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,12 @@
+from datetime import date
+from pathlib import Path
+
+import polars as pl
 import pytest
 from seasons import season_rows
 
 import formbook as fb
+from formbook.pools.described_styles import described_styles
 
 CHANGES = ("home_change", "draw_change", "away_change")
 
@@ -42,3 +47,19 @@ def test_an_ensemble_adds_up_to_its_mixture(tmp_path):
     path.write_text('model = "ensemble"\nmembers = ["dynamic", "elo"]\nweights = [0.3, 0.7]\n')
     steps = explained("Club Aa", "Club Bb", season_rows(), model=path)
     assert steps["venue"]["home_change"] > 0
+
+
+def test_styles_stand_beside_the_waterfall_and_follow_the_teams():
+    forth, back = (
+        fb.match(*sides, explain=True, as_of="2027-01-07").to_dict()["styles"]
+        for sides in (("Oman", "Saudi Arabia"), ("Saudi Arabia", "Oman"))
+    )
+    grid = pl.read_csv(Path(__file__).parents[2] / "experiments/artefacts/styles-default.csv")
+    (cell,) = grid.filter(home_style=back["home_style"], away_style=back["away_style"]).to_dicts()
+    assert back["home_offset"] == forth["away_offset"] == round(cell["home_offset"], 4)
+    assert forth["home_change"] == pytest.approx(back["away_change"], abs=1e-8)
+    assert forth["home_change"] != 0
+    assert "styles" not in explained("Oman", "Saudi Arabia")
+    assert fb.match("Oman", "Saudi Arabia").styles is None
+    assert fb.match("Spain", "France", explain=True, as_of="2026-06-12").styles
+    assert described_styles("men-international", date(2026, 6, 9)) is None

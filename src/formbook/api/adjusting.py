@@ -69,13 +69,20 @@ class Adjuster:
         return surroundings.squad_values(self.history, self.policies.squad_files, self.on)
 
     @cached_property
+    def _yardstick(self) -> Fit:
+        return surroundings.yardstick(self.history)
+
+    @cached_property
     def _circumstances(self) -> Circumstances:
         history, policies, values = self.history, self.policies, self.squad_values
         half_life = policies.effects["form"]["half_life_days"]
+        since = min(self.on, self.cup.start) if self.cup else self.on
         return Circumstances(
             surroundings.homes(history, policies.homes),
-            surroundings.recent_form(history, half_life) if "form" in policies.on else None,
-            surroundings.squad_surplus(history, values, self.on) if values else {},
+            surroundings.recent_form(history, self._yardstick, half_life, since)
+            if "form" in policies.on
+            else None,
+            surroundings.squad_surplus(self._yardstick, values, self.on) if values else {},
         )
 
     @cached_property

@@ -1,11 +1,14 @@
 """The waterfall of `match --explain`: from an even match to the forecast, a cause at a time."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from formbook.adjustments.form import Adjusted
+from formbook.competitions.progress import Meeting
+from formbook.goals.additions.styles import StyleGrid
 from formbook.goals.markets import Markets
 from formbook.goals.model import Model
 from formbook.goals.scores import Rates
@@ -50,3 +53,31 @@ def waterfall(members: Sequence[tuple[float, Steps]]) -> pl.DataFrame:
             "lam_away": goals[:, 1],
         }
     )
+
+
+def style_match_up(
+    grid: StyleGrid | None, meeting: Meeting, members: Sequence[tuple[float, Steps]]
+) -> dict[str, Any] | None:
+    """What the two styles' offsets would do to the finished forecast, if both sides have one."""
+    styles = dict(grid.labels.rows()) if grid else {}
+    if grid is None or not {meeting.home, meeting.away} <= styles.keys():
+        return None
+    order = -1 if meeting.host == meeting.away else 1
+    first, second = (meeting.home, meeting.away)[::order]
+    sides = {"home_team": first, "away_team": second, "neutral": meeting.host is None}
+    offsets = grid.shifts(pl.DataFrame([sides]))[:, ::order]
+
+    def with_and_without(own: Steps) -> Steps:
+        name, final = own[-1]
+        rates = final.rates._replace(mean=final.rates.mean + offsets)
+        return [(name, final), ("styles", Markets(rates, final.scores, final.extra_time_share))]
+
+    moved = waterfall([(weight, with_and_without(own)) for weight, own in members])
+    return {
+        "home_style": styles[meeting.home],
+        "away_style": styles[meeting.away],
+        "labels": grid.origin,
+        "home_offset": float(offsets[0, 0]),
+        "away_offset": float(offsets[0, 1]),
+        **moved.select("^.*_change$").row(1, named=True),
+    }

@@ -29,6 +29,7 @@ from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.scores import Rates
 from formbook.pools import staleness, surroundings
 from formbook.pools.catalog import pool_of
+from formbook.pools.described_styles import described_styles
 from formbook.pools.fitting import Fit, ModelChoice, fit
 from formbook.pools.history import History, Request, load
 from formbook.pools.policies import FOR_LEAGUES, FOR_TOURNAMENTS, NAMES, choose
@@ -49,6 +50,7 @@ class MatchForecast(Markets):
     provenance: Provenance
     fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
     explanation: pl.DataFrame | None = None  # when asked for
+    styles: dict[str, Any] | None = None  # beside the explanation, and no part of the forecast
 
     def __repr__(self) -> str:
         chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
@@ -81,7 +83,7 @@ class MatchForecast(Markets):
     def to_dict(self) -> dict[str, Any]:
         outcomes = {"home": self.p_home, "draw": self.p_draw, "away": self.p_away}
         facts = ("home", "away", "date", "venue", "host", "notes")
-        optional = ("fixture_adjustments", "explanation")
+        optional = ("fixture_adjustments", "explanation", "styles")
         present = (name for name in optional if getattr(self, name) is not None)
         return dict(
             plain(
@@ -214,6 +216,8 @@ def match(
         history.notes.append("Motivation is left out: it needs --competition LEAGUE.")
     if odds is not None:
         history.notes.append(f"Blended: {own_odds:.0%} of this forecast is the match's own odds.")
+    styled = any("styles" in part.model.configuration for _, part in fitted.components)
+    grid = described_styles(history.pool, history.as_of) if explain and not styled else None
     return MatchForecast(
         markets.rates,
         markets.scores,
@@ -232,6 +236,7 @@ def match(
         adjuster.recorded(Provenance.of(history, fitted, markets.scores)),
         adjusted.to_frame([row]) if adjuster.active else None,
         explaining.waterfall(steps) if explain else None,
+        styles=explaining.style_match_up(grid, meeting, steps),
         mixture=mixture,
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import expm1
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from formbook.cli.render import grid, heading, say
 
@@ -33,3 +33,16 @@ def applied(shifts: pl.DataFrame | None, team: str | None = None) -> None:
     )
     if len(rows) > _SHOWN:
         say(f"--json lists {len(rows) - _SHOWN} more.", dim=True)
+
+
+def styles(match_up: dict[str, Any] | None, home: str, away: str) -> None:
+    if match_up is None:
+        return
+    heading("Styles: not part of the forecast")
+    changes = (f"{100 * match_up[f'{side}_change']:+z.1f}" for side in ("home", "draw", "away"))
+    grid(["", home, "Draw", away], [["They would move it by", *changes]])
+    say(
+        f'{home}: "{match_up["home_style"]}". {away}: "{match_up["away_style"]}". These are '
+        f"{match_up['labels']}. They describe past matches, but improved no forecast.",
+        dim=True,
+    )

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from formbook.cli import what_if_views
-from formbook.cli.adjustment_views import applied
+from formbook.cli.adjustment_views import applied, styles
 from formbook.cli.render import grid, heading, percent, say
 
 if TYPE_CHECKING:
@@ -115,6 +115,7 @@ def match(game: MatchForecast) -> None:
         ],
     )
     what_if_views.waterfall(game.explanation, game.home, game.away)
+    styles(game.styles, game.home, game.away)
     applied(game.fixture_adjustments)
     scores = facts["likeliest_scores"]
     heading("Likeliest scores, %")

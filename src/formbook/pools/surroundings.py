@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
@@ -12,12 +12,11 @@ from formbook.data.matches import HAS_RESULT
 from formbook.data.spellings import CATALOG
 from formbook.goals.kinds import kind_of
 from formbook.goals.refitted.features import Inputs
-from formbook.pools.fitting import fit
+from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import History
 from formbook.pools.snapshot import shipped
 
-# The effects were estimated on what this model leaves unexplained.
-_YARDSTICK = "dynamic"
+_HALF_LIVES = 15  # after which a result weighs nothing
 _MOST = 0.95
 
 
@@ -46,11 +45,16 @@ def _shipped_homes(history: History) -> dict[str, Home]:
     }
 
 
-def recent_form(history: History, half_life_days: float) -> Form:
-    fitted, rows = fit(history, _YARDSTICK, date.min), history.matches.with_row_index("row")
-    results = rows.filter(HAS_RESULT, pl.col("date").is_not_null())
-    forecasts = fitted.forecasts.take(results["row"].to_numpy())
-    return Form.of(results, forecasts, half_life_days)
+def yardstick(history: History) -> Fit:
+    """The effects were estimated on what the default model leaves unexplained."""
+    return fit(history, "dynamic", date.min)
+
+
+def recent_form(history: History, fitted: Fit, half_life_days: float, since: date) -> Form:
+    """Good for fixtures from a day on."""
+    faded = since - timedelta(_HALF_LIVES * half_life_days)
+    results = history.matches.with_row_index("row").filter(HAS_RESULT, pl.col("date") >= faded)
+    return Form.of(results, fitted.forecasts.take(results["row"].to_numpy()), half_life_days)
 
 
 def is_whole(history: History) -> bool:
@@ -68,6 +72,6 @@ def squad_values(history: History, files: list[str], on: date) -> dict[str, floa
     return {team: round(value) for team, value in zip(teams, values, strict=True) if value > 0}
 
 
-def squad_surplus(history: History, values: dict[str, float], on: date) -> dict[str, float]:
-    ratings = fit(history, _YARDSTICK).model.ratings(on)
+def squad_surplus(fitted: Fit, values: dict[str, float], on: date) -> dict[str, float]:
+    ratings = fitted.model.ratings(on)
     return beyond_rating(values, dict(ratings.select("team", "rating").iter_rows()))
