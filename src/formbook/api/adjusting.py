@@ -15,6 +15,7 @@ from formbook.adjustments.motivation import Motivation
 from formbook.adjustments.points import conversion
 from formbook.adjustments.venues import MEASURES, VenueEffect
 from formbook.api.meetings import forecast_meetings
+from formbook.competitions.bracket import Stage
 from formbook.competitions.itinerary import fixture_table, possible_sides
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.timetable import Timetable
@@ -96,17 +97,21 @@ class Adjuster:
         hosts = self.cup.spec.hosts if self.cup else ()
         fixtures = fixture_table(meetings, self.schedule, hosts, self.label, self.on)
         parent = forecast_meetings(fit, meetings, self.label, self.on, model)
-        fixtures = self._circumstances.describe(fixtures) if self.effects else fixtures
+        if self.effects or (self.policies.matchday and self.policies.matchday.reads_weather):
+            fixtures = self._circumstances.describe(fixtures)
         standing = self.policies.standing(fit.model)
-        return Adjusted(fixtures, parent).then(*standing, *self.effects, *self.further)
+        stack = Adjusted(fixtures, parent).then(*standing, *self.effects, *self.further)
+        return self.policies.with_news(stack)
 
     def knockouts(self, known: Adjusted) -> dict[str, Floats]:
         """The `shifts` of a `Simulation`, given the stack of the whole schedule.
 
-        A real pairing gets all that its stack has. Any other gets the venue effects of its path.
+        A real pairing gets all that its stack has. Any other gets the venue effects of its path,
+        and each side's news on its day.
         """
         cup, shifts = self.cup, dict[str, Floats]()
-        if not (cup and cup.bracket.stages and self.active):
+        news = self.policies.matchday
+        if not (cup and cup.bracket.stages and (self.active or news)):
             return shifts
         shapes = [(s.rules.legs, len(s.pairings), len(cup.teams), 2) for s in cup.bracket.stages]
         ends = np.cumsum(np.prod(shapes, axis=1)) // 2
@@ -117,6 +122,8 @@ class Adjuster:
             cup.bracket.stages, shapes, np.split(gains, ends[:-1]), strict=True
         ):
             shifts[stage.key] = np.multiply.outer(part.reshape(shape).swapaxes(2, 3), [1, -1])
+            if news:
+                shifts[stage.key] += news.in_ties(cup.teams, _days(stage, self.on))[:, :, None]
         for meeting, change in zip(self.schedule, known.change, strict=True):
             if meeting.stage:
                 tie = [pairing.number for pairing in meeting.stage.pairings].index(meeting.number)
@@ -149,10 +156,17 @@ class Adjuster:
         return made
 
 
+def _days(stage: Stage, on: date) -> list[list[date]]:
+    """By leg and tie."""
+    legs = zip(*(pairing.legs for pairing in stage.pairings), strict=True)
+    return [[max(setting.date or on, on) for setting in leg] for leg in legs]
+
+
 def remaining(season: Season, model: Model, policies: Policies) -> Adjusted:
     """The season's remaining matches, with the adjustments that need no table."""
     fixtures = season.fixtures(season.remaining)
-    return Adjusted(fixtures, model.rates(fixtures)).then(*policies.standing(model))
+    stack = Adjusted(fixtures, model.rates(fixtures)).then(*policies.standing(model))
+    return policies.with_news(stack)
 
 
 def motivated(

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from formbook.api.adjusting import Choices
-from formbook.api.arguments import Day, day
+from formbook.api.arguments import Day, day, several
 from formbook.api.leagues import forecast_season, only_for_leagues, season_inputs
 from formbook.api.runs import Run
 from formbook.api.season_forecast import SeasonForecast
@@ -40,6 +40,7 @@ def forecast(
     rho: float | None = None,
     simulation: str | None = None,
     policies: Choices = None,
+    feeds: Source | Sequence[Source] = (),
     season: str | None = None,
     division: str | None = None,
     pool: str | None = None,
@@ -61,13 +62,16 @@ def forecast(
     which may also be given as a calendar.
 
     `given` holds conditions on coming matches, such as "Japan 0-1 Qatar" or "Japan beat Qatar".
+    `feeds` are matchday news for this run, laid over any that is stored.
     """
     races = championship.find(competition, dates)
     usual = 20_000 if races else 10_000 if simulation == "chronological" else 100_000
     sims = usual if sims is None else sims
     run = Run(model, sims, seed, threads, {"dispersion": dispersion, "noise": noise, "rho": rho})
-    request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
+    request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
     given = [given] if isinstance(given, str) else list(given)
+    if races and several(feeds):
+        raise FormbookError("--feed is for matches. To leave an athlete out, use --without.")
     if races and given:
         raise FormbookError("--if is for matches. To leave an athlete out, use --without.")
     if races:

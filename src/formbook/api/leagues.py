@@ -11,6 +11,7 @@ from formbook.adjustments.form import Adjusted
 from formbook.api import adjusting, supposing
 from formbook.api import season_forecast as report
 from formbook.api.arguments import several, within
+from formbook.api.matchday import Desk
 from formbook.api.runs import Run
 from formbook.api.season_forecast import SeasonForecast
 from formbook.api.workings import Beliefs, Workings
@@ -88,6 +89,7 @@ def forecast_season(
     policies = choose(
         [*implied, *adjusting.listed(choices)], history.pool, history.names, request.dates
     )
+    desk = Desk(history, request, fitted, policies)
     coming, labels = season.coming(), {"tournament": season.division, "season": season.label}
 
     def forecast_by(model: Model) -> tuple[Adjusted, Adjusted]:
@@ -135,7 +137,7 @@ def forecast_season(
     dated = ((season.matches[season.remaining[row]].date, c) for row, c in conditions.items())
     listed = supposing.listed(dated, supposed.chances if supposed else ())
     made = supposing.recorded(made, listed)
-    certain = (row for row, k in enumerate(season.remaining) if season.is_certain(k))
+    certain = [row for row, k in enumerate(season.remaining) if season.is_certain(k)]
     forecast = SeasonForecast(
         season.title,
         report.teams(season, table, tally, fewest),
@@ -162,7 +164,7 @@ def forecast_season(
         listed,
     )
     return Workings(
-        forecast,
+        desk.close(forecast, forecasts[id(fitted.model)][1], certain),
         season,
         history,
         fitted,

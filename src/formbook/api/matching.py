@@ -13,6 +13,7 @@ from formbook.adjustments.form import Adjusted
 from formbook.api import adjusting, explaining
 from formbook.api.arguments import Day, day, overridden
 from formbook.api.leagues import season_inputs
+from formbook.api.matchday import Desk
 from formbook.api.plain import plain
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
@@ -51,6 +52,7 @@ class MatchForecast(Markets):
     fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
     explanation: pl.DataFrame | None = None  # when asked for
     styles: dict[str, Any] | None = None  # beside the explanation, and no part of the forecast
+    matchday: pl.DataFrame | None = None  # the decisions on news; None if there were none
 
     def __repr__(self) -> str:
         chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
@@ -83,7 +85,7 @@ class MatchForecast(Markets):
     def to_dict(self) -> dict[str, Any]:
         outcomes = {"home": self.p_home, "draw": self.p_draw, "away": self.p_away}
         facts = ("home", "away", "date", "venue", "host", "notes")
-        optional = ("fixture_adjustments", "explanation", "styles")
+        optional = ("fixture_adjustments", "matchday", "explanation", "styles")
         present = (name for name in optional if getattr(self, name) is not None)
         return dict(
             plain(
@@ -126,6 +128,7 @@ def match(
     margin: str | None = None,
     explain: bool = False,
     policies: adjusting.Choices = None,
+    feeds: Source | Sequence[Source] = (),
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
@@ -135,9 +138,9 @@ def match(
     The venue is that of a coming fixture between the two, else the `competition`'s, else the
     first side's ground. `neutral` overrides it either way. Given the match's own decimal `odds`,
     the forecast moves the share `own_odds` of the way to them. `explain` adds the waterfall of
-    its causes.
+    its causes. `feeds` are matchday news for this run, laid over any that is stored.
     """
-    request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
+    request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
     found = catalog.find(competition) if competition else None
     named, season = None if isinstance(found, LeagueChoice) else found, None
     if named and pool and named.spec.pool not in (None, pool):
@@ -182,6 +185,7 @@ def match(
     scope = FOR_TOURNAMENTS if cup else FOR_LEAGUES if clubs else NAMES
     chosen = choose(adjusting.listed(policies), history.pool, names, dates, scope)
     schedule = [m for p in history.progress if p.tournament is cup for m in p.meetings()]
+    desk = Desk(history, request, fitted, chosen)
     adjuster = adjusting.Adjuster(history, chosen, label, on, cup, schedule)
     wanted = bool(policies and chosen.motivation)
     straight_to_kicks = fixture and fixture.stage and not fixture.stage.rules.extra_time
@@ -218,7 +222,7 @@ def match(
         history.notes.append(f"Blended: {own_odds:.0%} of this forecast is the match's own odds.")
     styled = any("styles" in part.model.configuration for _, part in fitted.components)
     grid = described_styles(history.pool, history.as_of) if explain and not styled else None
-    return MatchForecast(
+    game = MatchForecast(
         markets.rates,
         markets.scores,
         share,
@@ -239,6 +243,7 @@ def match(
         styles=explaining.style_match_up(grid, meeting, steps),
         mixture=mixture,
     )
+    return desk.close(game, adjusted, [row])
 
 
 def _priced(rates: Rates, odds: Sequence[float], weight: float, margin: str, rho: float) -> Rates:

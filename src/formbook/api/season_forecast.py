@@ -38,6 +38,7 @@ class SeasonForecast:
     provenance: Provenance
     fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
     given: pl.DataFrame | None = None  # the conditions of a what-if
+    matchday: pl.DataFrame | None = None  # the decisions on news; None if there were none
 
     def __repr__(self) -> str:
         chances = (pl.col(f"p_{zone}").round(3) for zone in self.zones["zone"])
@@ -64,7 +65,7 @@ class SeasonForecast:
         names = {"teams": "team_predictions", "matches": "match_predictions"}
         names |= {"sims": "n_simulations_total", "completed": "completed_matches"}
         report = {names.get(name, name): value for name, value in plain(vars(self)).items()}
-        for optional in ("fixture_adjustments", "given"):
+        for optional in ("fixture_adjustments", "matchday", "given"):
             if report[optional] is None:
                 del report[optional]
         for team in report["team_predictions"]:

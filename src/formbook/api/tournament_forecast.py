@@ -47,6 +47,7 @@ class TournamentForecast:
     provenance: Provenance
     given: pl.DataFrame | None = None  # the conditions of a what-if
     fixture_adjustments: pl.DataFrame | None = None  # of coming matches; None with all off
+    matchday: pl.DataFrame | None = None  # the decisions on news; None if there were none
 
     def __repr__(self) -> str:
         shown = self.teams.select("team", "group", pl.col("^p_(reach_.*|champion)$").round(3))
@@ -85,6 +86,7 @@ class TournamentForecast:
                     ],
                     "match_predictions": self.matches,
                     **({} if applied is None else {"fixture_adjustments": applied}),
+                    **({} if self.matchday is None else {"matchday": self.matchday}),
                     "stakes": self.stakes,
                     "needs": self.needs,
                     "concentration": {

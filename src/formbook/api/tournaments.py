@@ -11,6 +11,7 @@ import polars as pl
 
 from formbook.adjustments.form import Adjusted
 from formbook.api import adjusting, supposing
+from formbook.api.matchday import Desk, open_ties
 from formbook.api.runs import Run
 from formbook.api.tournament_forecast import TournamentForecast, report
 from formbook.api.workings import Beliefs, Workings
@@ -57,6 +58,7 @@ def forecast_tournament(
     scores = partial(run.scores, shootout_slope=cup.spec.shootout_slope)
     resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
 
+    desk = Desk(history, request, fitted, policies)
     adjuster = adjusting.Adjuster(history, policies, cup.label, resumes, cup, scenario.meetings)
     parts = (fitted, *fitted.members)
     models = {id(part): with_tiers(part.model, cup.spec.tiers, resumes) for part in parts}
@@ -98,15 +100,16 @@ def forecast_tournament(
     forecast = report(
         scenario, posterior, tally, fitted, scores, ratings, stack, history.today, notes, made
     )
-    coming = (row for row, meeting in enumerate(scenario.meetings) if not meeting.result)
+    coming = [row for row, meeting in enumerate(scenario.meetings) if not meeting.result]
     applied = stack(fitted).to_frame(coming) if adjuster.active else None
     if values := adjuster.squad_values:
         millions = (
             pl.col("team").replace_strict(values, default=None, return_dtype=pl.Float64) / 1e6
         )
         forecast = replace(forecast, teams=forecast.teams.with_columns(squad_value_eur_m=millions))
+    possible = open_ties(cup, forecast.teams, scenario.meetings, resumes)
     return Workings(
-        replace(forecast, fixture_adjustments=applied),
+        desk.close(replace(forecast, fixture_adjustments=applied), stack(fitted), coming, possible),
         progress,
         history,
         fitted,

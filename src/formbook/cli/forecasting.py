@@ -35,6 +35,7 @@ def forecast(
         str | None, Option(metavar="NAME", help="Show this team's places, matches and opponents.")
     ] = None,
     policies: o.Policies = None,
+    feeds: o.Feeds = None,
     order: o.Orders = None,
     season: o.Season = None,
     division: o.Division = None,
@@ -76,6 +77,7 @@ def forecast(
         order=o.orders(order),
         simulation=simulation,
         policies=policies,
+        feeds=feeds or (),
         season=season,
         division=division,
         pool=pool,
@@ -95,7 +97,7 @@ def forecast(
         emit(cup, json, lambda cup: racing.championship(cup, only))
         return
     chosen = cup.team(team) if team else None
-    save(cup, out, [Path(competition), *results])
+    save(cup, out, [Path(competition), *results, *(feeds or ())])
     screen: Any = league_views if hasattr(cup, "zones") else views
     emit(cup, json, lambda cup: screen.road(cup, chosen) if chosen else screen.forecast(cup))
 
@@ -131,6 +133,7 @@ def match(
         bool, Option("--explain", help="Show how each cause moves an even match to this forecast.")
     ] = False,
     policies: o.Policies = None,
+    feeds: o.Feeds = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -154,6 +157,7 @@ def match(
         margin=margin,
         explain=explain,
         policies=policies,
+        feeds=feeds or (),
         **o.reading(columns, dates, new_team),
     )
     emit(game, json, views.match)

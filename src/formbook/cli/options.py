@@ -71,8 +71,13 @@ Policies = Annotated[
     Option(
         metavar="NAME|FILE",
         help="Leagues: relocation, derby, motivation. Tournaments: host, travel, rest, altitude, "
-        "heat, form, squad. Also no-NAME, all, none, or a TOML or CSV file.",
+        "heat, form, squad. News: matchday, injuries, weather, line-ups, statistics, live-form. "
+        "Also no-NAME, all, none, or a TOML or CSV file.",
     ),
+]
+Feeds = Annotated[
+    list[Path] | None,
+    Option("--feed", metavar="FILE", help="Matchday news: a table, or a provider's reply."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 Out = Annotated[Path | None, Option(metavar="FILE.csv", help="Also write the rows to this file.")]

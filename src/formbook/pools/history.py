@@ -34,6 +34,7 @@ class Request:
     columns: Mapping[str, str] | None = None
     dates: DateOrder | None = None
     new_teams: Sequence[str] = ()
+    feeds: Source | Sequence[Source] = ()
 
     @cached_property
     def tables(self) -> list[pl.DataFrame]:

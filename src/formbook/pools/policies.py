@@ -8,12 +8,14 @@ from typing import Any
 
 from formbook.adjustments.circumstances import Home
 from formbook.adjustments.derby import Derbies
-from formbook.adjustments.form import Adjustment
+from formbook.adjustments.form import Adjusted, Adjustment
+from formbook.adjustments.matchday import Layers, Matchday
 from formbook.adjustments.motivation import Policy, Term
 from formbook.adjustments.relocation import Relocation, Spell
 from formbook.adjustments.spells import read_spells
 from formbook.adjustments.venues import MEASURES
 from formbook.competitions.format import read_toml
+from formbook.data.feeds.items import LAYERS
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder
 from formbook.data.spellings import CATALOG, fitting_aliases, look_up, shipped_aliases
@@ -48,6 +50,11 @@ class Policies:
     effects: dict[str, dict[str, float]] = field(default_factory=dict)  # constants, on or off
     homes: dict[str, Home] = field(default_factory=dict)  # the user's own
     squad_files: list[str] = field(default_factory=list)
+    layers: Layers = field(default_factory=Layers)
+    matchday: Matchday | None = None  # once a run has news
+
+    def with_news(self, stack: Adjusted) -> Adjusted:
+        return self.matchday.lay(stack) if self.matchday else stack
 
     @property
     def motivation(self) -> Policy | None:
@@ -84,13 +91,16 @@ class Policies:
         ]
 
     def switch(self, word: str) -> None:
+        if self.layers.switch(word):
+            return
         usual = FOR_LEAGUES if self.scope == FOR_LEAGUES else FOR_TOURNAMENTS
         named = {"all": NAMES if word != "all" else usual} | {name: (name,) for name in NAMES}
         word = "no-all" if word == "none" else word
         if word.removeprefix("no-") not in named:
             raise FormbookError(
-                f'--policies "{word}" is unknown.{did_you_mean(word, NAMES)} Give '
-                f"{', '.join(self.scope)}, one of them after no-, all, none, or a TOML or CSV file."
+                f'--policies "{word}" is unknown.{did_you_mean(word, NAMES + LAYERS)} Give '
+                f"{', '.join(self.scope + LAYERS)}, matchday, "
+                "one of them after no-, all, none, or a TOML or CSV file."
             )
         names = set(named[word.removeprefix("no-")])
         if word in NAMES and word not in self.scope:
@@ -118,6 +128,11 @@ class Policies:
             self._derby(keys.derby, path, club)
         if keys.motivation:
             self._motivation(keys.motivation)
+        if keys.matchday:
+            self.layers.caps |= keys.matchday.caps
+            self.layers.points |= keys.matchday.points
+            if "on" in keys.matchday.model_fields_set:
+                self.switch("matchday" if keys.matchday.on else "no-matchday")
         if keys.squad and keys.squad.file:
             self.squad_files = [fspath(path.parent / keys.squad.file)]
         for team, home in keys.homes.items():

@@ -5,8 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from formbook.adjustments.matchday_caps import CAPS
 from formbook.adjustments.spells import MAX_KM
 from formbook.competitions.format import Name, Place, Section
+from formbook.data.feeds.api_football import Worth
 
 Km = Annotated[float, Field(ge=0, le=MAX_KM)]
 Days = Annotated[float, Field(ge=1, le=3650)]
@@ -90,6 +92,19 @@ class SquadKeys(EffectKeys):
     file: Name | None = None
 
 
+class MatchdayKeys(Section):
+    on: bool = True
+    caps: dict[str, Annotated[float, Field(ge=0, le=1000)]] = Field(default_factory=dict)
+    points: dict[str, Annotated[float, Field(ge=-100, le=100)]] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _known_keys(self) -> Self:
+        for given, known in ((self.caps, tuple(CAPS)), (self.points, Worth._fields)):
+            for key in sorted(given.keys() - known):
+                raise ValueError(f'"{key}" is not a key here. Choose from {", ".join(known)}.')
+        return self
+
+
 class PolicyFile(Section):
     relocation: RelocationKeys | None = None
     derby: DerbyKeys | None = None
@@ -101,4 +116,5 @@ class PolicyFile(Section):
     heat: HeatKeys | None = None
     form: FormKeys | None = None
     squad: SquadKeys | None = None
+    matchday: MatchdayKeys | None = None
     homes: dict[Name, Place] = Field(default_factory=dict)

@@ -15,6 +15,7 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 class Readings(NamedTuple):
+    feed: str
     lat: float
     lon: float
     felt: dict[datetime, float]  # °C, by local hour; an hour without a reading is left out
@@ -41,4 +42,4 @@ def readings(reply: Mapping[str, Any], feed: str) -> Readings:
     felt = {local(time): (value - zero) / degree for time, value in hours if value is not None}
     if not all(-100 < value < 100 for value in felt.values()):
         raise BadReply(f"{feed}: it has an impossible temperature. Fetch it again.")
-    return Readings(float(reply["latitude"]), float(reply["longitude"]), felt)
+    return Readings(feed, float(reply["latitude"]), float(reply["longitude"]), felt)

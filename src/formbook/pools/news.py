@@ -1,0 +1,101 @@
+"""The matchday news that one run may see: stored feeds, and files laid over them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+
+from formbook.data.feeds import api_football, open_meteo, table
+from formbook.data.feeds.items import STATISTICS, BadReply, Feed, Item, expecting
+from formbook.data.feeds.reading import read_feed
+from formbook.data.readers.sheet import some_of
+from formbook.data.readers.sources import several
+from formbook.data.store.feeds import stored_feeds
+from formbook.pools.history import History, Request
+
+
+@dataclass
+class News:
+    items: list[Item] = field(default_factory=list)  # typed ones last, so that they prevail
+    weather: list[open_meteo.Readings] = field(default_factory=list)  # oldest first
+    given: set[str] = field(default_factory=set)  # the files of this run that say anything
+    notes: list[str] = field(default_factory=list)
+
+
+def gather(history: History, request: Request, worth: api_football.Worth) -> News:
+    """A typed file's fault is refused. Any other bad feed is noted, and the rest are used."""
+    news, replies, typed = News(), api_football.Replies(worth), list[Item]()
+    stored_at: dict[str, datetime] = {}
+    strict = set[str]()
+    for feed, label, record, observed in _feeds(history, request, news.notes):
+        if observed:
+            stored_at[label] = observed
+        try:
+            with expecting("a feed that Formbook reads", label):
+                if feed.name == open_meteo.NAME:
+                    readings = open_meteo.readings(feed.reply, label)
+                    news.weather.append(readings._replace(known=observed))
+                    news.given |= set() if record else {label}
+                elif feed.subject:
+                    replies.take(feed.reply, label)
+                else:
+                    typed += list(table.items(feed.reply, label))
+                    strict |= set() if record else {label}
+        except BadReply as error:
+            mend = f"`formbook retract {record} --pool {history.pool} --kind feeds` withdraws it."
+            news.notes.append(f"A stored feed is left out. {error} {mend}")
+    if undated := replies.undated():
+        news.notes.append(
+            f"Left out: {some_of(undated)}. Add the `fixtures` reply that dates the match."
+        )
+    strangers = set()
+    for item in [*replies.items(), *typed]:
+        team = history.names.find(item.team)
+        if not team and item.feed in strict:
+            history.names.require(item.team, item.source)
+        if not team and item.last >= history.today:
+            strangers.add(item.team)
+        if team and _knowable(item, item.feed in stored_at, history.as_of):
+            news.items.append(item._replace(team=team, known=stored_at.get(item.feed)))
+        if item.feed not in stored_at:
+            news.given.add(item.feed)
+    if strangers:
+        news.notes.append(
+            f"News of unknown teams is left out: {some_of(sorted(strangers))}. "
+            "`formbook alias` teaches a name."
+        )
+    return news
+
+
+def _feeds(
+    history: History, request: Request, notes: list[str]
+) -> Iterator[tuple[Feed, str, int | None, datetime | None]]:
+    """Each with a label of its own that is fit to publish. A file hides its stored namesake."""
+    given = []
+    for source in several(request.feeds):
+        try:
+            given.append(read_feed(source, request.dates))
+        except BadReply as error:
+            notes.append(f"A feed is left out. {error}")
+    hidden = {(feed.name, feed.subject) for feed in given}
+    stored = stored_feeds(history.pool, history.as_of) if history.pool else ()
+    kept = [each for each in stored if (each[0].name, each[0].subject) not in hidden]
+    taken: list[str] = []
+    for feed, record, observed in [*kept, *((feed, None, None) for feed in given)]:
+        label = f"{feed.name} #{record}" if record and feed.subject else Path(feed.source).name
+        yield feed, _distinct(label, taken), record, observed
+        taken.append(label)
+
+
+def _distinct(label: str, taken: Iterable[str]) -> str:
+    namesakes = sum(other == label for other in taken)
+    return f"{label} ({namesakes + 1})" if namesakes else label
+
+
+def _knowable(item: Item, stored: bool, as_of: date | None) -> bool:
+    """A file has no time of its own, so its news counts from the first day that it bears on."""
+    if as_of is None:
+        return True
+    if item.known and item.known > datetime.combine(as_of, time(), UTC):
+        return False
+    return item.first <= as_of or (stored and item.layer != STATISTICS)
