@@ -19,16 +19,14 @@ def test_descent_finds_the_posterior_mode_of_a_normal_mean(ceiling):
     def losses(x):
         return np.square(sample - x).sum(axis=1) / 2
 
-    found = descend(losses, np.ones(100), np.zeros(2), low, high, lambda step: None)
+    found = descend(losses, np.ones(100), np.zeros(2), low, high)
     assert found == pytest.approx(np.minimum(sample.sum(axis=0) / 101, ceiling), abs=0.03)
 
 
 def test_tuning_recovers_the_scoring_level_of_an_amateur_league():
-    lines = []
-    tuned = tune(league(rounds=60, level=1.0, spread=0.1), "elo", progress=lines.append)
+    tuned = tune(league(rounds=60, level=1.0, spread=0.1), "elo")
     assert tuned.model.parameters.level == pytest.approx(1.0, abs=0.1)
     assert tuned.model.scores.dispersion is None
-    assert "step 1" in lines[0]
 
 
 def test_overdispersed_goals_get_a_dispersion():

@@ -1,22 +1,24 @@
 """`formbook.backtest` and `formbook.tune`: judging and fitting models on files of results."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from formbook.api.arguments import Day, day, several
+from formbook.api.pool_backtests import PoolBacktests, Results, by_pool
 from formbook.api.reviewing import Plan, Review
+from formbook.api.runs import thread_count
 from formbook.data.gather import gather
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.races import Hints, holds_races
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
-from formbook.evaluation.backtest import Backtest, walk_forward
+from formbook.evaluation.backtest import Backtest, walks
 from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
+from formbook.work.sharing import Job, workers
 
 if TYPE_CHECKING:
     from formbook.evaluation.points_calibration import Calibrated
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 
 def backtest(
-    results: Source | Sequence[Source],
+    results: Results | Mapping[str, Results],
     start: Day | None = None,
     end: Day | None = None,
     *,
@@ -45,7 +47,9 @@ def backtest(
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
-) -> "Backtest | RaceBacktest":
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> "Backtest | RaceBacktest | PoolBacktests":
     """Forecast each result from `start` to `end` from the earlier days of these files alone.
 
     Naming `tournaments` scores those alone. `bookmakers` scores the odds too, and only matches
@@ -55,38 +59,48 @@ def backtest(
     `folds`, `holdouts`, `calibration`, `tails` and `rivals` each add one of the result's `tables`,
     and the first two make `start` optional. `frozen` stops the learning while a fold or a hold-out
     runs. `convention` is "recorded", "90-minutes" or "extra-time". docs/lab.md describes them.
+
+    A mapping from names to results tests each as a pool of its own. Pools and models are shared
+    among `threads` cores, or the workers of a Dask `scheduler`.
     """
     first, last = day(start, "--from"), day(end, "--to")
     cups = [holdouts] if isinstance(holdouts, str | PathLike) else holdouts
     review = Review(folds, fold_days, cups, frozen, convention, calibration, tails, several(rivals))
     chosen = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
-    if holds_races(results, columns):
-        from formbook.api import race_pools
 
-        if first is None or review.asked:
-            raise FormbookError("A backtest of races takes --from, --to, --model and --out alone.")
-        return race_pools.backtest(results, first, last, chosen, Hints(dates, columns=columns))
-    matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
-    labelled = {
-        str(choice) if isinstance(choice, str | PathLike) else choice.name: blank(choice, matches)
-        for choice in chosen
-    }
-    if margin:
-        labelled = {name: with_options(model, margin=margin) for name, model in labelled.items()}
-    plan = Plan(review, matches, first, last, dates)
-    walked = walk_forward(
-        plan.matches,
-        labelled,
-        plan.start,
-        last,
-        tournaments=[tournaments] if isinstance(tournaments, str) else tournaments,
-        bookmakers=bookmakers,
-        own_odds=own_odds,
-        margin=margin or DEFAULT_MARGIN,
-        only=plan.only,
-        cutoff=plan.cutoff,
-    )
-    return plan.finish(walked, chosen, margin or DEFAULT_MARGIN)
+    def job(results: Results) -> Job[Any]:
+        if holds_races(results, columns):
+            from formbook.api import race_pools
+
+            if first is None or review.asked:
+                raise FormbookError(
+                    "A backtest of races takes --from, --to, --model and --out alone."
+                )
+            return race_pools.backtest(results, first, last, chosen, Hints(dates, columns=columns))
+        matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+        labelled = {
+            str(each) if isinstance(each, str | PathLike) else each.name: blank(each, matches)
+            for each in chosen
+        }
+        if margin:
+            labelled = {name: with_options(m, margin=margin) for name, m in labelled.items()}
+        plan = Plan(review, matches, first, last, dates)
+        return walks(
+            plan.matches,
+            labelled,
+            plan.start,
+            last,
+            tournaments=[tournaments] if isinstance(tournaments, str) else tournaments,
+            bookmakers=bookmakers,
+            own_odds=own_odds,
+            margin=margin or DEFAULT_MARGIN,
+            only=plan.only,
+            cutoff=plan.cutoff,
+        ).then(lambda walked: plan.finish(walked, chosen, margin or DEFAULT_MARGIN))
+
+    with workers(scheduler, thread_count(threads)):
+        whole = by_pool(results, job) if isinstance(results, Mapping) else job(results)
+        return whole.run("Backtesting")
 
 
 def tune(
@@ -99,20 +113,22 @@ def tune(
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
+    threads: int | None = None,
+    scheduler: str | None = None,
 ) -> "tuning.Tuned | TunedRaces | Calibrated":
     """Fit a model's hyperparameters to the results before `until`, and write them to `out`."""
     first, cutoff = day(start, "--from"), day(until, "--until")
     if out and not Path(out).parent.is_dir():
         raise FormbookError(f"--out {out}: there is no such folder.")
     tuned: tuning.Tuned | TunedRaces | Calibrated
-    if holds_races(results, columns):
-        from formbook.api import race_pools
+    with workers(scheduler, thread_count(threads)):
+        if holds_races(results, columns):
+            from formbook.api import race_pools
 
-        tuned = race_pools.tune(results, model, cutoff, Hints(dates, columns=columns))
-    else:
-        matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
-        report, initial = logging.getLogger("formbook").info, blank(model, matches)
-        tuned = tuning.tune(matches, initial, start=first, until=cutoff, progress=report)
+            tuned = race_pools.tune(results, model, cutoff, Hints(dates, columns=columns))
+        else:
+            matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+            tuned = tuning.tune(matches, blank(model, matches), start=first, until=cutoff)
     if out:
         Path(out).write_text(tuned.to_toml(), encoding="utf-8")
     return tuned

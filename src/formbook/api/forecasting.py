@@ -19,6 +19,7 @@ from formbook.errors import FormbookError
 from formbook.pools.fitting import ModelChoice
 from formbook.pools.history import Request
 from formbook.races import championship
+from formbook.work.sharing import workers
 
 if TYPE_CHECKING:
     from formbook.api.championship_forecast import ChampionshipForecast
@@ -34,6 +35,7 @@ def forecast(
     sims: int | None = None,
     seed: int = 0,
     threads: int | None = None,
+    scheduler: str | None = None,
     order: Sequence[Sequence[str]] = (),
     dispersion: float | None = None,
     noise: float | None = None,
@@ -63,7 +65,12 @@ def forecast(
 
     `given` holds conditions on coming matches, such as "Japan 0-1 Qatar" or "Japan beat Qatar".
     `feeds` are matchday news for this run, laid over any that is stored.
+    A chronological season may be played on the workers of a Dask `scheduler`.
     """
+    if scheduler is not None and simulation != "chronological":
+        raise FormbookError(
+            "--scheduler is for --simulation chronological. Other forecasts are faster without it."
+        )
     races = championship.find(competition, dates)
     usual = 20_000 if races else 10_000 if simulation == "chronological" else 100_000
     sims = usual if sims is None else sims
@@ -101,6 +108,7 @@ def forecast(
     found = catalog.find(competition)
     if isinstance(found, LeagueChoice):
         inputs = season_inputs(competition, found, request, order, league)
-        return forecast_season(found, *inputs, run, simulation, policies, given).forecast
+        with workers(scheduler):
+            return forecast_season(found, *inputs, run, simulation, policies, given).forecast
     only_for_leagues(league | {"simulation": simulation})
     return forecast_tournament(found, request, order, run, given, policies).forecast

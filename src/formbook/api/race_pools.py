@@ -1,6 +1,5 @@
 """Backtests, tuning, ratings and snapshots, for results of races."""
 
-import logging
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -19,7 +18,7 @@ from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError
 from formbook.evaluation import race_tuning
 from formbook.evaluation.points_calibration import Calibrated, calibrate
-from formbook.evaluation.race_backtest import RaceBacktest, walk_forward
+from formbook.evaluation.race_backtest import RaceBacktest, walks
 from formbook.pools import race_snapshot, racing, start_lists
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_catalog import race_pools
@@ -30,6 +29,7 @@ from formbook.races.dynamic import Dynamic
 from formbook.races.model import Rating
 from formbook.races.points.model import Points
 from formbook.races.registry import MODELS, create
+from formbook.work.sharing import Job
 
 
 def backtest(
@@ -38,13 +38,13 @@ def backtest(
     end: date | None,
     models: Sequence[Any],
     hints: Hints,
-) -> RaceBacktest:
+) -> Job[RaceBacktest]:
     sport, history = _history(results, hints)
     labelled = {
         str(choice) if isinstance(choice, str | Path) else choice.name: create(choice, sport)
         for choice in models
     }
-    return walk_forward(history, labelled, start, end)
+    return walks(history, labelled, start, end)
 
 
 def tune(
@@ -60,8 +60,7 @@ def tune(
         raise FormbookError(
             f"Of the race models, dynamic and points are tuned, not {initial.name}."
         )
-    report = logging.getLogger("formbook").info
-    return race_tuning.tune([(sport, history)], initial.parameters, until, report)
+    return race_tuning.tune([(sport, history)], initial.parameters, until)
 
 
 def ratings(

@@ -1,6 +1,5 @@
 """The settings that every simulation shares, and its place in the cache."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -13,6 +12,7 @@ from formbook.data import cache
 from formbook.goals.model import Model
 from formbook.goals.scores import ScoreDistribution
 from formbook.pools.fitting import Fit, ModelChoice
+from formbook.work.sharing import cores
 
 MAX_SIMS = 1_000_000_000
 
@@ -27,9 +27,7 @@ class Run:
 
     def __post_init__(self) -> None:
         self.sims = within(self.sims, SEEDS, MAX_SIMS, "--sims")
-        self.threads = within(
-            _cores() if self.threads is None else self.threads, 1, 1024, "--threads"
-        )
+        self.threads = thread_count(self.threads)
 
     def scores(self, model: Model, **more: float | None) -> ScoreDistribution:
         return overridden(model.scores, **self.settings, **more)
@@ -59,5 +57,5 @@ class Run:
         return tally
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def thread_count(asked: int | None) -> int:
+    return within(cores() if asked is None else asked, 1, 1024, "--threads")

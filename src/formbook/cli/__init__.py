@@ -24,6 +24,7 @@ from formbook.cli import (
     storing,
     trends,
 )
+from formbook.cli.interrupts import interruptible
 from formbook.errors import FormbookError
 
 app = typer.Typer(
@@ -81,10 +82,13 @@ def main() -> None:
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
+    # Dask logs a traceback for each connection that closes. What matters is raised as an error.
+    logging.root.handlers[0].addFilter(lambda record: not record.name.startswith("distributed"))
     logging.getLogger("formbook").setLevel(logging.INFO)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app(prog_name="formbook")
+        with interruptible():
+            app(prog_name="formbook")
     except FormbookError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

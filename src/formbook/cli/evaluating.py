@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from glob import glob
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 import formbook
 from formbook.cli import lab_views, racing
 from formbook.cli import options as o
 from formbook.cli.render import emit, grid, heading, protect, save, say
+from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
-    from formbook.evaluation.backtest import Backtest
+    from formbook.api.pool_backtests import PoolBacktests
 
 _METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits": "Modal hits"}
 
 
 def backtest(
-    files: o.Files,
+    files: Annotated[
+        list[Path] | None, Argument(metavar="FILE...", help="Results files or folders.")
+    ] = None,
+    pool: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=FILE", help="Test pools apart. May be repeated, and FILE may hold *."),
+    ] = None,
     start: Annotated[
         str | None, Option("--from", metavar="DATE", help="The first day to test.")
     ] = None,
@@ -60,13 +70,18 @@ def backtest(
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
+    threads: o.Threads = None,
+    scheduler: o.Scheduler = None,
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
     """Forecast past matches or races from earlier days only, and score the forecasts."""
     reading = o.reading(columns, dates, new_team)
+    if bool(files) == bool(pool):
+        raise FormbookError("Give results files, or else name each one's pool: --pool NAME=FILE.")
+    pools = _pools(pool or ())
     tested: Any = formbook.backtest(
-        files,
+        files or pools,
         start,
         end,
         models=model or ["dynamic"],
@@ -82,10 +97,25 @@ def backtest(
         calibration=calibration,
         tails=tails,
         rivals=rival or (),
+        threads=threads,
+        scheduler=scheduler,
         **reading,
     )
-    save(tested, out, [*files, *(rival or ())])
-    emit(tested, json, racing.backtest if hasattr(tested, "starters") else _show)
+    save(tested, out, chain(files or (), rival or (), *pools.values()))
+    emit(tested, json, _show_pools if pools else _show)
+
+
+def _pools(pairs: Iterable[str]) -> dict[str, list[Path]]:
+    """A shell leaves a pattern after NAME= as it is."""
+    pools: dict[str, list[Path]] = {}
+    for pair in pairs:
+        name, _, pattern = (part.strip() for part in pair.partition("="))
+        if not name or not pattern:
+            raise FormbookError(f'--pool "{pair}": write NAME=FILE, as in england=E0.csv.')
+        path = Path(pattern).expanduser()
+        found = [] if path.exists() else sorted(map(Path, glob(str(path))))  # noqa: PTH207
+        pools.setdefault(name, []).extend(found or [path])
+    return pools
 
 
 def tune(
@@ -99,11 +129,14 @@ def tune(
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
+    threads: o.Threads = None,
+    scheduler: o.Scheduler = None,
     json: o.Json = False,
 ) -> None:
     """Fit a model's hyperparameters to your own results."""
     protect(out, files)
     reading = o.reading(columns, dates, new_team)
+    reading |= {"threads": threads, "scheduler": scheduler}
     tuned: Any = formbook.tune(files, model=model, start=start, until=until, out=out, **reading)
     if not hasattr(tuned, "rps_before"):
         emit(tuned, json, lambda _: say(f"Wrote {out}. {tuned} Backtest on later ones."))
@@ -162,7 +195,16 @@ def snapshot(
     say(f"Wrote {out}.")
 
 
-def _show(tested: Backtest) -> None:
+def _show_pools(tested: PoolBacktests) -> None:
+    for name, each in tested.pools.items():
+        heading(name)
+        _show(each)
+
+
+def _show(tested: Any) -> None:
+    if hasattr(tested, "starters"):
+        racing.backtest(tested)
+        return
     facts = tested.to_dict()
     say(f"{facts['matches']:,} matches, {facts['from']} to {facts['to']}", bold=True)
     grid(

@@ -26,7 +26,8 @@ def forecast(
         Option(metavar="N", help="Times to play it: 100,000; races 20,000; chronological 10,000."),
     ] = None,
     seed: o.Seed = 0,
-    threads: Annotated[int | None, Option(metavar="N", help="By default, one a core.")] = None,
+    threads: o.Threads = None,
+    scheduler: o.Scheduler = None,
     simulation: Annotated[
         str | None,
         Option(metavar="KIND", help="For a league: drift (the default), static or chronological."),
@@ -74,6 +75,7 @@ def forecast(
         sims=sims,
         seed=seed,
         threads=threads,
+        scheduler=scheduler,
         order=o.orders(order),
         simulation=simulation,
         policies=policies,

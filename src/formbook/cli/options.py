@@ -79,6 +79,10 @@ Feeds = Annotated[
     list[Path] | None,
     Option("--feed", metavar="FILE", help="Matchday news: a table, or a provider's reply."),
 ]
+Threads = Annotated[int | None, Option(metavar="N", help="Cores to use. By default, all.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 Out = Annotated[Path | None, Option(metavar="FILE.csv", help="Also write the rows to this file.")]
 

@@ -1,8 +1,10 @@
-"""Sharing a simulation among threads, in batches whose random numbers no thread can affect."""
+"""Sharing a simulation among threads or machines, in batches with their own random numbers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
 from typing import NamedTuple, Self, TypeVar
 
@@ -10,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formbook.streams import Stream
+from formbook.work import progress
+from formbook.work.sharing import on_cluster, sent
 
 PATHS = 4096
 """Paths in a batch: enough to hide Python's overhead, few enough to stay in the cache."""
@@ -53,14 +57,23 @@ def run_batches(tally: Callable[[Batch], Total], sims: int, seed: int, threads: 
     # longer pay for fresh pages from the system.
     np.empty(30 * 2**20, np.uint8)
     batches = _batches(sims, seed)
-    with ThreadPoolExecutor(threads) as pool:
-        totals: Total | None = None
-        # A few batches at a time keep memory flat and let an interrupt through.
+    total = sum(-(-((sims + run) // SEEDS) // PATHS) for run in range(SEEDS))
+    parts = sent(tally, batches) if on_cluster() else _threaded(tally, batches, threads)
+    with progress.stage("Simulating batches") as stage, closing(parts):
+        return reduce(lambda totals, part: totals.add(part), stage.count(parts, total))
+
+
+def _threaded(
+    tally: Callable[[Batch], Total], batches: Iterator[Batch], threads: int
+) -> Generator[Total, None, None]:
+    """Kernels release the interpreter lock, so threads do what processes would, and at once."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        # A few batches at a time keep memory flat.
         while work := list(islice(batches, 32 * threads)):
-            for part in pool.map(tally, work):
-                totals = part if totals is None else totals.add(part)
-    assert totals is not None
-    return totals
+            yield from pool.map(tally, work)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _batches(sims: int, seed: int) -> Iterator[Batch]:

@@ -1,8 +1,10 @@
 """Walk-forward evaluation: every match is forecast from earlier dates only, then scored."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -19,7 +21,9 @@ from formbook.goals.ensemble import Component, components, mixed_outcomes
 from formbook.goals.model import Model
 from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.scores import Floats
+from formbook.work.sharing import Job, one_blas_thread
 
+_FILTERS = {"elo": 2e-6, "dynamic": 2e-5}  # seconds a match; neither calls BLAS
 _COMPARISON = {
     **dict.fromkeys(("model", "baseline", "metric"), pl.String),
     **dict.fromkeys(("difference", "low", "high"), pl.Float64),
@@ -108,7 +112,12 @@ class Backtest:
         return f"<Backtest of {len(dates):,} matches, {dates[0]} to {dates[-1]}; RPS: {scores}>"
 
 
-def walk_forward(
+def walk_forward(*arguments: Any, **options: Any) -> Backtest:
+    """The result of `walks`."""
+    return walks(*arguments, **options).run("Backtesting")
+
+
+def walks(
     matches: pl.DataFrame,
     models: Sequence[Model] | Mapping[str, Model],
     start: date,
@@ -120,7 +129,7 @@ def walk_forward(
     margin: str = DEFAULT_MARGIN,
     only: pl.Expr | None = None,
     cutoff: pl.Expr | None = None,
-) -> Backtest:
+) -> Job[Backtest]:
     """Forecast every result from `start` to `end`, both included, with models that know nothing.
 
     An awarded result is forecast and scored, so that the figures can be checked against the
@@ -153,27 +162,37 @@ def walk_forward(
         raise FormbookError("None of those matches has odds. Drop --bookmakers and --own-odds.")
     rows = priced if bookmakers else rows
 
-    chances, mixtures = {}, {}
-    for name, model in labelled.items():
-        if cutoff is None:
-            parts = [part.take(rows) for part in components(model, seen, start)]
-        else:
-            parts = frozen_components(model, seen, seen[rows], cutoff)
-        chances[name], mixtures[name] = mixed_outcomes(parts), parts
-        if own_odds is not None:
-            from formbook.goals.implied import blend
+    def finish(walked: list[list[Component]]) -> Backtest:
+        chances, mixtures = {}, dict(zip(labelled, walked, strict=True))
+        for name, parts in mixtures.items():
+            chances[name] = mixed_outcomes(parts)
+            if own_odds is not None:
+                blended = [_blended(part, prices[rows], own_odds, margin) for part in parts]
+                chances[f"{name} + {own_odds:.0%} own odds"] = mixed_outcomes(blended)
+        if bookmakers:
+            chances["bookmakers"] = odds.chances(prices[rows], margin)
+        configurations = {name: model.configuration for name, model in labelled.items()}
+        return Backtest(seen[rows], chances, configurations, mixtures)
 
-            blended = [
-                part._replace(
-                    rates=blend(part.rates, prices[rows], own_odds, margin, part.scores.rho)
-                )
-                for part in parts
-            ]
-            chances[f"{name} + {own_odds:.0%} own odds"] = mixed_outcomes(blended)
-    if bookmakers:
-        chances["bookmakers"] = odds.chances(prices[rows], margin)
-    configurations = {name: model.configuration for name, model in labelled.items()}
-    return Backtest(seen[rows], chances, configurations, mixtures)
+    def walk(model: Model) -> list[Component]:
+        with nullcontext() if model.name in _FILTERS else one_blas_thread():
+            if cutoff is None:
+                return [part.take(rows) for part in components(model, seen, start)]
+            return frozen_components(model, seen, seen[rows], cutoff)
+
+    tasks = [partial(walk, model) for model in labelled.values()]
+    return Job(tasks, [_seconds(model, seen, len(rows)) for model in labelled.values()], finish)
+
+
+def _seconds(model: Model, seen: pl.DataFrame, tested: int) -> float:
+    """A guess, good enough to tell whether other processes are worth starting."""
+    return _FILTERS[model.name] * seen.height if model.name in _FILTERS else 2e-3 * tested
+
+
+def _blended(part: Component, prices: Floats, share: float, margin: str) -> Component:
+    from formbook.goals.implied import blend
+
+    return part._replace(rates=blend(part.rates, prices, share, margin, part.scores.rho))
 
 
 def _label(models: Sequence[Model] | Mapping[str, Model]) -> Mapping[str, Model]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,10 @@ from formbook.errors import FormbookError
 from formbook.evaluation.metrics import paired_difference
 from formbook.races.model import THRESHOLDS, Floats, RaceModel
 from formbook.streams import Stream
+from formbook.work.sharing import Job, one_blas_thread
 
 SIMS = 10_000
+_SECONDS_A_STARTER = 2e-4  # a rough guess is enough to tell whether to start processes
 _BINS = (0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97)
 _COMPARISON = {
     **dict.fromkeys(("model", "baseline"), pl.String),
@@ -99,13 +102,18 @@ class RaceBacktest:
         return f"<Backtest of {races:,} races, {dates[0]} to {dates[-1]}; Brier: {scores}>"
 
 
-def walk_forward(
+def walk_forward(*arguments: Any, **options: Any) -> RaceBacktest:
+    """The result of `walks`."""
+    return walks(*arguments, **options).run("Backtesting")
+
+
+def walks(
     history: pl.DataFrame,
     models: Mapping[str, RaceModel],
     start: date,
     end: date | None = None,
     sims: int = SIMS,
-) -> RaceBacktest:
+) -> Job[RaceBacktest]:
     """Forecast the individual races from `start` to `end`, with models that know nothing yet."""
     if not models:
         raise FormbookError("There is no model to test. Name at least one.")
@@ -128,11 +136,17 @@ def walk_forward(
                 yield model.chances(start_list, Stream("/".join(map(str, name))), sims)
             model.absorb(results)
 
-    return RaceBacktest(
-        starters,
-        {name: np.concatenate(list(forecasts(model))) for name, model in models.items()},
-        {name: model.configuration for name, model in models.items()},
-    )
+    def walked(model: RaceModel) -> tuple[Floats, dict[str, Any]]:
+        with one_blas_thread():
+            return np.concatenate(list(forecasts(model))), model.configuration
+
+    def finish(results: list[tuple[Floats, dict[str, Any]]]) -> RaceBacktest:
+        by_model = (dict(zip(models, part, strict=True)) for part in zip(*results, strict=True))
+        return RaceBacktest(starters, *by_model)
+
+    seconds = starters.height * _SECONDS_A_STARTER
+    tasks = [partial(walked, model) for model in models.values()]
+    return Job(tasks, [seconds] * len(tasks), finish)
 
 
 def _as_listed(starters: pl.DataFrame) -> pl.DataFrame:

@@ -4,7 +4,7 @@ The loss is the log loss of each finisher's place against the thresholds, plus t
 A prior holds each setting near its starting value, so a small file moves it little.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -15,7 +15,7 @@ import polars as pl
 from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError
-from formbook.evaluation.descent import MAX_STEPS, descend
+from formbook.evaluation.descent import descend
 from formbook.goals.bounds import bounds
 from formbook.races.dynamic import Dynamic
 from formbook.races.dynamic.parameters import Parameters
@@ -57,7 +57,6 @@ def tune(
     histories: Sequence[tuple[Sport, pl.DataFrame]],
     initial: Parameters,
     until: date | None = None,
-    progress: Callable[[str], None] = lambda line: None,
 ) -> TunedRaces:
     """One set of settings for all these sports, from their races before `until`."""
     earlier = (INDIVIDUAL, STARTED, pl.col("date") < (until or date.max))
@@ -78,14 +77,7 @@ def tune(
 
     low, high = np.array([[span.distance(at, end) for end in span] for span, at in ranges]).T
     before = losses(origin := np.zeros(len(ranges)))
-    best = descend(
-        losses,
-        np.full(len(before), _WEIGHT),
-        origin,
-        low,
-        high,
-        lambda step: progress(f"Fitting: step {step} of at most {MAX_STEPS}"),
-    )
+    best = descend(losses, np.full(len(before), _WEIGHT), origin, low, high)
     days = pl.concat(rows.frame["date"] for _, rows in trials).sort()
     return TunedRaces(
         parameters(best), races, days[0], days[-1], before.mean(), losses(best).mean()

@@ -6,7 +6,6 @@ Where matches have shots, xG or odds, the loss is the mean of that with them and
 that the parameters serve files of either sort.
 """
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -17,7 +16,7 @@ import polars as pl
 
 from formbook.data.matches import PLAYED
 from formbook.errors import FormbookError
-from formbook.evaluation.descent import MAX_STEPS, descend
+from formbook.evaluation.descent import descend
 from formbook.evaluation.metrics import log_loss, outcomes_of, rps
 from formbook.goals.bounds import Within, bounds
 from formbook.goals.model import Model
@@ -67,14 +66,13 @@ def tune(
     *,
     start: date | None = None,
     until: date | None = None,
-    progress: Callable[[str], None] | None = None,
     exact_weight: float = _EXACT_SCORE_WEIGHT,
 ) -> Tuned:
     """Fit `model`, a name, a parameter file or a model's settings, to the matches before `until`.
 
     Matches from `start` on are scored, by default the last twenty years of them. Earlier ones
-    only teach the ratings. `progress` is called with a line of text before each step. With an
-    `exact_weight` of 1 the loss is minus the log marginal likelihood of the scores.
+    only teach the ratings. With an `exact_weight` of 1 the loss is minus the log marginal
+    likelihood of the scores.
     """
     history = matches.filter(PLAYED, pl.col("date") < (until or date.max)).sort("date")
     if start is None:
@@ -92,21 +90,19 @@ def tune(
             "them in model files and compare those with `formbook backtest`."
         )
     initial, space = configure(given.configuration), _Space(given.configuration)
-    report = progress or (lambda line: None)
 
-    def fit(x: Floats, scores: ScoreDistribution, stage: str) -> Floats:
+    def fit(x: Floats, scores: ScoreDistribution) -> Floats:
         return descend(
             lambda point: trial.losses(space.model(point, scores)),
             trial.weights,
             x,
             *space.limits(),
-            lambda step: report(f"{stage}: step {step} of at most {MAX_STEPS}"),
         )
 
-    x = fit(np.zeros(len(space.ranges)), initial.scores, "Fitting")
+    x = fit(np.zeros(len(space.ranges)), initial.scores)
     scores = _with_best_dispersion(space.model(x, initial.scores), trial)
     if scores.dispersion != initial.scores.dispersion:
-        x = fit(x, scores, "Refitting for the new dispersion")
+        x = fit(x, scores)
     slope = _shootout_slope(space.model(x, scores), history)
     tuned = _rounded(space.model(x, replace(scores, shootout_slope=slope)))
     dates = trial.scored["date"]

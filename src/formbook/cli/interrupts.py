@@ -1,0 +1,39 @@
+"""Ctrl-C ends a command at once, with status 130 and no traceback."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+INTERRUPTED = 130
+_TO_UNWIND, _TO_EXIT = 3.0, 0.5  # seconds
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Compiled code can swallow a `KeyboardInterrupt` or turn it into another error."""
+    pressed = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        if not pressed.is_set():  # a second press must not cut short the stopping of workers
+            pressed.set()
+            sys.unraisablehook = lambda _: None
+            _exit_after(_TO_UNWIND)
+            raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        if pressed.is_set():
+            _exit_after(_TO_EXIT)  # Python would wait for threads to finish their batches
+            raise SystemExit(INTERRUPTED)
+
+
+def _exit_after(seconds: float) -> None:
+    timer = threading.Timer(seconds, os._exit, [INTERRUPTED])
+    timer.daemon = True
+    timer.start()
