@@ -23,10 +23,7 @@ lint: .venv/with-lint
 	$(BIN)/mypy
 
 bench: .venv/with-bench
-	for name in forecast venues seasons chronological store races gam; do \
-		$(BIN)/python benchmarks/bench_$$name.py || exit; \
-	done
-	$(BIN)/python benchmarks/bench_fit.py $(DATA)/..
+	@$(BIN)/python benchmarks/speed.py $(CASES)
 
 snapshot: .venv/with-core
 	$(BIN)/formbook snapshot $(DATA)/results.csv $(DATA)/results_supplement.csv $(DATA)/shootouts.csv \

@@ -1,6 +1,6 @@
 """Print the table of docs/accuracy.md: every model and every rival, window by window.
 
-    python benchmarks/bench_table.py DATA --keep FOLDER
+    python benchmarks/accuracy_matches.py DATA --keep FOLDER
 
 DATA is a folder that holds international/ and leagues/football-data/. It needs the extras bench,
 boost and bayes. Slow forecasts are kept in FOLDER, by their settings, and are not made again.
@@ -13,8 +13,9 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+import peers
 import polars as pl
-import yardstick
+from scipy.special import gammaln
 
 from formbook.competitions import catalog
 from formbook.data import cache
@@ -26,6 +27,8 @@ from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.metrics import paired_difference
 from formbook.evaluation.stages import with_stages
 from formbook.goals.assembly import assemble
+from formbook.goals.refitted.likelihood import log_likelihoods, maximise
+from formbook.goals.refitted.regression import Prior, Sample
 
 FAST = ("dynamic", "dynamic-goals", "elo")
 SLOW = ("dixon-coles", "hierarchical", "ensemble", "boosted", "bayes")
@@ -71,7 +74,7 @@ def nations(folder, keep):
     tested = walked(with_stages(results, cups), tables, date(2010, 1, 1), keep / "nations")
     library = kept(
         keep / "nations-penaltyblog.csv",
-        lambda: yardstick.forecasts(results, NATIONS_TESTED, "1q", 10, 0.0008),
+        lambda: peers.forecasts(results, NATIONS_TESTED, "1q", **peers.NATIONS),
     )
     listed = pl.read_csv(folder / "forecasts/fivethirtyeight_spi_matches_intl.csv")
     averages = read_forecasts(folder / "odds/average_odds_2014_2026.csv")
@@ -113,7 +116,7 @@ def clubs(folder, keep):
     library = kept(
         keep / "clubs-penaltyblog.csv",
         lambda: pl.concat(
-            yardstick.forecasts(results.filter(tournament=league), CLUBS_TESTED, "1w", 3, 0.0018)
+            peers.forecasts(results.filter(tournament=league), CLUBS_TESTED, "1w", **peers.CLUBS)
             for league in TOP_FLIGHTS
         ),
     )
@@ -142,6 +145,19 @@ def column(tested, others):
     return cells
 
 
+def likelihood(data):
+    """With flat priors and no decay, the two Dixon-Coles fitters should reach one maximum."""
+    season = gather(data / "leagues/football-data/2324/E0.csv", pool=None)
+    sample = Sample.of(season, decay=0, window_years=2, friendly_weight=1)
+    flat = Prior(*np.outer([0, 1000], np.ones(2 * len(sample.teams) + 2)))
+    mode = maximise(sample, flat, rho=None)
+    ours = log_likelihoods(sample.goals, sample.design.log_rates(mode.coefficients), mode.rho)
+    theirs = peers.dixon_coles(season, decay=0)
+    print("\nPremier League 2023/24: log likelihood, rho")
+    print(f"  dixon-coles  {ours.sum() - gammaln(sample.goals + 1).sum():.4f}  {mode.rho:.4f}")
+    print(f"  penaltyblog  {theirs.loglikelihood:.4f}  {theirs.get_params()['rho']:.4f}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
@@ -157,6 +173,7 @@ def main():
     for name in dict.fromkeys(name for cells in columns for name in cells):
         label = f"`{name}`" if name in (*FAST, *SLOW) else name
         print(f"| {label} |", " | ".join(cells.get(name, "") for cells in columns), "|")
+    likelihood(given.data)
 
 
 if __name__ == "__main__":

@@ -1,50 +1,28 @@
-"""Time and score the race engine: python benchmarks/bench_races.py [speed|seasons|olympics]...
+"""Score the race engine: python benchmarks/accuracy_races.py [seasons|olympics]...
 
 Scores need the winter results in ../shared/data/winter. Settings were tuned on earlier seasons.
 """
 
 import logging
 import os
-import resource
 import sys
 import tempfile
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from timing import bare_import, best, command, report
 
 import formbook as fb
 from formbook.evaluation.race_backtest import RaceBacktest
-from formbook.races.model import THRESHOLDS, Outlook, Shape
-from formbook.races.simulation import simulate
-from formbook.streams import Stream
+from formbook.races.model import THRESHOLDS
 
 WINTER = Path(__file__).parents[2] / "shared" / "data" / "winter"
 SPORTS = ("alpine", "biathlon", "cross_country", "nordic_combined", "ski_jumping")
-SIMS, FIELD = 50_000, 100
 
 
 def results(sport):
     others = ("calendar", "elevation", "roster")
     return sorted(path for path in (WINTER / sport).iterdir() if not path.name.startswith(others))
-
-
-def speed(folder):
-    mean, ones = np.linspace(-2, 2, FIELD), np.ones(FIELD)
-    outlook = Outlook(mean, ones, 0.95 * ones, 0 * ones, Shape(0.15, 0.02))
-    generator, seeds = np.random.default_rng(0), count()
-    ours = best(lambda: simulate(outlook, ones, Stream("bench"), SIMS), 9)
-    for sort in (np.argsort, np.sort):
-        bare = best(lambda: sort(generator.standard_normal((SIMS, FIELD)), axis=1), 9)  # noqa: B023
-        label = f"100 athletes, {SIMS / ours:,.0f} a second"
-        report(label, bare / ours, f"x {sort.__name__}", "at least 3")
-    for name in ("alpine-worlds-2027", "biathlon-worlds-2027", "nordic-worlds-2027"):
-        warm = best(lambda: command("forecast", name, "--seed", next(seeds)), 2)  # noqa: B023
-        report(f"{name}, {warm:.1f} s", warm / best(bare_import, 2), "x bare import", "at most 5")
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    report("Peak memory", peak, "MB", "at most 1,000")
 
 
 def seasons(folder):
@@ -99,6 +77,6 @@ if __name__ == "__main__":
     logging.disable()
     with tempfile.TemporaryDirectory() as home:
         os.environ["FORMBOOK_HOME"] = home
-        for part in (speed, seasons, olympics):
+        for part in (seasons, olympics):
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part(Path(home))

@@ -1,47 +1,19 @@
-"""Time season forecasts, and check their intervals: python benchmarks/bench_seasons.py [FOLDER]
+"""Check the intervals of season forecasts: python benchmarks/accuracy_seasons.py [FOLDER]
 
 FOLDER holds football-data.co.uk files as SEASON/DIVISION.csv.
 """
 
 import logging
 import os
-import resource
 import sys
 import tempfile
 from datetime import timedelta
-from itertools import count
 from pathlib import Path
 
 import numpy as np
-from timing import bare_import, best, command, report
 
 import formbook as fb
 from formbook.data.readers import read_matches
-
-SIMS = 100_000
-seeds = count()
-
-
-def speed(folder):
-    generator = np.random.default_rng(0)
-    for name, division, day in [
-        ("Premier League, whole", "E0", "2025-08-01"),
-        ("Premier League, half", "E0", "2026-01-01"),
-        ("Championship with play-offs, whole", "E1", "2025-08-01"),
-    ]:
-
-        def forecast(file=folder / "2526" / f"{division}.csv", day=day):
-            earlier = folder / "2425" / file.name
-            return fb.forecast(file, earlier, as_of=day, sims=SIMS, seed=next(seeds))
-
-        rates = forecast().matches.select("lam_home", "lam_away").to_numpy().ravel()
-        bare = best(lambda: generator.poisson(rates, (SIMS // 50, len(rates)))) * 50  # noqa: B023
-        ours = best(forecast, 3)
-        report(f"{name}, {SIMS / ours:,.0f} a second", bare / ours, "x bare draw", "at least 2")
-    seconds = best(lambda: command("forecast", "premier-league-2026-27", "--seed", next(seeds)))
-    report(f"The command, {seconds:.2f} s", seconds / best(bare_import), "x bare import")
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    report("Peak memory", peak, "MB", "at most 1,000")
 
 
 def coverage(folder):
@@ -67,12 +39,7 @@ def coverage(folder):
                     points = final[club["team"]] + club["adjustment"]
                     inside[moment].append(club["points_low"] <= points <= club["points_high"])
     for moment, hits in inside.items():
-        report(
-            f"80% interval from {moment}, {len(hits)} clubs",
-            100 * np.mean(hits),
-            "% covered",
-            "75 to 85",
-        )
+        print(f"From {moment}, {np.mean(hits):.1%} of {len(hits)} clubs ended inside")
 
 
 if __name__ == "__main__":
@@ -80,5 +47,4 @@ if __name__ == "__main__":
     data = Path(sys.argv[1] if sys.argv[1:] else "../shared/data/leagues/football-data")
     with tempfile.TemporaryDirectory() as home:
         os.environ["FORMBOOK_HOME"] = home
-        speed(data)
         coverage(data)

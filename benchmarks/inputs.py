@@ -1,0 +1,92 @@
+"""The files that cases name. Each is made in the working folder when it is first wanted."""
+
+import shutil
+from datetime import date
+from functools import lru_cache, partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import polars as pl
+import worlds
+
+import formbook as fb
+from formbook.data.spellings import listed_teams
+
+_HEADER = "date,home_team,away_team,home_score,away_score"
+WINTER_BREAK = date(2025, 12, 15)  # after 19 rounds of 38
+
+
+def _experiment(results):
+    return (
+        f'question = "Does the filter beat Elo?"\nresults = "{made(results)}"\nbaseline = "elo"\n'
+        'candidate = "dynamic"\n[window]\nend = 2026-06-30\n[gates]\npaired = {}\n'
+    )
+
+
+def _cup(teams):
+    cup = fb.new(worlds.names(teams).tolist(), out="cup.toml", pool="mine", start="2026-07-01")
+    return cup.rename(f"cup-{teams}.toml").read_text(encoding="utf-8")
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+def _provider():
+    """Serve internationals on loopback, and give the address."""
+    (folder := Path("provider").absolute()).mkdir()
+    real = sorted(listed_teams("men-international"))[:300]
+    sides = pl.col("home_team", "away_team").replace(worlds.names(300).tolist(), real)
+    pl.read_csv(made("nations-50k.csv")).with_columns(sides).write_csv(folder / "results.csv")
+    (folder / "shootouts.csv").write_text("date,home_team,away_team,winner\n", encoding="utf-8")
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder))
+    Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}"
+
+
+_FILES = {
+    "nations-500.csv": lambda: worlds.nations(500, 30, years=5),
+    "nations-50k.csv": lambda: worlds.nations(50_000, 300),
+    "nations-500k.csv": lambda: worlds.nations(500_000, 300),
+    "nations-3000-teams.csv": lambda: worlds.nations(50_000, 3000),
+    "nations-5000-teams.csv": lambda: worlds.nations(50_000, 5000),
+    "league-new.csv": lambda: worlds.clubs(1, 1, 3, until=date(2025, 7, 1)),
+    "league-half.csv": lambda: worlds.clubs(1, 1, 3, until=WINTER_BREAK),
+    "league.csv": lambda: worlds.clubs(1, 1, 10),
+    "squads.csv": lambda: worlds.squad_values(worlds.clubs(1, 1, 10)),
+    "clubs-50k.csv": lambda: worlds.clubs(3, 2, 21),
+    "clubs-500k.csv": lambda: worlds.clubs(30, 5, 9),
+    "races-600.csv": lambda: worlds.races(30, 20),
+    "races-40k.csv": lambda: worlds.races(400, 100),
+    "races-500k.csv": lambda: worlds.races(1000, 500),
+    **{
+        f"starters-{n}.csv": lambda n=n: pl.DataFrame({"athlete": worlds.names(n, 2)})
+        for n in (20, 100, 500)
+    },
+    "teams-256.csv": lambda: pl.DataFrame({"team": worlds.names(256)}),
+    **{f"cup-{n}.toml": partial(_cup, n) for n in (8, 256)},
+    "trial-50k.toml": partial(_experiment, "nations-50k.csv"),
+    "fixed.csv": lambda: worlds.nations(50_000, 300).tail(1).with_columns(home_score=9),
+    "tonight.csv": lambda: f"{_HEADER}\n2026-12-30,Oman,Iraq,1,0",
+    "every-round.toml": lambda: "[motivation]\nsettled = { gate = 38 }\nurgency = { gate = 38 }",
+}
+
+
+@lru_cache(maxsize=None, typed=True)
+def made(argument):
+    """An argument of a case, once whatever it names exists."""
+    if argument == "provider":
+        return _provider()
+    if argument in _FILES:
+        content = _FILES[argument]()
+        text = content if isinstance(content, str) else content.write_csv()
+        Path(argument).write_text(text, encoding="utf-8")
+    return argument
+
+
+def clear_outputs():
+    """Cases write under out/, where some refuse to overwrite."""
+    shutil.rmtree("out", ignore_errors=True)
+    Path("out").mkdir()
