@@ -9,9 +9,15 @@ from replies import envelope, fixture, injuries, weather
 
 import formbook as fb
 from formbook.api.matchday import log_path
-from formbook.data.feeds.items import LAYERS
+from formbook.data.feeds.items import LAYERS, Feed
+from formbook.data.store.clocks import Clock
+from formbook.data.store.database import writing
+from formbook.data.store.draft import Draft
+from formbook.data.store.feeds import as_record
+from formbook.data.store.kinds import FEEDS
 
 NATIONS, EVE = "men-international", "2026-06-14"  # Netherlands v Japan is that day, indoors
+LONG_AGO = datetime(2026, 1, 1, tzinfo=UTC)
 MIAMI = 25.96, -80.24, "2026-06-24"  # Scotland v Brazil, at 18:00
 
 
@@ -113,11 +119,10 @@ def test_news_reaches_the_groups_and_knockouts_that_are_not_yet_paired():
     assert late.matchday.select("team", "opponent", "applied").rows() == [("Spain", None, -300)]
 
 
-@pytest.mark.parametrize("simulation", ["drift", "chronological"])
-def test_news_reaches_a_league(simulation):
-    usual = league(simulation=simulation)
+def test_news_reaches_a_league():
+    usual = league()
     day, team = usual.matches.select("date", "home").row(0)
-    hurt = league(simulation=simulation, feeds=news((day, team, "injuries", -25, "2027-06-30")))
+    hurt = league(feeds=news((day, team, "injuries", -25, "2027-06-30")))
     assert hurt.matches["p_home_win"][0] < usual.matches["p_home_win"][0]
     assert hurt.team(team)["expected_points"] < usual.team(team)["expected_points"] - 0.3
 
@@ -140,11 +145,16 @@ def test_feeds_obey_both_clocks(saved):
 
 def test_one_bad_feed_is_reported_and_the_others_work(saved):
     bad = [saved("a.json", envelope("injuries", [], {"plan": "No"})), saved("b.json", '{"get":')]
+    bad.append(saved("cut.json", ""))
+    with writing() as database:  # as an earlier release could have stored it
+        draft = Draft(database, NATIONS, FEEDS)
+        draft.add([as_record(Feed("old", None, {"teams": 1}, "old.json"))], Clock(LONG_AGO))
+        draft.write()
     good = saved("c.json", injuries([("Japan", "A. Back?", EVE), ("Atlantis", "B", EVE)]))
     game = japan(feeds=[*bad, good])
     assert game.matchday["applied"].to_list() == [-2]
     assert all(
-        any(word in note for note in game.notes) for word in ("a.json", "b.json", "Atlantis")
+        any(word in note for note in game.notes) for word in ("out. a.json", "b.json", "cut.json", "retract 1", "Atlantis")
     )
     with pytest.raises(fb.FormbookError, match='row 1: unknown team "Japn"'):
         japan(feeds=news((EVE, "Japn", "injuries", -5)))

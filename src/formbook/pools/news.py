@@ -76,7 +76,8 @@ def _feeds(
         try:
             given.append(read_feed(source, request.dates))
         except BadReply as error:
-            notes.append(f"A feed is left out. {error}")
+            path = Path(str(source))  # notes are published, and folders are private
+            notes.append(f"A feed is left out. {str(error).replace(str(source), path.name)}")
     hidden = {(feed.name, feed.subject) for feed in given}
     stored = stored_feeds(history.pool, history.as_of) if history.pool else ()
     kept = [each for each in stored if (each[0].name, each[0].subject) not in hidden]

@@ -20,7 +20,7 @@ def read_feed(source: Source, dates: DateOrder | None = None) -> Feed:
     data = read_bytes(name)
     if name.lower().endswith(".json") or data.lstrip().startswith(b"{"):
         try:
-            reply = json.loads(decode(name, data))
+            reply = json.loads(decode(name, data) if data.strip() else "")
         except (json.JSONDecodeError, RecursionError) as error:
             raise BadReply(f"{name}: not valid JSON ({error}).") from None
         if isinstance(reply, dict):
