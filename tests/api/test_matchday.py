@@ -154,7 +154,8 @@ def test_one_bad_feed_is_reported_and_the_others_work(saved):
     game = japan(feeds=[*bad, good])
     assert game.matchday["applied"].to_list() == [-2]
     assert all(
-        any(word in note for note in game.notes) for word in ("out. a.json", "b.json", "cut.json", "retract 1", "Atlantis")
+        any(word in note for note in game.notes)
+        for word in ("out. a.json", "b.json", "cut.json", "retract 1", "Atlantis")
     )
     with pytest.raises(fb.FormbookError, match='row 1: unknown team "Japn"'):
         japan(feeds=news((EVE, "Japn", "injuries", -5)))
