@@ -179,3 +179,11 @@ def test_statistics_that_the_model_has_read_count_for_nothing():
     options = {"results": pl.DataFrame([row]), "feeds": news((row["date"], "Japan", "stats", 6))}
     assert japan(**options).matchday["applied"].to_list() == [0]
     assert japan(**options, model="elo").matchday["applied"].to_list() == [6]
+
+
+def test_an_evening_match_keeps_its_news_once_the_afternoon_is_played():
+    early = {"date": "2027-01-11", "home_team": "Qatar", "away_team": "Thailand"}
+    results = pl.DataFrame([early | {"home_score": 1, "away_score": 0}])
+    feed = news(("2027-01-11", "Japan", "line-ups", -10))
+    made = fb.forecast("asian-cup-2027", results, feeds=feed, sims=1000).matchday
+    assert made.select("opponent", "applied").rows() == [("Indonesia", -10)]

@@ -6,8 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from replies import envelope, fixture, injuries, weather
+from typer.testing import CliRunner
 
 import formbook as fb
+from formbook.cli import app
 from formbook.data import downloads
 from formbook.data.feeds import fetching, open_meteo
 from formbook.data.store.feeds import stored_feeds
@@ -100,11 +102,6 @@ def test_only_what_is_due_is_fetched_and_only_one_provider_gets_the_key(server, 
     assert "/fixtures?id=2" not in paths(server)
 
 
-def test_a_shipped_competition_needs_no_numbers(server):
-    fb.update(feeds="asian-cup-2027")
-    assert paths(server)[:2] == [INJURIES, LIST]
-
-
 def test_every_page_is_kept_or_none(server, update):
     server.replies[INJURIES] = injuries([("Japan", "A", TODAY)], page=(1, 2))
     assert "page=2 could not be downloaded" in update().failures[0]
@@ -161,3 +158,11 @@ def test_without_a_usable_key_the_weather_is_still_fetched(server, update, monke
     server.replies.clear()
     with pytest.raises(fb.FormbookError, match="No feed was stored"):
         update()
+
+
+def test_the_command_knows_a_shipped_competition_and_prints_json_alone(server):
+    server.replies["/fixtures?id=3"] = 404
+    done = CliRunner().invoke(app, ["update", "--feeds", "asian-cup-2027", "--json"])
+    assert "id=3" in json.loads(done.stdout)["failures"][0]
+    assert KEY not in done.output
+    assert paths(server)[:2] == [INJURIES, LIST]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -67,8 +67,12 @@ class Matchday:
         news = [item for item in (*weather, *own) if item.layer in self._layers.on]
         return decide(news, self._learned, self._layers.caps) if news else []
 
-    def lay(self, stack: Adjusted) -> Adjusted:
+    def lay(self, stack: Adjusted, scheduled: Sequence[date | None]) -> Adjusted:
         """The stack with a shift for each layer that has news of a match still to be played."""
+        # Once one of a day's results is in, the rest are forecast as tomorrow's. Their news is not.
+        listed = pl.lit(pl.Series(scheduled, dtype=pl.Date))
+        day = pl.when(pl.col("date") - listed == timedelta(1)).then(listed).otherwise("date")
+        stack = stack._replace(fixtures=stack.fixtures.with_columns(news_day=day))
         points = {layer: np.zeros((stack.fixtures.height, 2)) for layer in LAYERS}
         words: dict[str, dict[int, list[str]]] = {layer: defaultdict(list) for layer in LAYERS}
         for row, side, (_, team, _), decision in self._of(stack):
@@ -109,7 +113,7 @@ class Matchday:
             {(row, i.team): [i] for row, i in self._weather.items(stack)} if self._weather else {}
         )
         for row, fixture in enumerate(stack.fixtures.iter_rows(named=True)):
-            day, teams = fixture["date"], (fixture["home_team"], fixture["away_team"])
+            day, teams = fixture["news_day"], (fixture["home_team"], fixture["away_team"])
             for side, team in enumerate(() if fixture.get("played") else teams):
                 for decision in self.decide(team, day, heat.get((row, team), ())):
                     yield row, side, (day, team, teams[1 - side]), decision

@@ -35,7 +35,11 @@ class Weather:
         for row, (fixture, each) in enumerate(zip(fixtures, found, strict=True)):
             for side, gain in zip(SIDES, points[row].tolist(), strict=True):
                 if each:
-                    team, day, (degrees, readings) = fixture[f"{side}_team"], fixture["date"], each
+                    team, day, (degrees, readings) = (
+                        fixture[f"{side}_team"],
+                        fixture["news_day"],
+                        each,
+                    )
                     source = f"{readings.feed}, {degrees:.1f} °C"
                     yield (
                         row,
@@ -47,7 +51,7 @@ class Weather:
         if fixture["lat"] is None:
             return None
         first, count = (int(fixture["time"][:2]), 3) if fixture["time"] else (0, 24)
-        midnight = datetime.combine(fixture["date"], time())
+        midnight = datetime.combine(fixture["news_day"], time())
         hours = [midnight + timedelta(hours=first + k) for k in range(count)]
         for readings in reversed(self.forecasts):
             km = distance_km(fixture["lat"], fixture["lon"], readings.lat, readings.lon)

@@ -101,7 +101,7 @@ class Adjuster:
             fixtures = self._circumstances.describe(fixtures)
         standing = self.policies.standing(fit.model)
         stack = Adjusted(fixtures, parent).then(*standing, *self.effects, *self.further)
-        return self.policies.with_news(stack)
+        return self.policies.with_news(stack, [meeting.day for meeting in meetings])
 
     def knockouts(self, known: Adjusted) -> dict[str, Floats]:
         """The `shifts` of a `Simulation`, given the stack of the whole schedule.
@@ -166,7 +166,7 @@ def remaining(season: Season, model: Model, policies: Policies) -> Adjusted:
     """The season's remaining matches, with the adjustments that need no table."""
     fixtures = season.fixtures(season.remaining)
     stack = Adjusted(fixtures, model.rates(fixtures)).then(*policies.standing(model))
-    return policies.with_news(stack)
+    return policies.with_news(stack, [season.matches[k].date for k in season.remaining])
 
 
 def motivated(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from datetime import date
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -53,8 +54,8 @@ class Policies:
     layers: Layers = field(default_factory=Layers)
     matchday: Matchday | None = None  # once a run has news
 
-    def with_news(self, stack: Adjusted) -> Adjusted:
-        return self.matchday.lay(stack) if self.matchday else stack
+    def with_news(self, stack: Adjusted, scheduled: Sequence[date | None]) -> Adjusted:
+        return self.matchday.lay(stack, scheduled) if self.matchday else stack
 
     @property
     def motivation(self) -> Policy | None:
