@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
+    from formbook.api.auditing import audit
     from formbook.api.canaries import canaries
     from formbook.api.checking import check_model
     from formbook.api.evaluating import backtest, tune
@@ -30,6 +31,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "add": "storing",
     "alias": "storing",
+    "audit": "auditing",
     "backtest": "evaluating",
     "check_model": "checking",
     "correct": "storing",
@@ -59,6 +61,7 @@ __all__ = [
     "FormbookError",
     "add",
     "alias",
+    "audit",
     "backtest",
     "canaries",
     "check_model",

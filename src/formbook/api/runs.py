@@ -32,17 +32,21 @@ class Run:
     def scores(self, model: Model, **more: float | None) -> ScoreDistribution:
         return overridden(model.scores, **self.settings, **more)
 
-    def shared(self, fitted: Fit, simulate: Callable[[Fit, "Run"], Total]) -> Total:
-        """The tally of a model, or of an ensemble whose members each play their share of paths."""
+    def shares(self, fitted: Fit) -> list[tuple[Fit, "Run"]]:
+        """A model, or an ensemble's members, each with its share of the paths."""
         weights, parts = zip(*fitted.components, strict=True)
         ends = SEEDS * np.round(np.cumsum(weights[:-1]) * (self.sims // SEEDS - 1))
-        tallies = (
-            simulate(part, replace(self, sims=int(sims), seed=self.seed + (k << 32)))
+        return [
+            (part, replace(self, sims=int(sims), seed=self.seed + (k << 32)))
             for k, (part, sims) in enumerate(
                 zip(parts, np.diff([0, *ends, self.sims]), strict=True)
             )
             if sims
-        )
+        ]
+
+    def shared(self, fitted: Fit, simulate: Callable[[Fit, "Run"], Total]) -> Total:
+        """The sum of the tallies of those shares."""
+        tallies = (simulate(part, run) for part, run in self.shares(fitted))
         return reduce(lambda total, more: total.add(more), tallies)
 
     def cached(

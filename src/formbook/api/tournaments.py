@@ -68,7 +68,7 @@ def forecast_tournament(
         return stacks[id(part)]
 
     def beliefs(part: Fit) -> tuple[Strengths, Floats]:
-        strengths = _strengths(cup, models[id(part)], scores(part.model), resumes)
+        strengths = strengths_of(cup, models[id(part)], scores(part.model), resumes)
         return strengths, np.nan_to_num(stack(part).rates.mean[: len(cup.matches)])
 
     posterior = scenario.learn(*beliefs(fitted), stack(fitted).change) if given else None
@@ -118,7 +118,7 @@ def forecast_tournament(
     )
 
 
-def _strengths(
+def strengths_of(
     cup: Tournament, model: Forecaster, scores: ScoreDistribution, resumes: date
 ) -> Strengths:
     """The ratings in the middle of what is left to play, in the country that stages the most."""

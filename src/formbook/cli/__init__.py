@@ -13,6 +13,7 @@ import typer
 
 import formbook
 from formbook.cli import (
+    auditing,
     canaries,
     checking,
     evaluating,
@@ -53,6 +54,7 @@ app.command()(storing.retract)
 app.command()(storing.alias)
 app.command()(evaluating.backtest)
 app.command()(lab.experiment)
+app.command()(auditing.audit)
 app.command()(lab.record)
 app.command()(lab.scorecard)
 app.command()(evaluating.tune)

@@ -60,14 +60,14 @@ class SeasonSimulation:
         """Each path's places, points, home margins in the coming matches, and play-off winner."""
 
         def keep(batch: Batch) -> Sample:
-            goals, rank, points, promoted = self._play(batch)
+            goals, rank, points, promoted = self.play(batch)
             margins = goals[self._coming, 0] - goals[self._coming, 1]
             rows = [rank, points, margins, *([] if promoted is None else [promoted])]
             return Sample([np.vstack(rows)[:, : batch.paths]])
 
         return run_batches(keep, sims, seed, threads)
 
-    def _play(self, batch: Batch) -> tuple[Shorts, Shorts, Shorts, Shorts | None]:
+    def play(self, batch: Batch) -> tuple[Shorts, Shorts, Shorts, Shorts | None]:
         """Goals, each club's place and points, and the play-off's winner."""
         season, table, stream = self._season, self._table, batch.stream
         goals = np.empty((len(season.matches), 2, PATHS), np.int16)
@@ -90,7 +90,7 @@ class SeasonSimulation:
         return goals, rank, standings.points, promoted
 
     def _tally(self, batch: Batch) -> SeasonTally:
-        goals, rank, points, promoted = self._play(batch)
+        goals, rank, points, promoted = self.play(batch)
         clubs, points = len(rank), points - np.int16(self.fewest)
         club = np.repeat(np.arange(clubs, dtype=np.int16)[:, None], PATHS, axis=1)
 

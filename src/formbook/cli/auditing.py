@@ -1,0 +1,167 @@
+"""The `audit` command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import formbook
+from formbook.cli import options as o
+from formbook.cli.render import emit, grid, heading, percent, save, say
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from formbook.api.auditing import Audit
+
+_SHOWN = 8
+_MOVE = ("Most moved", "By", "Noise")
+
+
+def audit(
+    competition: o.Competition,
+    files: o.MoreFiles = None,
+    results: o.Results = None,
+    event: Annotated[
+        str | None, Option(metavar="NAME", help="Watch a round or a zone, and not the title.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="NAME,...", help="Vary only these, such as rho,altitude.")
+    ] = None,
+    as_of: o.AsOf = None,
+    model: o.Model = "dynamic",
+    sims: Annotated[int, Option(metavar="N", help="Times to play each scenario.")] = 25_000,
+    seed: o.Seed = 0,
+    threads: o.Threads = None,
+    scheduler: o.Scheduler = None,
+    policies: o.Policies = None,
+    feed: o.Feeds = None,
+    order: o.Orders = None,
+    season: o.Season = None,
+    division: o.Division = None,
+    pool: o.Pool = None,
+    meetings: o.Meetings = None,
+    withdrawn: o.Withdrawn = None,
+    dispersion: o.Dispersion = None,
+    noise: o.Noise = None,
+    rho: o.Rho = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    out: o.Out = None,
+    json: o.Json = False,
+) -> None:
+    """What a forecast owes to each feature and layer, and how far its constants can move it."""
+    results = [*(files or ()), *(results or ())]
+    audited = formbook.audit(
+        competition,
+        results,
+        event=event,
+        only=only or (),
+        as_of=as_of,
+        model=model,
+        sims=sims,
+        seed=seed,
+        threads=threads,
+        scheduler=scheduler,
+        order=o.orders(order),
+        policies=policies,
+        feeds=feed or (),
+        season=season,
+        division=division,
+        pool=pool,
+        meetings=meetings,
+        withdrawn=o.withdrawals(withdrawn),
+        dispersion=dispersion,
+        noise=noise,
+        rho=rho,
+        **o.reading(columns, dates, new_team),
+    )
+    save(audited, out, [Path(competition), *results, *(feed or ())])
+    emit(audited, json, _show)
+
+
+def _show(audited: Audit) -> None:
+    made = audited.provenance
+    say(f"{audited.title}: audit of p_{audited.event}", bold=True)
+    say(f"Results to {made.results_to}. {audited.sims:,} simulations a scenario, seed {made.seed}.")
+    if audited.ablation.height:
+        _ablation(audited.ablation)
+    if audited.travel.height:
+        heading("Travel: the largest changes")
+        moved = audited.travel.sort(abs(audited.travel["change"]), descending=True).head(_SHOWN)
+        grid(
+            ["Team", "Known km", "Without", "With", "Change", "Noise"],
+            (
+                [team, km and f"{km:,.0f}", percent(off), percent(on), *_points(change, error)]
+                for team, km, on, off, change, error in moved.rows()
+            ),
+        )
+    if audited.sensitivity.height:
+        _sensitivity(audited)
+    say()
+    say("Chances are in per cent. Noise is a change's standard error; * is beyond it.", dim=True)
+
+
+def _ablation(table: pl.DataFrame) -> None:
+    def scores(row: dict[str, Any]) -> list[str]:
+        if not row["matches"]:
+            return [""] * 3
+        interval = f"{row['log_loss_low']:+.4f} to {row['log_loss_high']:+.4f}"
+        return [f"{row['matches']:,}", f"{row['log_loss_change']:+.4f}", interval]
+
+    heading("Ablation")
+    grid(
+        ["Feature", "", *_MOVE, "Matches", "Log loss", "95% interval"],
+        (
+            [row["feature"], row["action"], *_move(row), *scores(row)]
+            for row in table.filter("applies").to_dicts()
+        ),
+        left=(0, 1, 2),
+    )
+    _idle(table, "feature")
+
+
+def _sensitivity(audited: Audit) -> None:
+    applied = audited.sensitivity.filter("applies")
+    heading(f"Sensitivity: {applied.height} scenarios")
+    grid(
+        ["Scenario", *_MOVE, "Same order to"],
+        (
+            [row["scenario"] + " (on)" * row["switched_on"], *_move(row), row["same_order_to"]]
+            for row in applied.to_dicts()
+        ),
+        left=(0, 1),
+    )
+    _idle(audited.sensitivity, "setting")
+    heading("Ranges over the scenarios")
+    grid(
+        ["Team", "Chance", "Lowest", "Highest", "Rank", "Best", "Worst"],
+        (
+            [team, *map(percent, row[:3]), *row[3:6]]
+            for team, *row in audited.teams.head(_SHOWN).rows()
+        ),
+    )
+    if (stable := audited.stable_to) is not None:
+        words = {0: "The favourite is not", 1: "The favourite is"}
+        lead = words.get(stable, f"The order of the first {stable} is")
+        say(f"{lead} the same in every scenario.")
+
+
+def _idle(table: pl.DataFrame, column: str) -> None:
+    for (reason,), rows in table.filter(applies=False).group_by("why_not", maintain_order=True):
+        names = dict.fromkeys(rows[column])
+        if len(names) > _SHOWN:
+            names = dict.fromkeys(name.partition(".")[0] for name in names)
+        say(f"Not counted: {', '.join(names)}. {reason}", dim=True)
+
+
+def _move(row: dict[str, Any]) -> list[str]:
+    change, noise = _points(row["change"], row["change_se"])
+    return [row["most_moved"], change + ("*" if row["beyond_noise"] else " "), noise]
+
+
+def _points(change: float, error: float) -> tuple[str, str]:
+    return f"{100 * change:+z.2f}", f"{100 * error:.2f}"

@@ -1,0 +1,1 @@
+"""Audits: what a forecast owes to each of its parts, and to each of its constants."""
