@@ -10,6 +10,7 @@ from goals.reference_filter import Reference
 from numpy.testing import assert_allclose
 
 from formbook.errors import FormbookError
+from formbook.goals import covariance, dynamic
 from formbook.goals.dynamic import MAX_TEAMS
 from formbook.goals.fixtures import canonical_order
 from formbook.goals.registry import create, with_options
@@ -131,3 +132,24 @@ def test_too_many_teams_are_refused():
     crowd = table(*[(0, f"A{k}", f"B{k}", 1, 0) for k in range(MAX_TEAMS // 2 + 1)])
     with pytest.raises(FormbookError, match=r"4,002 teams.*elo"):
         CLUBS.absorb(crowd)
+
+
+def test_a_fit_in_stints_equals_one_in_a_single_run(monkeypatch):
+    whole = NATIONS.absorb(tangle(1))[1]
+    monkeypatch.setattr(dynamic, "_CELLS_A_STINT", 2000)
+    assert_allclose(NATIONS.absorb(tangle(1))[1].flat(), whole.flat(), atol=1e-12)
+
+
+@pytest.mark.parametrize("known", [3, 21, 22, 24])
+def test_sparse_and_deferred_updates_are_the_plain_outer_products(known):
+    random = np.random.default_rng(known)
+    updates = np.pad(random.normal(size=(7, known)), ((0, 0), (0, 24 - known)))
+    updates[::2] *= np.arange(24) % 8 == 5
+    lower, pending, waiting = np.zeros((24, 24)), np.zeros((covariance.DEFERRED, 24)), 0
+    for update in updates:
+        pending[waiting] = update
+        waiting += not covariance.apply_if_sparse(lower, pending[waiting], np.empty(24, int), known)
+    covariance.flush(lower, pending, waiting, known)
+    assert waiting == 3
+    assert not pending.any()
+    assert_allclose(np.tril(lower), -np.tril(updates.T @ updates), atol=1e-12)

@@ -102,3 +102,12 @@ def test_a_few_races_give_their_own_rate_of_finishing(races, out):
     history = linked(results(races, 60, out=out, disciplines=["Short"]))
     finish = fitted(history).outlook(start_list(history, [name(i) for i in range(60)])).finish
     assert finish.mean() == pytest.approx(history["place"].count() / history.height, abs=0.03)
+
+
+def test_a_long_history_absorbed_in_stints_gives_the_same_state(monkeypatch):
+    history = linked(results(12))
+    whole = fitted(history).state()
+    monkeypatch.setattr("formbook.races.dynamic.model._STINT", 50)
+    for key, array in fitted(history).state().items():
+        if array.dtype.kind == "f":
+            np.testing.assert_allclose(array, whole[key], atol=1e-9, err_msg=key)

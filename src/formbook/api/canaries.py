@@ -19,6 +19,7 @@ from formbook.data.gather import gather
 from formbook.data.matches import PLAYED, SCHEMA
 from formbook.data.names import teams_of
 from formbook.data.readers import DateOrder, Source
+from formbook.data.store.database import store_path
 from formbook.errors import FormbookError
 from formbook.evaluation.canaries import Canary, canary, rewritten, walk_forward_canary
 from formbook.pools.fitting import ModelChoice, blank
@@ -68,9 +69,13 @@ def canaries(
     )
     after, teams = cutoff + timedelta(1), sorted(teams_of(matches))
 
+    with _scratch_home():
+        add(past, pool=_POOL, backfill=True, new_pool=True)
+        history = store_path().read_bytes()
+
     def forecast(additions: Additions) -> dict[str, Any]:
         with _scratch_home():
-            add(past, pool=_POOL, backfill=True, new_pool=True)
+            store_path().write_bytes(history)
             for rows, observed in additions:
                 add(rows, pool=_POOL, observed_at=observed, new_teams=teams)
             return ratings(_POOL, as_of=cutoff, model=model).to_dict()

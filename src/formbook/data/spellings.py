@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Collection, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 CATALOG = Path(__file__).parents[1] / "catalog"
@@ -15,6 +15,7 @@ _IGNORED = re.compile(r"[\u0300-\u036f\u200b\u2010-\u2019\s.,'/_()-]")
 _CLUB = re.compile(r"^(?:A?FC|CF)\s+|\s+(?:A?FC|CF)$", re.IGNORECASE)
 
 
+@lru_cache(maxsize=2**15)
 def fold(name: str) -> str:
     """A name without its case, accents, spacing and punctuation."""
     return _IGNORED.sub("", unicodedata.normalize("NFKD", name.casefold()).translate(_LETTERS))

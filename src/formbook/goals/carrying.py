@@ -10,6 +10,8 @@ import numpy as np
 from formbook.goals.fixtures import Integers
 from formbook.goals.scores import Floats
 
+_CACHED_ROWS = 64  # that the processor's cache holds, even of the widest pool
+
 
 def carry(
     mode: str, c: Floats, clubs: Integers, centres: Floats, persistence: Floats, variance: Floats
@@ -47,7 +49,8 @@ def observe(
     column = _times(row, c)[0]
     spread = np.sum(row * column) + variance
     mean += column * (value - np.sum(row * mean)) / spread
-    c -= np.outer(column, column) / spread
+    for rows in np.array_split(np.flatnonzero(column), 1 + len(c) // _CACHED_ROWS):
+        c[rows] -= np.outer(column[rows], column) / spread
 
 
 def turnover(retained: float) -> float:

@@ -1,8 +1,9 @@
 """The default match model: team strengths that drift, tracked with their joint covariance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -28,8 +29,10 @@ from formbook.goals.options import Options
 from formbook.goals.outlook import Outlook
 from formbook.goals.parameters import Parameters
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.work import progress
 
 MAX_TEAMS = 4000
+_CELLS_A_STINT = 30 * 10**9
 _ACTIVE_DAYS = 4 * YEAR
 _SYMMETRIC = ("covariance", "circles")
 
@@ -71,8 +74,10 @@ class Dynamic:
         filtering.journeys(circles, f, journey)
         design, known = effects.design(p, roll, f, journey), len(self.roll.teams)
         forecasts = np.empty((results.height, 4))
-        for rows in view.spells(f):
-            known = filtering.run(p, f, seen, design, view.s, view.e, rows, known, forecasts)
+        with progress.stage("Rating") as stage:
+            for rows in _stints(f.day, view.spells(f), len(roll.teams)):
+                stage.text = f"Rating: {rows[0]:,} of {results.height:,} matches"
+                known = filtering.run(p, f, seen, design, view.s, view.e, rows, known, forecasts)
         model = replace(
             self,
             roll=roll,
@@ -186,6 +191,16 @@ class Dynamic:
         own, shared = total_var + gap_var, total_var - gap_var
         covariance = np.column_stack([own, shared, shared, own]).reshape(-1, 2, 2)
         return Rates(np.column_stack([home, away]), covariance)
+
+
+def _stints(
+    days: Floats, spells: Iterator[tuple[int, int]], teams: int
+) -> Iterator[tuple[int, int]]:
+    """Spells cut into whole days that take about a second, since Ctrl-C cannot stop a kernel."""
+    step = _CELLS_A_STINT // max(teams, 1) ** 2
+    for start, stop in spells:
+        cuts = np.searchsorted(days, days[start + step : stop : step]).tolist()
+        yield from pairwise(sorted({start, *cuts, stop}))
 
 
 def _symmetric(triangle: Floats, size: int) -> Floats:

@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 from formbook.compiled import kernel
 from formbook.goals import belief, travel
 from formbook.goals.belief import Effects, Strengths
-from formbook.goals.covariance import DEFERRED, flush, lead_covariance, lead_variance, mirror
+from formbook.goals.covariance import (
+    DEFERRED,
+    apply_if_sparse,
+    flush,
+    lead_covariance,
+    lead_variance,
+    mirror,
+)
 from formbook.goals.effects import Design
 from formbook.goals.fixtures import Fixtures
 from formbook.goals.observation import Evidence, Moments, after, joined, weigh, weigh_odds
@@ -51,6 +58,7 @@ def run(
     """
     start, end = rows
     pending, waiting = np.zeros((DEFERRED, len(s.mean))), 0
+    linked = np.empty(len(s.mean), np.int64)
     while start < end:
         stop, veterans = _end_of_day(f.day, start), known
         s.founded[0] = min(s.founded[0], f.day[start])
@@ -79,7 +87,7 @@ def run(
             if priced.gap_shrink > 0:  # the market is less sure than its odds make the filter
                 s.mean[home] += p.odds_reaction * played.gap_push
                 s.mean[away] -= p.odds_reaction * played.gap_push
-            waiting += 1
+            waiting += not apply_if_sparse(s.covariance, column, linked, known)
             if waiting == DEFERRED or match == end - 1:
                 flush(s.covariance, pending, waiting, known)
                 waiting = 0

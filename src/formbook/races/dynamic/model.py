@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from formbook.data.cache import Arrays
 from formbook.data.races import INDIVIDUAL, STARTED
@@ -29,9 +30,11 @@ from formbook.races.dynamic.skills import (
 from formbook.races.model import Floats, Outlook, Shape
 from formbook.races.simulation import simulate
 from formbook.streams import Stream
+from formbook.work import progress
 
 MAX_DISCIPLINES = 40
 MAX_CELLS = 40_000_000  # of the athletes' covariances: 320 MB
+_STINT = 100_000  # rows, in whole days, whose features are held at once
 
 
 class Dynamic:
@@ -58,8 +61,12 @@ class Dynamic:
         return {"model": self.name, "sport": self.sport.name, **self.parameters._asdict()}
 
     def absorb(self, results: pl.DataFrame) -> None:
-        if (starters := results.filter(INDIVIDUAL, STARTED)).height:
-            self.learn(Rows(starters))
+        starters = results.filter(INDIVIDUAL, STARTED)
+        cuts = starters["date"].search_sorted(starters["date"][::_STINT], side="left")
+        with progress.stage("Rating") as stage:
+            for first, end in pairwise([*cuts.unique().sort(), starters.height]):
+                stage.text = f"Rating: {first:,} of {starters.height:,} results"
+                self.learn(Rows(starters[first:end]))
 
     def learn(self, rows: Rows) -> Floats:
         """Absorb races. Returns each row's log loss, from before its own race was absorbed."""
@@ -82,13 +89,14 @@ class Dynamic:
         evidence, finishing = features.features(rows, before, self._memories, lessons)
         ranked, losses = rows.finishes.outcome == RANKED, np.zeros(len(athletes))
         placing = Placing(self._table)
-        for discipline, (first, end) in zip(disciplines, pairwise(rows.bounds), strict=True):
-            if complete[first]:
-                seen = finishing[first:end], ranked[first:end] * 1.0
-                losses[first:end] = learn_finishing(self._finishing, discipline, *seen)
-            if len(placed := first + np.flatnonzero(ranked[first:end])) > 1:
-                race, ranks = evidence.take(placed), rows.finishes.rank[placed]
-                losses[placed] += placing.learn(self._placing, discipline, race, ranks)
+        with threadpool_limits(1, "blas"):  # on matrices this small, threads only wait
+            for discipline, (first, end) in zip(disciplines, pairwise(rows.bounds), strict=True):
+                if complete[first]:
+                    seen = finishing[first:end], ranked[first:end] * 1.0
+                    losses[first:end] = learn_finishing(self._finishing, discipline, *seen)
+                if len(placed := first + np.flatnonzero(ranked[first:end])) > 1:
+                    race, ranks = evidence.take(placed), rows.finishes.rank[placed]
+                    losses[placed] += placing.learn(self._placing, discipline, race, ranks)
         return losses
 
     def outlook(self, start_list: pl.DataFrame) -> Outlook:

@@ -1,5 +1,6 @@
 """Races as arrays, with all that needs no model worked out once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,9 +49,8 @@ class Rows:
 
     @cached_property
     def _hashes(self) -> dict[str, Hashes]:
-        columns = {name: self.frame[name].to_list() for name in ("athlete", "discipline", "nation")}
-        columns["venue"] = [" ".join(name_key(venue or "")) for venue in self.frame["venue"]]
-        return {name: _hashed(texts) for name, texts in columns.items()}
+        hashes = {name: _hashed(self.frame[name]) for name in ("athlete", "discipline", "nation")}
+        return hashes | {"venue": _hashed(self.frame["venue"], lambda v: " ".join(name_key(v)))}
 
     def centred(self, values: Floats) -> Floats:
         """Values less their field's mean."""
@@ -117,6 +117,8 @@ class Rows:
         return np.clip(np.where(z > 0, z, -2 * np.log1p(np.abs(z) / 2)), -4, 4)
 
 
-def _hashed(texts: list[str | None]) -> Hashes:
-    hashes = {text: of_text(text) if text else 0 for text in set(texts)}
-    return np.array([hashes[text] for text in texts], np.uint64)
+def _hashed(texts: pl.Series, tidy: Callable[[str], str] = str) -> Hashes:
+    texts = texts.cast(pl.String).fill_null("")
+    distinct = texts.unique()
+    hashes = [of_text(text) if text else 0 for text in map(tidy, distinct)]
+    return texts.replace_strict(distinct, pl.Series(hashes, dtype=pl.UInt64)).to_numpy()

@@ -101,7 +101,7 @@ def filter_races(
         first, end = starts.bounds[race], starts.bounds[race + 1]
         mean, spread = np.empty(end - first), np.empty(end - first)
         for row in range(first, end):
-            mean[row - first] = out.parts[row].sum()
+            mean[row - first] = _sum(out.parts[row])
             spread[row - first] = math.sqrt(1 + out.variance[row])
         _add_head_starts(mean, starts.head_start[first:end], p.carry)
         result = Finishes(
@@ -116,6 +116,15 @@ def filter_races(
                 noise = p.noise**2 / weight[row - first]
                 _observe(skills, starts.athlete[row], starts.loading[race], surprise[row], noise)
     return surprise
+
+
+@kernel
+def _sum(values: Floats) -> float:
+    """Numba's own would import SciPy at every start."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total
 
 
 @kernel
@@ -154,8 +163,12 @@ def _age(skills: Skills, i: int, day: float, p: Parameters) -> None:
 @kernel
 def _add_head_starts(mean: Floats, head_start: Floats, carry: float) -> None:
     """A start better than skill would predict was paid for in the race that earned it."""
-    if head_start.any():
-        centre, scale = mean.mean(), math.sqrt(1 + mean.var())
+    centre, squares, pursuit = _sum(mean) / len(mean), 0.0, False
+    for i in range(len(mean)):
+        squares += (mean[i] - centre) ** 2
+        pursuit |= head_start[i] != 0
+    if pursuit:
+        scale = math.sqrt(1 + squares / len(mean))
         for i in range(len(mean)):
             mean[i] += carry * (scale * head_start[i] - (mean[i] - centre))
 

@@ -11,6 +11,7 @@ A Gaussian model has its scale profiled out, so (n - unpenalised) log(D) / 2 rep
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from formbook.races.gam.splines import (
     Additive,
@@ -57,6 +58,11 @@ class _Mode(NamedTuple):
 
 def fit(inputs: Inputs, outcome: Floats, size: int, *, binomial: bool = True) -> Additive:
     """One smooth of `size` knots for each input that varies. A size of 2 gives straight lines."""
+    with threadpool_limits(1, "blas"):  # on matrices this narrow, threads only wait
+        return _fit(inputs, outcome, size, binomial)
+
+
+def _fit(inputs: Inputs, outcome: Floats, size: int, binomial: bool) -> Additive:
     if np.ptp(outcome) == 0:
         raise FitFailure("every outcome is the same")
     knots = {name: spaced_knots(x, size) for name, x in inputs.items() if np.ptp(x) > 1e-9}
