@@ -27,7 +27,7 @@ bench: .venv/with-bench
 
 snapshot: .venv/with-core
 	$(BIN)/formbook snapshot $(DATA)/results.csv $(DATA)/results_supplement.csv $(DATA)/shootouts.csv \
-		--pool men-international --checkpoint 2026-06-11 \
+		--pool men-international --checkpoint 2026-06-11 --odds $(DATA)/odds/average_odds_2014_2026.csv \
 		--out src/formbook/catalog/snapshots/men-international.npz
 	$(call league,england,$(call seasons,E0 E1))
 	$(call league,germany,$(call seasons,D1 D2))

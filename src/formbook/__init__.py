@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from formbook.api.listing import list, new
     from formbook.api.matching import match
     from formbook.api.priors import priors
+    from formbook.api.publishing import publish
     from formbook.api.racing import race
     from formbook.api.rating import ratings, snapshot
     from formbook.api.scorecards import record, scorecard
@@ -44,6 +45,7 @@ _MODULES = {
     "movers": "trends",
     "new": "listing",
     "priors": "priors",
+    "publish": "publishing",
     "race": "racing",
     "ratings": "rating",
     "record": "scorecards",
@@ -74,6 +76,7 @@ __all__ = [
     "movers",
     "new",
     "priors",
+    "publish",
     "race",
     "ratings",
     "record",

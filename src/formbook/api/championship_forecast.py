@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from formbook.api.charting import Charted, Drawn
 from formbook.api.plain import plain
 from formbook.api.runs import Run
 from formbook.competitions.batches import run_batches
@@ -41,7 +43,7 @@ class EventForecast:
 
 
 @dataclass(frozen=True, repr=False)
-class ChampionshipForecast:
+class ChampionshipForecast(Charted):
     title: str
     events: list[EventForecast]
     medals: pl.DataFrame  # one row a nation: the expected counts, and 90% intervals
@@ -64,6 +66,12 @@ class ChampionshipForecast:
             mend = did_you_mean(title, titles) or f" Choose from {', '.join(titles)}."
             raise FormbookError(f'"{title}" names {len(found) or "none"} of the events.{mend}')
         return found[0]
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        yield subjects.medals(self.to_dict())
+        for event in self.events:
+            if not event.held:
+                yield subjects.winners(plain(event.entrants), event.title, event.title)
 
     def to_frame(self) -> pl.DataFrame:
         """One row for each event and entrant."""

@@ -1,62 +1,71 @@
 """The waterfall of `match --explain`: from an even match to the forecast, a cause at a time."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
+from formbook.api.workings import Beliefs
 from formbook.competitions.progress import Meeting
 from formbook.goals.additions.styles import StyleGrid
-from formbook.goals.markets import Markets
-from formbook.goals.model import Model
-from formbook.goals.scores import Rates
-
-Steps = list[tuple[str, Markets]]
+from formbook.goals.scores import Floats, Rates, ScoreDistribution
 
 _OUTCOMES = ("home", "draw", "away")
+_COLUMNS = (
+    *(f"{name}_change" for name in _OUTCOMES),
+    *(f"p_{name}" for name in _OUTCOMES),
+    *("lam_home", "lam_away"),
+)
 
 
-def steps(model: Model, adjusted: Adjusted, row: int, final: Markets, priced: bool) -> Steps:
-    """One model's forecast after each cause. It asks no more of a model than its rates."""
+class Steps(NamedTuple):
+    """One model's forecast of some matches after each cause, and its weight in an ensemble."""
+
+    weight: float
+    scores: ScoreDistribution
+    rates: dict[str, Rates]
+
+    def figures(self) -> Floats:
+        """Three chances and two sides' goals, as (matches, steps, 5)."""
+        each = [
+            np.hstack([self.scores.outcomes(r), r.expected_goals()]) for r in self.rates.values()
+        ]
+        return np.stack(each, axis=1)
+
+
+def steps(weight: float, beliefs: Beliefs, rows: list[int], priced: Rates | None = None) -> Steps:
+    """It asks no more of a model than its rates."""
+    model, adjusted, scores = beliefs
     nowhere = (pl.lit(None, pl.String).alias(name) for name in ("city", "country"))
-    neutral = adjusted.fixtures.slice(row, 1).with_columns(*nowhere, neutral=True)
-    strengths, parent = model.rates(neutral).mean, adjusted.parent.take([row])
-    rates = [
-        ("even match", Rates.certain(np.full((1, 2), strengths.mean()))),
-        ("strengths", Rates.certain(strengths)),
-        ("venue", Rates.certain(parent.mean)),
-        ("uncertainty", parent),
-    ]
+    strengths = model.rates(adjusted.fixtures[rows].with_columns(*nowhere, neutral=True)).mean
+    parent = adjusted.parent.take(rows)
+    rates = {
+        "even match": Rates.certain(strengths.mean(axis=1, keepdims=True).repeat(2, axis=1)),
+        "strengths": Rates.certain(strengths),
+        "venue": Rates.certain(parent.mean),
+        "uncertainty": parent,
+    }
     for count, shift in enumerate(adjusted.shifts, 1):
-        so_far = adjusted._replace(shifts=adjusted.shifts[:count])
-        rates.append((shift.name, so_far.rates.take([row])))
-    rates += [("odds", final.rates)] * priced
-    return [(name, Markets(each, final.scores, final.extra_time_share)) for name, each in rates]
+        rates[shift.name] = adjusted._replace(shifts=adjusted.shifts[:count]).rates.take(rows)
+    return Steps(weight, scores, rates | ({"odds": priced} if priced else {}))
 
 
-def waterfall(members: Sequence[tuple[float, Steps]]) -> pl.DataFrame:
-    """The chances after each step, mixed over an ensemble's members, and how far it moved them."""
-    figures = sum(
-        weight * np.array([(m.p_home, m.p_draw, m.p_away, *m.expected_goals) for _, m in own])
-        for weight, own in members
-    )
-    chances, goals = np.split(np.asarray(figures), [3], axis=1)
-    changes = np.diff(chances, axis=0, prepend=0)
-    return pl.DataFrame(
-        {
-            "step": [name for name, _ in members[0][1]],
-            **{f"{name}_change": changes[:, k] for k, name in enumerate(_OUTCOMES)},
-            **{f"p_{name}": chances[:, k] for k, name in enumerate(_OUTCOMES)},
-            "lam_home": goals[:, 0],
-            "lam_away": goals[:, 1],
-        }
-    )
+def waterfalls(members: Sequence[Steps]) -> list[list[dict[str, Any]]]:
+    """For each match and step, the chances after it and how far it moved them."""
+    figures = np.sum([member.weight * member.figures() for member in members], axis=0)
+    changes = np.diff(figures[..., :3], axis=1, prepend=0)
+    return [
+        [
+            {"step": name, **dict(zip(_COLUMNS, row, strict=True))}
+            for name, row in zip(members[0].rates, rows, strict=True)
+        ]
+        for rows in np.dstack([changes, figures]).tolist()
+    ]
 
 
 def style_match_up(
-    grid: StyleGrid | None, meeting: Meeting, members: Sequence[tuple[float, Steps]]
+    grid: StyleGrid | None, meeting: Meeting, members: Sequence[Steps]
 ) -> dict[str, Any] | None:
     """What the two styles' offsets would do to the finished forecast, if both sides have one."""
     styles = dict(grid.labels.rows()) if grid else {}
@@ -67,17 +76,17 @@ def style_match_up(
     sides = {"home_team": first, "away_team": second, "neutral": meeting.host is None}
     offsets = grid.shifts(pl.DataFrame([sides]))[:, ::order]
 
-    def with_and_without(own: Steps) -> Steps:
-        name, final = own[-1]
-        rates = final.rates._replace(mean=final.rates.mean + offsets)
-        return [(name, final), ("styles", Markets(rates, final.scores, final.extra_time_share))]
+    def without_and_with(own: Steps) -> Steps:
+        *_, final = own.rates.values()
+        styled = final._replace(mean=final.mean + offsets)
+        return own._replace(rates={"forecast": final, "styles": styled})
 
-    moved = waterfall([(weight, with_and_without(own)) for weight, own in members])
+    ((_, moved),) = waterfalls([*map(without_and_with, members)])
     return {
         "home_style": styles[meeting.home],
         "away_style": styles[meeting.away],
         "labels": grid.origin,
         "home_offset": float(offsets[0, 0]),
         "away_offset": float(offsets[0, 1]),
-        **moved.select("^.*_change$").row(1, named=True),
+        **{name: moved[name] for name in _COLUMNS[:3]},
     }

@@ -51,12 +51,12 @@ def open_competition(
     found, options = catalog.find(competition), {"season": season, "division": division}
     if isinstance(found, catalog.LeagueChoice):
         inputs = season_inputs(competition, found, request, (), options)
-        return _of_season(*open_season(found, *inputs)[:2])
+        return of_season(*open_season(found, *inputs)[:2])
     only_for_leagues(options)
-    return _of_tournament(load(found.spec.pool, request, found))
+    return of_tournament(load(found.spec.pool, request, found))
 
 
-def _of_tournament(history: History) -> FixtureList:
+def of_tournament(history: History) -> FixtureList:
     cup, meetings = history.progress[0].tournament, history.progress[0].meetings()
     coming = [m for m in meetings if not m.result]
     played = [
@@ -75,7 +75,7 @@ def _of_tournament(history: History) -> FixtureList:
     return FixtureList(cup.spec.title, history, _rows(history, played), listed, rates)
 
 
-def _of_season(history: History, season: Season) -> FixtureList:
+def of_season(history: History, season: Season) -> FixtureList:
     """A league's stages are its months. A match that was forfeited unplayed has no row."""
     results = history.matches.with_row_index("row").filter(HAS_RESULT)
     rows = {tuple(match): row for row, *match in results.select("row", *[*_FIXTURE][1:]).rows()}

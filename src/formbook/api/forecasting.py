@@ -1,8 +1,9 @@
 """`formbook.forecast`: the chances of every team in a competition."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias
 
 from formbook.api.adjusting import Choices
 from formbook.api.arguments import Day, day, several
@@ -11,6 +12,7 @@ from formbook.api.runs import Run
 from formbook.api.season_forecast import SeasonForecast
 from formbook.api.tournament_forecast import TournamentForecast
 from formbook.api.tournaments import forecast_tournament
+from formbook.api.workings import Workings
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
 from formbook.data.readers import DateOrder, Source
@@ -24,8 +26,11 @@ from formbook.work.sharing import workers
 if TYPE_CHECKING:
     from formbook.api.championship_forecast import ChampionshipForecast
 
+Result: TypeAlias = "TournamentForecast | SeasonForecast | ChampionshipForecast"
+Arguments = ParamSpec("Arguments")
 
-def forecast(
+
+def work_out(
     competition: str | PathLike[str] | Source,
     results: Source | Sequence[Source] = (),
     *,
@@ -54,7 +59,7 @@ def forecast(
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
-) -> "TournamentForecast | SeasonForecast | ChampionshipForecast":
+) -> "Workings[Any, Any] | ChampionshipForecast":
     """Simulate what is left of a competition: a catalog name, a TOML file or a league's results.
 
     `results` are laid over the pool's own, and `as_of` hides that day and all later ones. Each
@@ -109,6 +114,20 @@ def forecast(
     if isinstance(found, LeagueChoice):
         inputs = season_inputs(competition, found, request, order, league)
         with workers(scheduler):
-            return forecast_season(found, *inputs, run, simulation, policies, given).forecast
+            return forecast_season(found, *inputs, run, simulation, policies, given)
     only_for_leagues(league | {"simulation": simulation})
-    return forecast_tournament(found, request, order, run, given, policies).forecast
+    return forecast_tournament(found, request, order, run, given, policies)
+
+
+def _without_workings(
+    work: "Callable[Arguments, Workings[Any, Any] | ChampionshipForecast]",
+) -> Callable[Arguments, Result]:
+    @wraps(work, assigned=("__doc__",))
+    def forecast(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        worked = work(*args, **kwargs)
+        return worked.forecast if isinstance(worked, Workings) else worked
+
+    return forecast
+
+
+forecast = _without_workings(work_out)

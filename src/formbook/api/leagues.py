@@ -168,6 +168,7 @@ def forecast_season(
         season,
         history,
         fitted,
+        run,
         lambda part: Beliefs(part.model, forecasts[id(part.model)][1], run.scores(part.model)),
         lambda part, run: simulator(part)[0].sample(run.sims, run.seed, run.threads or 1),
     )

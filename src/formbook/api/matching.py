@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from os import PathLike
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ import polars as pl
 from formbook.adjustments.form import Adjusted
 from formbook.api import adjusting, explaining
 from formbook.api.arguments import Day, day, overridden
+from formbook.api.charting import Charted, Drawn
 from formbook.api.leagues import season_inputs
 from formbook.api.matchday import Desk
 from formbook.api.plain import plain
+from formbook.api.workings import Beliefs
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.format import EXTRA_TIME_SHARE
@@ -41,7 +44,7 @@ _TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MatchForecast(Markets):
+class MatchForecast(Markets, Charted):
     home: str
     away: str
     host: str | None  # the side with home advantage
@@ -58,6 +61,12 @@ class MatchForecast(Markets):
         chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
         head = f"{self.home} v {self.away}: {chances}, on results to {self.provenance.results_to}"
         return "\n".join([head, self.venue, *self.notes])
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        chances = (self.p_home, self.p_draw, self.p_away)
+        facts = self.to_dict() | dict(zip(subjects.OUTCOMES, chances, strict=True))
+        facts["grid"] = self.grid
+        return subjects.outcome(facts), subjects.scores(facts), subjects.causes(facts)
 
     def to_frame(self) -> pl.DataFrame:
         """One row a score."""
@@ -201,14 +210,15 @@ def match(
             rates = _priced(rates, odds, own_odds, margin or DEFAULT_MARGIN, scores.rho)
         return Markets(rates, scores, share), adjusted, row
 
-    def steps_of(part: Fit) -> explaining.Steps:
+    def steps_of(weight: float, part: Fit) -> explaining.Steps:
         markets, adjusted, row = forecast_by(part)
-        return explaining.steps(part.model, adjusted, row, markets, priced=odds is not None)
+        beliefs = Beliefs(part.model, adjusted, markets.scores)
+        return explaining.steps(weight, beliefs, [row], None if odds is None else markets.rates)
 
     mixture = [
         (weight, forecast_by(part)[0]) for weight, part in fitted.components if fitted.members
     ]
-    steps = [(weight, steps_of(part)) for weight, part in fitted.components if explain]
+    steps = [steps_of(weight, part) for weight, part in fitted.components if explain]
     markets, adjusted, row = forecast_by(fitted)
     on = adjusted.fixtures["date"][row]
     if season and "match" not in adjusted.fixtures.columns:
@@ -239,7 +249,7 @@ def match(
         ],
         adjuster.recorded(Provenance.of(history, fitted, markets.scores)),
         adjusted.to_frame([row]) if adjuster.active else None,
-        explaining.waterfall(steps) if explain else None,
+        pl.DataFrame(explaining.waterfalls(steps)[0]) if explain else None,
         styles=explaining.style_match_up(grid, meeting, steps),
         mixture=mixture,
     )

@@ -9,13 +9,14 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api.arguments import Day, day
+from formbook.api.arguments import Day, day, several
 from formbook.api.plain import plain
 from formbook.competitions import catalog
 from formbook.competitions.progress import Progress, with_venues
 from formbook.data.gather import gather
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.forecasts import read_forecasts
 from formbook.data.readers.races import Hints
 from formbook.errors import FormbookError
 from formbook.goals.kinds import kind_of
@@ -90,9 +91,11 @@ def snapshot(
     out: str | PathLike[str],
     checkpoints: Sequence[Day] = (),
     rosters: Mapping[str, Source] | None = None,
+    odds: Source | Sequence[Source] = (),
 ) -> Path:
     """Build a pool's snapshot from its whole history, as the package ships it.
 
+    The default model's track record goes in a JSON file beside it, with any `odds` as a rival.
     For races, `rosters` gives by date the entry lists that show who was active.
     """
     if is_racing(pool, results):
@@ -115,4 +118,10 @@ def snapshot(
     models = [create(name, kind=kind) for name in MODELS]
     keep_from = min((entry.start for entry in entries), default=date.max)
     snapshots.write(Path(out), matches, models, kind, cutoffs, keep_from)
+
+    from formbook.api.publishing import track_record
+
+    ends = [checkpoint.cutoff for checkpoint in snapshots.Snapshot(Path(out)).checkpoints]
+    prices = [read_forecasts(source, None) for source in several(odds)]
+    track_record.write(Path(out).with_suffix(".json"), matches, kind, ends, prices)
     return Path(out)

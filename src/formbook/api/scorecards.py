@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from os import PathLike
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from formbook.api.arguments import Day, day
+from formbook.api.charting import Charted, Drawn
 from formbook.api.fixture_lists import FixtureList, open_competition
 from formbook.api.plain import plain
 from formbook.data.readers import DateOrder, Source
@@ -17,7 +19,7 @@ from formbook.data.readers.forecasts import CHANCES
 from formbook.errors import FormbookError
 from formbook.evaluation import conventions, records
 from formbook.evaluation.backtest import Backtest
-from formbook.evaluation.breakdowns import breakdown
+from formbook.evaluation.breakdowns import breakdown, calibration
 from formbook.goals.ensemble import Component, Ensemble, mixed_outcomes
 from formbook.goals.scores import Floats
 from formbook.pools import staleness
@@ -43,7 +45,7 @@ class Recorded:
 
 
 @dataclass(frozen=True, repr=False)
-class Scorecard:
+class Scorecard(Charted):
     title: str
     convention: str
     backtest: Backtest  # Elo comes first, so that differences are from it
@@ -58,6 +60,10 @@ class Scorecard:
         """Each stage's scores, and then those of all the matches."""
         labels = (pl.col("stage"), pl.repeat("All", pl.len()).alias("stage"))
         return pl.concat((breakdown(self.backtest, by) for by in labels), how="vertical_relaxed")
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        bins = calibration(self.backtest, pooled=True).filter(model=[*self.backtest.chances][-1])
+        return [subjects.calibration(bins.to_dicts(), self.backtest.matches.height)]
 
     def to_frame(self) -> pl.DataFrame:
         """One row a match: its forecast, when that was made, and its RPS beside Elo's."""
@@ -134,7 +140,12 @@ def scorecard(
     """
     conventions.check(convention)
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    listed = open_competition(competition, request, season, division)
+    return judge(open_competition(competition, request, season, division), model, convention)
+
+
+def judge(
+    listed: FixtureList, model: ModelChoice, convention: str = conventions.RECORDED
+) -> Scorecard:
     if listed.played.is_empty():
         raise FormbookError(
             f"{listed.title} has no results yet. `formbook record` keeps its forecasts until then."

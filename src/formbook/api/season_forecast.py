@@ -1,12 +1,14 @@
 """The result of a season forecast, and how a simulation's tally becomes one."""
 
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from formbook.api import supposing
+from formbook.api.charting import Charted, Drawn
 from formbook.api.plain import plain
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.simulation import SeasonTally
@@ -21,7 +23,7 @@ _OUTCOMES = ("home_win", "draw", "away_win")
 
 
 @dataclass(frozen=True, repr=False)
-class SeasonForecast:
+class SeasonForecast(Charted):
     title: str
     teams: pl.DataFrame  # one row a club, by expected place
     zones: pl.DataFrame  # each zone's places, and the points likely needed
@@ -52,6 +54,9 @@ class SeasonForecast:
         """One club's row, under any of its spellings."""
         team = Names(self.teams["team"], self.provenance.pool).require(name, self.title)
         return self.teams.row(by_predicate=pl.col("team") == team, named=True)
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        return subjects.positions(season := self.to_dict()), subjects.points(season)
 
     def to_frame(self) -> pl.DataFrame:
         """`teams`, with a column for each place."""

@@ -13,14 +13,14 @@ from formbook.api.leagues import adjustments, only_for_leagues, season_inputs
 from formbook.api.plain import plain
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
+from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.progress import Meeting
 from formbook.competitions.table import Tables
-from formbook.competitions.tournament import Tournament
 from formbook.data.readers import DateOrder, Source
 from formbook.pools import staleness
-from formbook.pools.history import Request, load
-from formbook.pools.seasons import SeasonRequest, open_season
+from formbook.pools.history import History, Request, load
+from formbook.pools.seasons import open_season
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,13 +73,13 @@ def table(
     }
     found = catalog.find(competition)
     if isinstance(found, LeagueChoice):
-        return _of_season(found, *season_inputs(competition, found, request, order, league), seed)
+        inputs = season_inputs(competition, found, request, order, league)
+        return of_season(*open_season(found, *inputs), seed)
     only_for_leagues(league)
-    return _of_tournament(found, request, order, seed)
+    return of_tournament(load(found.spec.pool, request, found, order), seed)
 
 
-def _of_season(choice: LeagueChoice, request: Request, asked: SeasonRequest, seed: int) -> Table:
-    history, season, caveats = open_season(choice, request, asked)
+def of_season(history: History, season: Season, caveats: list[str], seed: int) -> Table:
     table = SeasonTable(season, seed)
     play_off = table.play_off
     return Table(
@@ -95,11 +95,9 @@ def _of_season(choice: LeagueChoice, request: Request, asked: SeasonRequest, see
     )
 
 
-def _of_tournament(
-    cup: Tournament, request: Request, order: Sequence[Sequence[str]], seed: int
-) -> Table:
-    history = load(cup.spec.pool, request, cup, order)
+def of_tournament(history: History, seed: int) -> Table:
     progress = history.progress[0]
+    cup = progress.tournament
     tables = Tables(progress, seed) if cup.groups else None
     rows = tables.groups if tables else []
     through = cup.spec.best.count if cup.spec.best else 0

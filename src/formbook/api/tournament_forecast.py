@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ import polars as pl
 
 from formbook.adjustments.circumstances import climate
 from formbook.adjustments.form import Adjusted
-from formbook.api import supposing
+from formbook.api import certainty, supposing
+from formbook.api.charting import Charted, Drawn
 from formbook.api.needs import needs
 from formbook.api.plain import plain
 from formbook.api.stakes import stakes
@@ -30,7 +32,7 @@ _OPPONENTS = 3
 
 
 @dataclass(frozen=True, repr=False)
-class TournamentForecast:
+class TournamentForecast(Charted):
     name: str
     title: str
     teams: pl.DataFrame  # one row a team, favourites first
@@ -39,6 +41,7 @@ class TournamentForecast:
     stakes: pl.DataFrame  # each side's chances after each outcome of a coming match
     needs: pl.DataFrame  # each team's fate by the outcomes of its group's last round
     rounds: dict[str, str]  # the key of each round on the road to the title, and its name
+    settled: certainty.Settled  # by team, the columns of `teams` that are proved
     sims: int
     completed: int
     made_on: date
@@ -58,6 +61,9 @@ class TournamentForecast:
         """One team's row, under any of its spellings."""
         team = Names(self.teams["team"], self.provenance.pool).require(name, self.title)
         return self.teams.row(by_predicate=pl.col("team") == team, named=True)
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        return [subjects.favourites(self.to_dict())]
 
     def to_frame(self) -> pl.DataFrame:
         return self.teams
@@ -121,17 +127,17 @@ def report(
     events = Scorer(cup).events
     dated = ((meeting.day, condition) for meeting, condition in scenario.given)
     given = supposing.listed(dated, posterior.chances if posterior else ())
+    teams = _teams(cup, tally, events, elo)
     return TournamentForecast(
         cup.name,
         cup.spec.title,
-        _teams(cup, tally, events, elo).with_columns(
-            eliminated=pl.col("team").is_in(progress.eliminated())
-        ),
+        teams.with_columns(eliminated=pl.col("team").is_in(progress.eliminated())),
         fit.mixed(lambda part: _matches(scenario, posterior, stack(part), scores(part.model), elo)),
         _opponents(cup, tally, events),
         stakes(scenario, tally),
         needs(scenario, tally),
         {stage.key: stage.title for stage in cup.bracket.main},
+        certainty.of_tournament(teams.to_dicts(), progress),
         int(tally.paths.sum()),
         sum(meeting.result is not None for meeting in scenario.meetings),
         today,

@@ -113,6 +113,7 @@ def forecast_tournament(
         progress,
         history,
         fitted,
+        run,
         lambda part: Beliefs(models[id(part)], stack(part), scores(part.model)),
         lambda part, run: simulator(part)[0].sample(run.sims, run.seed, run.threads or 1),
     )

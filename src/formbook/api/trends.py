@@ -1,13 +1,15 @@
 """`formbook.movers` and `formbook.trend`: how the chances changed, by forecasts as of each day."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from types import ModuleType
 from typing import Any
 
 import polars as pl
 
 from formbook.api.arguments import Day, day, within
+from formbook.api.charting import Charted, Drawn
 from formbook.api.forecasting import forecast
 from formbook.api.plain import plain
 from formbook.api.season_forecast import SeasonForecast
@@ -24,7 +26,7 @@ _MOST_DAYS = 400
 
 
 @dataclass(frozen=True, repr=False)
-class Changes:
+class Changes(Charted):
     title: str
     rows: pl.DataFrame
     events: list[str]  # the title first
@@ -39,6 +41,10 @@ class Changes:
         """One team's rows, under any of its spellings."""
         names = Names(self.rows["team"], self.provenance[-1].pool)
         return self.rows.filter(team=names.require(name, self.title))
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        rows = plain(self.rows) if "date" in self.rows.columns else []
+        return (subjects.trend(rows, event, self.title) for event in self.events)
 
     def to_frame(self) -> pl.DataFrame:
         return self.rows
@@ -62,8 +68,12 @@ def movers(
     """
     first, last = day(start, "--from"), day(end, "--to")
     _require_order(first, last)
-    both = [_as_of(competition, results, cutoff, options) for cutoff in (first, last)]
-    events = _events(both, event)
+    before, after = (as_of(competition, results, cutoff, options) for cutoff in (first, last))
+    return between(before, after, event)
+
+
+def between(first: Forecast, last: Forecast, event: str | None = None) -> Changes:
+    events = _events(both := [first, last], event)
     before, after = (_chances(each, events) for each in both)
     rows = (
         before.rename({"p": "p_from"})
@@ -91,7 +101,7 @@ def trend(
     """
     first, last = day(start, "--from"), day(end, "--to")
     _require_order(first, last)
-    latest = _as_of(competition, results, last, options)
+    latest = as_of(competition, results, last, options)
     opens, closes = _span(latest)
     first, last = first or opens, last or closes
     if first is None:
@@ -102,11 +112,15 @@ def trend(
     if len(days) > _MOST_DAYS:
         raise FormbookError(f"That is {len(days):,} forecasts. Move --from, or raise --every.")
 
-    series = [*(_as_of(competition, results, cutoff, options) for cutoff in days), latest]
-    events = _events(series, event)
+    earlier = {cutoff: as_of(competition, results, cutoff, options) for cutoff in days}
+    return across(earlier | {last: latest}, event)
+
+
+def across(forecasts: Mapping[date, Forecast], event: str | None = None) -> Changes:
+    events = _events(series := list(forecasts.values()), event)
     rows = pl.concat(
         _chances(each, events).select(pl.lit(cutoff).alias("date"), pl.all())
-        for cutoff, each in zip([*days, last], series, strict=True)
+        for cutoff, each in forecasts.items()
     )
     return _changes(series, rows, events)
 
@@ -127,7 +141,7 @@ def _require_order(first: date | None, last: date | None) -> None:
         raise FormbookError(f"--from {first} is not before --to {last}. Mend one of them.")
 
 
-def _as_of(
+def as_of(
     competition: Source,
     results: Source | Sequence[Source],
     cutoff: date | None,

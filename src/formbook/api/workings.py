@@ -32,5 +32,6 @@ class Workings(Generic[Forecast, State]):
     state: State  # how far the competition has got
     history: History
     fitted: Fit
+    run: Run
     beliefs: Callable[[Fit], Beliefs]
     sample: Callable[[Fit, Run], Sample]  # the very paths that the forecast counted

@@ -21,6 +21,7 @@ from formbook.cli import (
     lab,
     lineups,
     listing,
+    publishing,
     racing,
     storing,
     trends,
@@ -44,6 +45,7 @@ app.command()(forecasting.table)
 app.command()(forecasting.ratings)
 app.command()(trends.movers)
 app.command()(trends.trend)
+app.command()(publishing.publish)
 app.command("list")(listing.catalog)
 app.command()(listing.new)
 app.command()(storing.add)

@@ -187,11 +187,16 @@ def snapshot(
     roster: Annotated[
         list[str] | None, Option(metavar="DATE=FILE", help="Athletes who were active on a day.")
     ] = None,
+    odds: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Odds to set beside its track record.")
+    ] = None,
 ) -> None:
     """Build the fitted ratings that the package ships."""
     protect(out, files)
     rosters = {day: file for day, _, file in (pair.partition("=") for pair in roster or ())}
-    formbook.snapshot(files, pool=pool, out=out, checkpoints=checkpoint or (), rosters=rosters)
+    formbook.snapshot(
+        files, pool=pool, out=out, checkpoints=checkpoint or (), rosters=rosters, odds=odds or ()
+    )
     say(f"Wrote {out}.")
 
 

@@ -9,6 +9,8 @@ from typing import Any, Protocol, TypeVar
 
 import typer
 
+from formbook.site.figures import share
+
 
 class Result(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
@@ -75,4 +77,4 @@ def percent(chance: float | None, settled: bool = False) -> str:
         return ""
     if settled and chance in (0, 1):
         return "yes" if chance else "-"
-    return "<0.1" if chance < 0.001 else ">99.9" if chance > 0.999 else f"{100 * chance:.1f}"
+    return share(chance, 1)

@@ -30,8 +30,7 @@ _TABLE = {
 
 def forecast(cup: TournamentForecast) -> None:
     title(cup)
-    matches, teams = cup.matches.to_dicts(), cup.teams.to_dicts()
-    open_groups = {m["group"] for m in matches if not m["locked_score"]} - {None}
+    teams = cup.teams.to_dicts()
     rounds = {f"p_reach_{key}": _short(key, name) for key, name in cup.rounds.items()}
     if "p_finish_1st_group" in teams[0]:
         columns = {"p_finish_1st_group": "1st", **({} if rounds else {"p_finish_2nd_group": "2nd"})}
@@ -42,11 +41,7 @@ def forecast(cup: TournamentForecast) -> None:
     columns |= {"p_champion": "Title"} if titled else {}
 
     def cell(team: Row, column: str) -> str:
-        in_groups = column.startswith("p_finish")
-        over = team["group"] not in open_groups if in_groups else not open_groups
-        return percent(
-            team[column], over and (in_groups or team[column] == 1 or team["eliminated"])
-        )
+        return percent(team[column], column in cup.settled[team["team"]])
 
     grid(
         ["Team", "Group", *columns.values(), "90% interval" * titled],

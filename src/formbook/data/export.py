@@ -13,25 +13,29 @@ from formbook.errors import FormbookError
 _FORMULA = r"^(\s*'*[=+\-@])"
 
 
-def write_csv(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write a table whole or not at all, with an apostrophe before text that reads as a formula."""
+def csv_bytes(frame: pl.DataFrame) -> bytes:
+    """A table with an apostrophe before text that reads as a formula."""
     text = pl.selectors.string() | pl.selectors.categorical() | pl.selectors.enum()
     safe = frame.with_columns(text.cast(pl.String).str.replace(_FORMULA, "'${1}"))
-    safe = safe.rename(lambda title: re.sub(_FORMULA, r"'\1", title))
+    return safe.rename(lambda title: re.sub(_FORMULA, r"'\1", title)).write_csv().encode()
+
+
+def write_csv(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write a table whole or not at all."""
     try:
         if Path(path).exists() and not Path(path).is_file():  # a pipe cannot be replaced
-            Path(path).write_bytes(safe.write_csv().encode())
+            Path(path).write_bytes(csv_bytes(frame))
         else:
-            _replace(Path(path).resolve(), safe)
+            _replace(Path(path).resolve(), csv_bytes(frame))
     except OSError as error:
         raise FormbookError(f"{path}: cannot be written ({error.strerror or error}).") from None
 
 
-def _replace(target: Path, frame: pl.DataFrame) -> None:
+def _replace(target: Path, content: bytes) -> None:
     draft = target.with_name(f".{secrets.token_hex(8)}.csv")
     try:
         with draft.open("xb") as file:
-            frame.write_csv(file)
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

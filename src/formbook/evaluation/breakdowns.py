@@ -52,12 +52,15 @@ def breakdown(tested: Backtest, label: pl.Expr) -> pl.DataFrame:
     return pl.DataFrame(rows, infer_schema_length=None)
 
 
-def calibration(tested: Backtest) -> pl.DataFrame:
-    """How often each outcome happened in each tenth of its chances, with Wilson's interval."""
+def calibration(tested: Backtest, *, pooled: bool = False) -> pl.DataFrame:
+    """How often each outcome happened in each tenth of its chances, with Wilson's interval.
+
+    `pooled` counts the three outcomes as one kind of event.
+    """
     happened = np.eye(3)[outcomes_of(tested.matches)]
     forecasts = pl.concat(
         pl.DataFrame({"chance": p[:, k], "happened": happened[:, k]}).with_columns(
-            model=pl.lit(model), outcome=pl.lit(outcome)
+            model=pl.lit(model), outcome=pl.lit("any" if pooled else outcome)
         )
         for model, p in tested.chances.items()
         for k, outcome in enumerate(OUTCOMES)

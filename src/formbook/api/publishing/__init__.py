@@ -1,0 +1,98 @@
+"""`formbook.publish`: competitions' forecasts as a static site."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from formbook.api.arguments import several
+from formbook.api.publishing.editions import Brief, edition_of
+from formbook.data.readers import Source
+from formbook.errors import FormbookError
+from formbook.site import serving
+from formbook.site.building import Folder, front_page
+from formbook.site.charts.svg import Chart
+from formbook.site.folders import Destination
+from formbook.site.slugs import slugs
+
+PORT = 8765
+
+
+@dataclass(frozen=True, repr=False)
+class Site:
+    path: Path
+    competitions: pl.DataFrame  # each one's folder, title, and numbers of pages and files
+    charts: dict[str, Chart]  # by "folder/name"
+    notes: list[str]
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.notes, f"Published in {self.path}", str(self.competitions)])
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.competitions
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "out": str(self.path),
+            "competitions": self.competitions.to_dicts(),
+            "notes": self.notes,
+        }
+
+    def serve(self, port: int = PORT) -> None:
+        """Show the site to this machine alone, until interrupted."""
+        with serving.server(self.path, port) as server:
+            address = f"http://{serving.LOOPBACK}:{server.server_port}/"
+            logging.getLogger("formbook").warning(f"Serving {address} until Ctrl-C.")
+            server.serve_forever()
+
+
+def publish(
+    competitions: Source | Sequence[Source],
+    out: str | PathLike[str],
+    results: Source | Sequence[Source] = (),
+    *,
+    credit: str = "Formbook",
+    audit: bool = True,
+    decisions: str | PathLike[str] | None = None,
+    serve: bool = False,
+    **options: Any,
+) -> Site:
+    """Write each competition into a folder of `out`, beside any that are already there.
+
+    `options` are those of `forecast`. `credit` goes on every page and chart, and `decisions` is a
+    log of your own experiments. Nothing is replaced unless every competition passes its checks.
+    """
+    if not (wanted := several(competitions)):
+        raise FormbookError("Name a competition to publish. `formbook list` shows them.")
+    if options.get("given"):
+        raise FormbookError(
+            "A site shows what is known, so it takes no --if. It has a what-if page."
+        )
+    destination = Destination(Path(out))
+    editions = [
+        edition_of(Brief(each, results, options, credit, audit, decisions)) for each in wanted
+    ]
+    folders: dict[str, Folder] = {}
+    for edition in editions:
+        if (name := slugs([edition.name])[edition.name]) in folders:
+            raise FormbookError(f"Two competitions would share the folder {name}. Rename one.")
+        folders[name] = Folder(edition, destination.archive(name))
+    front = front_page(folders, destination.cards())
+    destination.replace({name: folder.files for name, folder in folders.items()}, front)
+
+    site = Site(
+        Path(out),
+        pl.DataFrame(
+            {"folder": name, "title": f.edition.title, "pages": len(f.pages), "files": len(f.files)}
+            for name, f in folders.items()
+        ),
+        {f"{name}/{key}": chart for name, f in folders.items() for key, chart in f.charts.items()},
+        list(dict.fromkeys(note for edition in editions for note in edition.forecast["notes"])),
+    )
+    if serve:
+        site.serve()
+    return site

@@ -1,0 +1,52 @@
+"""How a competition's chances have moved: its opening forecast, its trend and its movers."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+
+from formbook.api import trends
+from formbook.api.plain import plain
+from formbook.api.season_forecast import SeasonForecast
+from formbook.api.trends import Forecast
+from formbook.errors import FormbookError
+from formbook.site.privacy import without_folders
+from formbook.work import progress
+
+_SIMS = 20_000  # for a point on a chart, whose noise is then under a pixel or two
+_POINTS = {True: 16, False: 40}  # for a league, and for a tournament
+
+
+def course(
+    latest: Forecast, played: Sequence[date], as_of: Callable[[date, int], Forecast]
+) -> dict[str, Any]:
+    """Fields of an `Edition`. A day that the ratings cannot be taken back to is left out."""
+    if not played:
+        return {}
+    league, days = isinstance(latest, SeasonForecast), sorted(set(played))
+    previous = next(day for day in days if day > days[-1] - timedelta(7 if league else 1))
+    spaced = np.linspace(0, len(days) - 1, _POINTS[league], endpoint=False).round().astype(int)
+    wanted = {days[k]: min(latest.sims, _SIMS) for k in spaced if days[k] < previous}
+    wanted |= dict.fromkeys((days[0], previous), latest.sims)
+
+    made: dict[date, Forecast] = {}
+    with progress.stage("Forecasting earlier days") as stage:
+        for day, sims in stage.count(sorted(wanted.items()), len(wanted)):
+            try:
+                made[day] = as_of(day, sims)
+            except FormbookError:
+                continue
+    if not made:
+        return {}
+
+    def since(day: date) -> dict[str, Any] | None:
+        moved = trends.between(made[day], latest).rows if day in made else None
+        return None if moved is None else dict(plain({"since": day, "rows": moved}))
+
+    return {
+        "opening": without_folders(made[days[0]].to_dict()) if days[0] in made else None,
+        "since_opening": since(days[0]),
+        "movers": since(previous),
+        "trend": plain(trends.across(made | {days[-1] + timedelta(1): latest}).rows),
+    }

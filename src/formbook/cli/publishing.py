@@ -1,0 +1,88 @@
+"""The command that writes a site: publish."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import formbook
+from formbook.cli import options as o
+from formbook.cli.render import emit, grid, say
+
+if TYPE_CHECKING:
+    from formbook.api.publishing import Site
+
+
+def publish(
+    competitions: Annotated[
+        list[str],
+        Argument(metavar="COMPETITION...", help="Names, TOML files or leagues' results files."),
+    ],
+    out: Annotated[
+        Path, Option(metavar="DIR", help="The site's folder. Other files in it are kept.")
+    ],
+    serve: Annotated[
+        bool, Option("--serve", help="Then show the site, to this machine alone.")
+    ] = False,
+    port: Annotated[int, Option(metavar="N", help="For --serve; 0 takes any free one.")] = 8765,
+    credit: Annotated[
+        str, Option(metavar="NAME", help="Shown on every page and chart.")
+    ] = "Formbook",
+    audit: Annotated[bool, Option(help="Run the ablation and the sensitivity scenarios.")] = True,
+    decisions: Annotated[
+        Path | None, Option(metavar="FILE", help="Show the log of your own experiments.")
+    ] = None,
+    results: o.Results = None,
+    as_of: o.AsOf = None,
+    model: o.Model = "dynamic",
+    sims: Annotated[int | None, Option(metavar="N", help="As for forecast.")] = None,
+    seed: o.Seed = 0,
+    threads: Annotated[int | None, Option(metavar="N", help="By default, one a core.")] = None,
+    policies: o.Policies = None,
+    order: o.Orders = None,
+    season: o.Season = None,
+    division: o.Division = None,
+    pool: o.Pool = None,
+    roster: Annotated[
+        Path | None, Option(metavar="FILE", help="For races: the whole field.")
+    ] = None,
+    squad: Annotated[
+        Path | None, Option(metavar="FILE", help="For races: some nations' squads.")
+    ] = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    new_team: o.NewTeams = None,
+    json: o.Json = False,
+) -> None:
+    """Write forecasts as a static site, with their charts and data."""
+    site = formbook.publish(
+        competitions,
+        out,
+        results or (),
+        credit=credit,
+        audit=audit,
+        decisions=decisions,
+        as_of=as_of,
+        model=model,
+        sims=sims,
+        seed=seed,
+        threads=threads,
+        policies=policies,
+        order=o.orders(order),
+        season=season,
+        division=division,
+        pool=pool,
+        roster=roster,
+        squad=squad,
+        **o.reading(columns, dates, new_team),
+    )
+    emit(site, json, _show)
+    if serve:
+        site.serve(port)
+
+
+def _show(site: Site) -> None:
+    grid(["Folder", "Competition", "Pages", "Files"], site.competitions.rows(), left=(0, 1))
+    say(f"Wrote {site.path / 'index.html'}.")

@@ -1,0 +1,1 @@
+"""A forecast as a static site: pages, charts and data files, drawn from plain JSON values."""

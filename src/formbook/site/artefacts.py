@@ -1,0 +1,48 @@
+"""The JSON files of a site. Each is written only where it applies."""
+
+import json
+
+from formbook.site.edition import Edition
+from formbook.site.figures import Json
+
+ABOUT = {
+    "predictions": "The forecast, as `formbook forecast --json` prints it.",
+    "predictions_live": "The same, once there are results.",
+    "predictions_opening": "The forecast from before the first match.",
+    "live_state": "How far the competition has got.",
+    "live_delta": "Each team's change since the opening forecast.",
+    "calibration": "How often outcomes happened, by the chance that they were given.",
+    "walk_forward": "Scores out of sample, beside Elo and bookmakers.",
+    "ablation": "What each feature and layer changes.",
+    "sensitivity": "The forecast under other settings.",
+    "travel_impact": "Each team's chances with and without travel.",
+    "matchday_intelligence": "Team news and weather, with their caps and sources.",
+}
+
+
+def artefacts(edition: Edition) -> dict[str, Json]:
+    forecast, record, audit = edition.forecast, edition.record or {}, edition.audit or {}
+    held = sum(event["held"] for event in forecast.get("events", ()))
+    completed = forecast.get("completed_matches", held)
+    state = {
+        "mode": "live" if completed else "pre_tournament",
+        "completed_matches": completed,
+        "last_updated": edition.today.isoformat(),
+        "results_to": forecast["provenance"]["results_to"],
+    }
+    found = {
+        "predictions": forecast,
+        "predictions_live": completed and forecast,
+        "predictions_opening": edition.opening,
+        "live_state": state,
+        "live_delta": edition.since_opening,
+        "calibration": record.get("calibration"),
+        "walk_forward": record.get("walk_forward"),
+        **{name: audit.get(name) for name in ("ablation", "sensitivity", "travel_impact")},
+        "matchday_intelligence": edition.matchday and {"adjustments": list(edition.matchday)},
+    }
+    return {name: content for name, content in found.items() if content}
+
+
+def encoded(content: object) -> bytes:
+    return json.dumps(content, allow_nan=False, separators=(",", ":")).encode() + b"\n"

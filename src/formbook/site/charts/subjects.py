@@ -1,0 +1,174 @@
+"""The charts of each kind of result, from its JSON. A chart with nothing to show is None."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from formbook.site.charts import plots
+from formbook.site.charts.axes import number, per_cent
+from formbook.site.charts.plots import Estimate, Head, Point
+from formbook.site.charts.svg import SERIES, Chart
+from formbook.site.figures import Json, basis, day, ordinal, percent, words
+
+OUTCOMES = ("p_home_win", "p_draw", "p_away_win")
+GOALS = 6  # a score grid's last row and column hold this many or more
+
+_LEADERS = 12
+_NORMAL_90 = 1.644854
+
+
+def stamped(
+    charts: Iterable[Chart | None], made: Json, today: date, credit: str
+) -> dict[str, Chart]:
+    stamp = f"{credit} · {day(today.isoformat())} · {basis(made)}"
+    return {chart.name: replace(chart, stamp=stamp) for chart in charts if chart}
+
+
+def favourites(cup: Json) -> Chart | None:
+    rows = [
+        Estimate(t["team"], p, percent(p), t["p_champion_low"], t["p_champion_high"])
+        for t in cup["team_predictions"][:_LEADERS]
+        if (p := t["p_champion"])
+    ]
+    note = (
+        "Lines show where the chance could lie, 9 times in 10, if the teams' strengths were known."
+    )
+    head = Head("favourites", f"Who will win? {cup['title']}", note)
+    return plots.estimates(head, rows, per_cent, bars=True) if len(rows) > 1 else None
+
+
+def trend(rows: Sequence[Json], event: str, title: str) -> Chart | None:
+    """The teams whose chances stand highest now, and those whose once did."""
+    series: dict[str, list[Point]] = {}
+    for row in rows:
+        if row["event"] == event:
+            series.setdefault(row["team"], []).append(
+                Point(date.fromisoformat(row["date"]), row["p"])
+            )
+    ranked = sorted(series, key=lambda t: -series[t][-1].value - max(p.value for p in series[t]))
+    if not ranked or len(series[ranked[0]]) < 2:
+        return None
+    what = "Title" if event == "champion" else words(event)
+    head = Head(
+        f"trend-{event}",
+        f"{what} chances over time: {title}",
+        "Each point knows only earlier days.",
+    )
+    return plots.lines(
+        head, {team: series[team] for team in ranked[: len(SERIES)]}, per_cent, floor=0
+    )
+
+
+def positions(season: Json) -> Chart | None:
+    rows = {team["team"]: team["p_position"] for team in season["team_predictions"]}
+    note = "The chance of each final place, in per cent. Blank is under a half."
+    head = Head("positions", f"Where will they finish? {season['title']}", note)
+    places = [str(k + 1) for k in range(len(rows))]
+    return plots.heat_map(head, rows, places, ("Final place", "")) if season["remaining"] else None
+
+
+def points(season: Json) -> Chart | None:
+    rows = [
+        Estimate(
+            t["team"],
+            t["expected_points"],
+            f"{t['expected_points']:.0f}",
+            t["points_low"],
+            t["points_high"],
+        )
+        for t in season["team_predictions"]
+    ]
+    note = "The dot is the expected total. Eight seasons in ten end within the bar."
+    head = Head("points", f"Final points: {season['title']}", note)
+    return plots.estimates(head, rows, number, bars=False) if season["remaining"] else None
+
+
+def places(team: Json, slug: str) -> Chart:
+    rows = [Estimate(ordinal(k), p, percent(p)) for k, p in enumerate(team["p_position"], 1)]
+    head = Head(f"{slug}-places", f"Where will {team['team']} finish?", "The chance of each place.")
+    return plots.estimates(head, rows, per_cent, bars=True)
+
+
+def rating(rows: Sequence[Json], slug: str) -> Chart | None:
+    if len(rows) < 2:
+        return None
+    course = [
+        Point(date.fromisoformat(row["date"]), row["rating"], _NORMAL_90 * (row.get("sd") or 0))
+        for row in rows
+    ]
+    note = "The rating as it stood at the time. Higher is stronger."
+    if course[-1].margin:
+        note = "0 is the average rated team, and each 0.1 adds about a tenth to goals scored and "
+        note += "takes as much from goals conceded. The band is a 90% interval."
+    head = Head(f"{slug}-rating", f"{rows[0]['team']}: rating over time", note)
+    return plots.lines(
+        head, {f"{course[-1].value:.{2 if course[-1].margin else 0}f}": course}, number
+    )
+
+
+def outcome(match: Json, prefix: str = "") -> Chart:
+    labels = (match["home"], "Draw", match["away"])
+    head = Head(
+        f"{prefix}outcome", f"{match['home']} v {match['away']}", "Chances after 90 minutes."
+    )
+    return plots.split_bar(head, [(n, match[key]) for n, key in zip(labels, OUTCOMES, strict=True)])
+
+
+def scores(match: Json, prefix: str = "") -> Chart:
+    grid = np.pad(match["grid"], (0, GOALS))
+    grid = np.add.reduceat(np.add.reduceat(grid, range(GOALS + 1), 0), range(GOALS + 1), 1)
+    goals, note, ringed = [*map(str, range(GOALS)), f"{GOALS}+"], "", None
+    if score := match.get("locked_score"):
+        home, away = (min(int(part), GOALS) for part in score.split("-"))
+        note, ringed = " The result is outlined.", (home, away)
+    head = Head(
+        f"{prefix}scores",
+        f"Every score: {match['home']} v {match['away']}",
+        f"Chances after 90 minutes, in per cent. Blank is under a half.{note}",
+    )
+    axes = f"{match['away']} goals", f"{match['home']} goals"
+    rows = dict(zip(goals, grid.tolist(), strict=True))
+    return plots.heat_map(head, rows, goals, axes, height=34, ringed=ringed)
+
+
+def causes(match: Json, prefix: str = "") -> Chart | None:
+    if not (steps := match.get("explanation")):
+        return None
+    head = Head(
+        f"{prefix}waterfall",
+        f"Why {match['home']} are on {percent(steps[-1]['p_home'])} to beat {match['away']}",
+        "From an even match to the forecast, in percentage points of the chance to win.",
+    )
+    return plots.waterfall(head, [(words(step["step"]), step["p_home"]) for step in steps])
+
+
+def medals(games: Json) -> Chart | None:
+    leaders = sorted(games["medal_table"], key=lambda row: -row["total"])[:_LEADERS]
+    rows = [
+        Estimate(
+            n["name"], n["total"], f"{n['total']:.1f}", n.get("total_low"), n.get("total_high")
+        )
+        for n in leaders
+    ]
+    note = "Expected medals." + " Lines cover 9 championships in 10." * any(r.high for r in rows)
+    head = Head("medals", f"Medals by nation: {games['title']}", note)
+    return plots.estimates(head, rows, number, bars=True) if rows else None
+
+
+def winners(entrants: Sequence[Json], title: str, name: str = "favourites") -> Chart:
+    rows = [
+        Estimate(e.get("athlete") or e["team"], e["p_win"], percent(e["p_win"]))
+        for e in entrants[:_LEADERS]
+    ]
+    head = Head(name, f"Who will win? {title}", "The chance of winning.")
+    return plots.estimates(head, rows, per_cent, bars=True)
+
+
+def calibration(bins: Sequence[Json], matches: int) -> Chart:
+    note = f"How often wins, draws and losses came, by the chance given, in {matches:,} matches. "
+    head = Head("calibration", "Do the chances come true?", note + "Lines are 95% intervals.")
+    return plots.reliability(
+        head, [(b["predicted"], b["observed"], b["low"], b["high"]) for b in bins]
+    )

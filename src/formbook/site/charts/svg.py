@@ -1,0 +1,155 @@
+"""A chart, and the SVG elements that it is made of.
+
+Widths are shares of the plot and heights are pixels, so a chart fills any column while its text
+keeps one size. Colours are written out, for drawing programs; a dark page restyles them by value.
+"""
+
+import re
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from textwrap import shorten, wrap
+
+from markupsafe import Markup, escape
+
+from formbook.errors import FormbookError
+
+INK, SOFT, RULE, PAPER = "#1a1d21", "#5d6670", "#dde1e5", "#ffffff"
+HEAT, HOME, DRAW, AWAY = "#35b99c", "#0b7a66", "#c3c9cf", "#c2530f"
+RISK = "#f29a62"
+SERIES = (HOME, AWAY, "#2b62c9", "#9d3fae", "#8a6d00", "#c72c52")
+DARK = {
+    INK: "#e9ecef",
+    SOFT: "#a3adb7",
+    RULE: "#30363d",
+    PAPER: "#14171a",
+    HEAT: "#0f7562",
+    RISK: "#9c4512",
+    DRAW: "#59626c",
+    **dict(
+        zip(SERIES, ("#3fcfb0", "#f59a56", "#7aa7ff", "#d68be3", "#dcc04f", "#ff7f9c"), strict=True)
+    ),
+}
+
+FONT = "Inter, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
+LETTER = 6.7  # pixels: a generous mean width at the charts' type size
+
+_PAD = 20
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def tag(name: str, *children: object, **attributes: object) -> Markup:
+    """An element. All that is not already `Markup` is escaped, and None is left out."""
+    written = "".join(
+        f' {key.replace("_", "-")}="{_written(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    inside = "".join(map(_written, children))
+    return Markup(f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>")
+
+
+def _written(value: object) -> str:
+    if isinstance(value, Markup):
+        return value
+    if isinstance(value, int | float):
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
+    return escape(_NOT_XML.sub(" ", str(value)))
+
+
+def across(share: float) -> Markup:
+    return Markup(f"{100 * share:.4g}%")
+
+
+def text(
+    words: str, x: float, y: float, anchor: str | None = None, fill: str = INK, **more: object
+) -> Markup:
+    """Words centred on the height `y`."""
+    return tag("text", words, x=across(x), y=y + 4, text_anchor=anchor, fill=fill, **more)
+
+
+def line(x1: float, y1: float, x2: float, y2: float, stroke: str = RULE, **more: object) -> Markup:
+    return tag("line", x1=across(x1), y1=y1, x2=across(x2), y2=y2, stroke=stroke, **more)
+
+
+def box(x1: float, x2: float, y: float, height: float, fill: str, **more: object) -> Markup:
+    x, width = across(min(x1, x2)), across(abs(x2 - x1))
+    return tag("rect", x=x, y=y, width=width, height=height, fill=fill, **more)
+
+
+def dot(x: float, y: float, fill: str, r: float = 3.5) -> Markup:
+    return tag("circle", cx=across(x), cy=y, r=r, fill=fill)
+
+
+def clipped(label: str, letters: int = 22) -> str:
+    return label if len(label) <= letters else label[: letters - 1].rstrip() + "…"
+
+
+def room(labels: list[str]) -> int:
+    """The margin that these labels need."""
+    return round(LETTER * max(map(len, labels), default=0)) + 12
+
+
+@dataclass(frozen=True, repr=False)
+class Chart:
+    name: str
+    title: str
+    note: str  # how to read it
+    summary: str  # what it shows, for those who cannot see it
+    marks: list[Markup]
+    height: int
+    left: int = 0  # margins, into which labels reach
+    right: int = 0
+    narrowest: int = 0
+    stamp: str = ""  # the date and the credit
+
+    def __repr__(self) -> str:
+        return f"<Chart {self.name}: {self.title}>"
+
+    @property
+    def plot(self) -> Markup:
+        return tag("g", *self.marks, font_size=12)
+
+    def framed(self, plot: Markup) -> Markup:
+        """A whole image around a plot, with the title, the date and the credit."""
+        width = max(640, self.narrowest + 2 * _PAD)
+        letters = int((width - 2 * _PAD) / 6.2)
+        heads = [(each, 17, INK, 700) for each in wrap(self.title, int(letters / 1.5))]
+        heads += [(each, 12, SOFT, 400) for each in wrap(self.note, letters)]
+        parts, y = [], _PAD - 6
+        for words, size, fill, weight in heads:
+            y += size + 5
+            parts.append(
+                tag("text", words, x=_PAD, y=y, font_size=size, fill=fill, font_weight=weight)
+            )
+        inner = width - 2 * _PAD - self.left - self.right
+        place = {"x": _PAD + self.left, "y": y + 16, "width": inner, "height": self.height}
+        parts.append(tag("svg", plot, **place, overflow="visible"))
+        y += self.height + 42
+        parts.append(
+            tag("text", shorten(self.stamp, letters + 8), x=_PAD, y=y, font_size=11, fill=SOFT)
+        )
+        return tag(
+            "svg",
+            tag("title", f"{self.title}. {self.summary}"),
+            tag("rect", width="100%", height="100%", fill=PAPER),
+            *parts,
+            xmlns="http://www.w3.org/2000/svg",
+            width=width,
+            height=y + 14,
+            viewBox=f"0 0 {width} {y + 14}",
+            font_family=FONT,
+            role="img",
+        )
+
+    def svg(self) -> str:
+        return str(self.framed(self.plot))
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        if Path(path).suffix.lower() != ".svg":
+            raise FormbookError(f"{path}: a chart is saved as SVG. End the name with .svg.")
+        Path(path).write_text(self.svg(), encoding="utf-8")
+        return Path(path)
+
+    def _repr_svg_(self) -> str:
+        return self.svg()

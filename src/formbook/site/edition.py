@@ -1,0 +1,84 @@
+"""All that one competition's pages are drawn from. Whatever is missing is left out of them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from formbook.site.figures import Json
+from formbook.site.slugs import slugs
+
+Kind = Literal["tournament", "league", "championship"]
+
+
+class Paths(NamedTuple):
+    """A sample of simulated paths, along the last axis of each array. Teams are as in `Edition`."""
+
+    fixtures: list[int]  # positions in `Edition.fixtures`
+    outcomes: NDArray[np.uint8]  # of those: 0 a home win, 1 a draw, 2 an away win
+    reached: Mapping[str, NDArray[np.bool_]]  # by column, such as p_champion, as (teams, paths)
+    points: NDArray[np.int16] | None = None
+
+
+@dataclass(frozen=True)
+class Edition:
+    name: str
+    kind: Kind
+    today: date
+    credit: str
+    forecast: Json
+    standings: Json | None = None
+    fixtures: Sequence[Json] = ()  # played and to come, each with its `grid` and `explanation`
+    settled: Mapping[str, Sequence[str]] = field(default_factory=dict)  # proved columns, by team
+    bracket: Sequence[Json] = ()
+    paths: Paths | None = None
+    opening: Json | None = None  # the forecast from before the first match
+    since_opening: Json | None = None
+    trend: Sequence[Json] = ()
+    movers: Json | None = None
+    ratings: Sequence[Json] = ()
+    scorecard: Json | None = None
+    record: Json | None = None  # the model's, over the whole pool
+    audit: Json | None = None
+    decisions: Sequence[Json] = ()
+    matchday: Sequence[Json] = ()
+
+    @property
+    def title(self) -> str:
+        return self.forecast["title"]
+
+    @property
+    def teams(self) -> list[Json]:
+        return self.forecast.get("team_predictions", [])
+
+    @cached_property
+    def team_slugs(self) -> dict[str, str]:
+        return slugs(team["team"] for team in self.teams)
+
+    @cached_property
+    def team_pages(self) -> dict[str, str]:
+        return {team: f"teams/{slug}.html" for team, slug in self.team_slugs.items()}
+
+    @cached_property
+    def matches(self) -> list[Json]:
+        """The fixtures, each with a `slug` that stays its own when its date moves."""
+        met, names = Counter[str](), []
+        for fixture in self.fixtures:
+            name = f"{fixture['home']} v {fixture['away']}"
+            met[name] += 1
+            names.append(name if met[name] == 1 else f"{name} {met[name]}")
+        named = slugs(names)
+        return [{**each, "slug": named[n]} for each, n in zip(self.fixtures, names, strict=True)]
+
+    @property
+    def coming(self) -> list[Json]:
+        return [match for match in self.matches if not match["locked_score"]]
+
+    @property
+    def played(self) -> list[Json]:
+        return [match for match in self.matches if match["locked_score"]]

@@ -1,0 +1,57 @@
+"""Numbers, dates and names as a reader sees them."""
+
+from datetime import date
+from typing import Any
+
+Json = dict[str, Any]
+
+MINUS = "\N{MINUS SIGN}"
+DASH = "\N{EN DASH}"
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def share(chance: float, digits: int = 0) -> str:
+    """A chance in per cent, without the sign. It never reads as certain or impossible."""
+    least = 10.0**-digits
+    if 100 * chance < least:
+        return f"<{least:.{digits}f}"
+    return (
+        f">{100 - least:.{digits}f}" if 100 * chance > 100 - least else f"{100 * chance:.{digits}f}"
+    )
+
+
+def percent(chance: float, digits: int = 0) -> str:
+    return f"{share(chance, digits)}%"
+
+
+def signed(value: float, digits: int = 0) -> str:
+    text = f"{value:+.{digits}f}"
+    return text.replace("-", MINUS) if float(text) else text[1:]
+
+
+def day(iso: str, *, year: bool = True) -> str:
+    """In English whatever the locale, as the words around it are."""
+    when = date.fromisoformat(iso[:10])
+    return f"{when.day} {_MONTHS[when.month - 1]}" + f" {when.year}" * year
+
+
+def month(when: date) -> str:
+    return f"{_MONTHS[when.month - 1]} {when.year}"
+
+
+def words(key: str) -> str:
+    """A key such as `champions_league`, as a heading."""
+    text = key.replace("_", " ").replace(" league", " League")
+    return text[:1].upper() + text[1:]
+
+
+def ordinal(place: int) -> str:
+    teen = place % 100 in (11, 12, 13)
+    return f"{place}{'th' if teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
+
+
+def basis(made: Json) -> str:
+    """The results behind a forecast, from its provenance."""
+    results = f"Results to {day(made['results_to'])}" if made["results_to"] else "No results"
+    return results + (f", as known on {day(made['cutoff'])}" if made["cutoff"] else "")

@@ -1,0 +1,133 @@
+"""Putting a site on disk, so that readers only ever find a whole one.
+
+Each competition has a folder, whose manifest lists the files that Formbook wrote. The new folder
+is built beside it, takes over every other file, and then changes places with it.
+"""
+
+import ctypes
+import json
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from formbook.errors import FormbookError
+from formbook.site.artefacts import encoded
+from formbook.site.figures import Json
+
+MANIFEST = "manifest.json"
+FRONT = "index.html"
+GENERATOR = '<meta name="generator" content="Formbook">'
+ARCHIVE = "archive"
+
+_DRAFT = ".formbook-draft-"
+_ABANDONED = 3600  # seconds
+
+Files = Mapping[str, bytes]
+
+
+def manifest(files: Files, card: Json) -> bytes:
+    """Dated copies are not listed, so that no later publish removes one."""
+    listed = sorted(name for name in files if not name.startswith(f"{ARCHIVE}/"))
+    return encoded({"generator": "Formbook", "card": card, "files": [*listed, MANIFEST]})
+
+
+class Destination:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if path.exists() and not path.is_dir():
+            raise FormbookError(f"--out {path} is a file. Name a folder.")
+        front = path / FRONT
+        if os.path.lexists(front) and not (
+            front.is_file() and GENERATOR.encode() in front.read_bytes()
+        ):
+            raise _in_the_way(front)
+        for aside in path.glob(".*.formbook-aside"):
+            if not (folder := path / aside.name[1:].rpartition(".")[0]).exists():
+                aside.rename(folder)
+
+    def cards(self) -> dict[str, Json]:
+        """What the front page says of each competition that is here, by its folder."""
+        found = {
+            path.parent.name: _manifest(path.parent) for path in self.path.glob(f"[!.]*/{MANIFEST}")
+        }
+        return {name: each["card"] for name, each in found.items() if each}
+
+    def archive(self, name: str) -> list[str]:
+        return [f"{ARCHIVE}/{path.name}" for path in (self.path / name / ARCHIVE).glob("*.json")]
+
+    def replace(self, folders: Mapping[str, Files], front: bytes) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        for draft in self.path.glob(f"{_DRAFT}*"):
+            if draft.stat().st_mtime < time.time() - _ABANDONED:
+                shutil.rmtree(draft, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=self.path) as drafts:
+            for name, files in folders.items():
+                _draft(Path(drafts, name), self.path / name, files)
+            Path(drafts, FRONT).write_bytes(front)
+            for name in folders:
+                _exchange(Path(drafts, name), (self.path / name).resolve())
+            Path(drafts, FRONT).replace(self.path / FRONT)
+
+
+def _manifest(folder: Path) -> Json:
+    try:
+        found = json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return found if isinstance(found, dict) and found.get("generator") == "Formbook" else {}
+
+
+def _draft(draft: Path, live: Path, files: Files) -> None:
+    ours = {live / name for name in _manifest(live).get("files", ())}
+
+    def written(folder: str, names: list[str]) -> list[str]:
+        paths = (Path(folder, name) for name in names)
+        return [path.name for path in paths if path in ours and not path.is_dir()]
+
+    if live.is_dir():
+        shutil.copytree(live, draft, symlinks=True, ignore=written)
+    elif os.path.lexists(live):
+        raise _in_the_way(live)
+    for folder in sorted({parent for name in files for parent in Path(name).parents}):
+        if (draft / folder).is_symlink() or (draft / folder).is_file():
+            raise _in_the_way(live / folder)
+        (draft / folder).mkdir(exist_ok=True)
+    for name, content in files.items():
+        try:
+            with (draft / name).open("xb") as file:
+                file.write(content)
+        except FileExistsError:
+            if not name.startswith(f"{ARCHIVE}/"):  # named by its contents, so already there
+                raise _in_the_way(live / name) from None
+
+
+def _exchange(draft: Path, live: Path) -> None:
+    """In one step where the system can. Elsewhere in two, which the next publish completes."""
+    if not live.exists():
+        draft.rename(live)
+    elif not _exchanged_at_once(os.fsencode(draft), os.fsencode(live)):
+        aside = live.with_name(f".{live.name}.formbook-aside")
+        shutil.rmtree(aside, ignore_errors=True)
+        live.rename(aside)
+        try:
+            draft.rename(live)
+        finally:
+            aside.rename(draft if live.exists() else live)
+
+
+def _exchanged_at_once(first: bytes, second: bytes) -> bool:
+    here, exchange = -100, 2  # AT_FDCWD, and RENAME_EXCHANGE or RENAME_SWAP
+    if sys.platform == "darwin":
+        return ctypes.CDLL(None).renamex_np(first, second, exchange) == 0
+    call = sys.platform == "linux" and getattr(ctypes.CDLL(None), "renameat2", None)
+    return bool(call and call(here, first, here, second, exchange) == 0)
+
+
+def _in_the_way(path: Path) -> FormbookError:
+    return FormbookError(
+        f"{path} is in the way, and Formbook did not write it. Move it, or choose another --out."
+    )

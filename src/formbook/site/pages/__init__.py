@@ -1,0 +1,1 @@
+"""What goes on each page. How it looks is in the templates."""

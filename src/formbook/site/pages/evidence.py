@@ -1,0 +1,142 @@
+"""The evidence page: how good the model has been, how it works, and what it cannot know."""
+
+from collections.abc import Sequence
+
+from formbook.site.charts import subjects
+from formbook.site.edition import Edition
+from formbook.site.figures import Json, day, signed, words
+from formbook.site.pages import audit, method
+from formbook.site.pages.layout import Page, Prose, Section
+from formbook.site.tables import Column, Table
+
+_RIVALS = {"elo": "Elo", "bookmakers": "Bookmakers"}
+_RPS = "The ranked probability score (RPS) is a forecast's error: lower is better. "
+_VERDICTS = {"adopt": "Adopted", "reject": "Rejected"}
+_BINS = [
+    Column("predicted", "Chance given", "per cent", 1),
+    Column("observed", "Happened", "per cent", 1),
+    Column("matches", "Outcomes"),
+]
+
+
+def page(edition: Edition) -> Page:
+    sections = [
+        _scorecard(edition),
+        *_record(edition),
+        *audit.sections(edition),
+        _decisions(edition.decisions),
+        Section("Method", [Prose(method.method(edition))]),
+        Section("Limits", [Prose(method.limits(edition))]),
+        Section("Provenance", [_provenance(edition.forecast)]),
+    ]
+    lede = "How good these forecasts have been, how they are made, and what they cannot know."
+    return Page("evidence.html", "Evidence", lede, sections, tab="Evidence")
+
+
+def _scores(name: str, title: str, rows: Sequence[Json], label: str, note: str = "") -> Table:
+    """One row for each sample and forecaster, from the rows of a backtest's breakdown."""
+    shown = []
+    for row in rows:
+        interval = (
+            None if row["low"] is None else f"{signed(row['low'], 4)} to {signed(row['high'], 4)}"
+        )
+        who = _RIVALS.get(row["model"], "This model")
+        sample = row[label] + " *" * row.get("in_tuning_years", False)
+        shown.append(row | {"sample": sample, "who": who, "interval": interval})
+    columns = [
+        Column("sample", "Sample", "name"),
+        Column("matches", "Matches", minor=True),
+        Column("who", "Forecaster", "text"),
+        Column("rps", "RPS", digits=4),
+        Column("log_loss", "Log loss", digits=3, minor=True),
+        Column("difference", "RPS difference", "signed", 4, "Diff."),
+        Column("interval", "95% interval", "span", minor=True),
+    ]
+    return Table(name, title, columns, shown, note, captioned=True)
+
+
+def _scorecard(edition: Edition) -> Section:
+    if not (card := edition.scorecard):
+        return Section("", [])
+    kept, played = card["at_the_time"], card["matches"]
+    lede = f"{_RPS}Of {played:,} forecasts, {kept:,} were recorded at the time. "
+    lede += "The rest are rebuilt from the results of earlier days." * (kept < played)
+    table = _scores(
+        "scorecard", edition.title, card["stages"], "stage", "Differences are from Elo."
+    )
+    return Section("This competition so far", [table], lede)
+
+
+def _record(edition: Edition) -> list[Section]:
+    if not edition.record:
+        return []
+    tested, bins = edition.record["walk_forward"], edition.record["calibration"]
+    first = tested["scores"][0]
+    lede = (
+        f"{_RPS}Each match from {day(first['from'])} to {day(first['to'])} was forecast from "
+        "earlier days alone, with settings chosen before that. A positive difference is in this "
+        "model's favour."
+    )
+    seen = "* In the years on which the settings were chosen, so not a fair test."
+    note = seen * any(row["in_tuning_years"] for row in tested["holdouts"])
+    blocks = [
+        _scores("record", "Against Elo and bookmakers", tested["scores"], "sample"),
+        _scores("holdouts", "One period at a time", tested["holdouts"], "sample", note),
+    ]
+    chart = subjects.calibration(bins["bins"], bins["matches"])
+    reading = (
+        "A forecast is calibrated when things given a 30% chance happen about 30% of the time. "
+        "Points on the dashed line are exactly that; below it, the model was too sure."
+    )
+    return [
+        Section("Track record", blocks, lede),
+        Section(
+            "Calibration",
+            [chart, Table("calibration", "Calibration", _BINS, bins["bins"])],
+            reading,
+            "pair",
+        ),
+    ]
+
+
+def _decisions(decisions: Sequence[Json]) -> Section:
+    rows = [
+        {
+            "question": each["question"],
+            "verdict": _VERDICTS.get(each["verdict"]) or words(each["verdict"]),
+            "evidence": "; ".join(gate["evidence"] for gate in each["gates"]),
+            "date": each["at"][:10],
+        }
+        for each in decisions
+    ]
+    columns = [
+        Column("question", "Question", "prose"),
+        Column("verdict", "Verdict", "text"),
+        Column("evidence", "Evidence", "prose", minor=True),
+    ]
+    lede = (
+        "Each test was written down before it was run. Ideas that failed are listed with the rest."
+    )
+    return Section("Decision log", [Table("decisions", "Decision log", columns, rows)], lede)
+
+
+def _provenance(forecast: Json) -> Table:
+    made = forecast["provenance"]
+    facts = {
+        "Pool": made["pool"],
+        "Model": made["configuration"].get("model"),
+        "Results": f"{made['results']:,}",
+        "Results to": made["results_to"],
+        "Cutoff": made["cutoff"],
+        "Simulations": f"{forecast.get('n_simulations_total') or forecast['sims']:,}",
+        "Seed": made["seed"],
+        "Data hash": made["data_hash"],
+        "Format hash": made["format_hash"],
+        "Code hash": made["code_hash"],
+        "Formbook": made["version"],
+    }
+    rows = [
+        {"fact": fact, "value": str(value)} for fact, value in facts.items() if value is not None
+    ]
+    columns = [Column("fact", "Fact", "name"), Column("value", "Value", "prose")]
+    return Table("provenance", "What this forecast was made from", columns, rows)

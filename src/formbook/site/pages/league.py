@@ -1,0 +1,115 @@
+"""A league season's front page."""
+
+from formbook.site.charts import subjects
+from formbook.site.edition import Edition
+from formbook.site.figures import DASH, Json, percent, words
+from formbook.site.pages import shared
+from formbook.site.pages.layout import Block, Page, Section
+from formbook.site.tables import Column, Table
+
+EXPECTED = Column("expected_points", "Projected points", short="Proj.")
+
+
+def overview(edition: Edition) -> Page:
+    season = edition.forecast
+    zones = [zone["zone"] for zone in season["zones"]]
+    beside: list[Block] = [shared.next_matches(edition, 6), _adjustments(edition)]
+    return Page(
+        "index.html",
+        edition.title,
+        _headline(edition),
+        [
+            Section("Projected table", [projected(edition), *beside], layout="aside"),
+            Section("Every place", [subjects.positions(season)]),
+            Section("Points", [subjects.points(season), _zones(season)], layout="pair"),
+            shared.over_time(edition, list(dict.fromkeys(zones[:1] + zones[-1:]))),
+            shared.movers(edition),
+        ],
+        tab="Forecast",
+    )
+
+
+def events(edition: Edition) -> list[Column]:
+    zones = edition.forecast["zones"]
+    columns = [
+        Column(
+            f"p_{zone['zone']}",
+            words(zone["zone"]),
+            "chance",
+            short=_places(zone),
+            minor=0 < k < len(zones) - 1,
+            tone="risk" if zone["goal"] == "avoid" else "",
+        )
+        for k, zone in enumerate(zones)
+    ]
+    if prize := edition.forecast["play_off"]:
+        columns.append(Column(f"p_{prize}_by_play_off", "Win play-off", "chance", minor=True))
+    return columns
+
+
+def projected(edition: Edition) -> Table:
+    rows = [t | {"range": f"{t['points_low']}{DASH}{t['points_high']}"} for t in edition.teams]
+    columns = [
+        shared.TEAM,
+        Column("played", "P", minor=True),
+        Column("points", "Pts"),
+    ]
+    if edition.forecast["remaining"]:
+        columns += [EXPECTED, Column("range", "80% range", "span", minor=True)]
+    zones = (f"{words(zone['zone'])} is {_places(zone)}" for zone in edition.forecast["zones"])
+    return Table(
+        "chances",
+        "The projected table, with each club's chance of each zone",
+        [*columns, *events(edition)],
+        rows,
+        f"Zones are places in the table. {'. '.join(zones)}." * bool(edition.forecast["zones"]),
+        edition.team_pages,
+        edition.settled,
+        sortable=True,
+    )
+
+
+def _headline(edition: Edition) -> str:
+    if edition.standings and edition.standings["champion"]:
+        return f"{edition.standings['champion']} finished top."
+    first, second, *_ = sorted(edition.teams, key=lambda team: -team["p_position"][0])
+    return (
+        f"{first['team']} are likeliest to finish top, on {percent(first['p_position'][0])}. "
+        f"{second['team']} are next, on {percent(second['p_position'][0])}."
+    )
+
+
+def _places(zone: Json) -> str:
+    first, last = zone["first"], zone["last"]
+    return "1st" if last == 1 else f"top {last}" if first == 1 else f"{first}{DASH}{last}"
+
+
+def _zones(season: Json) -> Table | None:
+    rows = [
+        zone
+        | {
+            "aim": words("avoid_" * (zone["goal"] == "avoid") + zone["zone"]),
+            "places": _places(zone),
+        }
+        for zone in season["zones"]
+    ]
+    columns = [
+        Column("aim", "Aim", "name"),
+        Column("places", "Places", "text", minor=True),
+        Column("points_for_50", "Even chance"),
+        Column("points_for_90", "90% chance"),
+    ]
+    note = "The final total that is enough in half of the simulated seasons, and in 9 of 10."
+    table = Table("zones", "Points likely needed", columns, rows, note, captioned=True)
+    return table if season["remaining"] else None
+
+
+def _adjustments(edition: Edition) -> Table:
+    columns = [
+        shared.TEAM,
+        Column("points", "Points", "signed"),
+        Column("date", "Announced", "date", minor=True),
+        Column("note", "Reason", "prose"),
+    ]
+    rows = edition.forecast["adjustments"]
+    return Table("point-adjustments", "Points added or deducted", columns, rows, captioned=True)

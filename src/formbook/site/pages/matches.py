@@ -1,0 +1,126 @@
+"""The list of matches, and each match's own page."""
+
+from itertools import groupby
+
+import numpy as np
+
+from formbook.site.charts import subjects
+from formbook.site.edition import Edition
+from formbook.site.figures import DASH, Json, day, percent, words
+from formbook.site.pages import shared
+from formbook.site.pages.layout import Links, Matches, Page, Section, Tiles
+from formbook.site.tables import Column, Table
+
+_IFS = [
+    Column("p_if_win", "With a win", "chance", short="Win"),
+    Column("p_if_draw", "A draw", "chance", short="Draw"),
+    Column("p_if_loss", "A loss", "chance", short="Loss"),
+]
+_LEAST_STAKE = 0.005
+
+
+def pages(edition: Edition) -> list[Page]:
+    if not edition.matches:
+        return []
+    sections = [
+        Section(f"{label}{suffix}", [Matches(list(rows))])
+        for matches, suffix in ((edition.coming, ""), (edition.played[::-1], ": results"))
+        for label, rows in groupby(matches, lambda match: match["stage"])
+    ]
+    lede = "Chances after 90 minutes. A result stands beside the forecast made before it."
+    listing = Page("matches.html", "Matches", lede, sections, tab="Matches")
+    return [listing, *(_page(edition, match) for match in edition.matches)]
+
+
+def table(edition: Edition) -> Table:
+    """Every match, for the data page."""
+    keys = ("date", "stage", "home", "away", "venue", "lam_home", "lam_away", *subjects.OUTCOMES)
+    columns = [Column(key, key) for key in (*keys, "locked_score", "shootout_winner")]
+    return Table("matches", "Every match", columns, edition.matches)
+
+
+def _page(edition: Edition, match: Json) -> Page:
+    home, away, prefix = match["home"], match["away"], f"{match['slug']}-"
+    when = match["date"] and "About " * match.get("date_estimated", False) + day(match["date"])
+    ground = f"{match['host']} at home" if match["host"] else "Neutral ground"
+    facts = filter(None, (match["label"], when, match.get("venue"), ground))
+    score = (match["locked_score"] or "v").replace("-", DASH)
+    sections = []
+    if match["grid"] is not None:
+        title = "The forecast before the match" if match["locked_score"] else "Forecast"
+        sections += [
+            Section(
+                title, [subjects.outcome(match, prefix), _tiles(match)], _verdict(match), "pair"
+            ),
+            Section(
+                "Scores and causes" if match["explanation"] else "Scores",
+                [subjects.scores(match, prefix), subjects.causes(match, prefix)],
+                layout="pair",
+            ),
+        ]
+    sides = Links([(edition.team_pages[team], team, "") for team in (home, away)])
+    sections += [
+        Section("What is at stake", [_stakes(edition, match)], layout="pair"),
+        Section("Team news and conditions", [_news(edition, match)]),
+        Section("The teams", [sides]),
+    ]
+    return Page(
+        f"matches/{match['slug']}.html", f"{home} {score} {away}", " · ".join(facts), sections
+    )
+
+
+def _tiles(match: Json) -> Tiles:
+    grid = np.asarray(match["grid"])
+    home, away = np.unravel_index(grid.argmax(), grid.shape)
+    goals = np.add.outer(*[np.arange(len(grid))] * 2)
+    figures = [
+        ("Expected goals", f"{match['lam_home']:.1f}{DASH}{match['lam_away']:.1f}"),
+        ("Likeliest score", f"{home}{DASH}{away}"),
+        ("Over 2.5 goals", percent(grid[goals > 2].sum())),
+        ("Both score", percent(grid[1:, 1:].sum())),
+    ]
+    return Tiles(figures)
+
+
+def _verdict(match: Json) -> str:
+    if (outcome := match["outcome"]) is None:
+        return ""
+    what = (f"A win for {match['home']}", "A draw", f"A win for {match['away']}")[outcome]
+    kicks = f" {match['shootout_winner']} won on penalties." if match["shootout_winner"] else ""
+    return (
+        f"{what} in 90 minutes had been given {percent(match[subjects.OUTCOMES[outcome]])}.{kicks}"
+    )
+
+
+def _same(row: Json, match: Json) -> bool:
+    return all(row[key] == match[key] for key in ("home", "away", "date"))
+
+
+def _stakes(edition: Edition, match: Json) -> Table:
+    rows = [
+        row | {"event": shared.event_name(row.get("event") or row["zone"])}
+        for row in edition.forecast["stakes"]
+        if _same(row, match)
+        and abs((row["p_if_win"] or 0) - (row["p_if_loss"] or 0)) >= _LEAST_STAKE
+    ]
+    # The loser of a tie is out, and no draw can end it.
+    out = {row["team"]: ["p_if_loss"] for row in rows} if match["knockout"] else {}
+    ifs = _IFS[::2] if match["knockout"] else _IFS
+    columns = [shared.TEAM, Column("event", "Chance of", "prose"), *ifs]
+    return Table(f"stakes/{match['slug']}", "What is at stake", columns, rows, settled=out)
+
+
+def _news(edition: Edition, match: Json) -> Table:
+    columns = [
+        shared.TEAM,
+        Column("layer", "Cause", "text"),
+        Column("reason", "Detail", "prose"),
+        Column("applied", "Elo points", "signed", 1),
+    ]
+    sides = {match["home"], match["away"]}
+    rows = [
+        row | {"layer": words(row["layer"]), "reason": row["players"] or row["reason"]}
+        for row in edition.matchday
+        if row["date"] == match["date"] and row["team"] in sides
+    ]
+    return Table(f"news/{match['slug']}", "Team news and conditions", columns, rows)

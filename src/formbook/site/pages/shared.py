@@ -1,0 +1,54 @@
+"""Sections and columns that tournaments and leagues both have."""
+
+from formbook.site.charts import subjects
+from formbook.site.edition import Edition
+from formbook.site.figures import day, words
+from formbook.site.pages.layout import Matches, Section
+from formbook.site.tables import Column, Table
+
+TEAM = Column("team", "Team", "name")
+
+_EVENTS = {
+    "champion": "Title",
+    "advance_groups": "Going through",
+    "finish_1st_group": "Winning the group",
+}
+_MOVERS = 5
+_LEAST_MOVE = 0.005
+
+
+def event_name(event: str) -> str:
+    return _EVENTS.get(event) or words(event)
+
+
+def next_matches(edition: Edition, count: int) -> Matches:
+    if coming := edition.coming:
+        return Matches(coming[:count], "Next matches")
+    return Matches(edition.played[-count:][::-1], "Latest results")
+
+
+def over_time(edition: Edition, events: list[str]) -> Section:
+    charts = [subjects.trend(edition.trend, event, edition.title) for event in events]
+    return Section("Over time", charts, layout="pair")
+
+
+def movers(edition: Edition) -> Section:
+    if not (moved := edition.movers):
+        return Section("Movers", [])
+    columns = [
+        TEAM,
+        Column("p_from", "Then", "per cent"),
+        Column("p_to", "Now", "per cent"),
+        Column("change", "Change", "change", 1),
+    ]
+    tables = []
+    for event in dict.fromkeys(row["event"] for row in moved["rows"]):
+        rows = [r for r in moved["rows"] if r["event"] == event and abs(r["change"]) >= _LEAST_MOVE]
+        rows = sorted(rows[:_MOVERS], key=lambda row: -row["change"])
+        proved = {t: ["p_to"] for t, keys in edition.settled.items() if f"p_{event}" in keys}
+        title, links = event_name(event), edition.team_pages
+        tables.append(
+            Table(f"movers-{event}", title, columns, rows, "", links, proved, captioned=True)
+        )
+    lede = f"The largest changes since the morning of {day(moved['since'])}, in percentage points."
+    return Section("Movers", tables, lede, "grid")

@@ -1,0 +1,99 @@
+"""A tournament's front page."""
+
+import re
+
+from formbook.site.charts import subjects
+from formbook.site.edition import Edition
+from formbook.site.figures import percent, words
+from formbook.site.pages import shared
+from formbook.site.pages.layout import Bracket, Page, Section
+from formbook.site.tables import Column, Table
+
+
+def overview(edition: Edition) -> Page:
+    cup = edition.forecast
+    beside = [
+        shared.next_matches(edition, 4),
+        subjects.favourites(cup),
+        subjects.trend(edition.trend, "champion", edition.title),
+    ]
+    stages = [
+        Section("Groups", _groups(edition), layout="grid"),
+        Section(
+            "Bracket",
+            [Bracket(edition.bracket)],
+            "The likeliest team in each place, none twice in a round, and its chance of being "
+            "there. Any one whole bracket is unlikely." * bool(edition.coming),
+        ),
+    ]
+    if all(match["knockout"] for match in edition.coming):
+        stages.reverse()
+    table = Section("Chances by round", [chances(edition), *beside], layout="aside")
+    sections = [table, shared.movers(edition), *stages]
+    return Page("index.html", edition.title, _headline(edition), sections, tab="Forecast")
+
+
+def events(edition: Edition) -> list[Column]:
+    """The chances on the road to the title. A round that everyone is in is left out."""
+    first, rounds = edition.teams[0], list(edition.forecast["rounds"].items())
+    grouped = "p_finish_1st_group" in first
+    columns = [Column("p_finish_1st_group", "Win group", "chance", minor=bool(rounds))] * grouped
+    keys = [f"p_reach_{key}" for key, _ in rounds]
+    undecided = [k for k in keys if any(k not in proved for proved in edition.settled.values())]
+    for column, (key, name) in list(zip(keys, rounds, strict=True))[not grouped :]:
+        short = key.upper() if len(key) <= 4 else name
+        minor = column not in undecided[:1] + keys[-2:]
+        columns.append(Column(column, name, "chance", short=short, minor=minor))
+    return columns + [Column("p_champion", "Title", "chance", tone="lead")] * (
+        first["p_champion"] is not None
+    )
+
+
+def chances(edition: Edition) -> Table:
+    group = [Column("group", "Group", "text", minor=True)] * bool(edition.teams[0]["group"])
+    return Table(
+        "chances",
+        "Each team's chance of reaching each round",
+        [shared.TEAM, *group, *events(edition)],
+        edition.teams,
+        "A tick or a dash marks what is certain." * any(edition.settled.values()),
+        edition.team_pages,
+        edition.settled,
+        sortable=True,
+    )
+
+
+def _headline(edition: Edition) -> str:
+    if edition.standings and edition.standings["champion"]:
+        return f"{edition.standings['champion']} are the champions."
+    first, second, *_ = edition.teams
+    if first["p_champion"] is None:
+        return "Every team's chances in its group."
+    return (
+        f"{first['team']} are favourites for the title, on {percent(first['p_champion'])}. "
+        f"{second['team']} are next, on {percent(second['p_champion'])}."
+    )
+
+
+def _groups(edition: Edition) -> list[Table]:
+    standing = {row["team"]: row for row in (edition.standings or {}).get("rows", ())}
+    places = [key for key in edition.teams[0] if re.fullmatch(r"p_finish_\w+_group", key)]
+    tables = []
+    for k, group in enumerate(sorted({team["group"] for team in edition.teams} - {None})):
+        rows = [{**standing[t["team"]], **t} for t in edition.teams if t["group"] == group]
+        columns = [shared.TEAM]
+        if begun := any(row["played"] for row in rows):
+            rows.sort(key=lambda row: row["position"])
+            columns += [Column("played", "P"), Column("goal_difference", "GD", "signed")]
+            columns += [Column("points", "Pts")]
+        else:
+            rows.sort(key=lambda row: sum(n * row[key] for n, key in enumerate(places)))
+        shown = places[: 1 if begun else 3]
+        columns += [Column(key, key.split("_")[2], "chance") for key in shown]
+        if rows[0]["p_advance_groups"] is not None:
+            columns.append(Column("p_advance_groups", "Through", "chance"))
+        name = f"group-{group.lower() if re.fullmatch('[A-Z]', group) else k + 1}"
+        title = group if len(group) > 2 else f"Group {group}"
+        links, settled = edition.team_pages, edition.settled
+        tables.append(Table(name, words(title), columns, rows, "", links, settled, captioned=True))
+    return tables

@@ -1,0 +1,193 @@
+"""What each JSON file promises. The same classes check a file and give its JSON Schema."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from formbook.site.edition import Kind
+
+Chance = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0)]
+
+
+class Open(BaseModel):
+    """Files may gain keys."""
+
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False, defer_build=True)
+
+
+class Provenance(Open):
+    pool: str | None
+    cutoff: date | None
+    results_to: date | None
+    data_hash: str
+    version: str
+    seed: int | None
+
+
+class Forecast(Open):
+    title: str
+    notes: list[str]
+    caveats: list[str]
+    provenance: Provenance
+
+
+class Match(Open):
+    date: date | None
+    home: str
+    away: str
+    lam_home: float | None
+    lam_away: float | None
+    p_home_win: Chance | None
+    p_draw: Chance | None
+    p_away_win: Chance | None
+
+
+class TournamentMatch(Match):
+    m: int
+    round: str
+    locked_score: Annotated[str, Field(pattern=r"^\d+-\d+$")] | None
+
+
+class TournamentTeam(Open):
+    team: str
+    group: str | None
+    p_advance_groups: Chance | None
+    p_champion: Chance | None
+    p_third_place: Chance | None
+
+
+class Tournament(Forecast):
+    generated_at: str
+    n_simulations_total: Count
+    n_seeds: Count
+    rounds: dict[str, str]
+    team_predictions: list[TournamentTeam]
+    match_predictions: list[TournamentMatch]
+    concentration: dict[str, float | None]
+    annex_c_misses: Count
+    live_mode: bool
+    completed_matches: Count
+
+
+class Club(Open):
+    team: str
+    points: int
+    expected_points: float
+    points_low: int
+    points_high: int
+    p_position: list[Chance]
+    zones: dict[str, Chance]
+
+
+class League(Forecast):
+    n_simulations_total: Count
+    completed_matches: Count
+    team_predictions: list[Club]
+    match_predictions: list[Match]
+
+
+class Entrant(Open):
+    nation: str | None
+    p_start: Chance
+    p_win: Chance
+    p_podium: Chance
+
+
+class Event(Open):
+    event: str
+    date: date
+    held: bool
+    athlete_predictions: list[Entrant] = []
+    team_predictions: list[Entrant] = []
+
+
+class Nation(Open):
+    nation: str
+    gold: float
+    total: float
+
+
+class Championship(Forecast):
+    medal_table: list[Nation]
+    events: list[Event]
+
+
+class LiveState(Open):
+    mode: Literal["pre_tournament", "live"]
+    completed_matches: Count
+    last_updated: date
+    results_to: date | None
+
+
+class Move(Open):
+    team: str
+    event: str
+    p_from: Chance
+    p_to: Chance
+    change: float
+
+
+class LiveDelta(Open):
+    since: date
+    rows: list[Move]
+
+
+class Bin(Open):
+    matches: Count
+    predicted: Chance
+    observed: Chance
+    low: Chance
+    high: Chance
+
+
+class Calibration(Open):
+    matches: Count
+    bins: list[Bin]
+
+
+class Score(Open):
+    sample: str
+    to: date
+    model: str
+    matches: Count
+    rps: Chance
+    log_loss: float
+
+
+class WalkForward(Open):
+    tuned_until: date
+    scores: list[Score]
+    holdouts: list[Score]
+
+
+class Decision(Open):
+    team: str
+    layer: str
+    source: str
+    raw: float | None
+    cap: float | None
+    applied: float
+
+
+class Matchday(Open):
+    adjustments: list[Decision]
+
+
+_FORECASTS: dict[Kind, type[Open]] = {
+    "tournament": Tournament,
+    "league": League,
+    "championship": Championship,
+}
+_OTHERS: dict[str, type[Open]] = {
+    "live_state": LiveState,
+    "live_delta": LiveDelta,
+    "calibration": Calibration,
+    "walk_forward": WalkForward,
+    "matchday_intelligence": Matchday,
+}
+
+
+def schema_of(artefact: str, kind: Kind) -> type[Open]:
+    return _FORECASTS[kind] if artefact.startswith("predictions") else _OTHERS[artefact]
