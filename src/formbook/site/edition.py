@@ -75,6 +75,13 @@ class Edition:
         named = slugs(names)
         return [{**each, "slug": named[n]} for each, n in zip(self.fixtures, names, strict=True)]
 
+    @cached_property
+    def stakes(self) -> dict[tuple[str | None, str, str], list[Json]]:
+        found: dict[tuple[str | None, str, str], list[Json]] = {}
+        for row in self.forecast["stakes"]:
+            found.setdefault((row["date"], row["home"], row["away"]), []).append(row)
+        return found
+
     @property
     def coming(self) -> list[Json]:
         return [match for match in self.matches if not match["locked_score"]]

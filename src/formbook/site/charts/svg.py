@@ -6,6 +6,7 @@ keeps one size. Colours are written out, for drawing programs; a dark page resty
 
 import re
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from textwrap import shorten, wrap
@@ -40,13 +41,14 @@ _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def tag(name: str, *children: object, **attributes: object) -> Markup:
     """An element. All that is not already `Markup` is escaped, and None is left out."""
-    written = "".join(
-        f' {key.replace("_", "-")}="{_written(value)}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
+    written = "".join([_attribute(*pair) for pair in attributes.items()])
     inside = "".join(map(_written, children))
     return Markup(f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>")
+
+
+@lru_cache(4096, typed=True)
+def _attribute(key: str, value: object) -> str:
+    return "" if value is None else f' {key.replace("_", "-")}="{_written(value)}"'
 
 
 def _written(value: object) -> str:
@@ -57,8 +59,8 @@ def _written(value: object) -> str:
     return escape(_NOT_XML.sub(" ", str(value)))
 
 
-def across(share: float) -> Markup:
-    return Markup(f"{100 * share:.4g}%")
+def across(share: float) -> str:
+    return f"{100 * share:.4g}%"
 
 
 def text(
@@ -106,7 +108,7 @@ class Chart:
     def __repr__(self) -> str:
         return f"<Chart {self.name}: {self.title}>"
 
-    @property
+    @cached_property
     def plot(self) -> Markup:
         return tag("g", *self.marks, font_size=12)
 

@@ -92,16 +92,11 @@ def _verdict(match: Json) -> str:
     )
 
 
-def _same(row: Json, match: Json) -> bool:
-    return all(row[key] == match[key] for key in ("home", "away", "date"))
-
-
 def _stakes(edition: Edition, match: Json) -> Table:
     rows = [
         row | {"event": shared.event_name(row.get("event") or row["zone"])}
-        for row in edition.forecast["stakes"]
-        if _same(row, match)
-        and abs((row["p_if_win"] or 0) - (row["p_if_loss"] or 0)) >= _LEAST_STAKE
+        for row in edition.stakes.get((match["date"], match["home"], match["away"]), ())
+        if abs((row["p_if_win"] or 0) - (row["p_if_loss"] or 0)) >= _LEAST_STAKE
     ]
     # The loser of a tie is out, and no draw can end it.
     out = {row["team"]: ["p_if_loss"] for row in rows} if match["knockout"] else {}

@@ -1,0 +1,128 @@
+import struct
+from xml.etree import ElementTree
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from sites import AWKWARD
+
+import formbook as fb
+
+CUP, LEAGUE = "asian-cup-2027", "valley-2023-24"
+PAGES = [
+    "index.html",
+    *(f"{CUP}/{name}.html" for name in ("index", "what-if", "evidence", "teams/japan", "data")),
+    f"{CUP}/matches/japan-v-qatar.html",
+    *("odd/index.html", "odd/matches.html", f"{LEAGUE}/index.html", f"{LEAGUE}/teams/dent.html"),
+    *(f"biathlon-worlds-2027/{name}.html" for name in ("index", "events/single-mixed-relay")),
+]
+
+
+def column(page, table, key):
+    """By team, the figures of one column, in the order shown."""
+    read = """(table, key) => {
+        const at = table.querySelector(`[data-key="${key}"]`).cellIndex;
+        return [...table.tBodies[0].rows].map(r => [r.cells[0].innerText, +r.cells[at].dataset.value]);
+    }"""
+    return dict(page.locator(f"#{table}-table table").evaluate(read, key))
+
+
+def pick(page, match, choice):
+    page.get_by_role("group", name=match, exact=True).get_by_role("button", name=choice).click()
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_a_page_fits_a_phone_and_has_no_serious_accessibility_finding(visit, path):
+    page = visit(path)
+    for scheme, width in (("light", 1280), ("dark", 375)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        found = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+
+
+def test_a_heading_sorts_its_column_both_ways(visit):
+    page = visit(f"{CUP}/index.html")
+    before = column(page, "chances", "p_finish_1st_group")
+    for descending in (True, False):
+        page.get_by_role("button", name="Win group").click()
+        shown = column(page, "chances", "p_finish_1st_group")
+        assert list(shown.values()) == sorted(before.values(), reverse=descending)
+        assert shown == before
+    page.get_by_role("button", name="Team").click()
+    assert list(column(page, "chances", "p_champion")) == sorted(before)
+
+
+def test_tables_read_without_javascript(visit):
+    page = visit(f"{CUP}/index.html", java_script_enabled=False)
+    rows = page.locator("#chances-table tbody tr")
+    assert rows.count() == 24
+    assert rows.first.inner_text().count("%") == 6
+
+
+def agrees(page, expected, keys, spread=None):
+    paths = int(page.locator("#paths").get_attribute("data-paths"))
+    for key in keys:
+        for team, shown in column(page, "what-if", key).items():
+            p = expected.team(team)[key]
+            deviation = spread or max(p * (1 - p), 0.002) ** 0.5
+            assert shown == pytest.approx(p, abs=5 * deviation / paths**0.5), (team, key)
+
+
+def test_a_tournament_what_if_agrees_with_the_command(visit):
+    page = visit(f"{CUP}/what-if.html")
+    before = column(page, "what-if", "p_finish_1st_group")
+    pick(page, "Saudi Arabia v Palestine", "Palestine")
+    pick(page, "Uzbekistan v Jordan", "Draw")
+    given = ["Palestine beat Saudi Arabia", "Uzbekistan drew with Jordan"]
+    expected = fb.forecast(CUP, as_of="2027-01-02", given=given, seed=1)
+    assert expected.team("Palestine")["p_finish_1st_group"] > before["Palestine"] + 0.2
+    agrees(page, expected, ["p_finish_1st_group", "p_reach_r16", "p_reach_sf", "p_champion"])
+    page.get_by_role("button", name="Clear picks").click()
+    assert column(page, "what-if", "p_finish_1st_group") == before
+
+
+def test_a_league_what_if_agrees_with_the_command(visit, inputs):
+    page = visit(f"{LEAGUE}/what-if.html")
+    home, away = page.locator(".pick").first.get_attribute("aria-label").split(" v ")
+    pick(page, f"{home} v {away}", away)
+    expected = fb.forecast(inputs["league"], given=f"{away} beat {home}", seed=1)
+    agrees(page, expected, [f"p_{zone}" for zone in expected.zones["zone"]])
+    agrees(page, expected, ["expected_points"], spread=3)
+
+
+def test_a_what_if_declines_when_too_few_paths_remain(visit):
+    page = visit(f"{CUP}/what-if.html")
+    pick(page, "Japan v Qatar", "Qatar")
+    pick(page, "Japan v Indonesia", "Indonesia")
+    assert "too few" in page.locator("#paths").inner_text()
+    assert "%" not in page.locator("#what-if-table").inner_text()
+
+
+def test_a_chart_downloads_and_embeds_with_its_date_and_credit(visit, site):
+    page = visit("odd/index.html")
+    figure, saved = page.locator("figure").first, {}
+    for kind in ("SVG", "PNG"):
+        with page.expect_download() as download:
+            figure.get_by_text(kind, exact=True).click()
+        saved[kind] = download.value.path().read_bytes()
+    on_disk = ElementTree.parse(site / "odd/charts/favourites.svg").getroot()
+    words = list(ElementTree.fromstring(saved["SVG"]).itertext())
+    assert words == list(on_disk.itertext())
+    assert "Formbook" in words[-1]
+    assert "Results to 5 Jun 2020" in words[-1]
+    assert struct.unpack(">8s8xI", saved["PNG"][:20]) == (b"\x89PNG\r\n\x1a\n", 1280)
+
+    figure.get_by_role("button", name="Embed").click()
+    page.set_content(figure.locator("textarea").input_value())
+    assert page.locator("img").evaluate("image => image.naturalWidth") == 640
+
+
+def test_awkward_names_stay_text_and_lead_to_their_pages(visit):
+    page = visit("odd/index.html")
+    assert set(column(page, "chances", "p_champion")) == set(AWKWARD)
+    for name in AWKWARD:
+        page.locator("#chances-table").get_by_role("link", name=name, exact=True).click()
+        assert page.locator("h1").inner_text() == name
+        page.go_back()
