@@ -43,7 +43,7 @@ def _seasons(teams, years, each_day):
 
 
 def write_cup(folder):
-    """Group A is over, and group B has a match to come, on 8 June."""
+    """Group A is over, and group B has a match to come."""
     a, b = AWKWARD[:3], AWKWARD[3:]
     played = [(a[0], a[1], 2, 0), (b[0], b[1], 1, 1), (a[0], a[2], 3, 1), (b[0], b[2], 0, 1)]
     played.append((a[1], a[2], 1, 0))
@@ -52,7 +52,7 @@ def write_cup(folder):
     spec = folder / "odd.toml"
     spec.write_text(_CUP.format(*(json.dumps(g, ensure_ascii=False) for g in (a, b))), "utf-8")
     news = folder / "news.csv"
-    news.write_text("date,team,layer,points,player\n2020-06-07,CON,injuries,-40,<b>A</b>\n")
+    news.write_text("date,team,layer,points,player\n2020-06-06,CON,injuries,-40,<b>A</b>\n")
     return spec, _write(folder / "odd.csv", rows), news
 
 

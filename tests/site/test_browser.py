@@ -21,7 +21,8 @@ def column(page, table, key):
     """By team, the figures of one column, in the order shown."""
     read = """(table, key) => {
         const at = table.querySelector(`[data-key="${key}"]`).cellIndex;
-        return [...table.tBodies[0].rows].map(r => [r.cells[0].innerText, +r.cells[at].dataset.value]);
+        const pair = (row) => [row.cells[0].innerText, +row.cells[at].dataset.value];
+        return [...table.tBodies[0].rows].map(pair);
     }"""
     return dict(page.locator(f"#{table}-table table").evaluate(read, key))
 
@@ -37,7 +38,11 @@ def test_a_page_fits_a_phone_and_has_no_serious_accessibility_finding(visit, pat
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        found = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]}).response["violations"]
+        found = (
+            Axe()
+            .run(page, options={"preload": False, "resultTypes": ["violations"]})
+            .response["violations"]
+        )
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
         assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
 
@@ -124,5 +129,6 @@ def test_awkward_names_stay_text_and_lead_to_their_pages(visit):
     assert set(column(page, "chances", "p_champion")) == set(AWKWARD)
     for name in AWKWARD:
         page.locator("#chances-table").get_by_role("link", name=name, exact=True).click()
+        page.wait_for_url("**/teams/*")
         assert page.locator("h1").inner_text() == name
         page.go_back()

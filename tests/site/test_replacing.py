@@ -111,6 +111,10 @@ def edition(inputs, tmp_path_factory):
         )
 
 
+def _coming(cup):
+    return next(match for match in cup["match_predictions"] if not match["locked_score"])
+
+
 def _swap_rounds(cup):
     for team in cup["team_predictions"]:
         team["p_reach_sf"], team["p_reach_final"] = team["p_reach_final"], team["p_reach_sf"]
@@ -121,8 +125,8 @@ def _swap_rounds(cup):
     [
         (lambda cup: cup["team_predictions"][0].update(p_champion=0.0), "p_champion: the sum"),
         (lambda cup: cup["team_predictions"][0].update(p_finish_1st_group=0.123), "group places"),
-        (lambda cup: cup["match_predictions"][-1].update(p_draw=0.9), "The outcomes of"),
-        (lambda cup: cup["match_predictions"][-1].update(p_draw=None), "the sum is nan"),
+        (lambda cup: _coming(cup).update(p_draw=0.9), "The outcomes of"),
+        (lambda cup: _coming(cup).update(p_draw=None), "the sum is nan"),
         (_swap_rounds, "p_reach_final is above p_reach_sf"),
         (lambda cup: cup["team_predictions"][0].update(elo=float("inf")), "elo is inf"),
         (lambda cup: cup.update(annex_c_misses=2), "missed 2 times"),

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 _FILE = r"(?=[^/\\,;]+\.(?:csv|tsv|txt|xlsx?|json|toml|html?|py)\b)"
-_ROOTED = r"(?:[A-Za-z]:|~|\.{0,2})[/\\][^,;:\n]*[/\\]"  # may hold spaces
+_ROOTED = r"(?:[A-Za-z]:|~|\.{0,2})[/\\][^,;:\n]*?[/\\]"  # may hold spaces
 _FOLDERS = re.compile(rf"(?<![^\s(\"'`])(?:{_ROOTED}|[^\s:]*[/\\]){_FILE}", re.IGNORECASE)
 _MAY_NAME_FILES = ("notes", "caveats", "configuration", "source", "reason")
 
