@@ -1,14 +1,15 @@
 """The audit's speed, warm, as a multiple of the time to import Numba and Polars.
 
-Each run has a new seed, and the yardstick is timed beside it.
+Wall time is the best of three. Processor time says more on a busy machine.
 """
 
 import os
+import subprocess
+import sys
 import tempfile
-import timeit
-from functools import partial
+from pathlib import Path
 
-from timing import bare_import, command, report
+import numpy as np
 
 import formbook as fb
 
@@ -18,19 +19,27 @@ TWENTY_SEVEN = (
     "host.points,travel.points,rest.points,altitude.points,altitude.free_m,heat.points"
 )
 CASES = {
-    "World Cup, 27 scenarios": ([*WORLD_CUP, "--only", TWENTY_SEVEN], "at most 8"),
+    "World Cup, 27 scenarios": ([*WORLD_CUP, "--only", TWENTY_SEVEN], "(wall: at most 8x)"),
     "World Cup, whole audit": (WORLD_CUP, ""),
     "Asian Cup, whole audit": (["asian-cup-2027"], ""),
     "Ekstraklasa, whole audit": (["ekstraklasa-2026-27"], ""),
 }
 
+
+def measured(*words):
+    """Seconds on the wall and on the processor."""
+    line = [sys.executable, Path(__file__).with_name("measure.py"), sys.executable, *words]
+    return [*map(float, subprocess.run(line, check=True, capture_output=True).stdout.split()[:2])]
+
+
 with tempfile.TemporaryDirectory() as home:
     os.environ["FORMBOOK_HOME"] = home
-    trimmed = fb.audit(WORLD_CUP[0], as_of=WORLD_CUP[2], only=TWENTY_SEVEN, sims=5000)
+    trimmed = fb.audit(WORLD_CUP[0], as_of=WORLD_CUP[2], only=TWENTY_SEVEN)
     assert trimmed.sensitivity["applies"].sum() == 27
     for label, (words, target) in CASES.items():
-        command("audit", *words, "--sims", 500)
-        runs = [partial(command, "audit", *words, "--seed", seed) for seed in (1, 2, 3)]
-        times = [[timeit.timeit(call, number=1) for call in (run, bare_import)] for run in runs]
-        audit, yardstick = map(min, zip(*times, strict=True))
-        report(f"{label} ({audit:.1f} s)", audit / yardstick, "x bare import", target)
+        pair = ["-m", "formbook", "audit", *words], ["-c", "import numba, polars"]
+        audit, bare = np.min([[measured(*each) for each in pair] for _ in range(3)], axis=0)
+        wall, processor = audit / bare
+        print(
+            f"{label:<26}{audit[0]:5.1f} s {wall:5.1f}x wall {processor:5.1f}x processor {target}"
+        )

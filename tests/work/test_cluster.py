@@ -110,6 +110,8 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(start, tmp_p
         same(lambda **where: fb.tune(ROWS, model="elo", **where))
         same(lambda **where: fb.forecast(ROWS[:21], simulation="chronological", sims=500, **where))
         assert not (tmp_path / "survivor" / "home").exists()
+        same(lambda **where: fb.audit(ROWS[:21], only="rho,pace", sims=500, **where))
+        same(lambda **where: fb.audit("asian-cup-2027", only="travel", sims=500, **where))
 
         with monkeypatch.context() as patch, pytest.raises(FormbookError, match="another version"):
             patch.setattr(cluster.cache, "code", lambda: "older")

@@ -1,11 +1,12 @@
 """A competition that is loaded and fitted once, and then made ready to play under any change."""
 
 from collections.abc import Callable, Mapping, Sequence
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property, partial
-from typing import Any, NamedTuple, cast
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -29,8 +30,8 @@ from formbook.competitions.tally import Scorer
 from formbook.competitions.tiers import with_tiers
 from formbook.data.geography import SIDES
 from formbook.evaluation.audits.counting import Hits, in_places, in_seats
-from formbook.evaluation.audits.variations import Change, Scaled
-from formbook.goals.model import Model
+from formbook.evaluation.audits.scaling import Scaled
+from formbook.evaluation.audits.variations import Change
 from formbook.goals.scores import ScoreDistribution
 from formbook.pools.fitting import Fit
 from formbook.pools.history import Request
@@ -90,13 +91,22 @@ class Subject:
 
     def policies(self, change: Change) -> Policies:
         def opened() -> Policies:
-            history, choices = self.workings.history, [*self.choices, *change.policies]
-            policies = choose(choices, history.pool, history.names, self.request.dates, self.scope)
+            policies = deepcopy(self._usual)
+            for choice in change.policies:
+                if isinstance(choice, str):
+                    policies.switch(choice)
+                else:
+                    policies.lay(choice, Path("audit"), lambda club, _: club)
             if not change.policies or self.policies(Change()).matchday:
-                Desk(history, self.request, self.workings.fitted, policies)
+                Desk(self.workings.history, self.request, self.workings.fitted, policies)
             return policies
 
         return self._once(("policies", repr(change.policies)), opened)
+
+    @cached_property
+    def _usual(self) -> Policies:
+        history = self.workings.history
+        return choose(self.choices, history.pool, history.names, self.request.dates, self.scope)
 
     def _once(self, key: object, make: Callable[[], Any]) -> Any:
         if key not in self._kept:
@@ -130,7 +140,10 @@ class Cup(Subject):
         progress, fitted = self.workings.state, self.workings.fitted
         cup, facts, scores = progress.tournament, progress.facts, self.scores(part, change)
         on = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
-        model = Scaled(with_tiers(part.model, cup.spec.tiers, on), change.doubt, change.home)
+        view = id(part), change.doubt, change.home
+        model = self._once(
+            view, lambda: Scaled(with_tiers(part.model, cup.spec.tiers, on), *view[1:])
+        )
 
         def adjusted() -> tuple[Adjusted, dict[str, Any], list[VenueEffect]]:
             history, policies = self.workings.history, self.policies(change)
@@ -138,7 +151,6 @@ class Cup(Subject):
             stack = adjuster.stack(part, self._meetings, model)
             return stack, adjuster.knockouts(stack), adjuster.effects
 
-        view = id(part), change.doubt, change.home
         stack, shifts, effects = self._once(("stack", view, repr(change.policies)), adjusted)
         strengths = self._once(("strengths", view), lambda: strengths_of(cup, model, scores, on))
         rates = np.nan_to_num(stack.rates.mean[: len(cup.matches)])
@@ -184,7 +196,8 @@ class League(Subject):
     def ready(self, part: Fit, change: Change, event: str) -> Ready:
         season, policies = self.workings.state, self.policies(change)
         scores = self.scores(part, change)
-        model = cast(Model, Scaled(part.model, change.doubt, change.home))
+        view = id(part), change.doubt, change.home
+        model = self._once(view, lambda: Scaled(part.model, *view[1:]))
         standing = adjusting.remaining(season, model, policies)
         stack = adjusting.motivated(standing, season, policies, scores)
         drift = self.workings.forecast.simulation == "drift" and not change.model

@@ -52,12 +52,15 @@ class Sample(Sums):
 Total = TypeVar("Total", bound=Sums)
 
 
-def run_batches(tally: Callable[[Batch], Total], sims: int, seed: int, threads: int) -> Total:
+def run_batches(
+    tally: Callable[[Batch], Total], sims: int, seed: int, threads: int, runs: int = SEEDS
+) -> Total:
+    """The last batch of each of the `runs` is played whole, so one run wastes the least."""
     # Once it has freed a block this large, glibc keeps that much memory in hand, and batches no
     # longer pay for fresh pages from the system.
     np.empty(30 * 2**20, np.uint8)
-    batches = _batches(sims, seed)
-    total = sum(-(-((sims + run) // SEEDS) // PATHS) for run in range(SEEDS))
+    shares = [(sims + run) // runs for run in range(runs)]
+    batches, total = _batches(shares, seed), sum(-(-share // PATHS) for share in shares)
     parts = sent(tally, batches) if on_cluster() else _threaded(tally, batches, threads)
     with progress.stage("Simulating batches") as stage, closing(parts):
         return reduce(lambda totals, part: totals.add(part), stage.count(parts, total))
@@ -76,8 +79,7 @@ def _threaded(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _batches(sims: int, seed: int) -> Iterator[Batch]:
-    for run in range(SEEDS):
-        share = (sims + run) // SEEDS
+def _batches(shares: list[int], seed: int) -> Iterator[Batch]:
+    for run, share in enumerate(shares):
         for done in range(0, share, PATHS):
             yield Batch(Stream(str(seed)) / run / done, min(PATHS, share - done), run)

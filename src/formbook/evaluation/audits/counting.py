@@ -44,7 +44,7 @@ class Share(NamedTuple):
 
 
 def play(shares: Sequence[Share], threads: int) -> Hits:
-    return reduce(Hits.add, (run_batches(*share, threads) for share in shares))
+    return reduce(Hits.add, (run_batches(*share, threads, runs=1) for share in shares))
 
 
 def in_seats(simulation: Simulation, seats: Sequence[int], batch: Batch) -> Hits:

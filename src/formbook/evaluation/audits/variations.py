@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
-from typing import Any, cast
-
-import polars as pl
+from typing import Any
 
 from formbook.adjustments.venues import MEASURES
 from formbook.data.feeds.items import LAYERS
 from formbook.goals.dynamic import Dynamic
-from formbook.goals.model import Drifting, Forecaster, Model
+from formbook.goals.model import Model
 from formbook.goals.registry import configure
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
-from formbook.pools.policies import Choice, Policies
+from formbook.goals.scores import ScoreDistribution
+from formbook.pools.policies import Policies
 
 _SCORES = {
     "dispersion": (3, 5, 8, 15),
@@ -53,7 +50,7 @@ class Change:
     extra_time_share: float | None = None
     doubt: float = 1  # a factor on the ratings' errors
     home: float = 1  # and one on home advantage
-    policies: Sequence[Choice] = ()  # laid over the run's own
+    policies: Sequence[str | Mapping[str, Any]] = ()  # laid over the run's own
     model: str | None = None  # another that has shipped ratings
     refit: Mapping[str, Any] | None = None  # a configuration, to be fitted from the first result
 
@@ -161,25 +158,3 @@ def _scaled(
     for table in reversed(tables):
         keys = {table: keys}
     return value, keys
-
-
-@dataclass(frozen=True)
-class Scaled:
-    """A model whose doubt and home advantage are each multiplied by a factor."""
-
-    model: Forecaster
-    doubt: float
-    home: float
-
-    def rates(self, fixtures: pl.DataFrame) -> Rates:
-        mean, covariance = self.model.rates(fixtures)
-        if self.home != 1:
-            neutral = self.model.rates(fixtures.with_columns(neutral=True)).mean
-            mean = neutral + self.home * (mean - neutral)
-        return Rates(mean, self.doubt**2 * covariance)
-
-    def errors(self, teams: Sequence[str], on: date) -> Floats:
-        return self.doubt * self.model.errors(teams, on)
-
-    def errors_over(self, teams: Sequence[str], days: Sequence[date]) -> Floats:
-        return self.doubt * cast(Drifting, self.model).errors_over(teams, days)
