@@ -30,7 +30,7 @@ def test_every_link_leads_to_a_file_of_the_site(site):
 
 def test_every_json_file_meets_its_schema_which_can_also_refuse(site):
     files = list(site.glob("*/data/*.json"))
-    assert len({file.name for file in files}) >= 8
+    assert len({file.name for file in files}) == 11
     for file in files:
         schema = json.loads(read(file.parent / "schemas" / f"{file.stem}.schema.json"))
         jsonschema.validate(json.loads(read(file)), schema)

@@ -38,7 +38,9 @@ def artefacts(edition: Edition) -> dict[str, Json]:
         "live_delta": edition.since_opening,
         "calibration": record.get("calibration"),
         "walk_forward": record.get("walk_forward"),
-        **{name: audit.get(name) for name in ("ablation", "sensitivity", "travel_impact")},
+        "ablation": audit.get("ablation"),
+        "sensitivity": audit.get("sensitivity"),
+        "travel_impact": audit and audit["travel_impact"]["teams"] and audit["travel_impact"],
         "matchday_intelligence": edition.matchday and {"adjustments": list(edition.matchday)},
     }
     return {name: content for name, content in found.items() if content}

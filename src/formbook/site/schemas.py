@@ -162,6 +162,44 @@ class WalkForward(Open):
     holdouts: list[Score]
 
 
+class Trial(Open):
+    applies: bool
+    most_moved: str | None
+    change: float | None
+
+
+class Audited(Open):
+    event: str
+    n_simulations_total: Count
+
+
+class Ablation(Audited):
+    features: list[Trial]
+
+
+class Range(Open):
+    team: str
+    p: Chance
+    p_min: Chance
+    p_max: Chance
+
+
+class Sensitivity(Audited):
+    n_scenarios: Count
+    teams: list[Range]
+    scenarios: list[Trial]
+
+
+class Traveller(Open):
+    team: str
+    p_with_travel: Chance
+    p_without_travel: Chance
+
+
+class TravelImpact(Audited):
+    teams: list[Traveller]
+
+
 class Decision(Open):
     team: str
     layer: str
@@ -185,6 +223,9 @@ _OTHERS: dict[str, type[Open]] = {
     "live_delta": LiveDelta,
     "calibration": Calibration,
     "walk_forward": WalkForward,
+    "ablation": Ablation,
+    "sensitivity": Sensitivity,
+    "travel_impact": TravelImpact,
     "matchday_intelligence": Matchday,
 }
 

@@ -10,14 +10,24 @@ from markupsafe import Markup, escape
 from formbook.site.figures import DASH, Json, day, percent, signed
 
 Style = Literal[
-    "name", "text", "prose", "date", "span", "number", "signed", "chance", "per cent", "change"
+    "name",
+    "text",
+    "prose",
+    "date",
+    "span",
+    "number",
+    "signed",
+    "chance",
+    "per cent",
+    "points",
+    "change",
 ]
 
 
 class Column(NamedTuple):
     key: str
     title: str
-    style: Style = "number"  # a chance is shaded, and a change is in percentage points
+    style: Style = "number"  # a chance is shaded, and the last two are in percentage points
     digits: int = 0
     short: str = ""  # the title on a narrow screen
     minor: bool = False  # hidden on a narrow screen
@@ -35,6 +45,8 @@ class Column(NamedTuple):
                 return percent(value, self.digits)
             case "change" | "signed":
                 return signed(value * (100 if self.style == "change" else 1), self.digits)
+            case "points":
+                return f"{100 * value:.{self.digits}f}"
             case "number":
                 return f"{value:,.{self.digits}f}"
         return day(value) if self.style == "date" else str(value)

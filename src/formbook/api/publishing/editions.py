@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from inspect import signature
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from formbook.api import certainty, scorecards, tabling
+from formbook.api import auditing, certainty, scorecards, tabling
 from formbook.api.fixture_lists import FixtureList, of_season, of_tournament
 from formbook.api.forecasting import work_out
 from formbook.api.plain import plain
@@ -26,6 +27,8 @@ from formbook.errors import FormbookError
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
 from formbook.site.privacy import without_folders
+
+_AUDIT_SIMS = 10_000
 
 
 class Brief(NamedTuple):
@@ -69,6 +72,7 @@ def edition_of(brief: Brief) -> Edition:
         ratings=[row for row in ratings if row["team"] in edition.team_pages],
         scorecard=_scorecard(listed, worked),
         record=record,
+        audit=_audit(brief, worked) if brief.audit and not worked.state.finished else None,
         matchday=edition.forecast.get("matchday") or [],
         decisions=_decisions(brief.decisions or usual),
     )
@@ -113,6 +117,14 @@ def _scorecard(listed: FixtureList, worked: Workings[Any, Any]) -> Json | None:
         return scorecards.judge(listed, worked.run.model).to_dict()
     except FormbookError:
         return None
+
+
+def _audit(brief: Brief, worked: Workings[Any, Any]) -> Json:
+    options = {
+        key: v for key, v in brief.options.items() if key in signature(auditing.audit).parameters
+    }
+    options["sims"] = max(auditing.MIN_SIMS, min(worked.run.sims, _AUDIT_SIMS))
+    return without_folders(auditing.audit(brief.competition, brief.results, **options).to_dict())
 
 
 def _decisions(log: str | PathLike[str] | None) -> list[Json]:

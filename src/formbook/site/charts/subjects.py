@@ -166,6 +166,16 @@ def winners(entrants: Sequence[Json], title: str, name: str = "favourites") -> C
     return plots.estimates(head, rows, per_cent, bars=True)
 
 
+def sensitivity(varied: Json) -> Chart:
+    rows = [
+        Estimate(t["team"], t["p"], percent(t["p"]), t["p_min"], t["p_max"])
+        for t in varied["teams"][:_LEADERS]
+    ]
+    note = "The dot is the forecast, and the bar runs from the lowest scenario to the highest."
+    head = Head("sensitivity", "How much do the settings matter?", note)
+    return plots.estimates(head, rows, per_cent, bars=False)
+
+
 def calibration(bins: Sequence[Json], matches: int) -> Chart:
     note = f"How often wins, draws and losses came, by the chance given, in {matches:,} matches. "
     head = Head("calibration", "Do the chances come true?", note + "Lines are 95% intervals.")

@@ -1,8 +1,61 @@
 """The audit's part of the evidence page."""
 
+from collections.abc import Sequence
+
+from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.pages.layout import Section
+from formbook.site.figures import Json, words
+from formbook.site.pages import shared
+from formbook.site.pages.layout import Block, Section
+from formbook.site.tables import Column, Table
+
+_EFFECT = [
+    Column("most_moved", "Most moved", "prose"),
+    Column("change", "By", "change", 1),
+    Column("change_se", "Noise", "points", 1, minor=True),
+]
+_SCORED = [Column("log_loss_change", "Log loss", "signed", 4, minor=True)]
 
 
 def sections(edition: Edition) -> list[Section]:
-    return []
+    if not (audit := edition.audit):
+        return []
+    what = f"{shared.event_name(audit['event'])} chances"
+    units = f"in percentage points, over {audit['n_simulations_total']:,} simulations each"
+    features = [
+        row | {"feature": f"{words(row['feature'])}: {row['action']}"}
+        for row in _applying(audit["ablation"]["features"])
+    ]
+    scored = _SCORED * any(row["log_loss_change"] is not None for row in features)
+    columns = [Column("feature", "Feature", "name"), *_EFFECT, *scored]
+    note = "A higher log loss means worse forecasts of recent matches." * bool(scored)
+    ablation = Table("ablation", "Ablation", columns, features, note)
+
+    varied = audit["sensitivity"]
+    scenarios = [
+        row | {"scenario": words(row["scenario"])} for row in _applying(varied["scenarios"])
+    ]
+    columns = [Column("scenario", "Setting", "name"), *_EFFECT]
+    blocks: list[Block] = [
+        Table("sensitivity", "Sensitivity", columns, scenarios),
+        subjects.sensitivity(varied),
+    ]
+    same = varied["stable_to"]
+    order = f"The first {same} teams keep their order in all of them." if same and same > 1 else ""
+    return [
+        Section(
+            "What each part adds",
+            [ablation],
+            f"{what} with one feature taken out, or with one that is off put in, {units}.",
+        ),
+        Section(
+            "If the settings were different",
+            blocks if scenarios else [],
+            f"{what} in {len(scenarios)} scenarios, {units}. {order}",
+            "pair",
+        ),
+    ]
+
+
+def _applying(rows: Sequence[Json]) -> list[Json]:
+    return [row for row in rows if row["applies"]]
