@@ -6,7 +6,7 @@ import numpy as np
 import worlds
 from case import Aim, Call, Case
 from inputs import made
-from yardsticks import IMPORT, MGCV, ONE_FIT, WEEKLY_FITS, draw, sort, splines
+from yardsticks import IMPORT, MGCV, ONE_FIT, WEEKLY_FITS, call, draw, sort, splines
 
 from formbook.data.gather import gather
 from formbook.goals.assembly import assemble
@@ -19,12 +19,26 @@ from formbook.streams import Stream
 HOME, AWAY = worlds.names(2).tolist()
 SMALL, USUAL, LONG = "nations-500.csv", "nations-50k.csv", "nations-500k.csv"
 WIDE, CLUBS, WIDE_CLUBS = "nations-3000-teams.csv", "clubs-50k.csv", "clubs-500k.csv"
+SCENARIOS = (
+    "dispersion,rho,noise,shootout_slope,extra_time_share,home_advantage,"
+    "host.points,travel.points,rest.points,altitude.points,altitude.free_m,heat.points"
+)
 MILLION = 1_000_000
 TOP = f"{worlds.names(1, 2)[0]} League"
 
 
 def world_cup(**options):
     return Call("forecast", "world-cup-2026", as_of="2026-06-11", **options)
+
+
+def mid_june(**options):
+    """Form has results to read, and nearly every match is still to be played."""
+    return Call("forecast", "world-cup-2026", as_of="2026-06-13", sims=100_000, **options)
+
+
+def refits(**options):
+    models = ["dixon-coles", "hierarchical"]
+    return Call("backtest", CLUBS, start="2024-07-01", models=models, **options)
 
 
 def chronological(**options):
@@ -86,6 +100,19 @@ CASES = [
         Aim(draw(511 * 100_000)),
         after=add(USUAL),
     ),
+    Case(
+        "forecast/venue-effects",
+        mid_june(policies=["all", "squad.toml"]),
+        Aim(call("The same with none", mid_june(policies="none")), 1 / 0.7),
+    ),
+    Case(
+        "audit/27-scenarios",
+        Call("audit", "world-cup-2026", as_of="2026-06-11", only=SCENARIOS),
+        Aim(IMPORT, 8, "warm"),
+        python=False,
+    ),
+    Case("audit/asian-cup", Call("audit", "asian-cup-2027")),
+    Case("audit/season", Call("audit", "league-half.csv"), cold=True, python=False),
     Case("table/euro-2024", Call("table", "euro-2024"), cold=True),
     Case("table/cup-256-teams", Call("table", "cup-256.toml"), after=add(USUAL), cold=True),
     Case(
@@ -154,6 +181,8 @@ CASES = [
         megabytes=1000,
         cold=True,
     ),
+    Case("backtest/refits", refits(), cold=True, python=False),
+    Case("backtest/refits-on-cluster", refits(scheduler="cluster"), python=False),
     Case("experiment/50k", Call("experiment", "trial-50k.toml"), cold=True),
     Case("tune/500", Call("tune", SMALL, out="out/mine.toml"), cold=True),
     Case("canaries/50k", Call("canaries", USUAL), cold=True),

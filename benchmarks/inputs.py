@@ -1,5 +1,6 @@
 """The files that cases name. Each is made in the working folder when it is first wanted."""
 
+import atexit
 import shutil
 from datetime import date
 from functools import lru_cache, partial
@@ -11,6 +12,7 @@ import polars as pl
 import worlds
 
 import formbook as fb
+from formbook.competitions import catalog
 from formbook.data.spellings import listed_teams
 
 _HEADER = "date,home_team,away_team,home_score,away_score"
@@ -46,7 +48,27 @@ def _provider():
     return f"http://127.0.0.1:{server.server_port}"
 
 
+def _cluster():
+    """Start a Dask scheduler and two workers on loopback, and give the address."""
+    from distributed import LocalCluster
+
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    atexit.register(cluster.close)
+    return cluster.scheduler_address
+
+
+def _squad_policy():
+    teams = catalog.shipped("world-cup-2026").teams
+    values = pl.DataFrame({"team": teams, "value": range(10**7, 49 * 10**7, 10**7)})
+    values.with_columns(date=date(2026, 6, 1)).write_csv("values.csv")
+    return '[squad]\nfile = "values.csv"\n'
+
+
+_SERVICES = {"provider": _provider, "cluster": _cluster}
 _FILES = {
+    "squad.toml": _squad_policy,
     "nations-500.csv": lambda: worlds.nations(500, 30, years=5),
     "nations-50k.csv": lambda: worlds.nations(50_000, 300),
     "nations-500k.csv": lambda: worlds.nations(500_000, 300),
@@ -77,8 +99,8 @@ _FILES = {
 @lru_cache(maxsize=None, typed=True)
 def made(argument):
     """An argument of a case, once whatever it names exists."""
-    if argument == "provider":
-        return _provider()
+    if argument in _SERVICES:
+        return _SERVICES[argument]()
     if argument in _FILES:
         content = _FILES[argument]()
         text = content if isinstance(content, str) else content.write_csv()

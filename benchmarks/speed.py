@@ -24,6 +24,8 @@ from cases import CASES
 from inputs import clear_outputs
 from yardsticks import IMPORT
 
+import formbook
+
 MEASURE = Path(__file__).with_name("measure.py").absolute()
 REPEATS, PATIENCE = 5, 1.0  # a task is repeated so often, or for so many seconds
 
@@ -150,6 +152,9 @@ def main():
     cases = [case for case in CASES if any(word in case.name for word in given.words or [""])]
     if not cases:
         parser.error(f"the cases are {', '.join(case.name for case in CASES)}")
+    timed = {case.call.function for case in CASES if isinstance(case.call, Call)}
+    if untimed := set(formbook.__all__) - timed - {"FormbookError"}:
+        print(f"No case times {', '.join(sorted(untimed))}.", file=sys.stderr)
     logging.disable()
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["FORMBOOK_HOME"] = str(Path("home").absolute())

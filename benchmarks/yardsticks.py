@@ -47,6 +47,10 @@ def sort(starters, races):
     )
 
 
+def call(name, task):
+    return Yardstick(name, lambda watch: watch(task))
+
+
 def _one_fit(watch):
     import_module("penaltyblog")
     results = gather(made("nations-50k.csv"), pool=None)
