@@ -85,3 +85,12 @@ def test_a_rematch_goes_to_the_knockout_and_a_friendly_to_neither():
     progress = Progress(made, rows)
     assert [(m.home, m.score) for m in progress.meetings()] == [("P", "0-1"), ("Q", "0-2")]
     assert progress.facts.winners == {1: "P"}
+
+
+def test_a_shootout_belongs_to_the_second_leg():
+    made = cup(teams=["P", "Q"], rounds=[knockout(("P", "Q"), legs=2)])
+    second = ("Q", "P", 1, 0, {"shootout_winner": "Q"})
+    (misfit,) = Progress(made, results(second)).misfits
+    assert misfit.claimed
+    assert "row 2: Q 1-0 P has a shoot-out winner, but is the first leg" in misfit.message
+    assert Progress(made, results(("P", "Q", 1, 0), second)).facts.winners == {1: "Q"}

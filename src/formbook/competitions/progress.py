@@ -241,6 +241,13 @@ class Progress:
                 self._complain(row, "has a shoot-out winner, but the tie was not level. Mend one.")
                 return
             facts.winners[number] = winner
+        elif row["shootout_winner"]:
+            text = (
+                f"has a shoot-out winner, but is the first leg of match {number} ({stage.title}). "
+                "Add the first leg if this was the second, or else remove the shoot-out."
+            )
+            self._complain(row, text, premature=True)
+            return
         if legs:
             facts.legs[number] = legs
         self.draw.update()
