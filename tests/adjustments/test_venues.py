@@ -236,6 +236,15 @@ def test_squad_values_come_from_a_file_and_obey_the_clock(file):
     assert played["effective_elo_home"].equals(played["elo_home"])
 
 
+def test_stored_squad_values_are_shown_and_move_nothing():
+    before = fb.forecast("world-cup-2026", sims=50, as_of="2026-06-11").teams
+    values = pl.DataFrame({"date": ["2026-06-01"], "team": ["Korea Republic"], "value_m": [142.5]})
+    fb.add(values, pool="men-international", backfill=True)
+    after = fb.forecast("world-cup-2026", sims=50, as_of="2026-06-11").teams
+    assert after.select("team", "squad_value_eur_m").drop_nulls().rows() == [("South Korea", 142.5)]
+    assert after.drop("squad_value_eur_m").equals(before.drop("squad_value_eur_m"))
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

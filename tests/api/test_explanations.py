@@ -1,11 +1,14 @@
+import json
 from datetime import date
 from pathlib import Path
 
 import polars as pl
 import pytest
 from seasons import season_rows
+from typer.testing import CliRunner
 
 import formbook as fb
+from formbook.cli import app
 from formbook.pools.described_styles import described_styles
 
 CHANGES = ("home_change", "draw_change", "away_change")
@@ -40,6 +43,26 @@ def test_adjustments_and_odds_have_steps_of_their_own():
     )
     assert steps["derby"]["home_change"] != 0
     assert explained("Japan", "Oman", odds=(9, 4, 1.4))["odds"]["home_change"] < -0.1
+
+
+def test_a_matchs_own_odds_are_blended_in_on_request_and_labelled():
+    def priced(*options):
+        arguments = ["match", "Japan", "Oman", "--json", "--odds", *options]
+        return CliRunner().invoke(app, arguments)
+
+    book = ("2.4", "3.2", "3.2", "--margin", "proportional")
+    none, half, whole = (
+        json.loads(priced(*book, "--own-odds", w).stdout) for w in ("0", ".5", "1")
+    )
+    assert [whole[f"p_{side}"] for side in ("home", "draw", "away")] == pytest.approx(
+        [0.4, 0.3, 0.3], abs=1e-4
+    )
+    assert whole["p_home"] < half["p_home"] < none["p_home"]
+    assert none["p_home"] == pytest.approx(fb.match("Japan", "Oman").p_home)
+    assert any(note.startswith("Blended: 50%") for note in half["notes"])
+    for faulty in ({"odds": (0.4, 0.3, 0.3)}, {"odds": (2.4, 3.2, 3.2), "own_odds": 50}):
+        with pytest.raises(fb.FormbookError, match="odds"):
+            fb.match("Japan", "Oman", **faulty)
 
 
 def test_an_ensemble_adds_up_to_its_mixture(tmp_path):

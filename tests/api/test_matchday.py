@@ -1,6 +1,7 @@
 import json
 from datetime import UTC, datetime
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -15,6 +16,7 @@ from formbook.data.store.database import writing
 from formbook.data.store.draft import Draft
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import FEEDS
+from formbook.goals.refitted import Rates, Refitted
 
 NATIONS, EVE = "men-international", "2026-06-14"  # Netherlands v Japan is that day, indoors
 LONG_AGO = datetime(2026, 1, 1, tzinfo=UTC)
@@ -187,3 +189,34 @@ def test_an_evening_match_keeps_its_news_once_the_afternoon_is_played():
     feed = news(("2027-01-11", "Japan", "line-ups", -10))
     made = fb.forecast("asian-cup-2027", results, feeds=feed, sims=1000).matchday
     assert made.select("opponent", "applied").rows() == [("Indonesia", -10)]
+
+
+def test_live_form_is_the_elo_won_in_the_tournament_for_a_model_that_does_not_learn(saved):
+    class Even(Refitted):
+        learns_form = False
+
+        def fit(self, results):
+            return None
+
+        def forecast(self, fit, fixtures):
+            return Rates.certain(np.zeros((fixtures.height, 2)))
+
+    groups = '[groups]\nA = ["Aa", "Bb", "Cc", "Dd"]'
+    group = saved("cup.toml", f'title = "Cup"\nstart = 2020-06-01\n{groups}')
+    scores = "2020-05-01,Aa,Dd,3,0\n2020-05-01,Bb,Cc,1,1\n2020-06-02,Aa,Bb,1,0"
+    results = saved("results.csv", f"date,home_team,away_team,home_score,away_score\n{scores}")
+
+    def run(day="2020-06-03", **options):
+        return fb.forecast(group, results, as_of=day, sims=2000, **{"model": Even()} | options)
+
+    eve, now = run("2020-06-01"), run()
+    won = now.team("Aa")["elo"] - eve.team("Aa")["elo"]
+    applied = dict(now.matchday.select("team", "applied").rows())
+    assert applied == pytest.approx({"Aa": won, "Bb": -won}, abs=0.05)
+    assert won > 5
+    assert now.team("Aa")["p_champion"] > run(policies="no-live-form").team("Aa")["p_champion"]
+    assert eve.matchday is run(model="elo").matchday is None
+    typed = run(feeds=news(("2020-06-02", "Aa", "live-form", 60))).matchday
+    assert set(typed.filter(team="Aa")["applied"]) == {45}
+    game = fb.match("Aa", "Cc", results, competition=group, as_of="2020-06-03", model=Even())
+    assert game.matchday["applied"].to_list() == [applied["Aa"]]

@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ STYLES = """
 extends = "elo"
 styles = { labels = "styles.csv", known_from = 2020-01-01 }
 """
+GRID = ["artefacts/idea.csv", "artefacts/idea.json"]
 GATES = "[gates]\nstrict = {}\npaired = {}\ncontent = {}\noff_switch = {}\n"
 
 
@@ -65,7 +67,7 @@ def match(spec, model):
 def test_a_planted_style_effect_is_adopted_and_none_is_rejected(lab, tmp_path):
     decision = fb.experiment(spec := lab(0.25))
     assert passed(decision) == {"strict", "paired", "content", "off_switch"}
-    assert decision.artefacts == ["artefacts/idea.toml", "artefacts/idea.csv"]
+    assert decision.artefacts == ["artefacts/idea.toml", *GRID]
     adopted, plain = (json.loads(match(spec, m)) for m in (tmp_path / decision.artefacts[0], "elo"))
     assert adopted["p_home"] > plain["p_home"] + 0.03
 
@@ -84,10 +86,20 @@ def test_noise_passes_content_unless_it_is_tested_against_chance(lab):
 def test_content_alone_earns_a_table_and_changes_no_forecast(lab):
     before = match(spec := lab(0.25, gates="[gates.content]"), "elo")
     decision = fb.experiment(spec)
-    assert (decision.verdict, decision.artefacts) == ("describe only", ["artefacts/idea.csv"])
+    assert (decision.verdict, decision.artefacts) == ("describe only", GRID)
     assert match(spec, "elo") == before
     with pytest.raises(fb.FormbookError):
         match(spec, spec.parent / "artefacts" / "idea.csv")
+
+    table, grid = (spec.parent / name for name in GRID)
+    ask = partial(fb.match, "Team 00", "Team 01", spec.with_name("results.csv"), model="elo")
+    game = ask(styles=grid)
+    (cell,) = pl.read_csv(table).filter(home_style="style 0", away_style="style 1").to_dicts()
+    assert game.styles["home_offset"] == round(cell["home_offset"], 4) > 0.05
+    assert game.to_dict()["p_home"] == json.loads(before)["p_home"]
+    assert "The styles are left out: --as-of hides" in str(ask(styles=grid, as_of=END))
+    with pytest.raises(fb.FormbookError, match=r"idea\.csv: not a grid"):
+        ask(styles=table)
 
 
 def test_switching_an_addition_off_restores_the_output_byte_for_byte(lab, tmp_path):
@@ -102,7 +114,7 @@ def test_switching_an_addition_off_restores_the_output_byte_for_byte(lab, tmp_pa
 def test_the_off_switch_catches_a_second_change(lab):
     decision = fb.experiment(lab(0.25, STYLES + "scores = { rho = -0.02 }\n"))
     assert passed(decision) == {"strict", "paired", "content"}
-    assert decision.artefacts == ["artefacts/idea.csv"]
+    assert decision.artefacts == GRID
 
 
 def test_a_spec_is_logged_before_it_runs_and_a_revision_is_owned_up_to(lab):

@@ -63,6 +63,12 @@ def test_a_richer_squad_opens_higher_and_the_file_holds_the_model(tmp_path):
     assert rating(priors.model) > rating(fitted().model) + 0.02
 
 
+def test_stored_values_give_the_priors_of_their_file():
+    values = SQUADS.drop("retained")
+    formbook.add(values, pool="pyramid", backfill=True)
+    assert fitted(None, pool="pyramid").to_dict() == fitted(values).to_dict()
+
+
 def test_nothing_from_the_cutoff_on_is_seen():
     later = MATCHES.with_columns(pl.col("home_score") + 3 * (pl.col("date") >= CUTOFF))
     assert fitted(matches=later).to_dict() == fitted().to_dict()

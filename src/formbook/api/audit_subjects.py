@@ -24,6 +24,7 @@ from formbook.competitions.facts import of
 from formbook.competitions.leagues.scoring import Drawn
 from formbook.competitions.leagues.simulation import SeasonSimulation
 from formbook.competitions.leagues.table import SeasonTable
+from formbook.competitions.progress import Progress
 from formbook.competitions.simulation import Simulation
 from formbook.competitions.strengths import Strengths
 from formbook.competitions.tally import Scorer
@@ -98,7 +99,9 @@ class Subject:
                 else:
                     policies.lay(choice, Path("audit"), lambda club, _: club)
             if not change.policies or self.policies(Change()).matchday:
-                Desk(self.workings.history, self.request, self.workings.fitted, policies)
+                work = self.workings
+                cup = work.state.tournament if isinstance(work.state, Progress) else None
+                Desk(work.history, self.request, work.fitted, policies, cup)
             return policies
 
         return self._once(("policies", repr(change.policies)), opened)

@@ -95,7 +95,9 @@ def experiment(spec: str | PathLike[str], *, log: str | PathLike[str] | None = N
 
     verdict = gates.verdict(findings)
     described = any(finding.passed for finding in findings if finding.name == "content")
-    effects = grid.to_frame() if grid and described else None
+    effects = None
+    if styled and grid and described:
+        effects = grid, max(window.end, styled.labels.last_day)
     written = artefacts.write(plan, digest, adopted=verdict == gates.ADOPT, effects=effects)
     if run.start <= (tuned := tuned_until(plan.models.values(), kind_of(matches))):
         notes.append(f"The window reaches into the tuning years, which end on {tuned}.")

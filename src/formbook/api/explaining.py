@@ -8,6 +8,7 @@ import polars as pl
 
 from formbook.api.workings import Beliefs
 from formbook.competitions.progress import Meeting
+from formbook.data.timeline import respelled
 from formbook.goals.additions.styles import StyleGrid
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 
@@ -68,8 +69,11 @@ def style_match_up(
     grid: StyleGrid | None, meeting: Meeting, members: Sequence[Steps]
 ) -> dict[str, Any] | None:
     """What the two styles' offsets would do to the finished forecast, if both sides have one."""
-    styles = dict(grid.labels.rows()) if grid else {}
-    if grid is None or not {meeting.home, meeting.away} <= styles.keys():
+    if grid is None:
+        return None
+    styles = dict(grid.labels.rows())
+    home, away = respelled(pl.Series([meeting.home, meeting.away]), grid.labels["team"])
+    if not {home, away} <= styles.keys():
         return None
     order = -1 if meeting.host == meeting.away else 1
     first, second = (meeting.home, meeting.away)[::order]
@@ -83,8 +87,8 @@ def style_match_up(
 
     ((_, moved),) = waterfalls([*map(without_and_with, members)])
     return {
-        "home_style": styles[meeting.home],
-        "away_style": styles[meeting.away],
+        "home_style": styles[home],
+        "away_style": styles[away],
         "labels": grid.origin,
         "home_offset": float(offsets[0, 0]),
         "away_offset": float(offsets[0, 1]),

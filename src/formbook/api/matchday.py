@@ -26,7 +26,7 @@ from formbook.data.matches import PLAYED
 from formbook.pools import surroundings
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History, Request
-from formbook.pools.news import gather
+from formbook.pools.news import gather, live_form
 from formbook.pools.policies import Policies
 
 if TYPE_CHECKING:
@@ -46,9 +46,18 @@ def log_path() -> Path:
 class Desk:
     """One run's news. Opening it hands the layers to the policies, which lay them on last."""
 
-    def __init__(self, history: History, request: Request, fit: Fit, policies: Policies) -> None:
+    def __init__(
+        self,
+        history: History,
+        request: Request,
+        fit: Fit,
+        policies: Policies,
+        cup: Tournament | None = None,
+    ) -> None:
         self._policies, layers = policies, policies.layers
         self._news = news = gather(history, request, Worth(**layers.points))
+        if cup and not _learns_form(fit):
+            news.items[:0] = live_form(history, cup)
         if news.items or news.weather:
             kind = surroundings.kind(history)
             heat = VenueEffect("heat", policies.effects["heat"], conversion(kind))
@@ -131,5 +140,9 @@ def _learned(history: History, fit: Fit, kind: str) -> Learned:
         days(results),
         days(results.filter(pl.any_horizontal(False, *read))),
         absorbed.cutoff if absorbed else date.min,
-        any(getattr(model, "learns_form", True) for model in models),
+        _learns_form(fit),
     )
+
+
+def _learns_form(fit: Fit) -> bool:
+    return any(getattr(part.model, "learns_form", True) for _, part in fit.components)

@@ -136,6 +136,7 @@ def match(
     own_odds: float = 0.5,
     margin: str | None = None,
     explain: bool = False,
+    styles: str | PathLike[str] | None = None,
     policies: adjusting.Choices = None,
     feeds: Source | Sequence[Source] = (),
     columns: Mapping[str, str] | None = None,
@@ -147,8 +148,10 @@ def match(
     The venue is that of a coming fixture between the two, else the `competition`'s, else the
     first side's ground. `neutral` overrides it either way. Given the match's own decimal `odds`,
     the forecast moves the share `own_odds` of the way to them. `explain` adds the waterfall of
-    its causes. `feeds` are matchday news for this run, laid over any that is stored.
+    its causes, as does `styles`, an experiment's grid to show beside it. `feeds` are matchday news
+    for this run, laid over any that is stored.
     """
+    explain = explain or bool(styles)
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
     found = catalog.find(competition) if competition else None
     named, season = None if isinstance(found, LeagueChoice) else found, None
@@ -194,7 +197,7 @@ def match(
     scope = FOR_TOURNAMENTS if cup else FOR_LEAGUES if clubs else NAMES
     chosen = choose(adjusting.listed(policies), history.pool, names, dates, scope)
     schedule = [m for p in history.progress if p.tournament is cup for m in p.meetings()]
-    desk = Desk(history, request, fitted, chosen)
+    desk = Desk(history, request, fitted, chosen, cup)
     adjuster = adjusting.Adjuster(history, chosen, label, on, cup, schedule)
     wanted = bool(policies and chosen.motivation)
     straight_to_kicks = fixture and fixture.stage and not fixture.stage.rules.extra_time
@@ -231,7 +234,12 @@ def match(
     if odds is not None:
         history.notes.append(f"Blended: {own_odds:.0%} of this forecast is the match's own odds.")
     styled = any("styles" in part.model.configuration for _, part in fitted.components)
-    grid = described_styles(history.pool, history.as_of) if explain and not styled else None
+    grid = described_styles(history.pool, history.as_of, styles) if explain and not styled else None
+    match_up = explaining.style_match_up(grid, meeting, steps)
+    if styles and not match_up:
+        unseen = "--as-of hides some of what they were fitted to"
+        why = "the model has its own" if styled else "a side has none" if grid else unseen
+        history.notes.append(f"The styles are left out: {why}.")
     game = MatchForecast(
         markets.rates,
         markets.scores,
@@ -250,7 +258,7 @@ def match(
         adjuster.recorded(Provenance.of(history, fitted, markets.scores)),
         adjusted.to_frame([row]) if adjuster.active else None,
         pl.DataFrame(explaining.waterfalls(steps)[0]) if explain else None,
-        styles=explaining.style_match_up(grid, meeting, steps),
+        styles=match_up,
         mixture=mixture,
     )
     return desk.close(game, adjusted, [row])

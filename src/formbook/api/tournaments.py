@@ -28,7 +28,7 @@ from formbook.competitions.tournament import Tournament
 from formbook.data import cache
 from formbook.goals.model import Forecaster
 from formbook.goals.scores import Floats, ScoreDistribution
-from formbook.pools import staleness
+from formbook.pools import staleness, surroundings
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import Request, load
 from formbook.pools.policies import FOR_TOURNAMENTS, choose
@@ -58,7 +58,7 @@ def forecast_tournament(
     scores = partial(run.scores, shootout_slope=cup.spec.shootout_slope)
     resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
 
-    desk = Desk(history, request, fitted, policies)
+    desk = Desk(history, request, fitted, policies, cup)
     adjuster = adjusting.Adjuster(history, policies, cup.label, resumes, cup, scenario.meetings)
     parts = (fitted, *fitted.members)
     models = {id(part): with_tiers(part.model, cup.spec.tiers, resumes) for part in parts}
@@ -102,7 +102,7 @@ def forecast_tournament(
     )
     coming = [row for row, meeting in enumerate(scenario.meetings) if not meeting.result]
     applied = stack(fitted).to_frame(coming) if adjuster.active else None
-    if values := adjuster.squad_values:
+    if values := adjuster.squad_values or surroundings.squad_values(history, [], resumes):
         millions = (
             pl.col("team").replace_strict(values, default=None, return_dtype=pl.Float64) / 1e6
         )

@@ -43,6 +43,6 @@ def styles(match_up: dict[str, Any] | None, home: str, away: str) -> None:
     grid(["", home, "Draw", away], [["They would move it by", *changes]])
     say(
         f'{home}: "{match_up["home_style"]}". {away}: "{match_up["away_style"]}". These are '
-        f"{match_up['labels']}. They describe past matches, but improved no forecast.",
+        f"{match_up['labels']}. They describe past matches.",
         dim=True,
     )

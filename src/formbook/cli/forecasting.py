@@ -134,6 +134,9 @@ def match(
     explain: Annotated[
         bool, Option("--explain", help="Show how each cause moves an even match to this forecast.")
     ] = False,
+    styles: Annotated[
+        Path | None, Option(metavar="FILE.json", help="Explain, with an experiment's style grid.")
+    ] = None,
     policies: o.Policies = None,
     feeds: o.Feeds = None,
     columns: o.Columns = None,
@@ -158,6 +161,7 @@ def match(
         own_odds=own_odds,
         margin=margin,
         explain=explain,
+        styles=styles,
         policies=policies,
         feeds=feeds or (),
         **o.reading(columns, dates, new_team),

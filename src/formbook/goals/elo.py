@@ -14,7 +14,7 @@ from formbook.goals.fixtures import Fixtures, Roll, appearances, encode, goals, 
 from formbook.goals.model import describe
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 
-_START = 1500.0
+START = 1500.0
 _STAKES = np.array([1.0, 0.5, 0.75, 1.375])  # by Importance: the published K of 40, 20, 30, 50-60
 
 
@@ -99,7 +99,7 @@ class Elo:
 
     def _enter(self, matches: pl.DataFrame) -> tuple[Fixtures, tuple[str, ...], Floats]:
         fixtures, roll = encode(matches, Roll(self.teams))
-        debutants = np.full(len(roll.teams) - len(self.teams), _START)
+        debutants = np.full(len(roll.teams) - len(self.teams), START)
         return fixtures, roll.teams, np.concatenate([self.points, debutants])
 
     def _convert(self, lead: Floats) -> Rates:

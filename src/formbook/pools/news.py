@@ -1,16 +1,21 @@
 """The matchday news that one run may see: stored feeds, and files laid over them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
+import polars as pl
+
+from formbook.competitions.tournament import Tournament
 from formbook.data.feeds import api_football, open_meteo, table
-from formbook.data.feeds.items import STATISTICS, BadReply, Feed, Item, expecting
+from formbook.data.feeds.items import FORM, STATISTICS, BadReply, Feed, Item, expecting
 from formbook.data.feeds.reading import read_feed
 from formbook.data.readers.sheet import some_of
 from formbook.data.readers.sources import several
 from formbook.data.store.feeds import stored_feeds
+from formbook.goals.elo import START
+from formbook.pools.fitting import fit
 from formbook.pools.history import History, Request
 
 
@@ -65,6 +70,22 @@ def gather(history: History, request: Request, worth: api_football.Worth) -> New
             "`formbook alias` teaches a name."
         )
     return news
+
+
+def live_form(history: History, cup: Tournament) -> list[Item]:
+    """How far each team's Elo has moved since a tournament began."""
+    earlier = history.matches.filter(pl.col("date") < cup.start)
+    eve = replace(history, as_of=min(cup.start, history.as_of or date.max), matches=earlier)
+    before, now = (
+        dict(fit(known, "elo").model.ratings(cup.start).select("team", "rating").rows())
+        for known in (eve, history)
+    )
+    changes = {team: now.get(team, START) - before.get(team, START) for team in cup.teams}
+    source = f"Elo since {cup.start}"
+    return [
+        Item(FORM, team, cup.start, cup.start, date.max, round(change, 1), source)
+        for team, change in changes.items()
+    ]
 
 
 def _feeds(

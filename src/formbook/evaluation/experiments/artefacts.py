@@ -5,20 +5,22 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from formbook.data.export import write_csv
 from formbook.evaluation.experiments.spec import Spec
+from formbook.goals.additions.styles import StyleGrid
 from formbook.goals.assembly import anchored
+from formbook.pools.described_styles import to_json
 
 _FOLDER = Path("artefacts")
 
 
-def write(spec: Spec, digest: str, *, adopted: bool, effects: pl.DataFrame | None) -> list[str]:
-    """A model file if the candidate was adopted, and a table of effects that no model reads."""
+def write(
+    spec: Spec, digest: str, *, adopted: bool, effects: tuple[StyleGrid, date] | None
+) -> list[str]:
+    """A model file if the candidate was adopted, and effects, fitted to a day, that none reads."""
     folder = spec.path.parent / _FOLDER
-    model, table = folder / f"{spec.name}.toml", folder / f"{spec.name}.csv"
-    for path in (model, table):
+    paths = model, table, grid = [folder / f"{spec.name}.{end}" for end in ("toml", "csv", "json")]
+    for path in paths:
         path.unlink(missing_ok=True)
     if adopted or effects is not None:
         folder.mkdir(exist_ok=True)
@@ -27,8 +29,9 @@ def write(spec: Spec, digest: str, *, adopted: bool, effects: pl.DataFrame | Non
         lines = [f"# Adopted by `formbook experiment`, spec {digest}.", *_pairs(keys)]
         model.write_text("\n".join(lines) + "\n", encoding="utf-8")
     if effects is not None:
-        write_csv(effects, table)
-    return [(_FOLDER / path.name).as_posix() for path in (model, table) if path.exists()]
+        write_csv(effects[0].to_frame(), table)
+        grid.write_text(to_json(*effects), encoding="utf-8")
+    return [(_FOLDER / path.name).as_posix() for path in paths if path.exists()]
 
 
 def _pairs(table: dict[str, Any]) -> list[str]:

@@ -31,6 +31,10 @@ class GivenLabels:
     def digest(self) -> str:
         return self.styles.digest
 
+    @property
+    def last_day(self) -> date:
+        return max(self.styles.rows["date"], default=date.min)
+
     def before(self, day: date | None) -> Self:
         return replace(self, styles=self.styles.before(day))
 
@@ -58,6 +62,10 @@ class ClusteredLabels:
     @cached_property
     def digest(self) -> str:
         return cache.digest(self.statistics.write_csv(), self.clusters, self.min_rows)
+
+    @property
+    def last_day(self) -> date:
+        return max(self.statistics["date"], default=date.min)
 
     def before(self, day: date | None) -> Self:
         return replace(self, statistics=self.statistics.filter(pl.col("date") < (day or date.max)))

@@ -24,6 +24,10 @@ class Overlay:
     def scores(self) -> ScoreDistribution:
         return self.base.scores
 
+    @property
+    def learns_form(self) -> bool:
+        return getattr(self.base, "learns_form", True)
+
     def errors(self, teams: Sequence[str], on: date) -> Floats:
         return self.base.errors(teams, on)
 
