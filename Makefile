@@ -21,6 +21,7 @@ lint: .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/with-bench
 	@$(BIN)/python benchmarks/speed.py $(CASES)

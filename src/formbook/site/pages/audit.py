@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, words
+from formbook.site.figures import MINUS, Json, words
 from formbook.site.pages import shared
 from formbook.site.pages.layout import Block, Section
 from formbook.site.tables import Column, Table
@@ -14,6 +14,7 @@ _EFFECT = [
     Column("change", "By", "change", 1),
     Column("change_se", "Noise", "points", 1, minor=True),
 ]
+_ACTIONS = {"removed": ", taken out", "added": ", put in", "replaced": ", instead"}
 _SCORED = [Column("log_loss_change", "Log loss", "signed", 4, minor=True)]
 
 
@@ -23,7 +24,7 @@ def sections(edition: Edition) -> list[Section]:
     what = f"{shared.event_name(audit['event'])} chances"
     units = f"in percentage points, over {audit['n_simulations_total']:,} simulations each"
     features = [
-        row | {"feature": f"{words(row['feature'])}: {row['action']}"}
+        row | {"feature": words(row["feature"]) + _ACTIONS[row["action"]]}
         for row in _applying(audit["ablation"]["features"])
     ]
     scored = _SCORED * any(row["log_loss_change"] is not None for row in features)
@@ -33,7 +34,7 @@ def sections(edition: Edition) -> list[Section]:
 
     varied = audit["sensitivity"]
     scenarios = [
-        row | {"scenario": words(row["scenario"])} for row in _applying(varied["scenarios"])
+        row | {"scenario": _worded(row["scenario"])} for row in _applying(varied["scenarios"])
     ]
     columns = [Column("scenario", "Setting", "name"), *_EFFECT]
     blocks: list[Block] = [
@@ -59,3 +60,8 @@ def sections(edition: Edition) -> list[Section]:
 
 def _applying(rows: Sequence[Json]) -> list[Json]:
     return [row for row in rows if row["applies"]]
+
+
+def _worded(scenario: str) -> str:
+    setting, equals, value = scenario.partition("=")
+    return words(setting.replace(".", ": ")) + equals + value.replace("-", MINUS)

@@ -103,7 +103,7 @@ def _event(event: Json, label: str, slug: str) -> Page:
         columns += known[all(row["p_start"] == 1 for row in rows) :]
     field = Table(f"event-{slug}", label, columns, rows, sortable=True)
     squads = [row | {"members": ", ".join(row["members"])} for row in rows if "members" in row]
-    legs = [Column("team", "Team", "name"), Column("members", "In order of their legs", "prose")]
+    legs = [Column("team", "Team", "name"), Column("members", "Athletes", "prose")]
     chart = None if event["held"] else subjects.winners(rows, label, f"event-{slug}")
     sections = [
         Section("Result" if event["held"] else "Chances", [field, chart], layout="aside"),
