@@ -62,7 +62,7 @@ class Trials:
                 return Outcome(variation, hits(Change()), why_not=reason)
             base, varied = hits(_base(variation)), hits(variation.change)
             if np.array_equal(base.counts, varied.counts):
-                return Outcome(variation, base, why_not="It changed the outcome of no simulation.")
+                return Outcome(variation, base, why_not="No simulation came out differently.")
             return Outcome(variation, base, varied)
 
         return hits(Change()), list(map(outcome, variations, reasons))

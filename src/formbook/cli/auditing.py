@@ -97,6 +97,7 @@ def _show(audited: Audit) -> None:
             (
                 [team, km and f"{km:,.0f}", percent(off), percent(on), *_points(change, error)]
                 for team, km, on, off, change, error in moved.rows()
+                if on or off
             ),
         )
     if audited.sensitivity.height:
@@ -141,7 +142,7 @@ def _sensitivity(audited: Audit) -> None:
         ["Team", "Chance", "Lowest", "Highest", "Rank", "Best", "Worst"],
         (
             [team, *map(percent, row[:3]), *row[3:6]]
-            for team, *row in audited.teams.head(_SHOWN).rows()
+            for team, *row in audited.teams.filter(audited.teams["p_max"] > 0).head(_SHOWN).rows()
         ),
     )
     if (stable := audited.stable_to) is not None:

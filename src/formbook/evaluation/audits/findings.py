@@ -133,7 +133,7 @@ def _move(teams: Sequence[str], outcome: Outcome) -> dict[str, Any]:
     kept = (order == usual) & (base.chances[usual] > 0)
     return {
         "applies": True,
-        "most_moved": teams[moved],
+        "most_moved": teams[moved] if change[moved] else None,
         "change": change[moved],
         "change_se": error[moved],
         "beyond_noise": bool(abs(change[moved]) > _BEYOND_NOISE * error[moved]),
