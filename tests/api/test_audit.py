@@ -130,6 +130,18 @@ def test_a_cap_counts_once_news_reaches_it(tmp_path):
     assert np.sign(applied["change"][:2]).to_list() == [1, -1]
 
 
+def test_a_cup_can_be_audited_before_its_draw(tmp_path):
+    (cup := tmp_path / "cup.toml").write_text(
+        'title = "Cup"\npool = "england"\nstart = 2027-01-09\n'
+        'tiers = [["Arsenal", "Chelsea"], ["Bromley", "Barnet"]]\n'
+        '[[rounds]]\nname = "Semi-final"\n[[rounds]]\nname = "Final"\n'
+    )
+    audit = fb.audit(cup, only="travel,dispersion", sims=SIMS)
+    assert audit.travel.is_empty() and "venues" in audit.no_travel
+    assert audit.teams["p"].sum() == pytest.approx(1)
+    assert {*audit.teams["team"][:2]} == {"Arsenal", "Chelsea"}
+
+
 def test_the_standard_error_is_that_of_independent_blocks():
     counts = np.random.default_rng(0).binomial(100, 0.3, (2, BLOCKS, 3))
     first, second = (Hits(each, np.full(BLOCKS, 100)) for each in counts)

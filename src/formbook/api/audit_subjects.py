@@ -176,7 +176,8 @@ class Cup(Subject):
         }
 
     def journeys(self) -> dict[str, float]:
-        matches = self.workings.forecast.matches
+        if (matches := self.workings.forecast.matches).is_empty():
+            return {}
         legs = pl.concat(matches.select(team=side, km=f"{side}_travel_km") for side in SIDES)
         return dict(legs.drop_nulls().group_by("team").sum().iter_rows())
 
