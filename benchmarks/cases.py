@@ -145,6 +145,17 @@ CASES = [
         Call("priors", "league.csv", cutoff="2025-08-01", squads="squads.csv", out="out/p.toml"),
         cold=True,
     ),
+    # Publishing
+    Case("publish/asian-cup", Call("publish", "asian-cup-2027", out="out/site")),
+    Case("publish/season", Call("publish", "league-half.csv", out="out/site")),
+    Case("publish/biathlon", Call("publish", "biathlon-worlds-2027", out="out/site")),
+    Case(
+        "publish/cup-256-teams",
+        Call("publish", "cup-256.toml", out="out/site"),
+        after=add(USUAL),
+        cold=True,
+        python=False,
+    ),
     # Matches and ratings
     Case("match/shipped", Call("match", "Japan", "Iran")),
     Case("match/500", Call("match", HOME, AWAY, results=SMALL)),
@@ -156,8 +167,8 @@ CASES = [
         "ratings/3000-clubs-500k", Call("ratings", results=WIDE_CLUBS), python=False, megabytes=2000
     ),
     Case(
-        "ratings/5000-teams-refused",
-        Call("ratings", results="nations-5000-teams.csv"),
+        "ratings/50000-teams-refused",
+        Call("ratings", results="nations-50000-teams.csv"),
         python=False,
         cold=True,
         refused=True,

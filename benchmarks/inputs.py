@@ -73,7 +73,7 @@ _FILES = {
     "nations-50k.csv": lambda: worlds.nations(50_000, 300),
     "nations-500k.csv": lambda: worlds.nations(500_000, 300),
     "nations-3000-teams.csv": lambda: worlds.nations(50_000, 3000),
-    "nations-5000-teams.csv": lambda: worlds.nations(50_000, 5000),
+    "nations-50000-teams.csv": lambda: worlds.nations(100_000, 50_000),
     "league-new.csv": lambda: worlds.clubs(1, 1, 3, until=date(2025, 7, 1)),
     "league-half.csv": lambda: worlds.clubs(1, 1, 3, until=WINTER_BREAK),
     "league.csv": lambda: worlds.clubs(1, 1, 10),

@@ -1,6 +1,7 @@
 """Turn the names in a file into the names that a pool uses, without guessing."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import polars as pl
@@ -155,27 +156,38 @@ class Names:
 
 def report_slips(table: pl.DataFrame) -> None:
     """Warn of each name, seen once or twice, that is one slip away from a more frequent one."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
     counts = dict(pl.concat([table["home_team"], table["away_team"]]).value_counts().iter_rows())
-    folded = {name: fold(name) for name in sorted(counts) if counts[name] > 1}
-    slips = {}
-    for rare in (name for name, count in counts.items() if count <= 2):
-        near = process.extract(fold(rare), folded, scorer=OSA.distance, score_cutoff=1, limit=None)
-        usual = {
+    frequent = defaultdict(list)
+    for name in (name for name, count in counts.items() if count > 1):
+        for stub in _stubs(name):
+            frequent[stub].append(name)
+    near = {
+        rare: {
             name
-            for text, _, name in near
-            if counts[name] > counts[rare] and _one_slip(fold(rare), text)
+            for stub in _stubs(rare)
+            for name in frequent.get(stub, ())
+            if counts[name] > count and _one_slip(fold(rare), fold(name))
         }
-        if usual and (usual := usual - teams_of(_matches_of(table, [rare]))):
-            slips[rare] = min(usual)
+        for rare, count in counts.items()
+        if count <= 2
+    }
+    suspects = _matches_of(table, [rare for rare, usual in near.items() if usual])
+    for home, away in suspects.select("home_team", "away_team").iter_rows():
+        near.get(home, set()).discard(away)
+        near.get(away, set()).discard(home)
+    slips = {rare: min(usual) for rare, usual in near.items() if usual}
 
     def query(row: Row) -> str:
         rare = row["home_team"] if row["home_team"] in slips else row["away_team"]
         return f'"{rare}" is taken as a team of its own. Did you mean "{slips[rare]}"?'
 
     warn_of(_matches_of(table, list(slips)), query)
+
+
+def _stubs(name: str) -> set[str]:
+    """A folded name, whole and less each letter. Names one slip apart have a stub in common."""
+    text = fold(name)[:40]  # which holds of their beginnings too
+    return {text[:k] + text[k + 1 :] for k in range(len(text) + 1)}
 
 
 def _matches_of(table: pl.DataFrame, teams: list[str]) -> pl.DataFrame:

@@ -15,7 +15,7 @@ _IGNORED = re.compile(r"[\u0300-\u036f\u200b\u2010-\u2019\s.,'/_()-]")
 _CLUB = re.compile(r"^(?:A?FC|CF)\s+|\s+(?:A?FC|CF)$", re.IGNORECASE)
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2**17)
 def fold(name: str) -> str:
     """A name without its case, accents, spacing and punctuation."""
     return _IGNORED.sub("", unicodedata.normalize("NFKD", name.casefold()).translate(_LETTERS))
@@ -23,7 +23,12 @@ def fold(name: str) -> str:
 
 def look_up(name: str, aliases: Mapping[str, str]) -> str | None:
     """The team that a table of aliases gives for a name, with or without its "FC"."""
-    return aliases.get(fold(name)) or aliases.get(fold(_CLUB.sub("", name.strip())))
+    return aliases.get(fold(name)) or aliases.get(_fold_without_club(name))
+
+
+@lru_cache(maxsize=2**17)
+def _fold_without_club(name: str) -> str:
+    return fold(_CLUB.sub("", name.strip()))
 
 
 @cache

@@ -119,10 +119,10 @@ def listing(pool: str, kind: Kind, as_of: date | None, *, history: bool) -> pl.D
         order = pl.col("date").min().over("record"), "record", "observed_at"
         columns = "record", "action", *kind.schema, "observed_at", "backfilled", "recorded_at"
         return versions.sort(order, nulls_last=True, maintain_order=True).select(columns)
-    latest = standing(versions).unique("record", keep="last")
+    latest = standing(versions).select("record", "observed_at", "backfilled")
     return (
         current(versions, kind)
-        .join(latest.select("record", "observed_at", "backfilled"), "record")
+        .join(latest.unique("record", keep="last"), "record")
         .sort(*kind.key, "record", nulls_last=True)
     )
 

@@ -118,7 +118,7 @@ class Rows:
 
 
 def _hashed(texts: pl.Series, tidy: Callable[[str], str] = str) -> Hashes:
-    texts = texts.cast(pl.String).fill_null("")
-    distinct = texts.unique()
-    hashes = [of_text(text) if text else 0 for text in map(tidy, distinct)]
-    return texts.replace_strict(distinct, pl.Series(hashes, dtype=pl.UInt64)).to_numpy()
+    listed = texts.to_list()
+    tidied = {text: tidy(text or "") for text in set(listed)}
+    hashes = {text: of_text(kept) if kept else 0 for text, kept in tidied.items()}
+    return np.fromiter(map(hashes.__getitem__, listed), np.uint64, len(listed))
