@@ -154,7 +154,7 @@ def test_strict_goes_by_the_median_fold_and_paired_by_the_interval():
         ({"gates": '[gates.paired]\nmetric = "hits"'}, r"\[gates.paired\]: metric is 'hits'"),
         ({"window": "fold = 3\n"}, 'Did you mean "folds"'),
         ({"window": "start = 2030-01-01\n"}, "starts after its end"),
-        ({"window": "= 1\n"}, "not a TOML file"),
+        ({"window": "= 1\n"}, "not valid TOML"),
         ({"candidate": 'candidate = "elo"'}, "needs an addition to switch off"),
         ({"candidate": 'candidate = "elo"', "gates": "[gates.content]"}, "grid of style offsets"),
         (

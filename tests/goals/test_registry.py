@@ -49,7 +49,7 @@ def test_a_file_stands_in_for_a_name(tmp_path):
         ("[scores]", "[score]", 'Did you mean "scores"'),
         ("-0.05", "-5", "rho is -5"),
         ('"elo"', '["elo"]', 'model = "dynamic" or'),
-        ("k = 30", "k 30", "not a TOML file"),
+        ("k = 30", "k 30", "not valid TOML"),
     ],
 )
 def test_a_broken_file_is_named_with_its_fault(tmp_path, old, new, message):
@@ -63,7 +63,7 @@ def test_unknown_names_are_refused(tmp_path):
         create("dinamic")
     with pytest.raises(FormbookError, match="nations or clubs"):
         create("elo", kind="teams")
-    with pytest.raises(FormbookError, match="No such file"):
+    with pytest.raises(FormbookError, match="no such file"):
         create(tmp_path / "missing.toml")
 
 

@@ -8,9 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from formbook.competitions.format import Format, read_toml
+from formbook.competitions.format import Format
 from formbook.competitions.leagues.format import League
 from formbook.competitions.tournament import Tournament
+from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 
 FOLDER = Path(__file__).parents[1] / "catalog" / "tournaments"

@@ -1,21 +1,19 @@
 """The TOML format of a tournament: its keys, their types and their limits."""
 
 import datetime as dt
-import tomllib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import polars as pl
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from formbook.data.matches import SCHEMA, conform
+from formbook.data.toml_files import place_of
 from formbook.errors import FormbookError, did_you_mean
 
 MAX_TEAMS = 512
 MAX_GROUP = 64
 MAX_GROUP_MATCHES = 5000
-MAX_BYTES = 2_000_000
 EXTRA_TIME_SHARE = 1 / 3
 
 Name = Annotated[str, Field(min_length=1)]
@@ -193,19 +191,6 @@ def result_table(results: Sequence[Result], tournament: str, source: str) -> pl.
     return conform(pl.DataFrame(rows, infer_schema_length=None)) if rows else SCHEMA.to_frame()
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_BYTES:
-        raise FormbookError(f"{path.name} is over {MAX_BYTES:,} bytes: not a competition.")
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise FormbookError(f"{path.name} is not UTF-8, as TOML must be. Save it so.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise FormbookError(
-            f"{path.name} is not valid TOML: {error}. Check the quotes, commas and brackets."
-        ) from None
-
-
 class Flaw(Exception):
     """A format that is well typed but cannot be played. The caller adds the file's name."""
 
@@ -214,8 +199,7 @@ class Flaw(Exception):
 
 
 def _explain(fault: Any) -> str:
-    keys = (part for part in fault["loc"] if "[" not in str(part))
-    place = "".join(f" #{key + 1}" if isinstance(key, int) else f".{key}" for key in keys)
+    keys = tuple(part for part in fault["loc"] if "[" not in str(part))
     if fault["type"] == "missing":
         problem = "this key is missing. Add it."
     elif fault["type"] == "value_error":
@@ -223,4 +207,4 @@ def _explain(fault: Any) -> str:
     else:
         wanted = fault["msg"].replace("Input", "it").replace("valid tuple", "list in [brackets]")
         problem = f"found {fault['input']!r:.60}, but {wanted[0].lower()}{wanted[1:]}."
-    return f"{', ' + place[1:] if place else ''}: {problem}"
+    return f"{place_of(keys)}: {problem}"

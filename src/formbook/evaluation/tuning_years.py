@@ -1,10 +1,11 @@
 """How far the matches run that a model's settings were chosen on."""
 
-import tomllib
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Any
+
+from formbook.data.toml_files import read_toml
 
 _SHIPPED = Path(__file__).parents[1] / "catalog" / "models"
 
@@ -21,7 +22,7 @@ def tuned_until(choices: Iterable[object], kind: str) -> date:
 def _last_day(choice: Any, folder: Path) -> date:
     if isinstance(choice, str | Path) and str(choice).lower().endswith(".toml"):
         path = folder / choice
-        return _last_day(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        return _last_day(read_toml(path), path.parent)
     if not isinstance(choice, dict):
         return date.min
     fit = choice.get("fit")

@@ -1,7 +1,6 @@
 """Whatever `--model` takes, made into a model: a name, a model file, or a user's own code."""
 
 import logging
-import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ import polars as pl
 from formbook.data.names import teams_of
 from formbook.data.readers.sheet import some_of
 from formbook.data.timeline import Timeline, respelled
+from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError
 from formbook.goals import own, registry
 from formbook.goals.additions.labels import ClusteredLabels, GivenLabels, Labels
@@ -81,11 +81,9 @@ class _Assembly:
             return registry.create(choice, self.history, kind=self.kind).configuration
         if path.resolve() in self.reading:
             raise FormbookError(f"{path} leads back to itself. Name another model in it.")
-        try:
-            table = anchored(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            mend = f"Name a model in it, as in {path}:Mine." if path.suffix == ".py" else "Mend it."
-            raise FormbookError(f"{path}: not a TOML file: {error}. {mend}") from None
+        if path.suffix == ".py":
+            raise FormbookError(f"{path}: not a TOML file. Name a model in it, as in {path}:Mine.")
+        table = anchored(read_toml(path), path.parent)
         if "extends" not in table:
             return table
         if "model" in table:

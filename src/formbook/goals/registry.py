@@ -1,7 +1,6 @@
 """Match models by name, and the parameter files that configure them."""
 
 import json
-import tomllib
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from datetime import date
@@ -10,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.additions.offsets import WithOffsets
 from formbook.goals.additions.styles import WithStyles
@@ -129,15 +129,12 @@ def parameter_type(name: str) -> type:
 
 
 def _load(path: Path) -> Model:
+    keys = read_toml(path)
     try:
-        return configure(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        problem = f"{error.strerror}."
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        problem = f"not a TOML file: {error}."
+        return configure(keys)
     except FormbookError as error:
-        problem = str(error)
-    raise FormbookError(f"{path}: {problem} `formbook tune FILE --out {path.name}` writes it anew.")
+        mend = f"`formbook tune FILE --out {path.name}` writes it anew."
+        raise FormbookError(f"{path}: {error} {mend}") from None
 
 
 def _options(configuration: Mapping[str, Any]) -> Options:

@@ -15,11 +15,11 @@ from formbook.adjustments.motivation import Policy, Term
 from formbook.adjustments.relocation import Relocation, Spell
 from formbook.adjustments.spells import read_spells
 from formbook.adjustments.venues import MEASURES
-from formbook.competitions.format import read_toml
 from formbook.data.feeds.items import LAYERS
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder
 from formbook.data.spellings import CATALOG, fitting_aliases, look_up, shipped_aliases
+from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.model import Model
 from formbook.pools.policy_format import (

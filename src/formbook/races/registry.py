@@ -5,8 +5,8 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from formbook.competitions.format import read_toml
 from formbook.data.sports import Sport
+from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 from formbook.races.model import RaceModel
 

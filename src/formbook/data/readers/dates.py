@@ -21,7 +21,7 @@ _SHORT_WITH_HYPHENS = re.compile(r"\d\d-\d\d-\d\d\b")
 _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _SERIAL_ORIGIN = date(1899, 12, 30)  # day 0 of a spreadsheet's calendar
 _UNDATED = {"tbd", "tba", "tbc", "?"}
-_FIRST_YEAR, _LAST_YEAR = 1800, 2199
+FIRST_YEAR, LAST_YEAR = 1800, 2199
 
 
 def read_dates(
@@ -36,7 +36,7 @@ def read_dates(
         raise FormbookError(f'The order of dates is "day-first" or "month-first", not "{order}".')
     cells = sheet.column(title)
     iso = cells.str.to_date("%Y-%m-%d", strict=False)
-    plausible = iso.is_between(date(_FIRST_YEAR, 1, 1), date(_LAST_YEAR, 12, 31))
+    plausible = iso.is_between(date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31))
     if plausible.sum() == cells.count():
         return iso
     order = order or _settle_order(sheet, cells, usual)
@@ -60,7 +60,7 @@ def parse_date(text: str, order: DateOrder) -> date | None:
             day = _SERIAL_ORIGIN + timedelta(days=int(found[1]))
         else:
             day = _spelled_out(text)
-        if _FIRST_YEAR <= day.year <= _LAST_YEAR:
+        if FIRST_YEAR <= day.year <= LAST_YEAR:
             return day
     except (ValueError, OverflowError):
         pass

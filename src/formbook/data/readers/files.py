@@ -30,21 +30,21 @@ def files_in(name: str | os.PathLike[str]) -> list[Path] | None:
     )
 
 
-def read_bytes(name: str) -> bytes:
+def read_bytes(name: str, limit: int | None = None) -> bytes:
     """The content of a file or a pipe, up to the size limit."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    path, limit = Path(os.path.expanduser(name)), limit or SIZE_LIMIT  # noqa: PTH111
     try:
         with path.open("rb") as file:
-            _check_size(name, path.stat().st_size)
-            data = file.read(SIZE_LIMIT + 1)
+            _check_size(name, path.stat().st_size, limit)
+            data = file.read(limit + 1)
     except FileNotFoundError:
         neighbours = (other.name for other in path.parent.glob("*"))
         raise FormbookError(f"{name}: no such file.{did_you_mean(path.name, neighbours)}") from None
     except OSError as error:
         raise FormbookError(f"{path}: cannot be read ({error.strerror}).") from None
     if data.startswith(_GZIP):
-        data = _unzipped(name, data)
-    _check_size(name, _unpacked_size(data) if data.startswith(_ZIP) else len(data))
+        data = _unzipped(name, data, limit)
+    _check_size(name, _unpacked_size(data) if data.startswith(_ZIP) else len(data), limit)
     return data
 
 
@@ -75,12 +75,12 @@ def decode(name: str, data: bytes) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _unzipped(name: str, data: bytes) -> bytes:
+def _unzipped(name: str, data: bytes, limit: int) -> bytes:
     import gzip
     import zlib
 
     try:
-        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(SIZE_LIMIT + 1)
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
     except (OSError, EOFError, zlib.error):
         raise FormbookError(f"{name}: this gzip file is damaged or cut short.") from None
 
@@ -94,8 +94,8 @@ def _unpacked_size(data: bytes) -> int:
         return len(data)
 
 
-def _check_size(name: str, size: int) -> None:
-    if size > SIZE_LIMIT:
+def _check_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
         raise FormbookError(
-            f"{name}: holds more than the limit of {SIZE_LIMIT // 10**6} MB. Split it into parts."
+            f"{name}: holds more than the limit of {limit // 10**6} MB. Split it into parts."
         )

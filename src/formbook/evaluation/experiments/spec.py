@@ -1,6 +1,5 @@
 """An experiment's file: the candidate, the baseline, the window and the gates."""
 
-import tomllib
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from formbook.data import cache
+from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError
 from formbook.goals.assembly import anchored
 from formbook.goals.recipe import Table, checked
@@ -83,14 +83,11 @@ class Spec:
 
     @classmethod
     def read(cls, path: Path) -> "Spec":
+        keys = read_toml(path)
         try:
-            head = checked(Head, tomllib.loads(path.read_text(encoding="utf-8-sig")), "the spec")
+            head = checked(Head, keys, "the spec")
             spec = cls(path, head, checked(Window, head.window, "[window]"), _gates(head.gates))
             spec._check()
-        except OSError as error:
-            raise FormbookError(f"{path}: {error.strerror}. docs/lab.md shows a spec.") from None
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise FormbookError(f"{path}: not a TOML file: {error}. Mend it.") from None
         except FormbookError as error:
             raise FormbookError(f"{path}: {error}") from None
         return spec

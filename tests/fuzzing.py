@@ -1,0 +1,322 @@
+"""A valid sample of each kind of input, with the call that a user would give it to."""
+
+import random
+import tomllib
+from collections.abc import Callable
+from datetime import date, timedelta
+from itertools import permutations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import mutations
+import replies
+
+import formbook as fb
+from formbook.data.spellings import CATALOG
+
+TEAMS = ["Ayr", "Bath", "Cork", "Deal", "Ely", "Fife"]
+ATHLETES = ["Ada Lind", "Bea Moe", "Cia Berg", "Dea Falk", "Eva Holm"]
+
+
+def _day(number):
+    return date(2025, 8, 1) + timedelta(number)
+
+
+RESULTS = "date,home_team,away_team,home_score,away_score,neutral\n" + "".join(
+    f"{_day(k)},{home},{away},{k % 4},{k % 3},FALSE\n"
+    for k, (home, away) in enumerate(random.Random(1).sample([*permutations(TEAMS, 2)], 22))
+)
+DETAILED = """date,home_team,away_team,score,status,winner,tournament,season,home_xg,away_xg,round
+21/08/2025,Ayr,Bath,2-1 aet,played,Ayr,Cup,2025/26,1.5,0.4,1
+22 Aug 2025,Cork,Ayr,1-1 (4-3 pens),,home,Cup,2025/26,,,1
+2025-08-23,Bath,Cork,3-0,awarded,,Cup,2025/26,,,2
+,Bath,Ayr,,postponed,,Cup,2025/26,,,3
+"""
+FOOTBALL_DATA = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR,HS,AS,B365H,B365D,B365A\n" + "".join(
+    f"X1,{_day(k + 14):%d/%m/%y},{home},{away},{k % 3},0,{'DHH'[k % 3]},9,7,2.1,3.3,3.6\n"
+    for k, (home, away) in enumerate(permutations(TEAMS[:3], 2))
+)
+OPENFOOTBALL = {
+    "name": "County League 2025/26",
+    "matches": [
+        {"round": "1", "date": "2025-08-01", "team1": a, "team2": b, "score": score}
+        for a, b, score in [
+            ("Ayr", "Bath", {"ft": [1, 0]}),
+            ("Bath", "Ayr", {"ft": [1, 1], "et": [2, 2], "p": [4, 3]}),
+        ]
+    ],
+}
+RACES = "date,race,discipline,athlete,place,status,sex,nation,time,bib\n" + "".join(
+    f"{_day(race)},Race {race},Sprint,{name},{(k + race) % 5 + 1},,W,NOR,2{(k + race) % 5}:01.5,{k}\n"
+    for race in range(3)
+    for k, name in enumerate(ATHLETES)
+)
+STARTERS = "athlete,nation,sex,bib,gap,p_start\n" + "".join(
+    f"{name},NOR,W,{k + 1},{k}.5,0.9\n" for k, name in enumerate(ATHLETES[1:])
+)
+ROSTER = "athlete,nation,sex,event,p_start\nAda Lind,NOR,W,Sprint,1\nBea Moe,NOR,W,,0.5\n"
+CALENDAR = "date,sex,event,venue,elevation,championship\n2027-02-10,W,Sprint,Alta,900,1\n"
+IBU = {
+    "RaceId": "R1",
+    "Competition": {"StartTime": "2025-08-09T10:00:00Z", "catId": "SW", "Description": "Sprint"},
+    "SportEvt": {"ShortDescription": "Alta", "Nat": "NOR", "Description": "World Cup"},
+    "Results": [
+        {"IBUId": f"BTNOR2{k}", "Name": name, "Nat": "NOR", "Bib": str(k), "Rank": str(k)}
+        | {"IsTeam": False, "IRM": None, "TotalTime": f"2{k}:01.5"}
+        for k, name in enumerate(ATHLETES[:3], 1)
+    ],
+}
+
+
+def _row(kind, *cells):
+    return f'<div class="{kind}"><div>{"".join(f"<div>{c}</div>" for c in cells)}</div></div>\n'
+
+
+FIS = (
+    "<title>FIS | World Cup Results - Alta (NOR) 2025/2026</title>\n"
+    '<span class="date__full">August 09, 2025</span>\n'
+    '<div class="event-header__kind">Women\'s Slalom</div>\n'
+    + _row("thead", "Rank", "Bib", "Athlete", "Nation", "Time")
+    + _row("table-row", 1, 7, "LIND Ada", "NOR", '<span class="blue">1:02.5</span>')
+    + _row("table-row", 2, 8, "BERG Cia", "NOR", '<span class="blue">1:03.5</span>')
+    + _row("thead thead_slave", "Did not finish 1st run")
+    + _row("table-row", "", 3, "MOE Bea", "SWE", "")
+)
+GROUPS = """
+title = "Cup"
+start = 2025-12-01
+end = 2030-01-01
+hosts = ["Ayr"]
+extra_time_share = 0.3
+shootout_slope = 1.0
+fifa_points = { Ayr = 1500.5 }
+groups = { A = ["Ayr", "Bath", "Cork"], B = ["Deal", "Ely", "Fife"] }
+best = { place = 2, count = 1, against = ["1A"], table = { A = "A", B = "B" } }
+venues = { Park = { lat = 55.4, lon = -4.6, altitude_m = 20, home_of = "Ayr" } }
+
+[group_stage]
+points = { win = 3, draw = 1 }
+tiebreaks = ["points", "head_to_head_points", "goal_difference", "lots"]
+fixtures = [
+    { home = "Ayr", away = "Bath", date = 2025-12-01, time = "15:00", venue = "Park" },
+    { home = "Ayr", away = "Cork", date = 2025-12-04, match = 2 },
+    { home = "Bath", away = "Cork" },
+    { home = "Deal", away = "Ely" },
+    { home = "Deal", away = "Fife" },
+    { home = "Ely", away = "Fife" },
+]
+
+[[rounds]]
+name = "Semi-final"
+legs = 2
+away_goals = true
+ties = [{ match = 10, home = "1A", away = "2AB", date = 2029-01-01, return_date = 2029-01-08 }]
+
+[[rounds]]
+name = "Final"
+ties = [{ match = 11, home = "W10", away = "1B" }]
+
+[played]
+cards = { Ayr = 4 }
+orders = [["Deal", "Ely"]]
+results = [{ date = 2025-12-01, home = "Ayr", away = "Bath", score = [2, 1] }]
+"""
+CUP = """
+title = "Cup"
+start = 2025-12-01
+tiers = [["Ayr", "Bath"], ["Cork", "Deal"], ["Ely", "Fife"]]
+rounds = [
+    { name = "First round", grounds = "lower", date = 2025-12-01 },
+    { name = "Semi-final", enter = ["tier 1"], legs = 2 },
+    { name = "Final", extra_time = false },
+]
+played.results = [{ date = 2025-12-01, home = "Ely", away = "Cork", score = [1, 0] }]
+"""
+LEAGUE = """
+title = "League"
+tier = 1
+eras = [{ until = "2019/20", meetings = 1 }]
+
+[league]
+clubs = 6
+meetings = 2
+points = { win = 2, draw = 1, loss = 0 }
+tiebreaks = ["points", "head_to_head_points_if_two", "goal_difference"]
+zones = { title = [1, 1], relegation = [-2, -1] }
+split = { top = 3, halve_points = true, hosts = [[2], [3], [1]] }
+deciders = [{ place = 1, legs = 2 }]
+play_off.prize = "promotion"
+play_off.rounds = [{ name = "Final", ties = [{ match = 1, home = "2", away = "3" }] }]
+
+[seasons."2025/26"]
+teams = ["Ayr", "Bath", "Cork", "Deal", "Ely", "Fife"]
+start = 2025-08-01
+end = 2026-05-01
+orders = [["Deal", "Ely"]]
+adjustments = [{ team = "Ayr", points = -3, date = 2025-08-10, note = "late" }]
+"""
+CHAMPIONSHIP = """
+title = "Worlds"
+venue = "Alta"
+country = "NOR"
+quota = 3
+unscheduled = ["Relay"]
+events = [
+    { date = 2027-02-10, sex = "W", event = "Sprint", elevation = 900.0, hill_size = 90.0 },
+    { date = 2027-02-12, sex = "W", event = "Pursuit" },
+]
+"""
+POLICY = """
+relocation.near_km = 20
+relocation.halving_km = 20.0
+relocation.spells = [
+    { team = "Ayr", first = 2025-07-20, last = 2027-04-17, km = 66, except_on = [2025-10-17] },
+]
+derby = { shift = -0.2, pairs = [{ clubs = ["Ayr", "Bath"], shift = -0.1 }] }
+motivation.settled = { gate = 5, scale = 0.2, grid = [0.0, 0.1], weights = [1, 2] }
+matchday = { caps = { injuries = 20.0 }, points = { missing = -4.0 } }
+"""
+EFFECTS = """
+host = { points = 50.0 }
+travel = { points = -5.0, within_days = 10 }
+rest = { points = 5.0, full_days = 5.0 }
+altitude = { free_m = 500.0 }
+heat = { comfort_c = 25.0 }
+form = { half_life_days = 90 }
+homes = { Bath = { lat = 51.4, lon = -2.4, altitude_m = 30 } }
+"""
+MODEL = """
+extends = "dynamic"
+scores = { rho = -0.05, dispersion = 9.0 }
+parameters = { form_years = 0.25 }
+options = { summer = "reset", evidence = ["xg"] }
+openings = [{ date = 2025-07-01, team = "Ayr", attack = 0.1 }]
+offsets.squad = { file = "squads.csv", alpha = 0.05, known_from = 2025-01-01 }
+"""
+EXPERIMENT = """
+question = "Does it help?"
+results = "results.csv"
+baseline = "elo"
+candidate = { extends = "ensemble", members = ["elo", "dynamic"] }
+window = { start = 2025-08-10, end = 2025-08-30, folds = 2, fold_days = 9, matches = "all" }
+gates = { strict = { metric = "brier" }, paired = {} }
+"""
+DECISION = {
+    "at": "2026-01-01T12:00:00+00:00",
+    "event": "decided",
+    "experiment": "input",
+    "spec": "0f",
+    "question": "Does it help?",
+    "verdict": "reject",
+    "gates": [{"name": "paired", "passed": False, "evidence": "rps +0.001"}],
+}
+NEWS = """date,team,layer,points,until,player,extreme
+2025-11-30,Ayr,injuries,-12,2025-12-09,Al Orr,no
+2025-12-01,Bath,weather,-3,,,yes
+2025-11-20,Cork,statistics,4,,,
+"""
+KICK_OFF = "2025-11-28T15:00:00+00:00"
+FIXTURES = replies.envelope(
+    "fixtures", [replies.fixture(1, KICK_OFF, "Ayr", "Cork", (1, 0), (0.4, 1.9))], league=1
+)
+FILES = {
+    "results.csv": RESULTS,
+    "races.csv": RACES,
+    "starters.csv": STARTERS,
+    "groups.toml": GROUPS,
+    "league.toml": LEAGUE,
+    "worlds.toml": CHAMPIONSHIP,
+    "experiment.toml": EXPERIMENT,
+    "squads.csv": "team,date,squad\nAyr,2025-07-01,9\nBath,2025-07-01,4\nCork,2025-07-01,5\n",
+}
+
+
+class Input(NamedTuple):
+    suffix: str  # of its file; empty if it is typed
+    sample: Any  # a text, or a document
+    use: Callable[[str], Any]
+
+    def damaged(self, seed):
+        chance = random.Random(seed)
+        if isinstance(self.sample, str):
+            return mutations.text(self.sample, chance)
+        if chance.random() < 0.15:
+            return mutations.text(self.written(self.sample), chance)
+        return self.written(mutations.document(self.sample, chance))
+
+    def written(self, sample):
+        write = mutations.as_toml if self.suffix == ".toml" else mutations.as_json
+        return sample if isinstance(sample, str) else write(sample)
+
+    def give(self, content):
+        """The result as JSON would hold it, in a working folder that has the `FILES`."""
+        if self.suffix:
+            Path(f"input{self.suffix}").write_bytes(content.encode(errors="surrogatepass"))
+        return self.use(f"input{self.suffix}" if self.suffix else content).to_dict()
+
+
+def _toml(text, use):
+    return Input(".toml", tomllib.loads(text), use)
+
+
+def _football(competition="groups.toml", results="results.csv", **options):
+    return fb.forecast(competition, results=results, sims=20, threads=1, **options)
+
+
+def _championship(programme="worlds.toml", **options):
+    return fb.forecast(programme, results="races.csv", sims=100, **options)
+
+
+def _race(starters="starters.csv", results="races.csv", **options):
+    return fb.race(starters, results=results, discipline="Sprint", sims=100, **options)
+
+
+def _match(results="results.csv", **options):
+    return fb.match("Ayr", "Bath", results=results, **options)
+
+
+def _news(file):
+    return _football(feeds=[file], as_of="2025-12-01")
+
+
+def _shipped(*path):
+    return CATALOG.joinpath(*path).read_text(encoding="utf-8")
+
+
+INPUTS = {
+    "groups": _toml(GROUPS, _football),
+    "cup": _toml(CUP, _football),
+    "league": _toml(LEAGUE, _football),
+    "championship": _toml(CHAMPIONSHIP, _championship),
+    "policy": _toml(POLICY, lambda file: _football("league.toml", policies=[file])),
+    "effects": _toml(EFFECTS, lambda file: _football(policies=[file])),
+    "model": _toml(MODEL, lambda file: _match(model=file)),
+    "elo": _toml(_shipped("models", "elo-clubs.toml"), lambda file: _match(model=file)),
+    "race model": _toml(
+        "[models.dynamic]\nnoise = 0.8\nform_days = 70\nskew = 0.1", lambda f: _race(model=f)
+    ),
+    "experiment": _toml(EXPERIMENT, fb.experiment),
+    "results": Input(".csv", RESULTS, lambda file: _football(file, ())),
+    "details": Input(".csv", DETAILED, _match),
+    "football-data": Input(".csv", FOOTBALL_DATA, lambda file: _football(file, ())),
+    "openfootball": Input(".json", OPENFOOTBALL, _match),
+    "races": Input(".csv", RACES, lambda file: _race(results=file)),
+    "ibu": Input(".json", IBU, lambda file: _race(results=["races.csv", file])),
+    "fis": Input(".html", FIS, lambda file: _race(results=["races.csv", file])),
+    "start list": Input(".csv", STARTERS, _race),
+    "roster": Input(".csv", ROSTER, lambda file: _championship(roster=file)),
+    "calendar": Input(".csv", CALENDAR, _championship),
+    "news": Input(".csv", NEWS, _news),
+    "injuries": Input(".json", replies.injuries([("Ayr", "Al Orr", "2025-12-01")]), _news),
+    "fixtures": Input(".json", FIXTURES, _news),
+    "weather": Input(".json", replies.weather(55.4, -4.6, "2025-12-01", lambda _: 35), _news),
+    "decisions": Input(".jsonl", DECISION, lambda f: fb.experiment("experiment.toml", log=f)),
+    "if": Input("", "Ayr 2-1 Cork", lambda text: _football(given=[text])),
+    "if outcome": Input("", "Deal drew with Ely", lambda text: _football(given=[text])),
+    "as of": Input("", "2025-12-02", lambda text: _football(as_of=text)),
+    "score": Input(
+        "",
+        "Japan 1-1 Iran aet (4-3 pens)",
+        lambda text: fb.add(text, pool="men-international", date="2026-12-01"),
+    ),
+}
