@@ -9,7 +9,7 @@ league = @$(BIN)/formbook snapshot $(2) --pool $(1) --checkpoint 2025-07-01 \
 	--out src/formbook/catalog/snapshots/$(1).npz
 WINTER ?= ../shared/data/winter
 
-.PHONY: demo test lint bench snapshot race-snapshots
+.PHONY: demo test lint wheel bench snapshot race-snapshots
 
 demo: .venv/with-core
 	@$(BIN)/formbook forecast asian-cup-2027
@@ -22,6 +22,9 @@ lint: .venv/with-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+wheel: .venv/with-wheel
+	$(BIN)/python .ci/wheel.py
 
 bench: .venv/with-bench
 	@$(BIN)/python benchmarks/speed.py $(CASES)

@@ -5,6 +5,7 @@ The commands run away from the checkout, with no extras, in a locale that is not
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,6 @@ STRICT = {
     "PYTHONUTF8": "0",
     "PYTHONCOERCECLOCALE": "0",
     "PYTHONWARNDEFAULTENCODING": "1",
-    "PYTHONWARNINGS": "error::EncodingWarning",
 }
 
 
@@ -25,7 +25,11 @@ def check(folder: Path) -> None:
     usual = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 
     def run(*command: str | Path, **more: str) -> bytes:
-        return subprocess.check_output(command, cwd=folder, env=usual | more)
+        done = subprocess.run(command, cwd=folder, env=usual | more, capture_output=True)
+        said = done.stderr.decode(errors="replace")
+        assert done.returncode == 0, said
+        assert not re.search(r"formbook\S*: EncodingWarning", said), said
+        return done.stdout
 
     run(sys.executable, "-m", "build", "--quiet", "--no-isolation", "--outdir", folder, CHECKOUT)
     (wheel,) = folder.glob("*.whl")

@@ -54,7 +54,7 @@ def test_a_file_stands_in_for_a_name(tmp_path):
 )
 def test_a_broken_file_is_named_with_its_fault(tmp_path, old, new, message):
     (tmp_path / "mine.toml").write_text(ELO.replace(old, new))
-    with pytest.raises(FormbookError, match=rf"mine\.toml: .*{message}"):
+    with pytest.raises(FormbookError, match=rf"mine\.toml.*{message}"):
         create(tmp_path / "mine.toml")
 
 

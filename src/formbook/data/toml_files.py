@@ -8,12 +8,12 @@ from typing import Any
 
 from formbook.data.readers.dates import FIRST_YEAR, LAST_YEAR
 from formbook.data.readers.files import read_bytes
+from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.data.readers.sheet import excerpt
 from formbook.errors import FormbookError
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 20
-MAX_TEXT = 2_000
 
 # The parser's memory grows with the square of the parts of a.dotted.key, so it never sees these.
 _PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
@@ -63,7 +63,7 @@ def _check(value: Any, file: str, keys: tuple[str | int, ...]) -> None:
 
 def _fault(value: Any) -> str | None:
     if isinstance(value, str) and len(value) > MAX_TEXT:
-        return f'"{excerpt(value)}" is longer than {MAX_TEXT:,} characters. Shorten it.'
+        return f'"{excerpt(value)}" {TOO_LONG}'
     if isinstance(value, str) and "\0" in value:
         return f"{excerpt(value)!r} holds a null character. Remove it."
     if isinstance(value, int) and abs(value) >= 2**31:

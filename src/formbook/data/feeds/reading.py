@@ -9,6 +9,7 @@ from formbook.data.feeds import api_football, open_meteo, table
 from formbook.data.feeds.items import BadReply, Feed, expecting
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.files import decode, read_bytes
+from formbook.data.readers.json_text import BadJson, parse_json
 from formbook.data.readers.sheet import WrongFile, excerpt
 
 
@@ -20,9 +21,9 @@ def read_feed(source: Source, dates: DateOrder | None = None) -> Feed:
     data = read_bytes(name)
     if name.lower().endswith(".json") or data.lstrip().startswith(b"{"):
         try:
-            reply = json.loads(decode(name, data) if data.strip() else "")
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise BadReply(f"{name}: not valid JSON ({error}).") from None
+            reply = parse_json(name, decode(name, data) if data.strip() else "")
+        except BadJson as error:
+            raise BadReply(str(error)) from None
         if isinstance(reply, dict):
             return recognise(reply, name)
     return Feed(Path(name).stem, None, table.read_table(source, dates), name)

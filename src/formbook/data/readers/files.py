@@ -5,6 +5,7 @@ import math
 import os
 from pathlib import Path
 
+from formbook.data.readers.limits import check_worksheet
 from formbook.data.readers.sheet import WrongFile
 from formbook.errors import FormbookError, did_you_mean
 
@@ -44,7 +45,9 @@ def read_bytes(name: str, limit: int | None = None) -> bytes:
         raise FormbookError(f"{path}: cannot be read ({error.strerror}).") from None
     if data.startswith(_GZIP):
         data = _unzipped(name, data, limit)
-    _check_size(name, _unpacked_size(data) if data.startswith(_ZIP) else len(data), limit)
+    _check_size(name, len(data), limit)
+    if data.startswith(_ZIP):
+        _check_workbook(name, data, limit)
     return data
 
 
@@ -85,13 +88,24 @@ def _unzipped(name: str, data: bytes, limit: int) -> bytes:
         raise FormbookError(f"{name}: this gzip file is damaged or cut short.") from None
 
 
-def _unpacked_size(data: bytes) -> int:
+def _check_workbook(name: str, data: bytes, limit: int) -> None:
     import zipfile
+    import zlib
 
     try:
-        return sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-    except zipfile.BadZipFile:
-        return len(data)
+        book = zipfile.ZipFile(io.BytesIO(data))
+        _check_size(name, sum(part.file_size for part in book.infolist()), limit)
+        for part in book.infolist():
+            if "worksheets/" in part.filename:
+                check_worksheet(name, book.read(part))
+    except FormbookError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        raise unopenable(name) from None
+
+
+def unopenable(name: str) -> WrongFile:
+    return WrongFile(f"{name}: not a workbook that can be opened. Save it as CSV (UTF-8) or xlsx.")
 
 
 def _check_size(name: str, size: int, limit: int) -> None:

@@ -8,6 +8,7 @@ import polars as pl
 
 from formbook.data.matches import SCHEMA, conform
 from formbook.data.readers.cells import tidy
+from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.data.readers.notation import GOALS, REMARK
 from formbook.data.readers.sheet import Header, Sheet, excerpt
 from formbook.data.readers.tables import match_table
@@ -38,6 +39,8 @@ def read_scores(
 
 def _read_score(text: str, day: date, hypothetical: bool) -> pl.DataFrame:
     name = f'"{excerpt(text)}"'
+    if len(text) > MAX_TEXT:
+        raise FormbookError(f"{name} {TOO_LONG}")
     bare = tidy(REMARK.sub("", text))
     # In "(4) 1-1 (3)" the bare "1-1" matches too; both readings end at the same place.
     readings = {found.end(1): found.start(1) for found in reversed([*_SCORE.finditer(bare)])}

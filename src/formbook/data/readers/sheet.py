@@ -9,6 +9,7 @@ import polars as pl
 
 from formbook.data.matches import place
 from formbook.data.readers.cells import BLANKS, Number, tidy
+from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.errors import FormbookError
 
 
@@ -94,8 +95,10 @@ class Sheet:
         distinct = cells.unique().drop_nulls()
         values, complaints = [], {}
         for cell in distinct.to_list():
-            text = tidy(cell)
+            text = tidy(cell[: MAX_TEXT + 1])
             try:
+                if len(cell) > MAX_TEXT:
+                    raise ValueError(TOO_LONG)
                 values.append(None if text.casefold() in BLANKS else parser(text))
             except ValueError as mend:
                 values.append(None)

@@ -1,7 +1,6 @@
 """The one way from a CSV file, a workbook, a JSON document or a frame to a sheet."""
 
 import csv
-import json
 import logging
 import os
 import re
@@ -11,7 +10,9 @@ from typing import Any, Protocol, TypeAlias
 
 import polars as pl
 
-from formbook.data.readers.files import decode, is_workbook, read_bytes
+from formbook.data.readers.files import decode, is_workbook, read_bytes, unopenable
+from formbook.data.readers.json_text import parse_json
+from formbook.data.readers.limits import check_shape
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
 from formbook.errors import FormbookError
 
@@ -96,7 +97,8 @@ def _in_text(name: str, text: str, first_line: int) -> Iterator[_Candidate]:
             # A quoted title may hold line breaks, so the header can take several lines.
             lines = (line + "\n" for line in rows[i : i + _HEADER_DEPTH])
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-            header = Header(next(reader))
+            check_shape(name, 1, len(titles := next(reader)))
+            header = Header(titles)
             start = sum(len(line) + 1 for line in rows[: i + reader.line_num])
             yield header, partial(_split, name, text, start, separator, header, first_line + i + 1)
 
@@ -104,6 +106,7 @@ def _in_text(name: str, text: str, first_line: int) -> Iterator[_Candidate]:
 def _split(
     name: str, text: str, start: int, separator: str, header: Header, first_line: int
 ) -> pl.DataFrame:
+    check_shape(name, text.count("\n", start), len(header.titles))
     body = text[start:]
     if '"' in body and (f'{separator} "' in body or '" ' in body):
         body = re.sub(rf'(?<=[{separator}]) +(?=")|(?<=") +(?=[{separator}\n]|$)', "", body)
@@ -142,22 +145,23 @@ def _in_workbook(name: str, data: bytes) -> Iterator[_Candidate]:
             for line, row in enumerate(cells.head(_HEADER_DEPTH).rows(), 1):
                 yield Header(row), partial(below, cells, line, title)
     except fastexcel.FastExcelError:
-        raise WrongFile(
-            f"{name}: not a workbook that can be opened. Save it as CSV (UTF-8) or xlsx."
-        ) from None
+        raise unopenable(name) from None
 
 
 def _json_frame(name: str, text: str, records: Callable[[Any], Sequence[Record]]) -> pl.DataFrame:
+    document = parse_json(name, text)
     try:
-        rows = records(json.loads(text))
-        titles = dict.fromkeys(title for row in rows for title in row)
-        columns = {title: [row.get(title) for row in rows] for title in titles}
-    except json.JSONDecodeError as error:
-        raise FormbookError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+        rows = records(document)
+        titles = dict.fromkeys(title for row in rows for title in row.keys())  # noqa: SIM118
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise WrongFile(f"{name}: this JSON is not in a layout that Formbook knows.") from None
-    texts = {t: [None if v is None else str(v) for v in values] for t, values in columns.items()}
+    check_shape(name, len(rows), len(titles))
+    texts = {t: [_scalar(row.get(t)) for row in rows] for t in titles}
     return pl.DataFrame(texts, schema=dict.fromkeys(texts, pl.String))
+
+
+def _scalar(value: object) -> str | None:
+    return None if value is None else str(value)
 
 
 def _numbered(cells: pl.DataFrame, first_line: int) -> pl.DataFrame:

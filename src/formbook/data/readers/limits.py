@@ -1,0 +1,33 @@
+"""How large a table may be. Each check comes before the memory is spent."""
+
+import re
+
+from formbook.errors import FormbookError
+
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1_000
+MAX_CELLS = 50_000_000
+MAX_TEXT = 2_000  # characters in a cell that is read, a typed score or a TOML string
+
+TOO_LONG = f"is longer than {MAX_TEXT:,} characters. Shorten it."
+
+_FILLED = rb'<(?:\w+:)?c r="([A-Z]{1,3})%b"[^<>/]*>'
+_COLUMN = re.compile(_FILLED % rb"\d+")
+_LAST_ROW = re.compile(rb"(?s).*" + _FILLED % rb"(\d{1,9})")
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise FormbookError(
+            f"{name}: {rows:,} rows of {columns:,} columns are past the limit of {MAX_ROWS:,} "
+            f"rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
+            "Delete stray cells and unused columns, or split the file."
+        )
+
+
+def check_worksheet(name: str, xml: bytes) -> None:
+    """An xlsx sheet is loaded as a rectangle, so one cell in a far corner can take gigabytes."""
+    if last := _LAST_ROW.match(xml):
+        letters = max({*_COLUMN.findall(xml)}, key=lambda each: (len(each), each))
+        columns = sum(26**k * (code - ord("@")) for k, code in enumerate(letters[::-1]))
+        check_shape(name, int(last[2]), columns)
