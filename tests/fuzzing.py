@@ -47,7 +47,7 @@ OPENFOOTBALL = {
     ],
 }
 RACES = "date,race,discipline,athlete,place,status,sex,nation,time,bib\n" + "".join(
-    f"{_day(race)},Race {race},Sprint,{name},{(k + race) % 5 + 1},,W,NOR,2{(k + race) % 5}:01.5,{k}\n"
+    f"{_day(race)},Race {race},Sprint,{name},{(k + race) % 5 + 1},,W,NOR,{(k + race) % 5}:31,{k}\n"
     for race in range(3)
     for k, name in enumerate(ATHLETES)
 )
