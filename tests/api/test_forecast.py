@@ -46,6 +46,30 @@ def test_the_asian_cup_adds_up():
     )
 
 
+def test_likeliest_opponents_are_mutual_and_certain_once_paired():
+    cup = fb.forecast("world-cup-2026", as_of="2026-07-13", sims=2000)
+    met = {(row["team"], row["round"], row["opponent"]): row for row in cup.opponents.to_dicts()}
+    assert met["Spain", "sf", "France"]["p_meet"] == 1
+    final = met["Spain", "final", "England"]
+    assert final["p_meet"] == met["England", "final", "Spain"]["p_meet"]
+    assert final["p_if_reached"] == pytest.approx(cup.team("England")["p_reach_final"], abs=0.05)
+
+
+def test_the_score_distribution_can_be_changed_for_a_match_and_a_tournament():
+    plain = {"dispersion": 0, "noise": 0, "rho": 0}
+    games = [
+        fb.match("Japan", "Oman", model="elo", **plain | change)
+        for change in ({}, {"dispersion": 5}, {"noise": 12}, {"rho": -0.13})
+    ]
+    a, b = games[0].expected_goals
+    nil = np.exp(-a - b)
+    spread = [((1 + a / shape) * (1 + b / shape)) ** -shape for shape in (5, 12)]
+    expected = [nil, *spread, nil * (1 + 0.13 * a * b)]
+    assert [game.score(0, 0) for game in games] == pytest.approx(expected, rel=1e-3)
+    steady, wild = (fb.forecast("asian-cup-2027", **EVE, dispersion=k).teams for k in (0, 1))
+    assert wild["p_champion"][0] < steady["p_champion"][0] - 0.03
+
+
 def test_json_has_the_published_fields():
     report = json.loads(
         json.dumps(fb.forecast("world-cup-2026", as_of="2026-06-11", sims=5000).to_dict())

@@ -174,6 +174,14 @@ def test_cards_count_when_supplied_and_are_passed_over_when_not():
     assert "nothing is supplied for cards" in notes[0]
 
 
+@pytest.mark.parametrize(("red", "first"), [(1, "A"), (4, "B")])
+def test_cards_are_worth_what_the_format_says(red, first):
+    stage = {"tiebreaks": [*FIFA_2026, "cards"], "card_points": {"yellow": 1, "red": red}}
+    made = cup(groups={"A": list("ABCD")}, group_stage=stage)
+    rows = twins({"home_red": 1, "away_yellow": 3}, {"home_yellow": 0, "away_yellow": 0})
+    assert Tables(Progress(made, results(*rows)), 0).groups[0]["team"] == first
+
+
 def test_lots_follow_the_seed():
     winners = [twins_table([], twins(), seed=seed)[:2] for seed in range(12)]
     assert set(winners) == {("A", "lots"), ("B", "lots")}

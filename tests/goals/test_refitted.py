@@ -96,6 +96,19 @@ def test_the_mode_is_that_of_a_plainly_written_likelihood():
     assert_allclose(rates[:, 1], plain.x[away] - plain.x[4 + home], atol=1e-3)
 
 
+def test_a_friendly_at_half_weight_counts_as_half_a_match():
+    matches = league(teams=4, rounds=30, seed=1).with_columns(tournament=pl.lit("Cup"))
+    friendlies = league(teams=4, rounds=30, seed=2).with_columns(tournament=pl.lit("Friendly"))
+
+    def fitted(weight, *tables):
+        blank = model("dixon-coles", friendly_weight=weight)
+        return strengths(blank.learn(pl.concat(tables).sort("date")).fitted)
+
+    whole = fitted(1, matches, friendlies)
+    assert_allclose(fitted(0.5, matches, friendlies, friendlies), whole, atol=1e-4)
+    assert abs(fitted(0.5, matches, friendlies) - whole).max() > 0.005
+
+
 def test_the_likelihood_of_a_league_season_is_penaltyblogs(shared):
     season = gather(shared / "data/leagues/football-data/2324/E0.csv", pool=None)
     sample = Sample.of(season, 0, 2, 1)

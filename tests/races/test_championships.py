@@ -101,6 +101,11 @@ def test_results_that_a_snapshot_has_do_not_count_twice(shared):
     assert again.provenance.data_hash == fb.ratings("biathlon").provenance.data_hash
 
 
+def test_a_command_for_matches_says_what_a_championship_is():
+    with pytest.raises(fb.FormbookError, match="is a championship of races"):
+        fb.scorecard("biathlon-worlds-2027")
+
+
 def test_the_race_command(tmp_path):
     results(20).write_csv(history := tmp_path / "results.csv")
     names = [name(30), name(0), "Nils Newman"]

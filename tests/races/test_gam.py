@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from races import seasons
 from scipy.stats import ttest_ind
 
+import formbook
 from formbook import FormbookError
 from formbook.data.sports import Sport, sport_named
 from formbook.races.gam.corrections import Corrections, setting_of, welch
@@ -183,3 +184,34 @@ def test_gam_comes_close_to_the_true_chances():
 def test_a_wrong_setting_is_named():
     with pytest.raises(FormbookError, match=r'unknown key "knot"\. Did you mean "knots"'):
         Gam(Sport(models={"gam": {"knot": 4}}))
+
+
+def test_ratings_show_elo_by_discipline_and_overall():
+    rows = [("Slalom", "Ada Lind", 1), ("Slalom", "Bea Moe", 2), ("Slalom", "Cia Berg", 3)]
+    rows += [("Downhill", "Cia Berg", 1), ("Downhill", "Dora Vik", 2)]
+    results = pl.DataFrame(rows, ["discipline", "athlete", "place"], orient="row").with_columns(
+        date=pl.date(2026, 1, 5 + (pl.col("discipline") == "Downhill").cast(int))
+    )
+    slalom = formbook.ratings(results=results, model="gam", discipline="Slalom").teams
+    assert slalom["rating"].to_list() == slalom["technical"].to_list() == [1301, 1300, 1299, None]
+    overall = formbook.ratings(results=results, model="points").teams
+    assert overall["rating"].to_list() == pytest.approx([1301, 1300, 1299.501, 1299.499], abs=1e-3)
+
+
+def test_a_list_of_venues_lets_gam_find_who_likes_altitude(tmp_path):
+    climber, high = seasons.name(9), pl.col("date").rank("dense") % 2 == 0
+    order = pl.when(high & (pl.col("athlete") == climber)).then(0).otherwise("place")
+    results = seasons.results(40, 12, out=0, disciplines=("Short",)).with_columns(
+        venue=pl.when(high).then(pl.lit("Höhe")).otherwise(pl.lit("Strand")), order=order
+    )
+    results = results.with_columns(place=pl.col("order").rank().over("date").cast(int))
+    venues = seasons.typed(tmp_path, "City,Elevation\nHOHE,1700\nStrand,20")
+
+    def p_win(elevation, *files):
+        field = results.select(pl.col("athlete").unique().sort(), elevation=elevation)
+        table = formbook.race(field, [results.drop("order"), *files], model="gam").athletes
+        return table.filter(athlete=climber)["p_win"][0]
+
+    assert p_win(1500, venues) > p_win(1500) == p_win(100) > p_win(100, venues)
+    with pytest.raises(FormbookError, match="only adds elevations"):
+        formbook.race([climber], venues)

@@ -101,6 +101,24 @@ def test_a_championship_forecasts_its_relay(model, tmp_path):
     assert forecast.medals["total"].sum() == pytest.approx(3, abs=0.02)
 
 
+def test_a_backtest_of_teams_forecasts_each_line_up_from_earlier_days():
+    day = results()["date"].max()
+    earlier, relay = (results().filter(rows) for rows in (pl.col.date < day, pl.col.date == day))
+    tested = formbook.backtest(results(), day, models=list(MODELS), teams=True)
+    rows = tested.to_frame()
+    assert rows.columns == ["date", "race", "team", *CHANCES, "model"]
+    line_ups, winner = relay.select("athlete", "team", "leg"), relay.filter(place=1)["team"][0]
+    for (model,), own in rows.group_by("model"):
+        fresh = formbook.race(line_ups, earlier, discipline="Relay", date=day, model=model)
+        assert own.sort("team").select(CHANCES).to_numpy() == pytest.approx(
+            fresh.athletes.sort("team").select(CHANCES).to_numpy(), abs=0.02
+        )
+        brier = ((own["p_win"] - (own["team"] == winner)) ** 2).mean()
+        assert tested.summary().filter(model=model)["brier_win"][0] == pytest.approx(brier)
+    with pytest.raises(FormbookError, match="no team races"):
+        formbook.backtest(seasons.results(2), seasons.START, teams=True)
+
+
 def test_a_team_short_of_members_is_refused():
     with pytest.raises(FormbookError, match='the team "NOR" has 3 of 4 members'):
         formbook.race(start_list()[1:], results(), discipline="Relay")
@@ -130,6 +148,29 @@ def test_relay_spreads_are_calibrated_apart_from_individual_ones():
     found = calibrate(history, Points(SPORT))
     assert list(found.searches) == ["relay"]
     assert set(found.settings) == {"relay_sd_min", "relay_sd_max"}
+
+
+def test_team_sprints_have_their_own_spreads_and_their_techniques_legs():
+    sprints = pl.col("discipline").replace(
+        ["Relay", "Distance classic", "Distance free"],
+        ["Team sprint free", "Sprint classic", "Sprint free"],
+    )
+    pairs = results().with_columns(sprints, pl.col("leg") - 2)
+    history = seasons.linked(pairs.filter(pl.col("leg").fill_null(1) > 0))
+    found = calibrate(history.filter(pl.col("race_id") >= 2), Points(SPORT))
+    assert set(found.settings) == {"pair_sd_min", "pair_sd_max"}
+    legs = legs_of(history.filter(race_id=history["race_id"].max()), SPORT)
+    assert [leg["discipline"][0] for leg in legs] == ["Sprint free"] * 2
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_mixed_jumping_team_has_two_of_each_sex_in_turn(model):
+    event = "Mixed team large hill"
+    picked = formbook.lineup("Slovenia", event, pool="ski-jumping", model=model, sims=500)
+    rated = formbook.ratings("ski-jumping").teams.select("athlete", "sex")
+    sexes = dict(rated.rows())
+    assert [sexes[name] for name in picked.line_ups["members"][0]] == ["W", "M"] * 2
+    assert picked.line_ups.columns[-3:] == CHANCES[:3]
 
 
 def test_the_hybrid_score_and_leg_chances_follow_their_formulas():

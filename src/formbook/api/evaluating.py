@@ -44,6 +44,7 @@ def backtest(
     calibration: bool = False,
     tails: bool = False,
     rivals: Source | Sequence[Source] = (),
+    teams: bool = False,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
@@ -59,6 +60,7 @@ def backtest(
     `folds`, `holdouts`, `calibration`, `tails` and `rivals` each add one of the result's `tables`,
     and the first two make `start` optional. `frozen` stops the learning while a fold or a hold-out
     runs. `convention` is "recorded", "90-minutes" or "extra-time". docs/lab.md describes them.
+    Of races, `teams` tests the team events in place of the individual ones.
 
     A mapping from names to results tests each as a pool of its own. Pools and models are shared
     among `threads` cores, or the workers of a Dask `scheduler`.
@@ -74,9 +76,12 @@ def backtest(
 
             if first is None or review.asked:
                 raise FormbookError(
-                    "A backtest of races takes --from, --to, --model and --out alone."
+                    "A backtest of races takes --from, --to, --model, --teams and --out alone."
                 )
-            return race_pools.backtest(results, first, last, chosen, Hints(dates, columns=columns))
+            hints = Hints(dates, columns=columns)
+            return race_pools.backtest(results, first, last, chosen, hints, teams)
+        if teams:
+            raise FormbookError("--teams is for results of races, and these are matches. Drop it.")
         matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
         labelled = {
             str(each) if isinstance(each, str | PathLike) else each.name: blank(each, matches)

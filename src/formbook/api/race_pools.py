@@ -38,13 +38,14 @@ def backtest(
     end: date | None,
     models: Sequence[Any],
     hints: Hints,
+    teams: bool = False,
 ) -> Job[RaceBacktest]:
     sport, history = _history(results, hints)
     labelled = {
         str(choice) if isinstance(choice, str | Path) else choice.name: create(choice, sport)
         for choice in models
     }
-    return walks(history, labelled, start, end)
+    return walks(history, labelled, start, end, teams_of=sport if teams else None)
 
 
 def tune(
@@ -85,7 +86,8 @@ def ratings(
     for rows in squads.of(careers, found.directory).sort("sex", "athlete").partition_by("sex"):
         rated = fitted.ratings(squads.at_event(rows, event, name).with_columns(category="sex"))
         table = rows.select("athlete", "sex", "nation").hstack(rated).join(careers, "athlete")
-        tables.append(table.sort("rating", "athlete", descending=True).with_row_index("rank", 1))
+        table = table.sort("rating", "athlete", descending=True, nulls_last=True)
+        tables.append(table.with_row_index("rank", 1))
     table = pl.concat(tables).drop("first").rename({"last": "last_seen"})
     return table, [*found.gaps(), *found.notes], found.provenance(fitted)
 

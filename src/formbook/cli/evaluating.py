@@ -67,6 +67,7 @@ def backtest(
     rival: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Others' chances or odds. May be repeated.")
     ] = None,
+    teams: Annotated[bool, Option("--teams", help="Of races, test the team events.")] = False,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -97,6 +98,7 @@ def backtest(
         calibration=calibration,
         tails=tails,
         rivals=rival or (),
+        teams=teams,
         threads=threads,
         scheduler=scheduler,
         **reading,

@@ -122,9 +122,10 @@ def backtest(tested: RaceBacktest) -> None:
     facts = tested.to_dict()
     size = f"{facts['races']:,} races and {facts['starters']:,} starters"
     say(f"{size}, {facts['from']} to {facts['to']}", bold=True)
-    scores = ["brier", *(f"brier_{name}" for name in _THRESHOLDS)]
+    shown = {name: title for name, title in _THRESHOLDS.items() if f"p_{name}" in tested.thresholds}
+    scores = ["brier", *(f"brier_{name}" for name in shown)]
     grid(
-        ["Model", "Mean Brier", *_THRESHOLDS.values()],
+        ["Model", "Mean Brier", *shown.values()],
         ([row["model"], *(f"{row[name]:.4f}" for name in scores)] for row in facts["summary"]),
     )
     if differences := facts["comparisons"]:

@@ -171,7 +171,7 @@ def ratings(rated: Ratings) -> None:
     say(f"Ratings of {rated.provenance.pool or 'the results given'}", bold=True)
     say(basis(rated.provenance))
     say()
-    digits = 0 if rated.provenance.configuration.get("model") == "elo" else 2
+    digits = 0 if rated.provenance.configuration.get("model") in ("elo", "gam", "points") else 2
     grid(
         [column.replace("_", " ").capitalize() for column in rated.teams.columns],
         (

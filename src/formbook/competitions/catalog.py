@@ -78,6 +78,8 @@ def find(competition: object) -> Tournament | LeagueChoice:
         return LeagueChoice(path.stem, None)
     names = [*_heads(FOLDER), *(f"{league}-2026-27" for league in _heads(LEAGUES))]
     names += [path.stem for path in FOLDER.with_name("championships").glob("*.toml")]
+    if name in names:
+        raise FormbookError(f"{name} is a championship of races. Use `formbook forecast {name}`.")
     mend = did_you_mean(name, names) or " `formbook list` shows the shipped ones."
     raise FormbookError(f'Unknown competition "{competition}".{mend}')
 

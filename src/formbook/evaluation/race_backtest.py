@@ -10,9 +10,12 @@ import numpy as np
 import polars as pl
 
 from formbook.data.races import INDIVIDUAL, OUTCOME, STARTED
+from formbook.data.sports import Sport
 from formbook.errors import FormbookError
 from formbook.evaluation.metrics import paired_difference
 from formbook.races.model import THRESHOLDS, Floats, RaceModel
+from formbook.races.teams.events import scoring_of
+from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream
 from formbook.work.sharing import Job, one_blas_thread
 
@@ -34,10 +37,15 @@ class RaceBacktest:
     configurations: Mapping[str, dict[str, Any]]
 
     @property
+    def thresholds(self) -> dict[str, int]:
+        """Teams have only the first few."""
+        return dict(list(THRESHOLDS.items())[: next(iter(self.chances.values())).shape[1]])
+
+    @property
     def outcomes(self) -> Floats:
         """1 where a starter was placed within a threshold. Tied athletes all score."""
         places = self.starters["place"].to_numpy()[:, None]
-        return (places <= np.array(list(THRESHOLDS.values()))).astype(np.float64)
+        return (places <= np.array(list(self.thresholds.values()))).astype(np.float64)
 
     def scores(self, model: str) -> Floats:
         """One model's Brier score, as (starter, threshold)."""
@@ -45,7 +53,7 @@ class RaceBacktest:
 
     def summary(self) -> pl.DataFrame:
         """One row a model: the Brier score at each threshold, and `brier`, their mean."""
-        names = [name.replace("p_", "brier_", 1) for name in THRESHOLDS]
+        names = [name.replace("p_", "brier_", 1) for name in self.thresholds]
         return pl.DataFrame(
             {"model": model, "starters": self.starters.height, "brier": self.scores(model).mean()}
             | dict(zip(names, self.scores(model).mean(axis=0), strict=True))
@@ -76,9 +84,11 @@ class RaceBacktest:
 
     def to_frame(self) -> pl.DataFrame:
         """One row for each model and starter, named as the input spelled them."""
-        starters = self.starters.select("date", "race", athlete="spelled")
+        who = "team" if self.starters["team"].count() else pl.col("spelled").alias("athlete")
+        starters = self.starters.select("date", "race", who)
+        names = list(self.thresholds)
         return pl.concat(
-            starters.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row")).with_columns(
+            starters.hstack(pl.DataFrame(chances, names, orient="row")).with_columns(
                 model=pl.lit(model)
             )
             for model, chances in self.chances.items()
@@ -113,19 +123,36 @@ def walks(
     start: date,
     end: date | None = None,
     sims: int = SIMS,
+    teams_of: Sport | None = None,
 ) -> Job[RaceBacktest]:
-    """Forecast the individual races from `start` to `end`, with models that know nothing yet."""
+    """Forecast the individual races from `start` to `end`, with models that know nothing yet.
+
+    With `teams_of`, it is that sport's team events instead, from the line-ups that raced.
+    """
     if not models:
         raise FormbookError("There is no model to test. Name at least one.")
     tested = pl.col("date").is_between(start, end or date.max)
-    starters = _as_listed(history.filter(INDIVIDUAL, STARTED)).filter(tested)
+    kind = ~INDIVIDUAL if teams_of else INDIVIDUAL
+    starters = _as_listed(history.filter(kind, STARTED)).filter(tested)
+    if teams_of:
+        whole = (complete_teams(race, teams_of) for race in starters.partition_by("race_id"))
+        starters = pl.concat([starters.clear(), *(race.sort("team") for race in whole)])
     if starters.is_empty():
         raise FormbookError(
-            f"There are no individual races from {start}{f' to {end}' if end else ' on'}. "
+            f"There are no {'team' if teams_of else 'individual'} races from {start}"
+            f"{f' to {end}' if end else ' on'}. "
             f"Choose dates between {history['date'][0]} and {history['date'][-1]}."
         )
     lists = starters.drop(*OUTCOME, "line").with_columns(p_start=1.0)
     by_day = lists.partition_by("date", as_dict=True)
+    if teams_of:
+        starters = starters.unique(["race_id", "team"], keep="first", maintain_order=True)
+
+    def chances(model: RaceModel, start_list: pl.DataFrame, stream: Stream) -> Floats:
+        if teams_of is None:
+            return model.chances(start_list, stream, sims)
+        kept = sum(place <= teams_of.team_depth for place in THRESHOLDS.values())
+        return scoring_of(model, legs_of(start_list, teams_of)).chances(stream, sims)[:, :kept]
 
     def forecasts(model: RaceModel) -> Iterator[Floats]:
         if (earlier := history.filter(pl.col("date") < start)).height:
@@ -133,7 +160,7 @@ def walks(
         for day, results in history.filter(tested).partition_by("date", as_dict=True).items():
             for start_list in by_day[day].partition_by("race_id") if day in by_day else ():
                 name = start_list.select("date", "category", "discipline").row(0)
-                yield model.chances(start_list, Stream("/".join(map(str, name))), sims)
+                yield chances(model, start_list, Stream("/".join(map(str, name))))
             model.absorb(results)
 
     def walked(model: RaceModel) -> tuple[Floats, dict[str, Any]]:

@@ -79,7 +79,7 @@ class Resumable(Protocol):
 @runtime_checkable
 class Rating(Protocol):
     def ratings(self, start_list: pl.DataFrame) -> pl.DataFrame:
-        """For each row, `rating` and `sd`."""
+        """For each row, `rating` and any more, such as `sd`."""
 
 
 def head_start(place: Floats, starters: Floats | int) -> Floats:

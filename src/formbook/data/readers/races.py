@@ -23,6 +23,7 @@ from formbook.data.readers.ibu import race_records
 from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout, renamed
 from formbook.data.readers.sheet import Header, Sheet, WrongFile, header_key, some_of
 from formbook.data.readers.sources import Source, read_sheet, several
+from formbook.data.spellings import fold
 from formbook.errors import FormbookError, did_you_mean
 
 log = logging.getLogger("formbook")
@@ -75,12 +76,23 @@ class Hints:
 def read_races(
     sources: Source | Sequence[Source], hints: Hints | None = None
 ) -> list[pl.DataFrame]:
-    """One canonical table for each file, frame, or file of results in a folder."""
+    """One canonical table for each file, frame, or file of results in a folder.
+
+    A list of venues among them gives its elevations to the races that state none.
+    """
     tables, hints = [], hints or Hints()
     for source in several(sources):
         inside = files_in(source) if isinstance(source, str | os.PathLike) else None
         tables += [_read(source, hints)] if inside is None else _read_folder(source, inside, hints)
-    return tables
+    races = [table for table in tables if "athlete" in table]
+    if len(races) == len(tables):
+        return races
+    if not races:
+        raise WrongFile("A list of venues only adds elevations to results. Give those with it.")
+    venues = pl.concat(table for table in tables if "athlete" not in table).drop_nulls()
+    heights = {fold(venue): metres for venue, metres in venues.rows()}
+    height = pl.col("venue").map_elements(lambda venue: heights.get(fold(venue)), pl.Float64)
+    return [table.with_columns(pl.col("elevation").fill_null(height)) for table in races]
 
 
 def holds_races(
@@ -121,6 +133,11 @@ def _is_results(header: Header) -> bool:
     return race_layout(header) is not None
 
 
+def _is_venues(header: Header) -> bool:
+    others = header.find("date", "athlete", "place")
+    return bool(header.find("venue", "city")) and "elevation" in header and not others
+
+
 def _read_folder(folder: Source, files: Sequence[Path], hints: Hints) -> list[pl.DataFrame]:
     tables, others = [], []
     for file in files:
@@ -136,7 +153,12 @@ def _read_folder(folder: Source, files: Sequence[Path], hints: Hints) -> list[pl
 
 
 def _read(source: Source, hints: Hints) -> pl.DataFrame:
-    sheet = race_sheet(source, _is_results, _WANTED, hints.columns)
+    sheet = race_sheet(source, lambda h: _is_results(h) or _is_venues(h), _WANTED, hints.columns)
+    if not _is_results(sheet.header):
+        metres = sheet.parse("elevation", race_cells.metres, pl.Float64())
+        sheet.refuse_faults()
+        venue = sheet.text(sheet.header.find("venue", "city") or "")
+        return pl.DataFrame({"venue": venue, "elevation": metres})
     layout = race_layout(sheet.header) or PLAIN
     for name, header in (hints.columns or {}).items() if layout is PLAIN else ():
         if name not in sheet.header and name != "p_start":

@@ -74,6 +74,14 @@ class Form:
         overall = self._share(OVERALL, race, np.ones(len(race.athletes)))
         return {OVERALL: overall} | {n: self._share(k, race, overall) for n, k in kinds.items()}
 
+    def ratings(self, race: Race) -> dict[str, Floats]:
+        """Elo in the discipline, in its groups and overall; or overall alone if none raced it."""
+        elo, kinds = self.records.elo, {"rating": OVERALL}
+        if race.discipline in elo:
+            groups = {group[1:]: group for group in self._groups.get(race.discipline, [])}
+            kinds = {"rating": race.discipline, **groups, "overall": OVERALL}
+        return {n: elo.get(k, Elo()).before(race.athletes, race.season) for n, k in kinds.items()}
+
     def recent(self, race: Race) -> tuple[Floats, Floats]:
         """The points and age in days of the latest races, as (athlete, race). NaN if fewer.
 

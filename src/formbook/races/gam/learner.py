@@ -61,6 +61,9 @@ class Learner(ABC):
     def summary(self, days: Floats, points: Floats) -> Summary:
         """Of one athlete's latest races, newest first."""
 
+    def ratings(self, start_list: pl.DataFrame) -> pl.DataFrame:
+        return pl.DataFrame(self.form.ratings(Race.of(start_list))).fill_nan(None)
+
     def forget(self, before: date) -> None:
         """Drop the athletes unseen since a day, and the others' single results."""
         self.form.forget(before)
