@@ -147,7 +147,12 @@ CASES = [
     ),
     # Publishing
     Case("publish/asian-cup", Call("publish", "asian-cup-2027", out="out/site")),
-    Case("publish/season", Call("publish", "league-half.csv", out="out/site")),
+    Case(
+        "publish/season",
+        Call("publish", "league-half.csv", out="out/site"),
+        cold=True,
+        python=False,
+    ),
     Case("publish/biathlon", Call("publish", "biathlon-worlds-2027", out="out/site")),
     Case(
         "publish/cup-256-teams",

@@ -48,7 +48,10 @@ class Outlook:
         (home, home_gained), (away, away_gained) = self._side(i, j, day), self._side(j, i, day)
         gap, total = belief.meeting(p, s, home, away, d.scale[rows], f.at_home[rows])
         doubt = s.covariance[i, i] + s.covariance[j, j] - 2 * s.covariance[i, j]
-        mean, variance = effect_on(self.e, d.slot[rows], day[:, None])
+        if len(day) > len(self.e.mean) and day[0] == day[-1]:  # as for a table of all pairings
+            mean, variance = (x[d.slot[rows]] for x in effect_on(self.e, slice(None), day[0]))
+        else:
+            mean, variance = effect_on(self.e, d.slot[rows], day[:, None])
         mean, variance = mean * d.loading[rows], variance * d.rated
         return np.column_stack(
             [

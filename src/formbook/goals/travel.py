@@ -14,7 +14,7 @@ from formbook.goals.scores import Floats
 OWN_WEIGHT = 0.1
 _USUAL_OVERLAP = 0.55
 _PRIOR_MATCHES = 10
-_BATCH = 1024
+_BATCH = 128  # pairs, whose circles then stay in the cache
 
 
 def remoteness(shared: Real, first_size: Real, second_size: Real) -> Real:
@@ -36,9 +36,10 @@ def journeys(circles: Floats, f: Fixtures) -> Floats:
 
 def _between(circles: Floats, first: Integers, second: Integers) -> Floats:
     pairs, rows = np.unique(first * len(circles) + second, return_inverse=True)
-    distances = np.empty(len(pairs))
+    teams, (a, b) = np.unique(np.array(np.divmod(pairs, len(circles))), return_inverse=True)
+    own, shared = circles[teams], np.empty(len(pairs))
     for start in range(0, len(pairs), _BATCH):
-        a, b = (circles[teams] for teams in np.divmod(pairs[start : start + _BATCH], len(circles)))
-        products = (np.einsum("ij,ij->i", x, y) for x, y in ((a, b), (a, a), (b, b)))
-        distances[start : start + _BATCH] = remoteness(*products)
-    return distances[rows]
+        some = slice(start, start + _BATCH)
+        shared[some] = np.einsum("ij,ij->i", own[a[some]], own[b[some]])
+    sizes = np.einsum("ij,ij->i", own, own)
+    return np.asarray(remoteness(shared, sizes[a], sizes[b])[rows])
