@@ -245,6 +245,13 @@ def test_stored_squad_values_are_shown_and_move_nothing():
     assert after.drop("squad_value_eur_m").equals(before.drop("squad_value_eur_m"))
 
 
+def test_stored_fifa_points_are_shown_from_their_date():
+    rows = {"date": ["2026-09-01", "2026-11-01"], "team": ["Japan"] * 2, "points": [1650, 1660]}
+    fb.add(pl.DataFrame(rows), pool="men-international", backfill=True)
+    cup = fb.forecast("asian-cup-2027", sims=50, as_of="2026-10-01")
+    assert cup.teams.select("team", "fifa_pts").drop_nulls().rows() == [("Japan", 1650)]
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

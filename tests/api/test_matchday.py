@@ -220,3 +220,7 @@ def test_live_form_is_the_elo_won_in_the_tournament_for_a_model_that_does_not_le
     assert set(typed.filter(team="Aa")["applied"]) == {45}
     game = fb.match("Aa", "Cc", results, competition=group, as_of="2020-06-03", model=Even())
     assert game.matchday["applied"].to_list() == [applied["Aa"]]
+    audit = fb.audit(
+        group, results, as_of="2020-06-03", model=Even(), only=["live-form"], sims=2000
+    )
+    assert audit.ablation.select("feature", "applies").rows() == [("live-form", True)]

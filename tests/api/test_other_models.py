@@ -32,11 +32,15 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "model", ["dixon-coles", "hierarchical", "ensemble", "bayes", "boosted", "averages.py:Averages"]
 )
-def test_every_model_forecasts_a_match_a_league_and_a_backtest(model):
+def test_every_model_forecasts_a_match_a_league_a_cup_and_a_backtest(model):
     match = fb.match("Team 05", "Team 00", "league.csv", model=model)
     assert match.p_home > match.p_away
     teams = fb.forecast("league.csv", model=model, sims=500).teams["team"].to_list()
     assert teams.index("Team 05") < teams.index("Team 00")
+    groups = f"[groups]\nA = {sorted({*RESULTS['home_team']})}"
+    Path("cup.toml").write_text(f'title = "Cup"\nstart = 2021-06-01\n{groups}')
+    cup = fb.forecast("cup.toml", "league.csv", model=model, sims=500)
+    assert cup.team("Team 05")["p_champion"] > cup.team("Team 00")["p_champion"]
     test = fb.backtest(RESULTS, "2020-09-26", models=model)
     assert_allclose(test.to_frame().select("^p_.*$").to_numpy().sum(axis=1), np.ones(6))
 

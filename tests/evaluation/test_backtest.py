@@ -6,6 +6,7 @@ import pytest
 from goals.leagues import OPENING_DAY, league, pyramid, table, tangle, with_evidence
 from numpy.testing import assert_allclose
 
+import formbook as fb
 from formbook.data.gather import gather
 from formbook.errors import FormbookError
 from formbook.evaluation.backtest import walk_forward
@@ -74,6 +75,16 @@ def test_accuracy_on_internationals_since_2018(shared):
     assert test.matches.height == 8220
     assert test.scores("dynamic").mean() <= 0.1645
     assert test.comparisons()["low"][0] > 0.003
+
+
+def test_accuracy_on_three_top_flights_since_2019(shared):
+    folder, top = shared / "data/leagues/football-data", ("E0", "D1", "SP1")
+    files = [f for code in (*top, "E1", "D2", "SP2") for f in folder.glob(f"*/{code}.csv")]
+    models = ["dynamic", "dynamic-goals"]
+    test = fb.backtest(files, "2019-07-01", "2026-06-30", models=models, tournaments=top, threads=1)
+    assert test.matches.height == 7462
+    assert test.scores("dynamic").mean() <= 0.1989
+    assert test.scores("dynamic-goals").mean() <= 0.2010
 
 
 def test_a_lone_season_is_forecast_better_than_by_its_own_frequencies(shared):

@@ -173,12 +173,13 @@ def test_boosted_finds_an_effect_that_only_its_cities_reveal(tmp_path):
     assert_allclose(blind[0], blind[1])
 
 
-def test_boosted_reads_rankings_only_from_before_each_match(tmp_path):
+@pytest.mark.parametrize(("key", "figure"), [("rankings", "points"), ("squad_values", "value_m")])
+def test_boosted_reads_its_inputs_only_from_before_each_match(tmp_path, key, figure):
     def forecast(last_day):
         days = [date(2020, 7, 1)] * 2 + [last_day]
-        ranking = {"team": ["Team 00", "Team 09", "Team 00"], "date": days, "points": [9, 700, 999]}
-        pl.DataFrame(ranking).write_csv(tmp_path / "fifa.csv")
-        (tmp_path / "m.toml").write_text('extends = "boosted"\n[inputs]\nrankings = "fifa.csv"')
+        ranking = {"team": ["Team 00", "Team 09", "Team 00"], "date": days, figure: [9, 700, 999]}
+        pl.DataFrame(ranking).write_csv(tmp_path / "teams.csv")
+        (tmp_path / "m.toml").write_text(f'extends = "boosted"\n[inputs]\n{key} = "teams.csv"')
         return assemble(tmp_path / "m.toml").learn(league(rounds=3))._features
 
     third_round = OPENING_DAY + timedelta(14)

@@ -107,6 +107,9 @@ def forecast_tournament(
             pl.col("team").replace_strict(values, default=None, return_dtype=pl.Float64) / 1e6
         )
         forecast = replace(forecast, teams=forecast.teams.with_columns(squad_value_eur_m=millions))
+    if not cup.spec.fifa_points:
+        points = surroundings.fifa_points(history, forecast.teams["team"], resumes)
+        forecast = replace(forecast, teams=forecast.teams.with_columns(fifa_pts=points))
     possible = open_ties(cup, forecast.teams, scenario.meetings, resumes)
     return Workings(
         desk.close(replace(forecast, fixture_adjustments=applied), stack(fitted), coming, possible),

@@ -72,6 +72,12 @@ def squad_values(history: History, files: list[str], on: date) -> dict[str, floa
     return {team: round(value) for team, value in zip(teams, values, strict=True) if value > 0}
 
 
+def fifa_points(history: History, teams: pl.Series, on: date) -> pl.Series:
+    """The latest in the store before a day."""
+    points = Inputs().knowing(history.pool, history.as_of).rankings
+    return points.on(teams, pl.repeat(on, len(teams), eager=True))
+
+
 def squad_surplus(fitted: Fit, values: dict[str, float], on: date) -> dict[str, float]:
     ratings = fitted.model.ratings(on)
     return beyond_rating(values, dict(ratings.select("team", "rating").iter_rows()))
