@@ -9,6 +9,7 @@ import pytest
 from races.seasons import linked, name, results, typed
 
 import formbook as fb
+from formbook.data.readers import race_cells
 from formbook.data.readers.races import read_races
 
 HEAD = "date,race,discipline,athlete,place,status,nation\n"
@@ -219,3 +220,11 @@ def test_a_new_distance_is_no_misspelling():
         assert fb.race(field, rows, discipline=new, sims=10).discipline == new
     with pytest.raises(fb.FormbookError, match='Did you mean "Marathon"'):
         fb.race(field, rows, discipline="Marathn")
+
+
+def test_heights_are_read_as_a_spreadsheet_writes_them():
+    spelled = ["1634", "1634 m.", "1,634", "1.634", "1 634", "1.634,0", "1.634E+03", "HS1634"]
+    assert {race_cells.metres(text) for text in spelled} == {1634}
+    assert race_cells.metres("366,5") == race_cells.metres("366.500") == 366.5
+    with pytest.raises(ValueError, match="metres"):
+        race_cells.metres("#DIV/0!")

@@ -73,8 +73,10 @@ def finish_time(text: str) -> float | None:
 
 
 def metres(text: str) -> float:
-    """The number in `1278 m.` or `Large Hill HS142`."""
-    if not (found := re.search(r"\d+(\.\d+)?", text)):
+    """The number in `1278 m.` or `Large Hill HS142`. In `1,634` the mark is of thousands."""
+    whole = re.sub(r"(?<![\d.,])([1-9])[.,' ](\d{3})(?![\deE])", r"\1\2", text)
+    found = re.search(r"\d+(\.\d+)?([eE]\+?0?\d)?", whole.replace(",", "."))
+    if not found or text.startswith("#"):
         raise ValueError("is not a number of metres.")
     return float(found[0])
 
