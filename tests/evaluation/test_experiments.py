@@ -174,7 +174,7 @@ def test_a_torn_line_is_named_and_never_swallows_the_next_entry(tmp_path):
     journal.append(log, {"event": "decided"})
     assert json.loads(log.read_text().splitlines()[1])["event"] == "decided"
     with pytest.raises(fb.FormbookError, match="line 1: the entry is damaged"):
-        journal.entries(log, [])
+        journal.entries(log, {})
 
 
 def test_each_committed_spec_is_the_one_that_was_registered_and_has_its_verdict():

@@ -115,8 +115,8 @@ def _once(items: list[Item]) -> list[Item]:
 
 def _player(name: str, spelled: Collection[str]) -> str:
     """Kaoru Mitoma is the K. Mitoma of a provider's list."""
-    first, _, rest = name.partition(" ")
-    short = fold(f"{first[0]}. {rest}")
+    first, _, rest = name.strip().partition(" ")
+    short = fold(f"{first[:1]}. {rest}")
     return short if rest and short in spelled else fold(name)
 
 

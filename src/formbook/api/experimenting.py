@@ -138,7 +138,7 @@ def _styled(model: Model, plan: Spec) -> WithStyles:
 
 def _register(plan: Spec, digest: str, record: Path) -> list[str]:
     """Put the spec in the log before any score is known, and own up to earlier versions."""
-    logged = journal.entries(record, ["event", "experiment", "spec"])
+    logged = journal.entries(record, {"event": str, "experiment": str, "spec": str})
     versions = {entry["spec"] for entry in logged if entry["experiment"] == plan.name}
     if digest not in versions:
         entry = {"event": "registered", "experiment": plan.name, "spec": digest}

@@ -14,6 +14,7 @@ import formbook
 from formbook.cli import lab_views, racing
 from formbook.cli import options as o
 from formbook.cli.render import emit, grid, heading, protect, save, say
+from formbook.data.home import expanded
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
@@ -114,7 +115,7 @@ def _pools(pairs: Iterable[str]) -> dict[str, list[Path]]:
         name, _, pattern = (part.strip() for part in pair.partition("="))
         if not name or not pattern:
             raise FormbookError(f'--pool "{pair}": write NAME=FILE, as in england=E0.csv.')
-        path = Path(pattern).expanduser()
+        path = expanded(pattern)
         found = [] if path.exists() else sorted(map(Path, glob(str(path))))  # noqa: PTH207
         pools.setdefault(name, []).extend(found or [path])
     return pools

@@ -8,11 +8,15 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from formbook.data.names import Names
+from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.data.readers.scores import read_scores
+from formbook.data.readers.sheet import excerpt
 from formbook.errors import FormbookError
 from formbook.goals.sampler import Shorts
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 from formbook.streams import Singles, Stream
+
+MAX_CONDITIONS = 1_000
 
 _VERBS = {"beat": 1, "beats": 1, "drew with": 0, "draws with": 0, "lost to": -1, "loses to": -1}
 _OUTCOME = re.compile(rf"(.+?) ({'|'.join(_VERBS)}) (.+)", re.IGNORECASE)
@@ -74,12 +78,18 @@ class Condition(NamedTuple):
 def read_conditions(
     texts: Sequence[str], teams: Iterable[str], pool: str | None
 ) -> list[Condition]:
+    if len(texts) > MAX_CONDITIONS:
+        raise FormbookError(
+            f"--if is given {len(texts):,} times, and the limit is {MAX_CONDITIONS:,}."
+        )
     names = Names(teams, pool) if texts else None
     return [_read(" ".join(text.split()), names) for text in texts if names]
 
 
 def _read(text: str, names: Names) -> Condition:
-    place, score = f'--if "{text}"', None
+    place, score = f'--if "{excerpt(text, 200)}"', None
+    if len(text) > MAX_TEXT:
+        raise FormbookError(f"{place} {TOO_LONG}")
     if found := _OUTCOME.fullmatch(text):
         home, away, lead = found[1], found[3], _VERBS[found[2].lower()]
     elif re.search(r"\d", text):

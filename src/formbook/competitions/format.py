@@ -14,6 +14,7 @@ from formbook.errors import FormbookError, did_you_mean
 MAX_TEAMS = 512
 MAX_GROUP = 64
 MAX_GROUP_MATCHES = 5000
+MAX_ROUNDS = 32
 EXTRA_TIME_SHARE = 1 / 3
 
 Name = Annotated[str, Field(min_length=1)]
@@ -158,7 +159,7 @@ class Format(Section):
     groups: dict[Name, Annotated[tuple[Name, ...], Field(min_length=2, max_length=MAX_GROUP)]] = {}
     group_stage: GroupStage = GroupStage()
     best: Best | None = None
-    rounds: tuple[Round, ...] = ()
+    rounds: Annotated[tuple[Round, ...], Field(max_length=MAX_ROUNDS)] = ()
     venues: dict[str, Venue] = {}
     fifa_points: dict[str, Annotated[float, Field(allow_inf_nan=False)]] = {}
     played: Played = Played()
@@ -202,6 +203,9 @@ def _explain(fault: Any) -> str:
     keys = tuple(part for part in fault["loc"] if "[" not in str(part))
     if fault["type"] == "missing":
         problem = "this key is missing. Add it."
+    elif fault["type"] == "too_long":
+        found, most = len(fault["input"]), fault["ctx"]["max_length"]
+        problem = f"found {found:,} entries, but it may have at most {most:,}."
     elif fault["type"] == "value_error":
         problem = str(fault["ctx"]["error"])
     else:

@@ -43,6 +43,7 @@ SHOOTOUTS = ("last_round_shootout", "last_round_shootout_if_alone")
 CARDS = ("cards", "red_cards", "yellow_cards")
 LISTS = ("fifa_ranking", "seeding")
 LOTS = "lots"
+MAX_RULES = 32
 
 BY_SCORES = (*OVERALL, *MUTUAL, *REPEATS)
 WITHIN_GROUPS = (*BY_SCORES, *SHOOTOUTS, *CARDS, *LISTS, LOTS)
@@ -61,6 +62,8 @@ def complete(rules: tuple[str, ...]) -> tuple[str, ...]:
 
 def fault(rules: tuple[str, ...], allowed: tuple[str, ...]) -> str | None:
     """What is wrong with a list, and how to mend it."""
+    if len(rules) > MAX_RULES:
+        return f"there are {len(rules):,} rules, and the limit is {MAX_RULES}."
     for previous, rule in pairwise(("", *rules)):
         if rule not in allowed:
             mend = did_you_mean(rule, allowed) or f" Choose from {', '.join(allowed)}."

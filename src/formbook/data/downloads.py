@@ -1,6 +1,5 @@
 """Fetch the providers' files. Nothing else in Formbook uses the network."""
 
-import json
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from formbook import __version__
+from formbook.data.readers.json_text import parse_json
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
@@ -167,8 +167,8 @@ def _receive(reply: "httpx.Response", remote: Remote) -> Download | None:
     etag, modified = (reply.headers.get(name) for name in ("etag", "last-modified"))
     if remote.column == JSON:
         try:
-            json.loads(content)
-        except (ValueError, RecursionError):
+            parse_json(remote.url, content.decode("utf-8-sig"))
+        except ValueError:
             raise Failed(remote, "the reply is not the expected JSON") from None
         return Download(remote, bytes(content), etag, modified)
     header, *rows = bytes(content).splitlines() or [b""]

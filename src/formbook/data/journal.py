@@ -2,12 +2,16 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from formbook.data.readers.files import read_bytes
+from formbook.data.readers.json_text import parse_json
 from formbook.errors import FormbookError
+
+Shape = Mapping[str, type]
 
 
 def now() -> datetime:
@@ -26,17 +30,21 @@ def append(path: Path, *added: Mapping[str, Any]) -> None:
         os.fsync(file.fileno())
 
 
-def entries(path: Path, keys: Iterable[str]) -> list[dict[str, Any]]:
-    """Every entry, oldest first. Each must have these keys."""
-    found, needed = [], {"at", *keys}
-    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else (), 1):
+def entries(path: Path, shape: Shape) -> list[dict[str, Any]]:
+    """Every entry, oldest first. Each must have the shape's keys, with values of their types."""
+    found = []
+    for number, line in enumerate(read_bytes(str(path)).splitlines() if path.exists() else (), 1):
         if not line.strip():
             continue
         try:
-            entry = json.loads(line)
+            entry = parse_json(path.name, line.decode("utf-8-sig"))
         except ValueError:
             entry = None
-        if not isinstance(entry, dict) or not needed <= entry.keys():
+        if not has_shape(entry, {"at": str, **shape}):
             raise FormbookError(f"{path}, line {number}: the entry is damaged. Restore that line.")
         found.append(entry)
     return found
+
+
+def has_shape(entry: object, shape: Shape) -> bool:
+    return isinstance(entry, dict) and all(isinstance(entry.get(k), t) for k, t in shape.items())

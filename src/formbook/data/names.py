@@ -12,6 +12,8 @@ from formbook.data.spellings import fitting_aliases, fold, listed_pools, look_up
 from formbook.data.store import stored_aliases
 from formbook.errors import FormbookError, did_you_mean
 
+MAX_NAMES = 10_000
+
 
 def teams_of(table: pl.DataFrame) -> set[str]:
     """Every team in a match table."""
@@ -50,6 +52,11 @@ class Names:
         """
         strict = bool(self.known) if strict is None else strict
         spellings = teams_of(table)
+        if len(spellings) > MAX_NAMES:
+            raise FormbookError(
+                f"{table['source'][0]}: names {len(spellings):,} teams, and the limit is "
+                f"{MAX_NAMES:,}. Check that the team columns hold teams, or split the file."
+            )
         if not self._listed:
             self._learn(self.known | spellings)
         teams = self._unite(spellings)

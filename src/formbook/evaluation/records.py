@@ -40,7 +40,7 @@ def before_matches(competition: str, model: str, played: pl.DataFrame) -> pl.Dat
 
 def _by_fixture(competition: str, model: str) -> dict[tuple[str, ...], list[dict[str, Any]]]:
     kept: dict[tuple[str, ...], list[dict[str, Any]]] = {}
-    for entry in journal.entries(path(), ["competition", "model", "forecasts"]):
+    for entry in journal.entries(path(), {"competition": str, "model": str, "forecasts": list}):
         if (entry["competition"], entry["model"]) == (competition, model):
             for row in entry["forecasts"]:
                 key = (row["fixture"], *sorted((row["home_team"], row["away_team"])))

@@ -8,7 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from formbook.data.home import expanded
 from formbook.data.names import teams_of
+from formbook.data.readers.files import is_file
 from formbook.data.readers.sheet import some_of
 from formbook.data.timeline import Timeline, respelled
 from formbook.data.toml_files import read_toml
@@ -56,7 +58,7 @@ class _Assembly:
             return self._build(self._table(choice))
         if own.is_reference(choice):
             return own.require_model(own.load(choice), choice)
-        if choice in registry.NAMES or not Path(choice).is_file():
+        if choice in registry.NAMES or not is_file(choice):
             return registry.create(choice, self.history, kind=self.kind)
         table = self._table(choice)
         try:
@@ -77,7 +79,7 @@ class _Assembly:
         if own.is_reference(choice):
             return {"model": choice}
         path = Path(choice)
-        if choice in registry.NAMES or not path.is_file():
+        if choice in registry.NAMES or not is_file(path):
             return registry.create(choice, self.history, kind=self.kind).configuration
         if path.resolve() in self.reading:
             raise FormbookError(f"{path} leads back to itself. Name another model in it.")
@@ -185,7 +187,7 @@ def anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
         is_path = isinstance(value, str) and (
             key in _FILE_KEYS or value.lower().endswith(".toml") or ".py:" in value
         )
-        return str(folder / Path(value).expanduser()) if is_path else value
+        return str(folder / expanded(value)) if is_path else value
 
     return {key: anchor(key, value) for key, value in table.items()}
 

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.additions.labels import STYLE_COLUMNS
 
+MAX_MEMBERS = 20
+
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -15,7 +17,7 @@ class Table(BaseModel):
 
 class EnsembleTable(Table):
     model: Literal["ensemble"]
-    members: Annotated[list[str], Field(min_length=2)]
+    members: Annotated[list[str], Field(min_length=2, max_length=MAX_MEMBERS)]
     weights: Any = "uniform"
 
 
@@ -63,4 +65,4 @@ def checked(kind: type[Kind], table: Any, where: str) -> Kind:
         key = fault["loc"][0]
         if fault["type"] == "missing":
             raise FormbookError(f"{where} lacks {key}.") from None
-        raise FormbookError(f"{where}: {key} is {table[key]!r}. {fault['msg']}.") from None
+        raise FormbookError(f"{where}: {key} is {table[key]!r:.60}. {fault['msg']}.") from None

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from formbook.data.readers.files import is_file
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.additions.offsets import WithOffsets
@@ -57,7 +58,7 @@ def create(
         kind = kind or ("nations" if history is None else kind_of(history))
         return _load(_SHIPPED / f"{model}-{kind}.toml")
     path = Path(model)
-    if path.suffix.lower() == ".toml" or path.is_file():
+    if path.suffix.lower() == ".toml" or is_file(path):
         return _load(path)
     raise FormbookError(
         f'Unknown model "{model}".{did_you_mean(str(model), NAMES)} '

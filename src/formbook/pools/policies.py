@@ -16,6 +16,7 @@ from formbook.adjustments.relocation import Relocation, Spell
 from formbook.adjustments.spells import read_spells
 from formbook.adjustments.venues import MEASURES
 from formbook.data.feeds.items import LAYERS
+from formbook.data.home import expanded
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder
 from formbook.data.spellings import CATALOG, fitting_aliases, look_up, shipped_aliases
@@ -205,7 +206,7 @@ def choose(
         if isinstance(choice, Mapping):
             policies.lay(choice, Path("policies"), club, dates)
         elif Path(choice).suffix or isinstance(choice, PathLike):
-            policies.read(Path(choice).expanduser(), club, dates)
+            policies.read(expanded(choice), club, dates)
         else:
             for word in fspath(choice).split(","):
                 policies.switch(word.strip().lower())

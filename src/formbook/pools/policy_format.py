@@ -10,6 +10,8 @@ from formbook.adjustments.spells import MAX_KM
 from formbook.competitions.format import Name, Place, Section
 from formbook.data.feeds.api_football import Worth
 
+MAX_GRID = 100
+
 Km = Annotated[float, Field(ge=0, le=MAX_KM)]
 Days = Annotated[float, Field(ge=1, le=3650)]
 LogRate = Annotated[float, Field(ge=-2, le=2)]
@@ -47,7 +49,7 @@ class DerbyKeys(Section):
 class TermKeys(Section):
     gate: Annotated[int, Field(ge=0, le=999)] | None = None
     scale: Annotated[float, Field(gt=0, le=1)] | None = None
-    grid: Annotated[tuple[LogRate, ...], Field(min_length=1)] = ()
+    grid: Annotated[tuple[LogRate, ...], Field(min_length=1, max_length=MAX_GRID)] = ()
     weights: tuple[Annotated[float, Field(ge=0, le=1e9)], ...] = ()
 
     @model_validator(mode="after")

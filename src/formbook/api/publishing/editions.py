@@ -132,5 +132,11 @@ def _decisions(log: str | PathLike[str] | None) -> list[Json]:
         return []
     if not Path(log).is_file():
         raise FormbookError(f"--decisions {log}: no such file. Check its name and folder.")
-    entries = journal.entries(Path(log), ["event", "question"])
-    return plain([entry for entry in entries if entry["event"] == "decided"])
+    entries = journal.entries(Path(log), {"event": str, "question": str})
+    decided = [entry for entry in entries if entry["event"] == "decided"]
+    for entry in decided:
+        if not journal.has_shape(entry, {"verdict": str, "gates": list}) or not all(
+            journal.has_shape(gate, {"evidence": str}) for gate in entry["gates"]
+        ):
+            raise FormbookError(f"{log}: the decision of {entry['at']} is damaged. Restore it.")
+    return plain(decided)

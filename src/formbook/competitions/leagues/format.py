@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from formbook.competitions import tiebreaks
 from formbook.competitions.format import (
     MAX_GROUP,
+    MAX_ROUNDS,
     Name,
     Points,
     Result,
@@ -50,7 +51,7 @@ class Decider(Section):
 
 class PlayOff(Section):
     prize: Name
-    rounds: Annotated[tuple[Round, ...], Field(min_length=1)]
+    rounds: Annotated[tuple[Round, ...], Field(min_length=1, max_length=MAX_ROUNDS)]
 
 
 class Rules(Section):
@@ -59,9 +60,9 @@ class Rules(Section):
     points: Points = Points()
     tiebreaks: tuple[str, ...] = ("points", "goal_difference", "goals_scored")
     head_to_head_when_complete: bool = False
-    zones: dict[Name, tuple[int, int]] | None = None
+    zones: Annotated[dict[Name, tuple[int, int]], Field(max_length=MAX_GROUP)] | None = None
     split: Split | Literal[False] = False
-    deciders: tuple[Decider, ...] = ()
+    deciders: Annotated[tuple[Decider, ...], Field(max_length=MAX_GROUP)] = ()
     play_off: PlayOff | Literal[False] = False
     forfeit_score: Annotated[int, Field(ge=1, le=20)] = 3
     unconfirmed: tuple[str, ...] = ()

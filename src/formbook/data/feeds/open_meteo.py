@@ -27,6 +27,8 @@ def readings(reply: Mapping[str, Any], feed: str) -> Readings:
     name = next((n for n in ("apparent_temperature", "temperature_2m") if n in hourly), None)
     if name is None:
         raise BadReply(f"{feed}: it has no hourly temperatures. Ask for {QUERY}.")
+    if not (abs(reply["latitude"]) <= 90 and abs(reply["longitude"]) <= 180):
+        raise BadReply(f"{feed}: its latitude and longitude are no place on Earth. Fetch it again.")
     ahead = offset / timedelta(hours=1) - reply["longitude"] / 15
     if abs((ahead + 12) % 24 - 12) > _ZONE_FROM_SUN:
         raise BadReply(f"{feed}: its hours are not the place's own. Ask for timezone=auto.")

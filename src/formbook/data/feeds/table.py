@@ -13,6 +13,7 @@ from formbook.data.readers.dates import read_dates
 from formbook.data.readers.sheet import header_key
 from formbook.errors import FormbookError
 
+MAX_ITEMS = 50_000
 WANTED = "Matchday news needs the columns date, team, layer and points."
 
 _COLUMNS = ("date", "team", "layer", "points", "until", "player", "extreme")
@@ -28,6 +29,11 @@ _LAYERS = {header_key(layer): layer for layer in LAYERS} | {
 def read_table(source: Source, dates: DateOrder | None = None) -> list[dict[str, Any]]:
     """The checked rows as plain values, each with its `line`."""
     sheet = read_sheet(source, _is_header, WANTED)
+    if len(sheet.lines) > MAX_ITEMS:
+        raise FormbookError(
+            f"{sheet.name}: has {len(sheet.lines):,} rows of news, and the limit is "
+            f"{MAX_ITEMS:,}. Delete the old ones."
+        )
     sheet.note_overruns()
     for title in sheet.header.titles:
         # Any other column is the user's own, but a slip in one of these would go unseen.

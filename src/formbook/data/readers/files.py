@@ -5,6 +5,7 @@ import math
 import os
 from pathlib import Path
 
+from formbook.data.home import expanded
 from formbook.data.readers.limits import check_worksheet
 from formbook.data.readers.sheet import WrongFile
 from formbook.errors import FormbookError, did_you_mean
@@ -31,9 +32,13 @@ def files_in(name: str | os.PathLike[str]) -> list[Path] | None:
     )
 
 
+def is_file(name: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(name)  # noqa: PTH113 - Path's raises on a name that no file can have
+
+
 def read_bytes(name: str, limit: int | None = None) -> bytes:
     """The content of a file or a pipe, up to the size limit."""
-    path, limit = Path(os.path.expanduser(name)), limit or SIZE_LIMIT  # noqa: PTH111
+    path, limit = expanded(name), limit or SIZE_LIMIT
     try:
         with path.open("rb") as file:
             _check_size(name, path.stat().st_size, limit)

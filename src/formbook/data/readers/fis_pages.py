@@ -10,6 +10,8 @@ import polars as pl
 from formbook.data.readers.sheet import WrongFile
 from formbook.errors import FormbookError
 
+MAX_PAGE = 5_000_000  # bytes
+
 _PAGE = re.compile(r"\.html?(\.gz)?$", re.IGNORECASE)
 _TITLE = re.compile(r"\| (?P<level>.*?) ?(?:Results|Start List) - (?P<venue>.*) \((?P<land>\w+)\)")
 _COLUMNS = {"Rank": "Place", "Bib": "Bib", "FIS code": "FISCode", "Athlete": "Name"}

@@ -18,7 +18,7 @@ from formbook.data.races import SCHEMA, UNNAMED, conform
 from formbook.data.readers import cells, race_cells
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.files import decode, files_in, read_bytes
-from formbook.data.readers.fis_pages import is_page, page_rows
+from formbook.data.readers.fis_pages import MAX_PAGE, is_page, page_rows
 from formbook.data.readers.ibu import race_records
 from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout, renamed
 from formbook.data.readers.sheet import Header, Sheet, WrongFile, header_key, some_of
@@ -121,7 +121,7 @@ def race_sheet(
 ) -> Sheet:
     """A sheet, which here may also come from the IBU's JSON or a saved FIS page."""
     if isinstance(source, str | os.PathLike) and is_page(name := os.fspath(source)):
-        rows = page_rows(name, decode(name, read_bytes(name)))
+        rows = page_rows(name, decode(name, read_bytes(name, MAX_PAGE)))
         return replace(read_sheet(rows, is_header, wanted), name=name)
     sheet = read_sheet(
         source, lambda header: is_header(renamed(header, columns)), wanted, records=race_records

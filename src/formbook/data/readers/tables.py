@@ -12,6 +12,7 @@ from formbook.data.readers import cells
 from formbook.data.readers.checks import check_rows, require_column, require_scores, screen
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.layouts import Layout, locate, recognise
+from formbook.data.readers.limits import MAX_TEXT
 from formbook.data.readers.outcomes import read_outcomes
 from formbook.data.readers.sheet import Sheet
 
@@ -73,7 +74,9 @@ def _without_notes(sheet: Sheet, titles: Mapping[str, str]) -> Sheet:
         return sheet
     rows = zip(sheet.lines.filter(teamless), sheet.cells.filter(teamless).iter_rows(), strict=True)
     filled = ((line, [cell for cell in row if cell]) for line, row in rows)
-    return sheet.without([n for n, row in filled if len(row) == 1 and not _DATA.search(row[0])])
+    return sheet.without(
+        [n for n, row in filled if len(row) == 1 and not _DATA.search(row[0], 0, MAX_TEXT)]
+    )
 
 
 def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, pl.Series]:

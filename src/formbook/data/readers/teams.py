@@ -4,8 +4,10 @@ import csv
 import os
 
 from formbook.data.readers.files import decode, read_bytes
+from formbook.data.readers.limits import TOO_LONG
 from formbook.data.readers.sheet import WrongFile
 from formbook.data.readers.sources import read_sheet
+from formbook.errors import FormbookError
 
 _TITLES = ("team", "teams", "club", "name")
 
@@ -16,5 +18,8 @@ def read_teams(path: str | os.PathLike[str]) -> list[str]:
     except WrongFile:
         name = os.fspath(path)
         lines = decode(name, read_bytes(name)).replace(";", ",").replace("\t", ",").splitlines()
-        return [cell.strip() for row in csv.reader(lines) for cell in row if cell.strip()]
+        try:
+            return [cell.strip() for row in csv.reader(lines) for cell in row if cell.strip()]
+        except csv.Error:
+            raise FormbookError(f"{name}: a name {TOO_LONG}") from None
     return sheet.text(str(sheet.header.find(*_TITLES))).drop_nulls().to_list()

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from formbook.data import cache
+from formbook.data.home import expanded
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError
 from formbook.goals.assembly import anchored
@@ -98,7 +99,7 @@ class Spec:
 
     @property
     def results(self) -> list[Path]:
-        return [self.path.parent / Path(file).expanduser() for file in self.head.results]
+        return [self.path.parent / expanded(file) for file in self.head.results]
 
     @property
     def models(self) -> dict[str, ModelTable]:
