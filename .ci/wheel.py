@@ -46,6 +46,7 @@ def check(folder: Path) -> None:
     assert len(cup["team_predictions"]) == 24
     assert b"Legia" in formbook("forecast", "ekstraklasa-2026-27", "--sims", "1000")
     assert b"Sprint" in formbook("forecast", "biathlon-worlds-2027", "--sims", "1000")
+    assert "Curaçao".encode() in formbook("match", "Curaçao", "Japan")
     formbook("publish", "asian-cup-2027", "--sims", "1000", "--out", "site")
     assert b"Decision log" in (folder / "site/asian-cup-2027/evidence.html").read_bytes()
     print(f"{wheel.name} works.")

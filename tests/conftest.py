@@ -24,3 +24,13 @@ def home(tmp_path, monkeypatch):
     """Every test has a store and a cache of its own."""
     monkeypatch.setenv("FORMBOOK_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def samples(tmp_path, monkeypatch):
+    """A working folder with a small valid file of each kind."""
+    from fuzzing import FILES
+
+    monkeypatch.chdir(tmp_path)
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date, datetime
 
+from formbook.data.readers.dates import FIRST_YEAR, LAST_YEAR, OUT_OF_YEARS
 from formbook.data.readers.sources import several as several
 from formbook.errors import FormbookError
 from formbook.goals.scores import ScoreDistribution
@@ -11,14 +12,15 @@ Day = date | str
 
 
 def day(value: Day | None, option: str) -> date | None:
-    if isinstance(value, datetime):
-        return value.date()
-    if value is None or isinstance(value, date):
-        return value
+    if value is None:
+        return None
     try:
-        return date.fromisoformat(value.strip())
+        found = value if isinstance(value, date) else date.fromisoformat(value.strip())
     except ValueError:
         raise FormbookError(f'{option} "{value}" is not a date. Write it as 2027-01-07.') from None
+    if not FIRST_YEAR <= found.year <= LAST_YEAR:
+        raise FormbookError(f"{option} {value} {OUT_OF_YEARS}")
+    return found.date() if isinstance(found, datetime) else found
 
 
 def within(value: int, low: int, high: int, option: str) -> int:

@@ -26,6 +26,7 @@ from formbook.cli import (
     storing,
     trends,
 )
+from formbook.cli.encoding import settle_encodings
 from formbook.cli.interrupts import interruptible
 from formbook.errors import FormbookError
 
@@ -89,8 +90,8 @@ def main() -> None:
     # Dask logs a traceback for each connection that closes. What matters is raised as an error.
     logging.root.handlers[0].addFilter(lambda record: not record.name.startswith("distributed"))
     logging.getLogger("formbook").setLevel(logging.INFO)
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
+        settle_encodings()
         with interruptible():
             app(prog_name="formbook")
     except FormbookError as error:

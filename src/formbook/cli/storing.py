@@ -188,7 +188,7 @@ def _show_listing(listing: "Listing", last: int) -> None:
     names = [name for name in rows.columns if name not in _HIDDEN]
     if "home_team" in names:
         names = ["record", "action", *_OF_MATCHES, "source", "observed_at", "backfilled"]
-    shown = rows.tail(last if "record" in rows else rows.height)
+    shown = rows.tail(min(last, rows.height) if "record" in rows else rows.height)
     shown = shown.select(name for name in names if name in rows and shown[name].count())
     left = [i for i, column in enumerate(shown) if not column.dtype.is_numeric()]
     render.grid(shown.columns, ([*map(_cell, row)] for row in shown.rows()), left)

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from formbook.data.readers.dates import FIRST_YEAR, LAST_YEAR
+from formbook.data.readers.dates import FIRST_YEAR, LAST_YEAR, OUT_OF_YEARS
 from formbook.data.readers.files import read_bytes
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.data.readers.sheet import excerpt
@@ -69,5 +69,5 @@ def _fault(value: Any) -> str | None:
     if isinstance(value, int) and abs(value) >= 2**31:
         return "this number is too large. Correct it."
     if isinstance(value, date) and not FIRST_YEAR <= value.year <= LAST_YEAR:
-        return f"{value} is not in the years {FIRST_YEAR} to {LAST_YEAR}. Correct it."
+        return f"{value} {OUT_OF_YEARS}"
     return None

@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from formbook.data.feeds.items import INJURIES, LIFE, LINE_UPS, STATISTICS, Item
+from formbook.data.readers.dates import FIRST_YEAR, LAST_YEAR
 
 NAME = "api-football"
 ENDPOINTS = ("injuries", "fixtures", "fixtures/lineups", "fixtures/statistics")
@@ -130,7 +131,10 @@ def _around(layer: str, team: str, day: date, feed: str) -> Item:
 
 
 def kick_off(entry: Mapping[str, Any]) -> datetime:
-    return datetime.strptime(entry["fixture"]["date"], "%Y-%m-%dT%H:%M:%S%z")
+    start = datetime.strptime(entry["fixture"]["date"], "%Y-%m-%dT%H:%M:%S%z")
+    if not FIRST_YEAR <= start.year <= LAST_YEAR:
+        raise ValueError(start)
+    return start
 
 
 def _details(match: _Match, entry: Mapping[str, Any], feed: str) -> None:

@@ -22,6 +22,7 @@ _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _SERIAL_ORIGIN = date(1899, 12, 30)  # day 0 of a spreadsheet's calendar
 _UNDATED = {"tbd", "tba", "tbc", "?"}
 FIRST_YEAR, LAST_YEAR = 1800, 2199
+OUT_OF_YEARS = f"is not in the years {FIRST_YEAR} to {LAST_YEAR}. Correct it."
 
 
 def read_dates(

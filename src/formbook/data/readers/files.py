@@ -39,6 +39,8 @@ def is_file(name: str | os.PathLike[str]) -> bool:
 def read_bytes(name: str, limit: int | None = None) -> bytes:
     """The content of a file or a pipe, up to the size limit."""
     path, limit = expanded(name), limit or SIZE_LIMIT
+    if "\0" in name:
+        raise FormbookError(f"{name!r}: no such file.")
     try:
         with path.open("rb") as file:
             _check_size(name, path.stat().st_size, limit)

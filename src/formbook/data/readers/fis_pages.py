@@ -58,7 +58,7 @@ class _Tree(HTMLParser):
         super().__init__()
         self.root = _Element([])
         self._open = [self.root]
-        self.feed(html)
+        self.feed(html.replace("<![", "<!"))  # the parser asserts that it knows each such section
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in self._KEPT and len(self._open) < 200:

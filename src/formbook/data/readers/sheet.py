@@ -67,6 +67,10 @@ class Sheet:
     lines: pl.Series  # each row's number in the source
     faults: dict[int, str] = field(default_factory=dict)  # the first one of each line
 
+    def __post_init__(self) -> None:
+        # A file's name may hold bytes that are no text, which a table cannot keep.
+        self.name = self.name.encode(errors="replace").decode()
+
     def column(self, title: str) -> pl.Series:
         """A column as it was written, named by its title in the source."""
         first, *others = (i for i, key in enumerate(self.header.keys) if key == header_key(title))
