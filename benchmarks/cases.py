@@ -38,7 +38,7 @@ def mid_june(**options):
 
 def refits(**options):
     models = ["dixon-coles", "hierarchical"]
-    return Call("backtest", CLUBS, start="2024-07-01", models=models, **options)
+    return Call("backtest", CLUBS, start="2025-07-01", models=models, **options)
 
 
 def chronological(**options):
@@ -198,7 +198,6 @@ CASES = [
         cold=True,
     ),
     Case("backtest/refits", refits(), cold=True, python=False),
-    Case("backtest/refits-on-cluster", refits(scheduler="cluster"), python=False),
     Case("experiment/50k", Call("experiment", "trial-50k.toml"), cold=True),
     Case("tune/500", Call("tune", SMALL, out="out/mine.toml"), cold=True),
     Case("canaries/50k", Call("canaries", USUAL), cold=True),
@@ -235,4 +234,6 @@ CASES = [
         Case(f"first-run/{name}", Call("forecast", name), cold=True, python=False, compiles=True)
         for name in ("asian-cup-2027", "premier-league-2026-27", "biathlon-worlds-2027")
     ),
+    # Last, since its workers stay up
+    Case("backtest/refits-on-cluster", refits(scheduler="cluster"), python=False),
 ]

@@ -1,6 +1,6 @@
 """Replay the World Cup 2026 day by day through a scratch store, and score what it said.
 
-    python benchmarks/bench_matchday.py [../shared/data/international]
+    python benchmarks/accuracy_matchday.py [../shared/data/international]
 
 The pool is a new one and the format has no results, so nothing that ships can leak in. Each
 morning is forecast from what has been stored by then, with the matchday layers and without.

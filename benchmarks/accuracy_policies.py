@@ -1,6 +1,6 @@
 """Fit the motivation policy on seasons before 2019/20, and score every policy on later ones.
 
-    python benchmarks/bench_policies.py DATA [--write]
+    python benchmarks/accuracy_policies.py DATA [--write]
 
 DATA is a folder that holds leagues/football-data/. --write replaces the shipped motivation policy.
 """
@@ -173,7 +173,7 @@ def poland(folder):
 
 def write(policy, earned, rows):
     lines = [
-        f"# Written by benchmarks/bench_policies.py from {rows.height:,} late-season matches,",
+        f"# Written by benchmarks/accuracy_policies.py from {rows.height:,} late-season matches,",
         f"# {rows['date'].min()} to {rows['date'].max()}.",
         f"\n[motivation]\non = {str(earned).lower()}",
     ]
