@@ -105,7 +105,7 @@ def features(
         "variance": np.sqrt(before.variance) - 0.5,
         "debut": np.isnan(before.away),
         "away": np.log1p(np.maximum(before.away, 0) / 14),
-        "young": np.exp(-before.career / 1000),
+        "young": np.exp(-np.maximum(before.career, 0) / 1000),
         "at_home": rows.at_home,
         "starts": np.log1p(counts["results"]),
         "starts_here": rows.centred(np.log1p(8 * here / (most + 0.3))),
