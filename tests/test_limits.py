@@ -7,7 +7,7 @@ import sys
 
 import pytest
 import xlsxwriter
-from fuzzing import INPUTS
+from fuzzing import GROUPS, INPUTS
 
 import formbook as fb
 
@@ -32,6 +32,7 @@ TOO_MUCH = {
     "toml size": ("groups", lambda: "#" * 2_000_001, "2 MB"),
     "toml depth": ("groups", lambda: "a = " + "[" * 100_000, "more than 20 deep"),
     "toml dots": ("model", lambda: "a." * 2_000 + "a = 1", "more than 20 deep"),
+    "best": ("groups", lambda: GROUPS.replace("count = 1", "count = 2000000000"), "equal to 512"),
     "rounds": ("cup", lambda: 'title = "Cup"\n' + '[[rounds]]\nname = "R"\n' * 33, "at most 32"),
     "tiebreaks": ("league", lambda: LEAGUE + f"tiebreaks = {['points'] * 33}", "33 rules"),
     "zones": (

@@ -30,6 +30,7 @@ from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
 from formbook.pools.ledger import ABSENT, Ledger
 from formbook.pools.race_catalog import is_racing, pool_named, race_pools
 from formbook.pools.snapshot import shipped
+from formbook.work.progress import stage
 
 
 def add(
@@ -61,9 +62,11 @@ def add(
         if not (is_new or pool_named(pool)):
             raise FormbookError(f'"{pool}" is a pool of teams. Give races a pool of their own.')
         hints = Hints(dates, intake.day, discipline, columns)
-        races = race_storing.read(arguments.several(sources), pool, hints)
+        with stage("Reading"):
+            races = race_storing.read(arguments.several(sources), pool, hints)
         return _store(races, pool, clock, new_pool=is_new)
-    tables = intake.read(arguments.several(sources), lambda score: day_played(pool, score))
+    with stage("Reading"):
+        tables = intake.read(arguments.several(sources), lambda score: day_played(pool, score))
     return _store(tables, pool, clock, new_teams, new_pool=is_new)
 
 
@@ -211,7 +214,7 @@ def _store(
 ) -> Receipt:
     """Name, merge and write in one transaction. Without a clock, the rows are corrections."""
     shipped_teams = known_teams(pool)
-    with writing() as database:
+    with stage("Storing"), writing() as database:
         filing = Filing(database, pool, shipped_teams, new_teams)
         filing.take(tables, clock)
         if RESULTS.name in tables:

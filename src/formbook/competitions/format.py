@@ -19,6 +19,7 @@ EXTRA_TIME_SHARE = 1 / 3
 
 Name = Annotated[str, Field(min_length=1)]
 Small = Annotated[int, Field(ge=0, le=100)]
+Whole = Annotated[int, Field(gt=-(2**31), lt=2**31)]
 Clock = Annotated[str, Field(pattern=r"^\d\d:\d\d$")]
 Grounds = Literal["neutral", "home", "higher", "lower"]
 Roof = Literal["open", "canopy", "retractable", "closed"]
@@ -26,7 +27,11 @@ Roof = Literal["open", "canopy", "retractable", "closed"]
 
 class Section(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        str_strip_whitespace=True,
+        defer_build=True,
     )
 
     @model_validator(mode="before")
@@ -82,7 +87,7 @@ class Venue(Place):
 class Fixture(Section):
     home: Name
     away: Name
-    match: int | None = None
+    match: Whole | None = None
     date: dt.date | None = None
     time: Clock | None = None
     venue: str | None = None
@@ -100,8 +105,8 @@ class GroupStage(Section):
 class Best(Section):
     """The teams that go through as the best of those who finished in the same place."""
 
-    place: Annotated[int, Field(ge=1)] = 3
-    count: Annotated[int, Field(ge=1)]
+    place: Annotated[int, Field(ge=1, le=MAX_GROUP)] = 3
+    count: Annotated[int, Field(ge=1, le=MAX_TEAMS)]
     tiebreaks: tuple[str, ...] = ("points", "goal_difference", "goals_scored", "lots")
     equalise: bool = True
     against: tuple[str, ...] = ()
@@ -109,7 +114,7 @@ class Best(Section):
 
 
 class Tie(Fixture):
-    match: int
+    match: Whole
     return_date: dt.date | None = None
     return_venue: str | None = None
 
@@ -161,7 +166,7 @@ class Format(Section):
     best: Best | None = None
     rounds: Annotated[tuple[Round, ...], Field(max_length=MAX_ROUNDS)] = ()
     venues: dict[str, Venue] = {}
-    fifa_points: dict[str, Annotated[float, Field(allow_inf_nan=False)]] = {}
+    fifa_points: dict[str, float] = {}
     played: Played = Played()
 
     @property

@@ -39,7 +39,7 @@ class StylesTable(Table):
     clusters: Annotated[int, Field(ge=2, le=30)] = 8
     training_since: date = date(2015, 1, 1)
     sigma: Annotated[float, Field(ge=1e-6, le=1)] = 0.05
-    min_matches: Annotated[int, Field(ge=1)] = 10
+    min_matches: Annotated[int, Field(ge=1, lt=2**31)] = 10
     refit_days: Annotated[int, Field(ge=1, le=3653)] = 91
 
 

@@ -16,6 +16,7 @@ from formbook.competitions.format import (
     Result,
     Round,
     Section,
+    Whole,
     result_table,
 )
 
@@ -35,7 +36,7 @@ Withdrawal = Literal["expunge", "forfeit", "stand"]
 class Split(Section):
     """After the round robins, each half of the table plays once more among itself."""
 
-    top: Annotated[int, Field(ge=2)]
+    top: Annotated[int, Field(ge=2, le=MAX_GROUP)]
     halve_points: bool = False
     hosts: tuple[tuple[Place, ...], ...] = ()
     tiebreaks: tuple[str, ...] | None = None
@@ -60,7 +61,7 @@ class Rules(Section):
     points: Points = Points()
     tiebreaks: tuple[str, ...] = ("points", "goal_difference", "goals_scored")
     head_to_head_when_complete: bool = False
-    zones: Annotated[dict[Name, tuple[int, int]], Field(max_length=MAX_GROUP)] | None = None
+    zones: Annotated[dict[Name, tuple[Whole, Whole]], Field(max_length=MAX_GROUP)] | None = None
     split: Split | Literal[False] = False
     deciders: Annotated[tuple[Decider, ...], Field(max_length=MAX_GROUP)] = ()
     play_off: PlayOff | Literal[False] = False
@@ -102,7 +103,7 @@ class League(Section):
     title: Name
     pool: str | None = None
     divisions: tuple[Name, ...] = ()
-    tier: int = 1
+    tier: Whole = 1
     league: Rules
     eras: tuple[Era, ...] = ()
     seasons: dict[Annotated[str, Field(pattern=r"^\d{4}(/\d\d)?$")], SeasonFacts] = Field(

@@ -70,12 +70,13 @@ def window(label: str, rows: pl.DataFrame | None = None) -> tuple[date, date]:
 
 def circles(rows: pl.DataFrame) -> list[set[str]]:
     """The sets of clubs that are linked by matches, in the order of their first rows."""
-    found: list[set[str]] = []
+    circle: dict[str, set[str]] = {}
     for pair in rows.select("home_team", "away_team").unique(maintain_order=True).iter_rows():
-        first, *others = [circle for circle in found if circle.intersection(pair)] or [set[str]()]
-        found = [circle for circle in found if circle not in others] + ([] if first else [first])
-        first.update(pair, *others)
-    return found
+        smaller, larger = sorted((circle.setdefault(club, {club}) for club in pair), key=len)
+        if smaller is not larger:
+            larger |= smaller
+            circle |= dict.fromkeys(smaller, larger)
+    return list({id(clubs): clubs for clubs in circle.values()}.values())
 
 
 def divisions(season: pl.DataFrame) -> list[set[str]]:

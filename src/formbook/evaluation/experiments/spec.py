@@ -56,9 +56,9 @@ class Paired(Table):
 
 
 class Content(Table):
-    min_matches: Annotated[int, Field(ge=1)] = 800
+    min_matches: Annotated[int, Field(ge=1, lt=2**31)] = 800
     max_shrinkage: Annotated[float, Field(gt=0, le=1)] = 0.95
-    min_cells: Annotated[int, Field(ge=1)] = 10
+    min_cells: Annotated[int, Field(ge=1, lt=2**31)] = 10
     max_p: Annotated[float, Field(gt=0, le=1)] = 0.05
 
 
