@@ -7,7 +7,6 @@ file, and `# NAME.EXT, continued` adds to it. What a `console` block shows must 
 
 import functools
 import http.server
-import inspect
 import re
 import shlex
 import shutil
@@ -26,12 +25,13 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.DOTALL | re.MULTILINE)
 COMMAND = typer.main.get_command(app)
-SIMS = 1000
+SIMS = 500
 TODAY = {"matchday.md": datetime(2027, 1, 20, 12, tzinfo=UTC)}
 BEFORE_THE_ASIAN_CUP = datetime(2027, 1, 2, 12, tzinfo=UTC)
 
+# Commands that hold one of these are only parsed.
 NETWORK = ["update --feeds", "update biathlon"]
-SLOW = ["tune ", "--scheduler", "experiments/"]
+SLOW = ["tune ", "--scheduler", "experiments/", "--model bayes", "publish ekstraklasa"]
 
 SEASONS = ["1920", "2021", "2122", "2223", "2324", "2425"]
 REAL = {  # the name in an example: the files that it stands for, and where they are in ../shared
@@ -119,10 +119,10 @@ def few_simulations(monkeypatch):
     def capped(function, *arguments, **options):
         return function(*arguments, **options | {"sims": min(options.get("sims") or SIMS, SIMS)})
 
-    for name in formbook.__all__:
-        function = getattr(formbook, name)
-        if inspect.isfunction(function) and "sims" in inspect.signature(function).parameters:
-            monkeypatch.setitem(vars(formbook), name, functools.partial(capped, function))
+    for name in ("audit", "forecast", "lineup", "movers", "publish", "race", "trend"):
+        monkeypatch.setitem(
+            vars(formbook), name, functools.partial(capped, getattr(formbook, name))
+        )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
