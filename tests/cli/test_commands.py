@@ -5,6 +5,7 @@ import sys
 
 import polars as pl
 import pytest
+from seasons import season_rows
 
 from formbook.cli import main
 
@@ -134,3 +135,28 @@ def test_from_a_team_list_to_a_table_and_a_backtest(run, tmp_path):
     ]
     assert written.height == 6
     assert run(*words, "--out", "scores.csv")[0] == 2
+
+
+@pytest.mark.parametrize("command", ["forecast", "table"])
+def test_a_leagues_unconfirmed_rules_are_printed(run, tmp_path, command):
+    season_rows().head(12).write_csv("played.csv")
+    rules = 'title = "Ours"\n[league]\nunconfirmed = ["Two go down.", "No play-off."]'
+    (tmp_path / "ours.toml").write_text(rules)
+    expected = {"Unconfirmed: Two go down.", "Unconfirmed: No play-off."}
+    words = (command, "ours.toml", "played.csv")
+    assert expected <= set(run(*words)[1].splitlines())
+    assert expected <= set(json.loads(run(*words, "--json")[1])["caveats"])
+
+
+def test_a_forecast_names_no_group_or_interval_that_it_lacks(run):
+    run("new", "Japan", "Iran", "Qatar", "Oman", "--groups", "0", "--out", "cup.toml")
+    printed = run("forecast", "cup.toml", "--sims", "500")[1]
+    assert "Title" in printed
+    assert "Group" not in printed
+    assert "interval" not in printed
+
+
+def test_ratings_say_when_a_disciplines_results_are_old(run):
+    printed = run("ratings", "--pool", "ski-jumping", "--discipline", "Large hill")[1]
+    assert "Large hill, M (last result 2024-03-13)" in printed
+    assert "Large hill, W" not in printed

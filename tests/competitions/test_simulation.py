@@ -1,5 +1,5 @@
 from hashlib import sha256
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from formbook.competitions import catalog
 from formbook.competitions.facts import Facts
 from formbook.competitions.progress import Progress
 from formbook.competitions.simulation import Simulation
+from formbook.errors import FormbookError
 
 SIMS = 200_000
 GRID = np.arange(13)
@@ -178,3 +179,36 @@ def test_the_last_round_shootout_is_simulated_with_the_slope():
     )
     found = chances(made, strengths([0.3, 0], shootout_slope=2))
     assert found["champion"][0] == near(beats(0.3, extra_time=False, slope=2))
+
+
+@pytest.mark.parametrize(("equalise", "through"), [(True, [1, 0]), (False, [0, 1])])
+def test_a_win_over_a_surplus_last_place_counts_only_without_equalising(equalise, through):
+    made = cup(
+        groups={"A": ["a", "b", "c"], "B": ["w", "x", "y", "z"]},
+        best={"place": 2, "count": 1, "equalise": equalise},
+        rounds=[
+            knockout(("1A", "T1"), ("1B", "bye"), name="Semi-final"),
+            knockout(("W1", "W2"), first=11),
+        ],
+    )
+    # The runner-up b has 3 points and +1. The runner-up x has 6, but 3 and +0 without z.
+    pairs = [*combinations("abc", 2), *combinations("wxyz", 2)]
+    rows = [(*pair, 2 if pair == ("b", "c") else 1, 0) for pair in pairs]
+    assert chances(made, strengths(np.zeros(7)), rows, 100)["reach_sf"][[1, 4]].tolist() == through
+
+
+def test_a_placing_round_under_any_name_is_off_the_road_to_the_title():
+    def made(**rules):
+        rounds = [
+            knockout(("A", "B"), ("C", "D"), name="Semi-final"),
+            knockout(("L1", "L2"), name="Plate", first=3, **rules),
+            knockout(("W1", "W2"), first=4),
+        ]
+        return cup(teams=list("ABCD"), rounds=rounds)
+
+    rows = [("A", "B", 1, 0), ("C", "D", 1, 0), ("B", "D", 1, 0)]
+    found = chances(made(placing=True), strengths(np.zeros(4)), rows)
+    assert found["champion"] == near([0.5, 0, 0.5, 0])
+    assert [event for event in found if "reach" in event] == ["reach_sf", "reach_final"]
+    with pytest.raises(FormbookError, match="placing"):
+        made()

@@ -82,14 +82,16 @@ def ratings(
         raise FormbookError(f"There are no results to rate. {found.mend}")
     careers = found.attendance.careers if idle else found.attendance.active()
     event = Event(date=as_of or found.results_to, sex="Mixed", event=name)
-    tables = []
+    tables, notes = [], [*found.gaps(), *found.notes]
     for rows in squads.of(careers, found.directory).sort("sex", "athlete").partition_by("sex"):
         rated = fitted.ratings(squads.at_event(rows, event, name).with_columns(category="sex"))
         table = rows.select("athlete", "sex", "nation").hstack(rated).join(careers, "athlete")
         table = table.sort("rating", "athlete", descending=True, nulls_last=True)
         tables.append(table.with_row_index("rank", 1))
+        if discipline and (short := found.old_data(name, sex := rows["sex"][0])):
+            notes.append(f"{name}, {sex} ({short}), borrows from other disciplines.")
     table = pl.concat(tables).drop("first").rename({"last": "last_seen"})
-    return table, [*found.gaps(), *found.notes], found.provenance(fitted)
+    return table, notes, found.provenance(fitted)
 
 
 def snapshot(

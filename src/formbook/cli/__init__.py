@@ -79,7 +79,10 @@ def _root(
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Honest probabilities for matches and tournaments. Try: formbook forecast asian-cup-2027"""
+    """Honest probabilities for matches, tournaments, leagues and races.
+
+    Try: formbook forecast asian-cup-2027
+    """
 
 
 def main() -> None:

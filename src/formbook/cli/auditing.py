@@ -53,7 +53,7 @@ def audit(
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
-    """What a forecast owes to each feature and layer, and how far its constants can move it."""
+    """What a forecast owes to each feature, layer and constant."""
     results = [*(files or ()), *(results or ())]
     audited = formbook.audit(
         competition,

@@ -77,7 +77,7 @@ def backtest(
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
-    """Forecast past matches or races from earlier days only, and score the forecasts."""
+    """Score models on past matches or races. Each is forecast from earlier days only."""
     reading = o.reading(columns, dates, new_team)
     if bool(files) == bool(pool):
         raise FormbookError("Give results files, or else name each one's pool: --pool NAME=FILE.")
@@ -166,7 +166,7 @@ def priors(
     new_team: o.NewTeams = None,
     json: o.Json = False,
 ) -> None:
-    """Fit a season's opening priors to squad values and retained minutes."""
+    """Fit a season's opening priors. They rest on squad values and retained minutes."""
     protect(out, [*files, squads] if squads else files)
     reading = o.reading(columns, dates, new_team)
     fitted = formbook.priors(

@@ -64,7 +64,7 @@ def forecast(
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
-    """Every team's chances in a tournament or a league season, or every athlete's in races."""
+    """Chances in a tournament, a league season or a championship."""
     results = [*(files or ()), *(results or ())]
     cup: Any = formbook.forecast(
         competition,

@@ -35,7 +35,7 @@ def record(
     new_team: o.NewTeams = None,
     json: o.Json = False,
 ) -> None:
-    """Keep today's forecasts of the coming matches, to be scored once they are played."""
+    """Keep today's forecasts of the coming matches. `scorecard` scores them later."""
     reading = o.reading(columns, dates, new_team)
     kept = formbook.record(
         competition, results or (), model=model, season=season, division=division, **reading
@@ -61,7 +61,7 @@ def scorecard(
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
-    """Score a competition's forecasts as they stood before each match, beside Elo."""
+    """Score a competition's pre-match forecasts, beside Elo."""
     card = formbook.scorecard(
         competition,
         results or (),

@@ -37,7 +37,7 @@ def lineup(
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
-    """A nation's best line-ups for a team event: one for the podium and one for the win."""
+    """A nation's best line-ups for a team event. One is for the podium, one for the win."""
     selection = formbook.lineup(
         nation,
         event,

@@ -28,7 +28,7 @@ def new(
     out: Annotated[Path | None, Option(metavar="FILE.toml", help="The file to write.")] = None,
     title: Annotated[str | None, Option(help="The competition's name.")] = None,
     pool: o.Pool = None,
-    start: Annotated[str | None, Option(metavar="DATE", help="Its first day; today.")] = None,
+    start: Annotated[str | None, Option(metavar="DATE", help="By default, today.")] = None,
     host: Annotated[list[str] | None, Option(metavar="TEAM", help="A team at home.")] = None,
     groups: Annotated[int | None, Option(metavar="N", help="0 for a straight knockout.")] = None,
     advance: Annotated[int, Option(metavar="N", help="Teams through from each group.")] = 2,

@@ -167,7 +167,7 @@ def alias(
     pool: Pool,
     as_json: options.Json = False,
 ) -> None:
-    """Teach a pool another name for a team."""
+    """Teach a pool another name for a team or an athlete."""
     render.emit(formbook.alias(name, team, pool=pool), as_json, _show_receipt)
 
 

@@ -43,8 +43,9 @@ def forecast(cup: TournamentForecast) -> None:
     def cell(team: Row, column: str) -> str:
         return percent(team[column], column in cup.settled[team["team"]])
 
+    grouped, bounded = any(t["group"] for t in teams), any(map(_interval, teams))
     grid(
-        ["Team", "Group", *columns.values(), "90% interval" * titled],
+        ["Team", "Group" * grouped, *columns.values(), "90% interval" * bounded],
         ([t["team"], t["group"], *(cell(t, c) for c in columns), _interval(t)] for t in teams),
         left=(0, 1),
     )
@@ -55,8 +56,9 @@ def forecast(cup: TournamentForecast) -> None:
     applied(cup.fixture_adjustments)
     say()
     say("Chances are in per cent.", dim=True)
-    if titled and (noise := max(team["p_champion_se"] for team in teams)):
+    if bounded:
         say("The interval is the model's uncertainty about the title chance.", dim=True)
+    if titled and (noise := max(team["p_champion_se"] for team in teams)):
         say(f"Simulation noise: a standard error of at most {100 * noise:.2f} points.", dim=True)
     for caveat in cup.caveats:
         say(caveat, dim=True)

@@ -264,4 +264,5 @@ class Bracket:
         winners = [f"W{tie.match}" for stage in self.main[:-1] for tie in stage.rules.ties]
         for slot in (*above_a_qualifier, *best, *spec.entrants, *winners):
             if self._seats[slot] not in self._used and slot not in taken:
-                raise Flaw("rounds", f'"{slot}" has no match to play. Put it in a tie.')
+                hint = ", or give its round `placing = true`" if slot in winners else ""
+                raise Flaw("rounds", f'"{slot}" has no match to play. Put it in a tie{hint}.')

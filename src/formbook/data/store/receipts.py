@@ -112,7 +112,8 @@ def in_words(kind: Kind, row: dict[str, Any]) -> str:
             row["shootout_winner"] and f"{row['shootout_winner']} won on penalties",
         ]
         return ", ".join([describe(row), *filter(None, remarks)])
-    shown = (name for name in kind.content if name not in ("reply", "folded", "note"))
+    hidden = ("reply", "folded", "note", "finishers_only")
+    shown = (name for name in kind.content if name not in hidden)
     return ", ".join(f"{name} {row[name]}" for name in shown if row[name] is not None)
 
 
