@@ -181,3 +181,10 @@ def test_every_page_command_option_and_function_is_mentioned():
     ]
     manual = "".join(docs)
     assert [name for name in expected if not re.search(rf"{name}(?![\w-])", manual)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_commands_quoted_in_the_text_exist_with_their_options(page):
+    for name, rest in re.findall(r"`formbook ([a-z-]+)([^`]*)`", prose(page)):
+        known = {o for p in COMMAND.commands[name].params for o in (*p.opts, *p.secondary_opts)}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= known, name
