@@ -1,4 +1,5 @@
 import struct
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -6,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from sites import AWKWARD
 
 import formbook as fb
+from formbook.site.charts import subjects
 
 CUP, LEAGUE = "asian-cup-2027", "valley-2023-24"
 PAGES = [
@@ -15,6 +17,14 @@ PAGES = [
     *("odd/index.html", "odd/matches.html", f"{LEAGUE}/index.html", f"{LEAGUE}/teams/dent.html"),
     *(f"biathlon-worlds-2027/{name}.html" for name in ("index", "events/single-mixed-relay")),
 ]
+# Only the findings cross to Python, since a whole report takes longer to send than to make.
+SERIOUS = """async () => (await axe.run({preload: false, resultTypes: ["violations"]})).violations
+    .filter((each) => ["serious", "critical"].includes(each.impact))
+    .map((each) => [each.id, each.nodes[0].html])"""
+OUTSIDE = """() => [...document.querySelectorAll("text")].filter((text) => {
+    const [own, image] = [text, text.closest("body > svg")].map((e) => e.getBoundingClientRect());
+    return own.left < image.left || own.right > image.right || own.bottom > image.bottom;
+}).map((text) => text.textContent)"""
 
 
 def column(page, table, key):
@@ -34,17 +44,26 @@ def pick(page, match, choice):
 @pytest.mark.parametrize("path", PAGES)
 def test_a_page_fits_a_phone_and_has_no_serious_accessibility_finding(visit, path):
     page = visit(path)
+    page.evaluate(Axe().axe_script)
     for scheme, width in (("light", 1280), ("dark", 375)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        found = (
-            Axe()
-            .run(page, options={"preload": False, "resultTypes": ["violations"]})
-            .response["violations"]
-        )
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        assert page.evaluate(SERIOUS) == []
+
+
+def test_no_words_fall_outside_a_saved_chart(visit, site):
+    rows = [
+        {"team": name, "p_win": 0.3} for name in ("北海道札幌" * 8, "ЖЕЛЕЗНОДОРОЖНИК " * 3, "A")
+    ]
+    wide = replace(
+        subjects.winners(rows, "北海道札幌" * 12), stamp="THE MORNING POST " * 9 + "2027"
+    )
+    assert "2027</text>" in wide.svg()
+    charts = [wide.svg(), *(each.read_text("utf-8") for each in site.glob("odd/charts/*.svg"))]
+    page = visit("index.html")
+    page.set_content("".join(charts))
+    assert page.evaluate(OUTSIDE) == []
 
 
 def test_a_heading_sorts_its_column_both_ways(visit):

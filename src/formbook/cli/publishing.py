@@ -39,18 +39,24 @@ def publish(
     model: o.Model = "dynamic",
     sims: Annotated[int | None, Option(metavar="N", help="As for forecast.")] = None,
     seed: o.Seed = 0,
-    threads: Annotated[int | None, Option(metavar="N", help="By default, one a core.")] = None,
+    threads: o.Threads = None,
+    simulation: Annotated[str | None, Option(metavar="KIND", help="As for forecast.")] = None,
     policies: o.Policies = None,
     feeds: o.Feeds = None,
     order: o.Orders = None,
     season: o.Season = None,
     division: o.Division = None,
     pool: o.Pool = None,
+    meetings: o.Meetings = None,
+    withdrawn: o.Withdrawn = None,
     roster: Annotated[
         Path | None, Option(metavar="FILE", help="For races: the whole field.")
     ] = None,
     squad: Annotated[
         Path | None, Option(metavar="FILE", help="For races: some nations' squads.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, Option(metavar="NAME", help="For races: an athlete who will not start.")
     ] = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
@@ -76,8 +82,12 @@ def publish(
         season=season,
         division=division,
         pool=pool,
+        meetings=meetings,
+        withdrawn=o.withdrawals(withdrawn),
+        simulation=simulation,
         roster=roster,
         squad=squad,
+        without=without or (),
         **o.reading(columns, dates, new_team),
     )
     emit(site, json, _show)

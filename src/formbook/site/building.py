@@ -56,7 +56,7 @@ class Folder:
 
     @property
     def card(self) -> Json:
-        basis = figures.basis(self.edition.forecast["provenance"])
+        basis = figures.basis(self.edition.forecast["provenance"], self.edition.today)
         return {"title": self.edition.title, "lede": self.pages[0].lede, "basis": basis}
 
     def html(self, page: Page, root: str, home: str | None = None) -> bytes:
@@ -142,6 +142,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters |= {"day": figures.day, "percent": figures.percent, "basis": figures.basis}
+    environment.filters["for_readers"] = figures.for_readers
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.globals |= {"generator": Markup(folders.GENERATOR), "hole": Markup("<g/>")}
     return environment

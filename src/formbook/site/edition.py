@@ -47,6 +47,7 @@ class Edition:
     audit: Json | None = None
     decisions: Sequence[Json] = ()
     matchday: Sequence[Json] = ()
+    halved: bool = False  # a league's points are yet to be halved at its split
 
     @property
     def title(self) -> str:
@@ -55,6 +56,11 @@ class Edition:
     @property
     def teams(self) -> list[Json]:
         return self.forecast.get("team_predictions", [])
+
+    def sure_of(self, key: str) -> str | None:
+        """The first team for which a column is proved to come true."""
+        proved = (t for t in self.teams if key in self.settled.get(t["team"], ()))
+        return next((team["team"] for team in proved if team[key]), None)
 
     @cached_property
     def team_slugs(self) -> dict[str, str]:

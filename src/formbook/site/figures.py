@@ -1,5 +1,7 @@
 """Numbers, dates and names as a reader sees them."""
 
+import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -51,7 +53,25 @@ def ordinal(place: int) -> str:
     return f"{place}{'th' if teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
 
 
-def basis(made: Json) -> str:
-    """The results behind a forecast, from its provenance."""
-    results = f"Results to {day(made['results_to'])}" if made["results_to"] else "No results"
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}".replace("-", MINUS, number < 0)
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} others"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+
+
+def for_readers(note: str) -> str:
+    """Without the sentences that tell the publisher which command or option to use."""
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z`])", note)
+    return " ".join([first, *(each for each in rest if not re.search("`| --[a-z]", each))])
+
+
+def basis(made: Json, today: date) -> str:
+    """The results behind a forecast, from its provenance. Time zones allow for one day ahead."""
+    last = made["results_to"]
+    supposed = last and (date.fromisoformat(last) - today).days > 1
+    opening = "A scenario, with supposed results" if supposed else "Results"
+    results = f"{opening} to {day(last)}" if last else "No results"
     return results + (f", as known on {day(made['cutoff'])}" if made["cutoff"] else "")

@@ -23,6 +23,8 @@ Style = Literal[
     "change",
 ]
 
+_PROVED = 0.15  # the shade of a tick, which should not outshine what is still open
+
 
 class Column(NamedTuple):
     key: str
@@ -86,7 +88,7 @@ class Table:
         if self.sortable and isinstance(value, int | float):
             attributes += f' data-value="{value:.6g}"'
         if column.style == "chance" and value:
-            attributes += f' style="--p:{value:.2f}"'
+            attributes += f' style="--p:{_PROVED if proved else value:.2f}"'
         if proved and value is not None:
             symbol, word = ("✓", "yes") if value else (DASH, "no")
             text = Markup(f'<span role="img" aria-label="{word}">{symbol}</span>')

@@ -11,8 +11,10 @@ import polars as pl
 
 from formbook.api.arguments import several
 from formbook.api.publishing.editions import Brief, edition_of
+from formbook.competitions import catalog
 from formbook.data.readers import Source
 from formbook.errors import FormbookError
+from formbook.races import championship
 from formbook.site import serving
 from formbook.site.building import Folder, front_page
 from formbook.site.charts.svg import Chart
@@ -20,6 +22,14 @@ from formbook.site.folders import Destination
 from formbook.site.slugs import slugs
 
 PORT = 8765
+
+_LEAGUE = ("season", "division", "meetings", "withdrawn", "simulation")
+_FIELD = ("roster", "squad", "without")
+_UNSUITED = {
+    "tournament": {*_LEAGUE, *_FIELD, "pool"},
+    "league": {*_FIELD},
+    "championship": {*_LEAGUE, "feeds", "policies"},
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +84,8 @@ def publish(
         )
     destination = Destination(Path(out))
     editions = [
-        edition_of(Brief(each, results, options, credit, audit, decisions)) for each in wanted
+        edition_of(Brief(each, results, own, credit, audit, decisions))
+        for each, own in zip(wanted, _shared_out(options, wanted), strict=True)
     ]
     folders: dict[str, Folder] = {}
     for edition in editions:
@@ -96,3 +107,17 @@ def publish(
     if serve:
         site.serve()
     return site
+
+
+def _shared_out(options: dict[str, Any], wanted: Sequence[Source]) -> list[dict[str, Any]]:
+    """Each competition's options. One that suits none of them stays, to be refused."""
+
+    def kind(competition: Source) -> str:
+        if championship.find(competition, options.get("dates")):
+            return "championship"
+        league = isinstance(catalog.find(competition), catalog.LeagueChoice)
+        return "league" if league else "tournament"
+
+    unsuited = [_UNSUITED[kind(each)] for each in wanted]
+    stray = set.intersection(*unsuited)
+    return [{key: v for key, v in options.items() if key not in own - stray} for own in unsuited]

@@ -24,6 +24,7 @@ from formbook.data import journal
 from formbook.data.readers import Source
 from formbook.data.spellings import CATALOG
 from formbook.errors import FormbookError
+from formbook.evaluation.tuning_years import tuned_until
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
 from formbook.site.privacy import without_folders
@@ -97,7 +98,7 @@ def _of_tournament(worked: Workings[TournamentForecast, Progress], brief: Brief)
 
 def _of_league(worked: Workings[SeasonForecast, Season], brief: Brief) -> Edition:
     season, matches = worked.forecast, fixtures.of_league(worked)
-    zones = [f"p_{zone}" for zone in season.zones["zone"]]
+    split = worked.state.rules.split
     return Edition(
         season.title,
         "league",
@@ -106,17 +107,20 @@ def _of_league(worked: Workings[SeasonForecast, Season], brief: Brief) -> Editio
         without_folders(season.to_dict()),
         tabling.of_season(worked.history, worked.state, [], worked.run.seed).to_dict(),
         matches,
-        certainty.of_season(season.teams.to_dicts(), zones, season.remaining),
+        certainty.of_season(season.teams.to_dicts(), worked.state, worked.run.seed),
         paths=sampling.of_league(worked, matches),
+        halved=bool(split and split.halve_points and not worked.state.split_on),
     )
 
 
 def _scorecard(listed: FixtureList, worked: Workings[Any, Any]) -> Json | None:
     """There is none before the first result, or where the ratings keep no forecasts."""
     try:
-        return scorecards.judge(listed, worked.run.model).to_dict()
+        card = scorecards.judge(listed, worked.run.model).to_dict()
     except FormbookError:
         return None
+    tuned = tuned_until([worked.run.model], track_record.kind_of_pool(worked.history))
+    return card | {"in_tuning_years": listed.played["date"][0] <= tuned}
 
 
 def _audit(brief: Brief, worked: Workings[Any, Any]) -> Json:
@@ -139,4 +143,4 @@ def _decisions(log: str | PathLike[str] | None) -> list[Json]:
             journal.has_shape(gate, {"evidence": str}) for gate in entry["gates"]
         ):
             raise FormbookError(f"{log}: the decision of {entry['at']} is damaged. Restore it.")
-    return plain(decided)
+    return without_folders(plain(decided), inside=True)

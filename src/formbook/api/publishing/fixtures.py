@@ -37,7 +37,7 @@ def of_tournament(worked: Workings[TournamentForecast, Progress]) -> list[Json]:
                 "label": m.stage.title + leg if m.stage else f"Group {facts['group']}",
                 "knockout": m.stage is not None,
                 "date_estimated": False,
-                "outcome": _after_90_minutes(m, worked.state),
+                **_after_90_minutes(m, worked.state),
                 "grid": grid,
                 "explanation": causes.get(row),
                 "row": row,
@@ -91,14 +91,14 @@ def _club_match(day: Any, home: str, away: str, grid: Floats | None) -> Json:
     }
 
 
-def _after_90_minutes(meeting: Meeting, progress: Progress) -> int | None:
+def _after_90_minutes(meeting: Meeting, progress: Progress) -> Json:
     """The outcome that was forecast. Extra time after a second leg does not tell it."""
     if meeting.score is None:
-        return None
+        return {"outcome": None}
     stage, (home, away) = stage_of(meeting, progress.tournament), map(int, meeting.score.split("-"))
     if stage["played_on"]:
-        return None if stage["second_leg"] else 1
-    return 1 - int(np.sign(home - away))
+        return {"outcome": None if stage["second_leg"] else 1, "extra_time": True}
+    return {"outcome": 1 - int(np.sign(home - away))}
 
 
 def _grids(worked: Workings[Any, Any], rows: Sequence[int]) -> list[Floats | None]:

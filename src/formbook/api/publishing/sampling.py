@@ -98,8 +98,10 @@ def _bracket(progress: Progress, seats: Shorts) -> list[Json]:
         wanted = [seat for tie in ties for seat in tie.seats]
         slots = _slots(progress, seats, wanted)
         shown = [_real(progress, tie) or slots[2 * k : 2 * k + 2] for k, tie in enumerate(ties)]
-        rounds.append({"title": stage.title, "ties": shown, "forks": forks})
-    return rounds[::-1]
+        if any(each.pot for each in cup.bracket.main):  # a random draw makes no pairing likely
+            shown = [tie for tie in shown if all(slot.get("certain") for slot in tie)]
+        rounds += [{"title": stage.title, "ties": shown, "forks": forks}] * bool(shown)
+    return rounds[::-1] if len(rounds) > 1 else []
 
 
 def _slots(progress: Progress, seats: Shorts, wanted: list[int]) -> list[Json]:

@@ -43,7 +43,7 @@ def of_pool(history: History, fitted: Fit, choice: ModelChoice) -> tuple[Json | 
         return None, []
     results = history.matches.filter(HAS_RESULT, pl.col("date").is_not_null())
     shipped, checkpoint = snapshot.shipped(history.pool), fitted.checkpoint
-    kind = shipped.kind if shipped else history.kind or kind_of(results.filter(PLAYED))
+    kind = kind_of_pool(history)
     model = blank(choice, results, kind)
     if not (shipped and checkpoint):
         return _record(results, model, kind, [choice]), _trail(model, results, kind, _POINTS)
@@ -57,6 +57,11 @@ def of_pool(history: History, fitted: Fit, choice: ModelChoice) -> tuple[Json | 
     )
     cutoff = checkpoint.cutoff.isoformat()
     return kept["records"][cutoff], [*(row for row in rows if row["date"] < cutoff), *ratings]
+
+
+def kind_of_pool(history: History) -> str:
+    shipped = snapshot.shipped(history.pool)
+    return shipped.kind if shipped else history.kind or kind_of(history.matches.filter(PLAYED))
 
 
 def write(

@@ -22,7 +22,7 @@ _NORMAL_90 = 1.644854
 def stamped(
     charts: Iterable[Chart | None], made: Json, today: date, credit: str
 ) -> dict[str, Chart]:
-    stamp = f"{credit} · {day(today.isoformat())} · {basis(made)}"
+    stamp = f"{credit} · {day(today.isoformat())} · {basis(made, today)}"
     return {chart.name: replace(chart, stamp=stamp) for chart in charts if chart}
 
 
@@ -32,9 +32,9 @@ def favourites(cup: Json) -> Chart | None:
         for t in cup["team_predictions"][:_LEADERS]
         if (p := t["p_champion"])
     ]
-    note = (
-        "Lines show where the chance could lie, 9 times in 10, if the teams' strengths were known."
-    )
+    note = "The chance of the title."
+    if any(row.high is not None for row in rows):
+        note += " Lines show where it could lie, 9 times in 10, if the teams' strengths were known."
     head = Head("favourites", f"Who will win? {cup['title']}", note)
     return plots.estimates(head, rows, per_cent, bars=True) if len(rows) > 1 else None
 
@@ -120,7 +120,7 @@ def scores(match: Json, prefix: str = "") -> Chart:
     grid = np.pad(match["grid"], (0, GOALS))
     grid = np.add.reduceat(np.add.reduceat(grid, range(GOALS + 1), 0), range(GOALS + 1), 1)
     goals, note, ringed = [*map(str, range(GOALS)), f"{GOALS}+"], "", None
-    if score := match.get("locked_score"):
+    if (score := match.get("locked_score")) and not match.get("extra_time"):
         home, away = (min(int(part), GOALS) for part in score.split("-"))
         note, ringed = " The result is outlined.", (home, away)
     head = Head(
@@ -153,6 +153,8 @@ def medals(games: Json) -> Chart | None:
         for n in leaders
     ]
     note = "Expected medals." + " Lines cover 9 championships in 10." * any(r.high for r in rows)
+    if all(event["held"] for event in games["events"]):
+        rows, note = [Estimate(r.label, r.value, f"{r.value:.0f}") for r in rows], "Medals won."
     head = Head("medals", f"Medals by nation: {games['title']}", note)
     return plots.estimates(head, rows, number, bars=True) if rows else None
 
@@ -171,7 +173,7 @@ def sensitivity(varied: Json) -> Chart:
         Estimate(t["team"], t["p"], percent(t["p"]), t["p_min"], t["p_max"])
         for t in varied["teams"][:_LEADERS]
     ]
-    note = "The dot is the forecast, and the bar runs from the lowest scenario to the highest."
+    note = "The dot is a shorter run of the usual settings. The bar spans the scenarios."
     head = Head("sensitivity", "How much do the settings matter?", note)
     return plots.estimates(head, rows, per_cent, bars=False)
 

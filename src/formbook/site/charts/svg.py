@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
-from textwrap import shorten, wrap
+from textwrap import wrap
+from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
@@ -83,13 +84,32 @@ def dot(x: float, y: float, fill: str, r: float = 3.5) -> Markup:
     return tag("circle", cx=across(x), cy=y, r=r, fill=fill)
 
 
-def clipped(label: str, letters: int = 22) -> str:
-    return label if len(label) <= letters else label[: letters - 1].rstrip() + "…"
+def breadth(words: str) -> float:
+    """In ordinary letters. Capitals and other alphabets are wider, and ideographs nearly double."""
+    return sum(
+        1.8 if east_asian_width(c) in "WF" else 1 + 0.25 * c.isupper() + 0.15 * (c > "\u036f")
+        for c in words
+    )
+
+
+@lru_cache(4096)
+def clipped(label: str, letters: int = 24) -> str:
+    if breadth(label) <= letters:
+        return label
+    kept = max(k for k in range(letters) if breadth(label[:k]) < letters - 1)
+    return label[:kept].rstrip() + "…"
 
 
 def room(labels: list[str]) -> int:
     """The margin that these labels need."""
-    return round(LETTER * max(map(len, labels), default=0)) + 12
+    return round(LETTER * max(map(breadth, labels), default=0)) + 12
+
+
+@lru_cache(256)
+def _wrapped(words: str, letters: float) -> list[str]:
+    """A line may hold all of the wide letters, so the width falls until every line fits."""
+    tries = (wrap(words, width) for width in range(int(letters), 0, -2))
+    return next(lines for lines in tries if all(breadth(each) <= letters for each in lines))
 
 
 @dataclass(frozen=True, repr=False)
@@ -115,9 +135,9 @@ class Chart:
     def framed(self, plot: Markup) -> Markup:
         """A whole image around a plot, with the title, the date and the credit."""
         width = max(640, self.narrowest + 2 * _PAD)
-        letters = int((width - 2 * _PAD) / 6.2)
-        heads = [(each, 17, INK, 700) for each in wrap(self.title, int(letters / 1.5))]
-        heads += [(each, 12, SOFT, 400) for each in wrap(self.note, letters)]
+        letters = (width - 2 * _PAD) / 6.1
+        heads = [(each, 17, INK, 700) for each in _wrapped(self.title, letters / 1.5)]
+        heads += [(each, 12, SOFT, 400) for each in _wrapped(self.note, letters)]
         parts, y = [], _PAD - 6
         for words, size, fill, weight in heads:
             y += size + 5
@@ -127,10 +147,10 @@ class Chart:
         inner = width - 2 * _PAD - self.left - self.right
         place = {"x": _PAD + self.left, "y": y + 16, "width": inner, "height": self.height}
         parts.append(tag("svg", plot, **place, overflow="visible"))
-        y += self.height + 42
-        parts.append(
-            tag("text", shorten(self.stamp, letters + 8), x=_PAD, y=y, font_size=11, fill=SOFT)
-        )
+        y += self.height + 27
+        for words in _wrapped(self.stamp, letters):
+            y += 15
+            parts.append(tag("text", words, x=_PAD, y=y, font_size=11, fill=SOFT))
         return tag(
             "svg",
             tag("title", f"{self.title}. {self.summary}"),

@@ -2,7 +2,7 @@
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, day
+from formbook.site.figures import Json, day, listed
 from formbook.site.pages.layout import Page, Prose, Section
 from formbook.site.slugs import slugs
 from formbook.site.tables import Column, Table
@@ -36,20 +36,31 @@ def pages(edition: Edition) -> list[Page]:
     named = slugs(events)
     nations = [row for row in games["medal_table"] if row["total"] >= _LEAST_MEDALS]
     columns = [column for column in _MEDALS if nations and column.key in nations[0]]
-    note = f"Nations that expect fewer than {_LEAST_MEDALS} medals are left out."
-    medals = Table("medals", "Expected medals", columns, nations, note, sortable=True)
+    over = all(event["held"] for event in games["events"])
+    title, note = "Expected medals", f"Nations that expect fewer than {_LEAST_MEDALS} are left out."
+    if over:
+        title, note = "Medals won", ""
+        columns = [column._replace(digits=0) for column in columns if column.style != "chance"]
+    won = {r["nation"] for e in games["events"] if e["held"] for r in entrants(e) if r["p_podium"]}
+    proved = {row["name"]: ["p_medal"] for row in nations if row["nation"] in won}
+    medals = Table("medals", title, columns, nations, note, settled=proved, sortable=True)
     absent = [f"{each['event']} is not counted: {each['reason']}." for each in games["left_out"]]
     links = {label: f"events/{slug}.html" for label, slug in named.items()}
-    lede = "Every event's chances."
-    if nations:
-        name, gold, total = (nations[0][key] for key in ("name", "gold", "total"))
-        lede = f"{name} can expect the most gold: {gold:.1f}, of {total:.1f} medals."
+    lede = _headline(nations, over) if nations else "Every event's chances."
     sections = [
         Section("Medal table", [medals, subjects.medals(games)], layout="pair"),
         Section("Events", [_programme(events, links), Prose(absent)]),
     ]
     front = Page("index.html", edition.title, lede, sections, tab="Forecast")
     return [front, *(_event(event, label, named[label]) for label, event in events.items())]
+
+
+def _headline(nations: list[Json], over: bool) -> str:
+    golds = {row["name"]: f"{row['gold']:.{0 if over else 1}f}" for row in nations}
+    most = golds[nations[0]["name"]]
+    leaders = [name for name, gold in golds.items() if gold == most]
+    verb = "won" if over else "can expect"
+    return f"{listed(leaders)} {verb} the most gold medals: {most}{' each' * (len(leaders) > 1)}."
 
 
 def _label(event: Json, games: Json) -> str:

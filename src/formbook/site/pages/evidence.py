@@ -1,16 +1,23 @@
 """The evidence page: how good the model has been, how it works, and what it cannot know."""
 
+import re
 from collections.abc import Sequence
+from datetime import date
+from itertools import groupby
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, day, signed, words
+from formbook.site.figures import Json, day, month, signed, words
 from formbook.site.pages import audit, method
 from formbook.site.pages.layout import Page, Prose, Section
 from formbook.site.tables import Column, Table
 
 _RIVALS = {"elo": "Elo", "bookmakers": "Bookmakers"}
-_RPS = "The ranked probability score (RPS) is a forecast's error: lower is better. "
+_RPS = (
+    "The ranked probability score (RPS) is a forecast's error: lower is better. A rival's "
+    "difference is its RPS less this model's, so a positive one is in this model's favour. "
+)
+_TURNED = {"difference": "difference", "low": "high", "high": "low"}
 _VERDICTS = {"adopt": "Adopted", "reject": "Rejected"}
 _BINS = [
     Column("predicted", "Chance given", "per cent", 1),
@@ -59,12 +66,27 @@ def _scorecard(edition: Edition) -> Section:
     if not (card := edition.scorecard):
         return Section("", [])
     kept, played = card["at_the_time"], card["matches"]
-    lede = f"{_RPS}Of {played:,} forecasts, {kept:,} were recorded at the time. "
-    lede += "The rest are rebuilt from the results of earlier days." * (kept < played)
-    table = _scores(
-        "scorecard", edition.title, card["stages"], "stage", "Differences are from Elo."
+    lede = f"{_RPS}Forecasts recorded at the time: {kept:,} of {played:,}."
+    lede += " The rest are rebuilt from the results of earlier days." * (kept < played)
+    lede += (
+        " The settings were chosen on these years, so this is no fair test."
+        * card["in_tuning_years"]
     )
-    return Section("This competition so far", [table], lede)
+    rows = []
+    for stage, both in groupby(card["stages"], lambda row: row["stage"]):
+        elo, *models = both
+        for model in models:  # a scorecard gives the difference on the model's row
+            turned = {new: model[old] and -model[old] for new, old in _TURNED.items()}
+            rows.append(model | dict.fromkeys(_TURNED) | {"stage": _period(stage)})
+            elo = elo | turned
+        rows.append(elo | {"stage": _period(stage)})
+    return Section(
+        "This competition so far", [_scores("scorecard", edition.title, rows, "stage")], lede
+    )
+
+
+def _period(stage: str) -> str:
+    return month(date.fromisoformat(f"{stage}-01")) if re.fullmatch(r"\d{4}-\d\d", stage) else stage
 
 
 def _record(edition: Edition) -> list[Section]:
@@ -74,8 +96,7 @@ def _record(edition: Edition) -> list[Section]:
     first = tested["scores"][0]
     lede = (
         f"{_RPS}Each match from {day(first['from'])} to {day(first['to'])} was forecast from "
-        "earlier days alone, with settings chosen before that. A positive difference is in this "
-        "model's favour."
+        "earlier days alone, with settings chosen before that."
     )
     seen = "* In the years on which the settings were chosen, so not a fair test."
     note = seen * any(row["in_tuning_years"] for row in tested["holdouts"])
@@ -86,7 +107,8 @@ def _record(edition: Edition) -> list[Section]:
     chart = subjects.calibration(bins["bins"], bins["matches"])
     reading = (
         "A forecast is calibrated when things given a 30% chance happen about 30% of the time. "
-        "Points on the dashed line are exactly that; below it, the model was too sure."
+        "Points on the dashed line are exactly that. Above it, things happened more often than "
+        "forecast, and below it less often."
     )
     return [
         Section("Track record", blocks, lede),

@@ -2,7 +2,7 @@
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, percent, words
+from formbook.site.figures import DASH, Json, words
 from formbook.site.pages import shared
 from formbook.site.pages.layout import Block, Page, Section
 from formbook.site.tables import Column, Table
@@ -14,12 +14,13 @@ def overview(edition: Edition) -> Page:
     season = edition.forecast
     zones = [zone["zone"] for zone in season["zones"]]
     beside: list[Block] = [shared.next_matches(edition, 6), _adjustments(edition)]
+    state = "Projected" if season["remaining"] else "Final"
     return Page(
         "index.html",
         edition.title,
         _headline(edition),
         [
-            Section("Projected table", [projected(edition), *beside], layout="aside"),
+            Section(f"{state} table", [projected(edition), *beside], layout="aside"),
             Section("Every place", [subjects.positions(season)]),
             Section("Points", [subjects.points(season), _zones(season)], layout="pair"),
             shared.over_time(edition, list(dict.fromkeys(zones[:1] + zones[-1:]))),
@@ -57,12 +58,17 @@ def projected(edition: Edition) -> Table:
     if edition.forecast["remaining"]:
         columns += [EXPECTED, Column("range", "80% range", "span", minor=True)]
     zones = (f"{words(zone['zone'])} is {_places(zone)}" for zone in edition.forecast["zones"])
+    notes = [
+        f"Zones are places in the table. {'. '.join(zones)}." * bool(edition.forecast["zones"]),
+        "Points are halved at the split, and projections allow for that." * edition.halved,
+        "A tick or a dash marks what is certain." * any(edition.settled.values()),
+    ]
     return Table(
         "chances",
-        "The projected table, with each club's chance of each zone",
+        "The table, with each club's chance of each zone",
         [*columns, *events(edition)],
         rows,
-        f"Zones are places in the table. {'. '.join(zones)}." * bool(edition.forecast["zones"]),
+        " ".join(filter(None, notes)),
         edition.team_pages,
         edition.settled,
         sortable=True,
@@ -70,13 +76,13 @@ def projected(edition: Edition) -> Table:
 
 
 def _headline(edition: Edition) -> str:
-    if edition.standings and edition.standings["champion"]:
-        return f"{edition.standings['champion']} finished top."
-    first, second, *_ = sorted(edition.teams, key=lambda team: -team["p_position"][0])
-    return (
-        f"{first['team']} are likeliest to finish top, on {percent(first['p_position'][0])}. "
-        f"{second['team']} are next, on {percent(second['p_position'][0])}."
-    )
+    top = {team["team"]: team["p_position"][0] for team in edition.teams}
+    leader, season = max(top, key=top.__getitem__), edition.forecast
+    if top[leader] == 1 and not season["remaining"]:
+        return f"{leader} finished top."
+    if any(edition.sure_of(f"p_{zone['zone']}") for zone in season["zones"] if zone["last"] == 1):
+        return f"{leader} are certain to finish top."
+    return shared.race(top, "likeliest to finish top")
 
 
 def _places(zone: Json) -> str:

@@ -16,6 +16,10 @@ _IFS = [
     Column("p_if_draw", "A draw", "chance", short="Draw"),
     Column("p_if_loss", "A loss", "chance", short="Loss"),
 ]
+_TIE_IFS = [
+    Column("p_if_win", "If through", "chance"),
+    Column("p_if_loss", "If not", "chance"),
+]
 _LEAST_STAKE = 0.005
 
 
@@ -45,7 +49,7 @@ def _page(edition: Edition, match: Json) -> Page:
     ground = f"{match['host']} at home" if match["host"] else "Neutral ground"
     facts = filter(None, (match["label"], when, match.get("venue"), ground))
     score = (match["locked_score"] or "v").replace("-", DASH)
-    sections = []
+    sections = [_tie(edition, match)]
     if match["grid"] is not None:
         title = "The forecast before the match" if match["locked_score"] else "Forecast"
         sections += [
@@ -69,6 +73,26 @@ def _page(edition: Edition, match: Json) -> Page:
     )
 
 
+def _tie(edition: Edition, match: Json) -> Section:
+    """Each side's chance of winning a knockout tie is its chance of the round after."""
+    if not match["knockout"] or match["locked_score"]:
+        return Section("", [])
+    rounds = list(edition.forecast["rounds"])
+    onward = dict(
+        zip(rounds, [*(f"p_reach_{key}" for key in rounds[1:]), "p_champion"], strict=True)
+    )
+    if not (key := (onward | {"third_place": "p_third_place"}).get(match["round"])):
+        return Section("", [])
+    chances = {team["team"]: team[key] for team in edition.teams}
+    tiles = Tiles([(match[side], percent(chances[match[side]])) for side in ("home", "away")])
+    lede = "Over the whole tie, with any extra time and penalties." + "".join(
+        f" The first leg ended {m['home']} {m['locked_score'].replace('-', DASH)} {m['away']}."
+        for m in edition.played
+        if m["m"] == match["m"]
+    )
+    return Section("Who goes through" if "reach" in key else "Who wins", [tiles], lede, "pair")
+
+
 def _tiles(match: Json) -> Tiles:
     grid = np.asarray(match["grid"])
     home, away = np.unravel_index(grid.argmax(), grid.shape)
@@ -83,13 +107,16 @@ def _tiles(match: Json) -> Tiles:
 
 
 def _verdict(match: Json) -> str:
-    if (outcome := match["outcome"]) is None:
-        return ""
-    what = (f"A win for {match['home']}", "A draw", f"A win for {match['away']}")[outcome]
-    kicks = f" {match['shootout_winner']} won on penalties." if match["shootout_winner"] else ""
-    return (
-        f"{what} in 90 minutes had been given {percent(match[subjects.OUTCOMES[outcome]])}.{kicks}"
-    )
+    said = []
+    if (outcome := match["outcome"]) is not None:
+        what = (f"A win for {match['home']}", "A draw", f"A win for {match['away']}")[outcome]
+        chance = percent(match[subjects.OUTCOMES[outcome]])
+        said.append(f"{what} in 90 minutes had been given {chance}.")
+    if match.get("extra_time"):
+        said.append("The score includes extra time.")
+    if match["shootout_winner"]:
+        said.append(f"{match['shootout_winner']} won on penalties.")
+    return " ".join(said)
 
 
 def _stakes(edition: Edition, match: Json) -> Table:
@@ -100,7 +127,9 @@ def _stakes(edition: Edition, match: Json) -> Table:
     ]
     # The loser of a tie is out, and no draw can end it.
     out = {row["team"]: ["p_if_loss"] for row in rows} if match["knockout"] else {}
-    ifs = _IFS[::2] if match["knockout"] else _IFS
+    ifs = _TIE_IFS if match["knockout"] else _IFS
+    if match["knockout"] and match["round"] == [*edition.forecast["rounds"]][-1]:
+        rows = []  # the final's winner is the champion
     columns = [shared.TEAM, Column("event", "Chance of", "prose"), *ifs]
     return Table(f"stakes/{match['slug']}", "What is at stake", columns, rows, settled=out)
 

@@ -1,8 +1,11 @@
 """Sections and columns that tournaments and leagues both have."""
 
+from collections.abc import Mapping
+from itertools import groupby
+
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import day, words
+from formbook.site.figures import day, listed, percent, words
 from formbook.site.pages.layout import Matches, Section
 from formbook.site.tables import Column, Table
 
@@ -19,6 +22,17 @@ _LEAST_MOVE = 0.005
 
 def event_name(event: str) -> str:
     return _EVENTS.get(event) or words(event)
+
+
+def race(chances: Mapping[str, float], leading: str) -> str:
+    """Who leads and who is next. Teams on the same figure are named together."""
+    ranked = sorted(chances, key=lambda team: -chances[team])
+    levels = groupby(ranked, lambda team: percent(chances[team]))
+    return " ".join(
+        f"{listed(teams := list(level))} are {what}, on {figure}{' each' * (len(teams) > 1)}."
+        for what, (figure, level) in zip((leading, "next"), levels, strict=False)
+        if not figure.startswith("<")
+    )
 
 
 def next_matches(edition: Edition, count: int) -> Matches:

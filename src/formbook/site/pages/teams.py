@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, ordinal, percent
+from formbook.site.figures import DASH, Json, counted, ordinal, percent
 from formbook.site.pages.layout import Block, Matches, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
@@ -26,11 +26,14 @@ def _page(edition: Edition, team: Json, events: Sequence[Column], ratings: list[
     road: Block | None
     if edition.kind == "league":
         road = subjects.places(team, slug) if edition.forecast["remaining"] else None
-        place = ordinal(team["position"])
-        lede = f"{place}, with {team['points']} points from {team['played']} matches."
+        record = (
+            f"{counted(team['points'], 'point')} from {counted(team['played'], 'match', 'matches')}"
+        )
+        lede = f"{ordinal(team['position'])}, with {record}." if team["played"] else "Yet to play."
         if road:
             span = f"{team['points_low']}{DASH}{team['points_high']} in 8 seasons of 10"
-            lede += f" On course for {team['expected_points']:.0f} ({span})."
+            lede += f" On course for {team['expected_points']:.0f} points ({span})."
+            lede += " Points are halved at the split." * edition.halved
     else:
         road, lede = _road(edition, team, slug), f"Group {team['group']}" if team["group"] else ""
     coming, played = (
@@ -55,7 +58,8 @@ def _road(edition: Edition, team: Json, slug: str) -> Table:
         met = [each for each in team["likeliest_opponents"] if each["round"] == key]
         shown = [f"{each['opponent']} {percent(each['p_if_reached'])}" for each in met]
         opponents = met[0]["opponent"] if len(met) == 1 else ", ".join(shown)
-        rows.append({"round": title, "p": team[f"p_reach_{key}"], "opponents": opponents})
+        p = team[f"p_reach_{key}"]
+        rows.append({"round": title, "p": p, "opponents": opponents or "A bye" * (p > 0)})
         proved[title] = ["p"] * (f"p_reach_{key}" in edition.settled.get(team["team"], ()))
     columns = [
         Column("round", "Round", "name"),

@@ -4,14 +4,14 @@ import re
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import percent, words
+from formbook.site.figures import words
 from formbook.site.pages import shared
 from formbook.site.pages.layout import Bracket, Page, Section
 from formbook.site.tables import Column, Table
 
 
 def overview(edition: Edition) -> Page:
-    cup = edition.forecast
+    cup, champion = edition.forecast, edition.sure_of("p_champion")
     beside = [
         shared.next_matches(edition, 4),
         subjects.favourites(cup),
@@ -22,22 +22,24 @@ def overview(edition: Edition) -> Page:
         Section(
             "Bracket",
             [Bracket(edition.bracket)],
-            "The likeliest team in each place, none twice in a round, and its chance of being "
-            "there. Any one whole bracket is unlikely." * bool(edition.coming),
+            "The likeliest team in each open place, none twice in a round, and its chance of "
+            "being there." * (champion is None),
         ),
     ]
     if all(match["knockout"] for match in edition.coming):
         stages.reverse()
     table = Section("Chances by round", [chances(edition), *beside], layout="aside")
     sections = [table, shared.movers(edition), *stages]
-    return Page("index.html", edition.title, _headline(edition), sections, tab="Forecast")
+    lede = f"{champion} are the champions." if champion else _headline(edition)
+    return Page("index.html", edition.title, lede, sections, tab="Forecast")
 
 
 def events(edition: Edition) -> list[Column]:
     """The chances on the road to the title. A round that everyone is in is left out."""
     first, rounds = edition.teams[0], list(edition.forecast["rounds"].items())
     grouped = "p_finish_1st_group" in first
-    columns = [Column("p_finish_1st_group", "Win group", "chance", minor=bool(rounds))] * grouped
+    columns = [Column("p_finish_1st_group", "Win group", "chance", minor=bool(rounds))]
+    columns *= grouped and (bool(rounds) or first["p_champion"] is None)  # else it is the title
     keys = [f"p_reach_{key}" for key, _ in rounds]
     undecided = [k for k in keys if any(k not in proved for proved in edition.settled.values())]
     for column, (key, name) in list(zip(keys, rounds, strict=True))[not grouped :]:
@@ -64,15 +66,10 @@ def chances(edition: Edition) -> Table:
 
 
 def _headline(edition: Edition) -> str:
-    if edition.standings and edition.standings["champion"]:
-        return f"{edition.standings['champion']} are the champions."
-    first, second, *_ = edition.teams
-    if first["p_champion"] is None:
+    if edition.teams[0]["p_champion"] is None:
         return "Every team's chances in its group."
-    return (
-        f"{first['team']} are favourites for the title, on {percent(first['p_champion'])}. "
-        f"{second['team']} are next, on {percent(second['p_champion'])}."
-    )
+    titles = {team["team"]: team["p_champion"] for team in edition.teams}
+    return shared.race(titles, "favourites for the title")
 
 
 def _groups(edition: Edition) -> list[Table]:

@@ -36,6 +36,8 @@ def page(edition: Edition, paths: Paths, columns: Sequence[Column]) -> Page:
     )
     picks = Picks([edition.matches[k] for k in paths.fixtures])
     lede = "Pick some results. The table keeps only the simulations in which they all happened."
+    if any(match["knockout"] for match in picks.rows):
+        lede += " In a knockout, you pick the winner of the whole tie."
     sections = [Section("Your picks", [picks, table], layout="what-if")]
     return Page("what-if.html", "What if?", lede, sections, "What if?", (DATA, "assets/what-if.js"))
 
