@@ -60,7 +60,12 @@ def test_no_words_fall_outside_a_saved_chart(visit, site):
         subjects.winners(rows, "北海道札幌" * 12), stamp="THE MORNING POST " * 9 + "2027"
     )
     assert "2027</text>" in wide.svg()
-    charts = [wide.svg(), *(each.read_text("utf-8") for each in site.glob("odd/charts/*.svg"))]
+    grid = subjects.scores({"home": "Athletic " * 12, "away": "Rovers " * 20, "grid": [[1.0]]})
+    charts = [
+        wide.svg(),
+        grid.svg(),
+        *(each.read_text("utf-8") for each in site.glob("odd/charts/*.svg")),
+    ]
     page = visit("index.html")
     page.set_content("".join(charts))
     assert page.evaluate(OUTSIDE) == []

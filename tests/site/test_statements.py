@@ -2,7 +2,7 @@
 
 import html
 import re
-from datetime import date
+from datetime import date, timedelta
 from itertools import product
 
 import polars as pl
@@ -151,6 +151,14 @@ def test_competitions_in_another_alphabet_do_not_share_a_folder():
     north, south = (slugs([name])[name] for name in ("北 2023/24", "南 2023/24"))
     assert north != south
     assert slugs(["Wisła Płock"]) == {"Wisła Płock": "wisla-plock"}
+
+
+def test_supposed_results_are_no_evidence(tmp_path):
+    soon = date.today() + timedelta(30)
+    fb.new(FOUR, out=(cup := tmp_path / "cup.toml"), groups=0, start=soon)
+    fb.publish(cup, tmp_path, results((soon, "Japan", "Iraq", 1, 0)), **QUICK)
+    assert "so far" not in said(tmp_path / "cup/evidence.html")
+    assert "A scenario" in (tmp_path / "cup/charts/favourites.svg").read_text("utf-8")
 
 
 def test_readers_are_told_of_a_scenario_and_not_of_commands():

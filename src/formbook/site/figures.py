@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 Json = dict[str, Any]
 
 MINUS = "\N{MINUS SIGN}"
 DASH = "\N{EN DASH}"
+TIME_ZONES = timedelta(1)  # a result further ahead than this is a supposed one
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
@@ -69,9 +70,9 @@ def for_readers(note: str) -> str:
 
 
 def basis(made: Json, today: date) -> str:
-    """The results behind a forecast, from its provenance. Time zones allow for one day ahead."""
+    """The results behind a forecast, from its provenance."""
     last = made["results_to"]
-    supposed = last and (date.fromisoformat(last) - today).days > 1
+    supposed = last and date.fromisoformat(last) > today + TIME_ZONES
     opening = "A scenario, with supposed results" if supposed else "Results"
     results = f"{opening} to {day(last)}" if last else "No results"
     return results + (f", as known on {day(made['cutoff'])}" if made["cutoff"] else "")

@@ -29,7 +29,7 @@ from formbook.goals.walk import walk
 from formbook.pools import snapshot
 from formbook.pools.fitting import Fit, ModelChoice, blank
 from formbook.pools.history import History
-from formbook.site.figures import Json
+from formbook.site.figures import TIME_ZONES, Json
 
 _SETTLING = timedelta(365)  # ratings start from nothing, so a history's first year is not scored
 _FEWEST = 100  # matches worth a record
@@ -46,7 +46,8 @@ def of_pool(history: History, fitted: Fit, choice: ModelChoice) -> tuple[Json | 
     kind = kind_of_pool(history)
     model = blank(choice, results, kind)
     if not (shipped and checkpoint):
-        return _record(results, model, kind, [choice]), _trail(model, results, kind, _POINTS)
+        real = results.filter(pl.col("date") <= date.today() + TIME_ZONES)
+        return _record(real, model, kind, [choice]), _trail(model, results, kind, _POINTS)
     kept = json.loads((snapshot.FOLDER / f"{history.pool}.json").read_bytes())
     later = results.filter(pl.col("date") >= checkpoint.cutoff)
     ratings = _trail(shipped.restore(model, checkpoint), later, kind, _POINTS // 4)

@@ -9,7 +9,7 @@ import numpy as np
 from formbook.site.charts import plots
 from formbook.site.charts.axes import number, per_cent
 from formbook.site.charts.plots import Estimate, Head, Point
-from formbook.site.charts.svg import SERIES, Chart
+from formbook.site.charts.svg import SERIES, Chart, clipped
 from formbook.site.figures import Json, basis, day, ordinal, percent, words
 
 OUTCOMES = ("p_home_win", "p_draw", "p_away_win")
@@ -128,7 +128,7 @@ def scores(match: Json, prefix: str = "") -> Chart:
         f"Every score: {match['home']} v {match['away']}",
         f"Chances after 90 minutes, in per cent. Blank is under a half.{note}",
     )
-    axes = f"{match['away']} goals", f"{match['home']} goals"
+    axes = f"{clipped(match['away'])} goals", f"{clipped(match['home'])} goals"
     rows = dict(zip(goals, grid.tolist(), strict=True))
     return plots.heat_map(head, rows, goals, axes, height=34, ringed=ringed)
 

@@ -96,7 +96,8 @@ def _record(edition: Edition) -> list[Section]:
     first = tested["scores"][0]
     lede = (
         f"{_RPS}Each match from {day(first['from'])} to {day(first['to'])} was forecast from "
-        "earlier days alone, with settings chosen before that."
+        "earlier days alone, with settings chosen before that, and without team news or any "
+        "other adjustment."
     )
     seen = "* In the years on which the settings were chosen, so not a fair test."
     note = seen * any(row["in_tuning_years"] for row in tested["holdouts"])

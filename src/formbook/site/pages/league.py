@@ -2,7 +2,7 @@
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, words
+from formbook.site.figures import DASH, Json, ordinal, words
 from formbook.site.pages import shared
 from formbook.site.pages.layout import Block, Page, Section
 from formbook.site.tables import Column, Table
@@ -57,9 +57,11 @@ def projected(edition: Edition) -> Table:
     ]
     if edition.forecast["remaining"]:
         columns += [EXPECTED, Column("range", "80% range", "span", minor=True)]
-    zones = (f"{words(zone['zone'])} is {_places(zone)}" for zone in edition.forecast["zones"])
+    named = ((words(zone["zone"]), _places(zone)) for zone in edition.forecast["zones"])
+    zones = [f"{name} is {places}." for name, places in named if name.lower() != places]
     notes = [
-        f"Zones are places in the table. {'. '.join(zones)}." * bool(edition.forecast["zones"]),
+        "Zones are places in the table." * bool(zones),
+        *zones,
         "Points are halved at the split, and projections allow for that." * edition.halved,
         "A tick or a dash marks what is certain." * any(edition.settled.values()),
     ]
@@ -87,7 +89,9 @@ def _headline(edition: Edition) -> str:
 
 def _places(zone: Json) -> str:
     first, last = zone["first"], zone["last"]
-    return "1st" if last == 1 else f"top {last}" if first == 1 else f"{first}{DASH}{last}"
+    return (
+        ordinal(last) if first == last else f"top {last}" if first == 1 else f"{first}{DASH}{last}"
+    )
 
 
 def _zones(season: Json) -> Table | None:
@@ -115,7 +119,7 @@ def _adjustments(edition: Edition) -> Table:
         shared.TEAM,
         Column("points", "Points", "signed"),
         Column("date", "Announced", "date", minor=True),
-        Column("note", "Reason", "prose"),
+        Column("note", "Note", "prose"),
     ]
     rows = edition.forecast["adjustments"]
     return Table("point-adjustments", "Points added or deducted", columns, rows, captioned=True)
