@@ -15,6 +15,7 @@ import polars as pl
 from inputs import made
 
 from formbook.data.gather import gather
+from formbook.work.sharing import one_blas_thread
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from races import mgcv
@@ -54,7 +55,8 @@ def call(name, task):
 def _one_fit(watch):
     import_module("penaltyblog")
     results = gather(made("nations-50k.csv"), pool=None)
-    return watch(lambda: peers.fit(results, date(2026, 7, 1), **peers.NATIONS))
+    with one_blas_thread():
+        return watch(lambda: peers.fit(results, date(2026, 7, 1), **peers.NATIONS))
 
 
 def _weekly_fits(watch):
@@ -64,7 +66,8 @@ def _weekly_fits(watch):
     league = results.filter(tournament=results["tournament"][0])
     weeks = league.filter(pl.col("date") > date(2019, 7, 1))["date"].dt.truncate("1w").unique()
     sample = weeks.sort().gather_every(len(weeks) // _SAMPLED_WEEKS + 1)
-    seconds = watch(lambda: [peers.fit(league, week, **peers.CLUBS) for week in sample])
+    with one_blas_thread():
+        seconds = watch(lambda: [peers.fit(league, week, **peers.CLUBS) for week in sample])
     return 3 * seconds * len(weeks) / len(sample)
 
 

@@ -111,3 +111,18 @@ def test_a_long_history_absorbed_in_stints_gives_the_same_state(monkeypatch):
     for key, array in fitted(history).state().items():
         if array.dtype.kind == "f":
             np.testing.assert_allclose(array, whole[key], atol=1e-9, err_msg=key)
+
+
+def test_a_long_history_is_fitted_once_until_a_result_changes(monkeypatch):
+    monkeypatch.setattr("formbook.pools.racing._WORTH_CACHING", 1)
+    absorbed, absorb = [], Dynamic.absorb
+    monkeypatch.setattr(Dynamic, "absorb", lambda *both: absorbed.append(absorb(*both)))
+    rows, field = results(8), pl.DataFrame({"athlete": [name(i) for i in range(6)]})
+    changed = rows.with_columns(pl.col("athlete", "nation").reverse().over("race"))
+    first, again, other = (
+        fb.race(field, table, discipline="Sprint", sims=2000).to_frame()
+        for table in (rows, rows, changed)
+    )
+    assert len(absorbed) == 2
+    assert first.equals(again)
+    assert not first.equals(other)

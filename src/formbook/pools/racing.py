@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from formbook import __version__
-from formbook.data import cache, store
+from formbook.data import cache, fingerprints, store
 from formbook.data.athletes import Directory, name_key
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.races import RACE
@@ -20,11 +20,13 @@ from formbook.pools.provenance import Provenance
 from formbook.pools.race_catalog import pool_named, race_pools
 from formbook.pools.race_snapshot import RaceSnapshot
 from formbook.races.attendance import Attendance, races_in
+from formbook.races.dynamic import Dynamic
 from formbook.races.model import RaceModel
 from formbook.races.registry import ModelChoice, create
 
 _COVERED = 0.9  # the share of a snapshot's races that a history must have, to replace it
 _HISTORY = 20  # races, below which results are no history
+_WORTH_CACHING = 5000  # rows
 _LATE = timedelta(days=365)  # a race that a snapshot lacks is still absorbed, up to this age
 _BREAK = timedelta(days=45)  # longer than any pause within a season
 
@@ -65,9 +67,23 @@ class RacePool:
                     f"settings, which needs the results themselves. {self.mend}"
                 )
             self.notes.append(f"The model {model.name} has seen only the results that you gave.")
-        if rows.height:
+        if type(model) is Dynamic and rows.height >= _WORTH_CACHING:
+            self._absorb_once(model, rows)
+        elif rows.height:
             model.absorb(rows)
         return model
+
+    def _absorb_once(self, model: Dynamic, rows: pl.DataFrame) -> None:
+        """The key covers the state that the model starts from, and every cell of the rows."""
+        prints = fingerprints.of_rows(rows, rows.columns)
+        name = "races-" + cache.key(
+            model.configuration, self.sport, prints, *model.state().values()
+        )
+        if state := cache.load(name):
+            model.resume(state)
+        else:
+            model.absorb(rows)
+            cache.save(name, model.state())
 
     def provenance(self, model: RaceModel, seed: int | None = None) -> Provenance:
         results, digest = self.fresh.height, race_snapshot.digest(self.fresh)
