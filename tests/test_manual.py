@@ -9,7 +9,6 @@ import functools
 import http.server
 import re
 import shlex
-import shutil
 import threading
 from datetime import UTC, datetime
 from pathlib import Path
@@ -115,7 +114,10 @@ def provider(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def few_simulations(monkeypatch):
+def quick(monkeypatch):
+    """Few simulations, and no other process, which would also see the true date."""
+    monkeypatch.setattr("formbook.work.sharing.WORTH_PROCESSES", float("inf"))
+
     def capped(function, *arguments, **options):
         return function(*arguments, **options | {"sims": min(options.get("sims") or SIMS, SIMS)})
 
@@ -126,7 +128,7 @@ def few_simulations(monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_the_examples_run(page, provider, few_simulations, capsys, request):
+def test_the_examples_run(page, provider, quick, capsys, request):
     text = page.read_text(encoding="utf-8")
     assert not re.search(r"(?m)^ {4,}formbook ", prose(page)), "Put commands in a console block."
     examples = "".join(body for _, body in blocks(text))
@@ -137,7 +139,10 @@ def test_the_examples_run(page, provider, few_simulations, capsys, request):
         wanted |= {provider / n: f"international/{n}" for n in ("results.csv", "shootouts.csv")}
     for name, source in wanted.items():
         Path(name).parent.mkdir(exist_ok=True)
-        shutil.copyfile(request.getfixturevalue("shared") / "data" / source, name)
+        content = (request.getfixturevalue("shared") / "data" / source).read_bytes()
+        if source.startswith("international/"):
+            content = re.sub(rb"(?m)^(1\d{3}|200[0-7])-.*\n", b"", content)  # from 2008 will do
+        Path(name).write_bytes(content)
     with time_machine.travel(TODAY.get(page.name, BEFORE_THE_ASIAN_CUP)):
         follow(text, capsys)
 
