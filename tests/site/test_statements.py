@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import formbook as fb
-from formbook.site.figures import basis, for_readers, percent
+from formbook.site.figures import for_readers, percent
 from formbook.site.pages.shared import race
 from formbook.site.slugs import slugs
 
@@ -161,9 +161,6 @@ def test_supposed_results_are_no_evidence(tmp_path):
     assert "A scenario" in (tmp_path / "cup/charts/favourites.svg").read_text("utf-8")
 
 
-def test_readers_are_told_of_a_scenario_and_not_of_commands():
-    made = {"results_to": "2027-01-08", "cutoff": None}
-    assert basis(made, date(2027, 1, 2)).startswith("A scenario")
-    assert basis(made, date(2027, 1, 8)) == "Results to 8 Jan 2027"
+def test_readers_are_not_told_of_commands():
     note = "Results stop. `formbook update` fetches them. Or use --results. It is old."
     assert for_readers(note) == "Results stop. It is old."

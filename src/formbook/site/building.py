@@ -56,7 +56,7 @@ class Folder:
 
     @property
     def card(self) -> Json:
-        basis = figures.basis(self.edition.forecast["provenance"], self.edition.today)
+        basis = figures.basis(self.edition.forecast["provenance"])
         return {"title": self.edition.title, "lede": self.pages[0].lede, "basis": basis}
 
     def html(self, page: Page, root: str, home: str | None = None) -> bytes:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
+
+from formbook.data.readers.checks import latest_today
 
 Json = dict[str, Any]
 
 MINUS = "\N{MINUS SIGN}"
 DASH = "\N{EN DASH}"
-TIME_ZONES = timedelta(1)  # a result further ahead than this is a supposed one
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
@@ -69,10 +70,10 @@ def for_readers(note: str) -> str:
     return " ".join([first, *(each for each in rest if not re.search("`| --[a-z]", each))])
 
 
-def basis(made: Json, today: date) -> str:
+def basis(made: Json) -> str:
     """The results behind a forecast, from its provenance."""
     last = made["results_to"]
-    supposed = last and date.fromisoformat(last) > today + TIME_ZONES
+    supposed = last and date.fromisoformat(last) > latest_today()
     opening = "A scenario, with supposed results" if supposed else "Results"
     results = f"{opening} to {day(last)}" if last else "No results"
     return results + (f", as known on {day(made['cutoff'])}" if made["cutoff"] else "")

@@ -22,11 +22,12 @@ from formbook.competitions.leagues.season import Season
 from formbook.competitions.progress import Progress
 from formbook.data import journal
 from formbook.data.readers import Source
+from formbook.data.readers.checks import latest_today
 from formbook.data.spellings import CATALOG
 from formbook.errors import FormbookError
 from formbook.evaluation.tuning_years import tuned_until
 from formbook.site.edition import Edition
-from formbook.site.figures import TIME_ZONES, Json
+from formbook.site.figures import Json
 from formbook.site.privacy import without_folders
 
 _AUDIT_SIMS = 10_000
@@ -115,7 +116,7 @@ def _of_league(worked: Workings[SeasonForecast, Season], brief: Brief) -> Editio
 
 def _scorecard(listed: FixtureList, worked: Workings[Any, Any]) -> Json | None:
     """There is none before the first result, in a scenario, or if no forecasts were kept."""
-    if (listed.played["date"] > date.today() + TIME_ZONES).any():
+    if (listed.played["date"] > latest_today()).any():
         return None
     try:
         card = scorecards.judge(listed, worked.run.model).to_dict()

@@ -15,6 +15,7 @@ import polars as pl
 from formbook.api.plain import plain
 from formbook.competitions import catalog
 from formbook.data.matches import HAS_RESULT, PLAYED
+from formbook.data.readers.checks import latest_today
 from formbook.evaluation import conventions, rivals
 from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.breakdowns import breakdown, calibration
@@ -29,7 +30,7 @@ from formbook.goals.walk import walk
 from formbook.pools import snapshot
 from formbook.pools.fitting import Fit, ModelChoice, blank
 from formbook.pools.history import History
-from formbook.site.figures import TIME_ZONES, Json
+from formbook.site.figures import Json
 
 _SETTLING = timedelta(365)  # ratings start from nothing, so a history's first year is not scored
 _FEWEST = 100  # matches worth a record
@@ -46,7 +47,7 @@ def of_pool(history: History, fitted: Fit, choice: ModelChoice) -> tuple[Json | 
     kind = kind_of_pool(history)
     model = blank(choice, results, kind)
     if not (shipped and checkpoint):
-        real = results.filter(pl.col("date") <= date.today() + TIME_ZONES)
+        real = results.filter(pl.col("date") <= latest_today())
         return _record(real, model, kind, [choice]), _trail(model, results, kind, _POINTS)
     kept = json.loads((snapshot.FOLDER / f"{history.pool}.json").read_bytes())
     later = results.filter(pl.col("date") >= checkpoint.cutoff)

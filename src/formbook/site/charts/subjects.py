@@ -22,7 +22,7 @@ _NORMAL_90 = 1.644854
 def stamped(
     charts: Iterable[Chart | None], made: Json, today: date, credit: str
 ) -> dict[str, Chart]:
-    stamp = f"{credit} · {day(today.isoformat())} · {basis(made, today)}"
+    stamp = f"{credit} · {day(today.isoformat())} · {basis(made)}"
     return {chart.name: replace(chart, stamp=stamp) for chart in charts if chart}
 
 

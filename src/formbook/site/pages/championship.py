@@ -94,7 +94,7 @@ def _programme(events: dict[str, Json], links: dict[str, str]) -> Table:
     columns = [
         Column("event", "Event", "name"),
         Column("date", "Date", "date", minor=True),
-        Column("favourite", "Favourite or winner", "prose", short="Favourite"),
+        Column("favourite", "Favourite or winner", "prose"),
         Column("p_win", "Win", "chance"),
         Column("next", "Then", "prose", minor=True),
     ]
