@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
-from formbook.adjustments.motivation import PLAY_OUTS, Policy, Term, cumulative_chances
-from formbook.adjustments.playouts import Stakes, weigh
+from formbook.adjustments.leagues.motivation import PLAY_OUTS, Policy, Term, cumulative_chances
+from formbook.adjustments.leagues.playouts import Stakes, weigh
+from formbook.adjustments.shifts import Adjusted
 from formbook.competitions import catalog
 from formbook.competitions.leagues.format import SeasonFacts
 from formbook.competitions.leagues.season import Season

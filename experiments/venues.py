@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.circumstances import Form, beyond_rating
 from formbook.adjustments.points import conversion
-from formbook.adjustments.venues import exposure
+from formbook.adjustments.venues.circumstances import Form, beyond_rating
+from formbook.adjustments.venues.effects import exposure
 from formbook.data.gather import gather
 from formbook.data.geography import SIDES, distance_km, journeys, locate, read_cities, rest_days
 from formbook.data.matches import HAS_RESULT

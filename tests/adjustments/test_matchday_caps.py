@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formbook.adjustments.matchday_caps import CAPS, Learned, decide
+from formbook.adjustments.matchday.caps import CAPS, Learned, decide
 from formbook.data.feeds.items import LAYERS, Item
 
 DAY = date(2027, 1, 20)

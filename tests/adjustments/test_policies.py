@@ -8,8 +8,8 @@ from polars.testing import assert_frame_equal
 from seasons import season_rows
 
 import formbook as fb
-from formbook.adjustments.relocation import share_lost
-from formbook.adjustments.spells import read_spells
+from formbook.adjustments.leagues.relocation import share_lost
+from formbook.adjustments.leagues.spells import read_spells
 from formbook.errors import FormbookError
 
 ROWS = season_rows(clubs=6)

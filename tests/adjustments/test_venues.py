@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import formbook as fb
-from formbook.adjustments.circumstances import Form, beyond_rating
 from formbook.adjustments.points import conversion
-from formbook.adjustments.venues import MEASURES, VenueEffect
+from formbook.adjustments.venues.circumstances import Form, beyond_rating
+from formbook.adjustments.venues.effects import MEASURES, VenueEffect
 from formbook.competitions import catalog
 from formbook.competitions.facts import Facts
 from formbook.competitions.itinerary import fixture_table, possible_sides

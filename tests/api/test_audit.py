@@ -9,8 +9,8 @@ import pytest
 from seasons import season_rows
 
 import formbook as fb
-from formbook.adjustments.matchday_caps import CAPS
-from formbook.adjustments.venues import MEASURES
+from formbook.adjustments.matchday.caps import CAPS
+from formbook.adjustments.venues.effects import MEASURES
 from formbook.api import forecasting
 from formbook.competitions import batches
 from formbook.data.feeds.items import LAYERS

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from formbook.adjustments.form import Shift
+from formbook.adjustments.shifts import Shift
 from formbook.goals.elo import Elo
 from formbook.goals.registry import create
 from formbook.goals.scores import Floats

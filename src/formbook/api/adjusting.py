@@ -9,11 +9,11 @@ from os import PathLike
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.circumstances import Circumstances
-from formbook.adjustments.form import Adjusted, Adjustment
-from formbook.adjustments.motivation import Motivation
+from formbook.adjustments.leagues.motivation import Motivation
 from formbook.adjustments.points import conversion
-from formbook.adjustments.venues import MEASURES, VenueEffect
+from formbook.adjustments.shifts import Adjusted, Adjustment
+from formbook.adjustments.venues.circumstances import Circumstances
+from formbook.adjustments.venues.effects import MEASURES, VenueEffect
 from formbook.api.meetings import forecast_meetings
 from formbook.competitions.bracket import Stage
 from formbook.competitions.itinerary import fixture_table, possible_sides

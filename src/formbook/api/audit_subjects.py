@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
-from formbook.adjustments.venues import VenueEffect
+from formbook.adjustments.shifts import Adjusted
+from formbook.adjustments.venues.effects import VenueEffect
 from formbook.api import adjusting
 from formbook.api.arguments import overridden
 from formbook.api.matchday import Desk

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
+from formbook.adjustments.shifts import Adjusted
 from formbook.api import adjusting, supposing
 from formbook.api import season_forecast as report
 from formbook.api.arguments import several, within

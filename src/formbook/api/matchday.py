@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
-from formbook.adjustments.matchday import Matchday
-from formbook.adjustments.matchday_caps import Learned
-from formbook.adjustments.matchday_weather import Weather
+from formbook.adjustments.matchday.caps import Learned
+from formbook.adjustments.matchday.layers import Matchday
+from formbook.adjustments.matchday.weather import Weather
 from formbook.adjustments.points import conversion
-from formbook.adjustments.venues import VenueEffect
+from formbook.adjustments.shifts import Adjusted
+from formbook.adjustments.venues.effects import VenueEffect
 from formbook.api.plain import plain
 from formbook.competitions.progress import Meeting
 from formbook.competitions.tournament import Tournament

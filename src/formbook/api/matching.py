@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
+from formbook.adjustments.shifts import Adjusted
 from formbook.api import adjusting, explaining
 from formbook.api.arguments import Day, day, overridden
 from formbook.api.charting import Charted, Drawn

@@ -12,7 +12,8 @@ import polars as pl
 from formbook.api.arguments import Day, day, several
 from formbook.api.plain import plain
 from formbook.competitions import catalog
-from formbook.competitions.progress import Progress, with_venues
+from formbook.competitions.progress import Progress
+from formbook.competitions.results import with_venues
 from formbook.data.gather import gather
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.data.readers import DateOrder, Source

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.circumstances import climate
-from formbook.adjustments.form import Adjusted
+from formbook.adjustments.shifts import Adjusted
+from formbook.adjustments.venues.circumstances import climate
 from formbook.api import certainty, supposing
 from formbook.api.charting import Charted, Drawn
 from formbook.api.needs import needs

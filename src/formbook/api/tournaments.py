@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
+from formbook.adjustments.shifts import Adjusted
 from formbook.api import adjusting, supposing
 from formbook.api.matchday import Desk, open_ties
 from formbook.api.runs import Run

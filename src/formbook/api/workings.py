@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from formbook.adjustments.form import Adjusted
+from formbook.adjustments.shifts import Adjusted
 from formbook.api.runs import Run
 from formbook.competitions.batches import Sample
 from formbook.goals.model import Forecaster

@@ -5,7 +5,7 @@ from copy import copy, deepcopy
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
@@ -13,7 +13,7 @@ from formbook.competitions.bracket import Pairing, Stage
 from formbook.competitions.facts import Facts, Row, lead, of
 from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
-from formbook.data.matches import opposite, place
+from formbook.data.matches import place
 
 if TYPE_CHECKING:
     from formbook.competitions.seating import Draw
@@ -277,33 +277,3 @@ class Progress:
     def _complain(self, row: Row, text: str, claimed: bool = True, premature: bool = False) -> None:
         score = f"{row['home_team']} {row['home_score']}-{row['away_score']} {row['away_team']}"
         self.misfits.append(Misfit(place(row), f"{place(row)}: {score} {text}", claimed, premature))
-
-
-def with_venues(matches: pl.DataFrame, progress: Progress) -> pl.DataFrame:
-    """Give each result its fixture's importance and venue, unless a provider has stated one."""
-    changed = []
-    for meeting in progress.meetings() if progress.facts.completed else ():
-        if meeting.result is None:
-            continue
-        row = {**meeting.result, "tournament": progress.tournament.label}
-        if row["typed"] or row["neutral"] is None:
-            host = meeting.host
-            if host == row["away_team"] and not meeting.setting.first_at_home:
-                row = _turned(row)
-            row["neutral"] = host is None
-            row["city"] = meeting.setting.city or row["city"]
-            row["country"] = meeting.setting.land or row["country"]
-        if meeting.stage is None or not meeting.stage.rules.extra_time:
-            row["extra_time"] = False
-        elif row["shootout_winner"]:
-            row["extra_time"] = True
-        changed.append(row)
-    if not changed:
-        return matches
-    indexed = matches.with_row_index("row")
-    rows = pl.DataFrame(changed, schema=indexed.schema)
-    return pl.concat([indexed.join(rows, "row", how="anti"), rows]).sort("row").drop("row")
-
-
-def _turned(row: Row) -> dict[str, Any]:
-    return {name: row.get(opposite(name) or name, value) for name, value in row.items()}

@@ -9,7 +9,8 @@ import polars as pl
 
 from formbook.competitions import catalog
 from formbook.competitions.leagues.format import League
-from formbook.competitions.progress import Progress, with_venues
+from formbook.competitions.progress import Progress
+from formbook.competitions.results import with_venues
 from formbook.competitions.tournament import Tournament
 from formbook.data import store
 from formbook.data.gather import prepare

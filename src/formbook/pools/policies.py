@@ -7,14 +7,14 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from formbook.adjustments.circumstances import Home
-from formbook.adjustments.derby import Derbies
-from formbook.adjustments.form import Adjusted, Adjustment
-from formbook.adjustments.matchday import Layers, Matchday
-from formbook.adjustments.motivation import Policy, Term
-from formbook.adjustments.relocation import Relocation, Spell
-from formbook.adjustments.spells import read_spells
-from formbook.adjustments.venues import MEASURES
+from formbook.adjustments.leagues.derby import Derbies
+from formbook.adjustments.leagues.motivation import Policy, Term
+from formbook.adjustments.leagues.relocation import Relocation, Spell
+from formbook.adjustments.leagues.spells import read_spells
+from formbook.adjustments.matchday.layers import Layers, Matchday
+from formbook.adjustments.shifts import Adjusted, Adjustment
+from formbook.adjustments.venues.circumstances import Home
+from formbook.adjustments.venues.effects import MEASURES
 from formbook.data.feeds.items import LAYERS
 from formbook.data.home import expanded
 from formbook.data.names import Names

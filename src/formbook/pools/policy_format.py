@@ -5,8 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from formbook.adjustments.matchday_caps import CAPS
-from formbook.adjustments.spells import MAX_KM
+from formbook.adjustments.leagues.spells import MAX_KM
+from formbook.adjustments.matchday.caps import CAPS
 from formbook.competitions.format import Name, Place, Section
 from formbook.data.feeds.api_football import Worth
 

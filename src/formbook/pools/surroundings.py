@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.circumstances import Form, Home, beyond_rating
+from formbook.adjustments.venues.circumstances import Form, Home, beyond_rating
 from formbook.data.matches import HAS_RESULT
 from formbook.data.spellings import CATALOG
 from formbook.goals.kinds import kind_of

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from formbook.adjustments.motivation import Policy
-from formbook.adjustments.playouts import weigh
+from formbook.adjustments.leagues.motivation import Policy
+from formbook.adjustments.leagues.playouts import weigh
 from formbook.competitions.batches import PATHS, Batch
 from formbook.competitions.leagues.learning import Learner
 from formbook.competitions.leagues.scoring import Play, drifting_errors

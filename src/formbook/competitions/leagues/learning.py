@@ -6,7 +6,7 @@ forecast's rate, so all paths share one covariance and one set of gains, and dif
 
 import numpy as np
 
-from formbook.adjustments.motivation import cumulative_chances
+from formbook.adjustments.leagues.motivation import cumulative_chances
 from formbook.competitions.ranking import Indices
 from formbook.compiled import kernel
 from formbook.goals.scores import Floats, Rates, ScoreDistribution

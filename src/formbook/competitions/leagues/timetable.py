@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formbook.adjustments.playouts import RunIn, cuts_of
+from formbook.adjustments.leagues.playouts import RunIn, cuts_of
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.standings import final_standings
 from formbook.competitions.ranking import UNPLAYED, Indices, Record

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from formbook.adjustments.venues import MEASURES
+from formbook.adjustments.venues.effects import MEASURES
 from formbook.data.feeds.items import LAYERS
 from formbook.goals.dynamic import Dynamic
 from formbook.goals.model import Model

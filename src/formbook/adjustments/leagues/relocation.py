@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Shift
+from formbook.adjustments.shifts import Shift
 from formbook.errors import FormbookError
 from formbook.goals.model import Model
 from formbook.goals.scores import Rates

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Shift
-from formbook.adjustments.playouts import RunIn, Stakes, matches_left, weigh
+from formbook.adjustments.leagues.playouts import RunIn, Stakes, matches_left, weigh
+from formbook.adjustments.shifts import Shift
 from formbook.goals.scores import Floats, Rates, ScoreDistribution
 from formbook.streams import Singles, Stream
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
-from formbook.adjustments.venues import VenueEffect
+from formbook.adjustments.shifts import Adjusted
+from formbook.adjustments.venues.effects import VenueEffect
 from formbook.data.feeds.items import WEATHER, Item
 from formbook.data.feeds.open_meteo import Readings
 from formbook.data.geography import SIDES, distance_km

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from formbook.adjustments.form import Shift
+from formbook.adjustments.shifts import Shift
 from formbook.goals.scores import Rates
 
 

@@ -9,7 +9,7 @@ from typing import get_args
 
 import polars as pl
 
-from formbook.adjustments.relocation import Spell
+from formbook.adjustments.leagues.relocation import Spell
 from formbook.data.matches import place
 from formbook.data.readers import DateOrder, Header, Sheet, cells, read_sheet
 from formbook.data.readers.dates import parse_date, read_dates

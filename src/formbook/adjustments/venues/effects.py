@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Shift
 from formbook.adjustments.points import Conversion
+from formbook.adjustments.shifts import Shift
 from formbook.data.geography import SIDES
 from formbook.goals.scores import Floats, Rates
 

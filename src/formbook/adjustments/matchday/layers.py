@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.form import Adjusted
-from formbook.adjustments.matchday_caps import CAPS, Decision, Learned, decide
-from formbook.adjustments.matchday_weather import Weather
+from formbook.adjustments.matchday.caps import CAPS, Decision, Learned, decide
+from formbook.adjustments.matchday.weather import Weather
 from formbook.adjustments.points import Conversion
+from formbook.adjustments.shifts import Adjusted
 from formbook.data.feeds.api_football import Worth
 from formbook.data.feeds.items import LAYERS, Item
 from formbook.goals.scores import Floats

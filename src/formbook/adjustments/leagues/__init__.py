@@ -1,0 +1,1 @@
+"""A league's policies: borrowed grounds, derbies, and motivation late in a season."""
