@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from formbook.data.readers.checks import latest_today
-
 Json = dict[str, Any]
 
 MINUS = "\N{MINUS SIGN}"
@@ -72,6 +70,8 @@ def for_readers(note: str) -> str:
 
 def basis(made: Json) -> str:
     """The results behind a forecast, from its provenance."""
+    from formbook.data.readers.checks import latest_today  # which --help must not import
+
     last = made["results_to"]
     supposed = last and date.fromisoformat(last) > latest_today()
     opening = "A scenario, with supposed results" if supposed else "Results"
