@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,9 +14,11 @@ from formbook.adjustments.shifts import Adjusted
 from formbook.adjustments.venues.effects import VenueEffect
 from formbook.api import adjusting
 from formbook.api.arguments import overridden
+from formbook.api.leagues import final_strengths
 from formbook.api.matchday import Desk
+from formbook.api.meetings import resumes
 from formbook.api.runs import Run
-from formbook.api.tournaments import strengths_of
+from formbook.api.tournaments import group_rates, strengths_of
 from formbook.api.workings import Workings
 from formbook.competitions.batches import Batch
 from formbook.competitions.facts import of
@@ -26,7 +27,6 @@ from formbook.competitions.leagues.simulation import SeasonSimulation
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.progress import Progress
 from formbook.competitions.simulation import Simulation
-from formbook.competitions.strengths import Strengths
 from formbook.competitions.tally import Scorer
 from formbook.competitions.tiers import with_tiers
 from formbook.data.geography import SIDES
@@ -142,7 +142,7 @@ class Cup(Subject):
     def ready(self, part: Fit, change: Change, event: str) -> Ready:
         progress, fitted = self.workings.state, self.workings.fitted
         cup, facts, scores = progress.tournament, progress.facts, self.scores(part, change)
-        on = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
+        on = resumes(cup, fitted)
         view = id(part), change.doubt, change.home
         model = self._once(
             view, lambda: Scaled(with_tiers(part.model, cup.spec.tiers, on), *view[1:])
@@ -156,7 +156,7 @@ class Cup(Subject):
 
         stack, shifts, effects = self._once(("stack", view, repr(change.policies)), adjusted)
         strengths = self._once(("strengths", view), lambda: strengths_of(cup, model, scores, on))
-        rates = np.nan_to_num(stack.rates.mean[: len(cup.matches)])
+        rates = group_rates(cup, stack)
         if share := change.extra_time_share:
             cup = copy(cup)
             cup.spec = cup.spec.model_copy(update={"extra_time_share": share})
@@ -206,8 +206,7 @@ class League(Subject):
         stack = adjusting.motivated(standing, season, policies, scores)
         drift = self.workings.forecast.simulation == "drift" and not change.model
         drawn = Drawn(season, model, stack.rates, scores, drift)
-        labels = {"tournament": season.division, "season": season.label}
-        strengths = Strengths.of(model, scores, season.teams, season.last_day, **labels)
+        strengths = final_strengths(season, model, scores)
         table = self._once("table", lambda: SeasonTable(season, self.run.seed))
         simulation = SeasonSimulation(season, table, drawn, strengths, ())
         tally = partial(in_places, simulation, self.events[event])

@@ -11,13 +11,12 @@ from formbook.api import adjusting
 from formbook.api.arguments import Day, day, within
 from formbook.api.audit_subjects import Cup, League, Subject
 from formbook.api.audit_trials import SCORED_DAYS, Trials
-from formbook.api.leagues import forecast_season, only_for_leagues, season_inputs
+from formbook.api.leagues import forecast_season
+from formbook.api.opening import Opened, open_competition
 from formbook.api.plain import plain
 from formbook.api.runs import MAX_SIMS, Run
 from formbook.api.tournaments import forecast_tournament
-from formbook.competitions import catalog
 from formbook.competitions.batches import SEEDS
-from formbook.competitions.catalog import LeagueChoice
 from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError, did_you_mean
 from formbook.evaluation.audits import findings, variations
@@ -27,6 +26,7 @@ from formbook.pools import surroundings
 from formbook.pools.fitting import ModelChoice
 from formbook.pools.history import Request
 from formbook.pools.provenance import Provenance
+from formbook.pools.seasons import SeasonRequest
 from formbook.races import championship
 from formbook.work.sharing import workers
 
@@ -125,35 +125,21 @@ def audit(
     settings = {"dispersion": dispersion, "noise": noise, "rho": rho}
     run = Run(model, within(sims, MIN_SIMS, MAX_SIMS, "--sims"), seed, threads, settings)
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
-    league = {"season": season, "division": division, "pool": pool, "meetings": meetings}
-    subject = _open(competition, request, order, run, policies, league | {"withdrawn": withdrawn})
+    asked = SeasonRequest(season, division, pool, meetings, withdrawn, order)
+    subject = _subject(open_competition(competition, request, asked), request, run, policies)
     with workers(scheduler, run.threads):
         return _audit(subject, _event(event, subject), [only] if isinstance(only, str) else only)
 
 
-def _open(
-    competition: str | PathLike[str] | Source,
-    request: Request,
-    orders: Sequence[Sequence[str]],
-    run: Run,
-    policies: adjusting.Choices,
-    league: Mapping[str, Any],
-) -> Subject:
+def _subject(opened: Opened, request: Request, run: Run, policies: adjusting.Choices) -> Subject:
     """The shortest forecast checks the inputs, fits the model and writes the notes."""
-    found, brief, choices = (
-        catalog.find(competition),
-        replace(run, sims=SEEDS),
-        adjusting.listed(policies),
-    )
+    brief, choices = replace(run, sims=SEEDS), adjusting.listed(policies)
     subject: Subject
-    if isinstance(found, LeagueChoice):
-        request, asked = season_inputs(competition, found, request, orders, league)
-        season = forecast_season(found, request, asked, brief, None, choices)
-        subject = League(season, request, choices, run)
+    if opened.season:
+        subject = League(forecast_season(opened, request, brief, choices), request, choices, run)
     else:
-        only_for_leagues(league)
-        cup = forecast_tournament(found, request, orders, brief, choices=choices)
-        subject = Cup(cup, request, choices, run)
+        worked = forecast_tournament(opened.history, request, brief, choices)
+        subject = Cup(worked, request, choices, run)
     if subject.workings.state.finished:
         raise FormbookError(
             f"{subject.workings.forecast.title} is over, so nothing can move its chances. "

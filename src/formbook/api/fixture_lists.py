@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
-from os import PathLike
+from datetime import date
 from typing import Any
 
 import polars as pl
 
-from formbook.api.leagues import only_for_leagues, season_inputs
-from formbook.api.meetings import forecast_meetings
-from formbook.competitions import catalog
+from formbook.api.meetings import forecast_meetings, resumes
+from formbook.api.opening import open_competition
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.tiers import with_tiers
 from formbook.data.matches import HAS_RESULT
@@ -19,8 +17,8 @@ from formbook.data.readers import Source
 from formbook.evaluation.stages import STAGES, stage_of
 from formbook.goals.scores import Rates
 from formbook.pools.fitting import Fit
-from formbook.pools.history import History, Request, load
-from formbook.pools.seasons import open_season
+from formbook.pools.history import History, Request
+from formbook.pools.seasons import SeasonRequest
 
 # `fixture` tells one meeting of two teams from another, whatever its date turns out to be.
 _FIXTURE = pl.Schema(
@@ -42,18 +40,11 @@ class FixtureList:
         return f"{self.history.pool or ''}/{self.title}"
 
 
-def open_competition(
-    competition: str | PathLike[str] | Source,
-    request: Request,
-    season: str | None,
-    division: str | None,
+def open_fixtures(
+    competition: Source, request: Request, season: str | None, division: str | None
 ) -> FixtureList:
-    found, options = catalog.find(competition), {"season": season, "division": division}
-    if isinstance(found, catalog.LeagueChoice):
-        inputs = season_inputs(competition, found, request, (), options)
-        return of_season(*open_season(found, *inputs)[:2])
-    only_for_leagues(options)
-    return of_tournament(load(found.spec.pool, request, found))
+    history, league, _ = open_competition(competition, request, SeasonRequest(season, division))
+    return of_season(history, league) if league else of_tournament(history)
 
 
 def of_tournament(history: History) -> FixtureList:
@@ -66,9 +57,9 @@ def of_tournament(history: History) -> FixtureList:
     ]
 
     def rates(fitted: Fit) -> Rates:
-        resumes = max(cup.start, (fitted.results_to or date.min) + timedelta(1))
-        model = with_tiers(fitted.model, cup.spec.tiers, resumes)
-        return forecast_meetings(fitted, coming, cup.label, resumes, model)
+        on = resumes(cup, fitted)
+        model = with_tiers(fitted.model, cup.spec.tiers, on)
+        return forecast_meetings(fitted, coming, cup.label, on, model)
 
     fixtures = [(f"{m.number}.{m.leg}", m.day, m.home, m.away) for m in coming]
     listed = pl.DataFrame(fixtures, _FIXTURE, orient="row")

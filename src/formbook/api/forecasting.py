@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias
 
 from formbook.api.adjusting import Choices
 from formbook.api.arguments import Day, day, several
-from formbook.api.leagues import forecast_season, only_for_leagues, season_inputs
+from formbook.api.leagues import forecast_season
+from formbook.api.opening import only_for_leagues, open_competition
 from formbook.api.runs import Run
 from formbook.api.season_forecast import SeasonForecast
 from formbook.api.tournament_forecast import TournamentForecast
 from formbook.api.tournaments import forecast_tournament
 from formbook.api.workings import Workings
-from formbook.competitions import catalog
-from formbook.competitions.catalog import LeagueChoice
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.races import Hints
 from formbook.errors import FormbookError
 from formbook.pools.fitting import ModelChoice
 from formbook.pools.history import Request
+from formbook.pools.seasons import SeasonRequest
 from formbook.races import championship
 from formbook.work.sharing import workers
 
@@ -82,41 +82,25 @@ def work_out(
     run = Run(model, sims, seed, threads, {"dispersion": dispersion, "noise": noise, "rho": rho})
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
     given = [given] if isinstance(given, str) else list(given)
-    if races and several(feeds):
-        raise FormbookError("--feed is for matches. To leave an athlete out, use --without.")
-    if races and given:
-        raise FormbookError("--if is for matches. To leave an athlete out, use --without.")
+    asked = SeasonRequest(season, division, pool, meetings, withdrawn, order)
     if races:
         from formbook.api.championships import Entries, forecast_championship
 
-        only_for_leagues(
-            {
-                "season": season,
-                "division": division,
-                "meetings": meetings,
-                "simulation": simulation,
-                "policies": policies or None,
-            }
-        )
-        entries = Entries(roster, squad, without)
-        hints = Hints(dates, columns=columns)
+        if several(feeds) or given:
+            option = "--feed" if several(feeds) else "--if"
+            raise FormbookError(f"{option} is for matches. To leave an athlete out, use --without.")
+        others = {"pool": None, "simulation": simulation, "policies": policies or None}
+        only_for_leagues(asked.options | others)
+        entries, hints = Entries(roster, squad, without), Hints(dates, columns=columns)
         return forecast_championship(races, results, entries, run, pool, request.as_of, hints)
     if roster is not None or squad is not None or without:
         raise FormbookError("--roster, --squad and --without are for championships of races.")
-    league = {
-        "season": season,
-        "division": division,
-        "pool": pool,
-        "meetings": meetings,
-        "withdrawn": withdrawn,
-    }
-    found = catalog.find(competition)
-    if isinstance(found, LeagueChoice):
-        inputs = season_inputs(competition, found, request, order, league)
+    opened = open_competition(competition, request, asked)
+    if opened.season:
         with workers(scheduler):
-            return forecast_season(found, *inputs, run, simulation, policies, given)
-    only_for_leagues(league | {"simulation": simulation})
-    return forecast_tournament(found, request, order, run, given, policies)
+            return forecast_season(opened, request, run, policies, given, simulation)
+    only_for_leagues({"simulation": simulation})
+    return forecast_tournament(opened.history, request, run, policies, given)
 
 
 def _without_workings(

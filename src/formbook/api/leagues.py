@@ -1,22 +1,18 @@
-"""The league side of `formbook.forecast` and `formbook.table`."""
+"""The league side of `formbook.forecast`."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import polars as pl
 
-from formbook.adjustments.shifts import Adjusted
 from formbook.api import adjusting, supposing
 from formbook.api import season_forecast as report
-from formbook.api.arguments import several, within
 from formbook.api.matchday import Desk
+from formbook.api.opening import Opened
 from formbook.api.runs import Run
 from formbook.api.season_forecast import SeasonForecast
 from formbook.api.workings import Beliefs, Workings
-from formbook.competitions.catalog import LeagueChoice
-from formbook.competitions.conditions import read_conditions
+from formbook.competitions.conditions import Condition, read_conditions
 from formbook.competitions.leagues.chronological import Chronological
 from formbook.competitions.leagues.scoring import Drawn, Scoring, place_conditions
 from formbook.competitions.leagues.season import Season
@@ -24,156 +20,138 @@ from formbook.competitions.leagues.simulation import SeasonSimulation, SeasonTal
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.strengths import Strengths
 from formbook.data import cache
-from formbook.data.readers import Source
-from formbook.data.readers.tables import season_label
 from formbook.errors import FormbookError
-from formbook.goals.model import Drifting, Model
+from formbook.goals.model import Drifting, Forecaster
+from formbook.goals.scores import ScoreDistribution
 from formbook.pools import staleness
 from formbook.pools.fitting import Fit, fit
-from formbook.pools.history import Request
-from formbook.pools.policies import choose
+from formbook.pools.history import History, Request
+from formbook.pools.policies import Policies, choose
 from formbook.pools.provenance import Provenance
-from formbook.pools.seasons import SeasonRequest, open_season
 
 SIMULATIONS = ("drift", "static", "chronological")
 
 
-def season_inputs(
-    competition: Source,
-    choice: LeagueChoice,
-    request: Request,
-    orders: Sequence[Sequence[str]],
-    options: Mapping[str, Any],
-) -> tuple[Request, SeasonRequest]:
-    """Check the options, and put a league's own results file ahead of any others."""
-    given = {name: value for name, value in options.items() if value is not None}
-    if "season" in given:
-        given["season"] = season_label(str(given["season"]))
-        if choice.spec and not re.fullmatch(r"\d{4}(/\d\d)?", given["season"]):
-            raise FormbookError(f'--season "{given["season"]}": write it as 2026/27, or as 2026.')
-    if "meetings" in given:
-        within(given["meetings"], 1, 4, "--meetings")
-    if choice.spec is None:
-        request = replace(request, results=[competition, *several(request.results)])
-    return request, SeasonRequest(orders=orders, **given)
-
-
-def only_for_leagues(options: Mapping[str, Any]) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise FormbookError(f"--{name} is for leagues. A tournament's file says all of that.")
-
-
 def forecast_season(
-    choice: LeagueChoice,
+    opened: Opened,
     request: Request,
-    asked: SeasonRequest,
     run: Run,
-    simulation: str | None,
     choices: adjusting.Choices = None,
     given: Sequence[str] = (),
+    simulation: str | None = None,
 ) -> Workings[SeasonForecast, Season]:
     if simulation not in (None, *SIMULATIONS):
         raise FormbookError(f'--simulation "{simulation}": choose {" or ".join(SIMULATIONS)}.')
     if given and simulation == "chronological":
         raise FormbookError("--if cannot go with --simulation chronological. Use drift or static.")
-    history, season, caveats = open_season(choice, request, asked)
+    history, season, caveats = opened
+    assert season
     conditions = place_conditions(season, read_conditions(given, season.teams, history.pool))
     table = SeasonTable(season, run.seed)
+
     fitted = fit(history, run.model)
     supposing.require_one_model(given, fitted)
     drifting = all(isinstance(part.model, Drifting) for _, part in fitted.components)
     simulation = simulation or ("drift" if drifting else "static")
-
     implied = ["motivation"] if simulation == "chronological" else []
-    policies = choose(
-        [*implied, *adjusting.listed(choices)], history.pool, history.names, request.dates
-    )
+    listed = [*implied, *adjusting.listed(choices)]
+    policies = choose(listed, history.pool, history.names, request.dates)
+
     desk = Desk(history, request, fitted, policies)
-    coming, labels = season.coming(), {"tournament": season.division, "season": season.label}
+    outlook = _Outlook(season, table, policies, conditions, simulation, fitted, run)
+    tally, fewest = run.tally(fitted, SeasonTally, outlook.simulator), fewest_points(season)
 
-    def forecast_by(model: Model) -> tuple[Adjusted, Adjusted]:
-        """The remaining matches, without motivation and with it."""
-        standing = adjusting.remaining(season, model, policies)
-        return standing, adjusting.motivated(standing, season, policies, run.scores(model))
-
-    models = [part.model for part in (fitted, *fitted.members)]
-    forecasts = {id(model): forecast_by(model) for model in models}
-
-    def drawn(model: Model) -> Drawn:
-        rates, drift = forecasts[id(model)][1].rates, simulation == "drift"
-        return Drawn(season, model, rates, run.scores(model), drift, conditions)
-
-    supposed = drawn(fitted.model) if conditions else None
-
-    def simulator(part: Fit) -> tuple[SeasonSimulation, tuple[object, ...]]:
-        """With all that its tally depends on."""
-        model, scores = part.model, run.scores(part.model)
-        standing, _ = forecasts[id(model)]
-        scoring: Scoring
-        if simulation == "chronological":
-            scoring = Chronological(season, model, standing.rates, scores, policies.motivation)
-        else:
-            scoring = supposed or drawn(model)
-        strengths = Strengths.of(model, scores, season.teams, season.last_day, **labels)
-        state = [season.rules, season.orders, season.adjustments, table.rows, season.later, coming]
-        inputs = (*scoring.inputs, season.sides, season.scores, strengths.log_rates, state)
-        return SeasonSimulation(season, table, scoring, strengths, coming), inputs
-
-    def simulate(part: Fit, run: Run) -> SeasonTally:
-        player, inputs = simulator(part)
-        return run.cached(SeasonTally, player.run, *inputs)
-
-    def matches(part: Fit) -> pl.DataFrame:
-        rates = (supposed or forecasts[id(part.model)][1]).rates
-        return report.matches(season, rates, run.scores(part.model))
-
-    tally, fewest = run.shared(fitted, simulate), fewest_points(season)
-
-    stale = staleness.behind(history, season) or (
-        [] if season.finished else staleness.gaps(history, fitted)
-    )
-    made = adjusting.recorded(Provenance.of(history, fitted, run.scores(fitted.model)), policies)
-    dated = ((season.matches[season.remaining[row]].date, c) for row, c in conditions.items())
-    listed = supposing.listed(dated, supposed.chances if supposed else ())
-    made = supposing.recorded(made, listed)
+    _, stack, scores = outlook.beliefs(fitted)
+    supposed = outlook.conditions()
+    made = adjusting.recorded(Provenance.of(history, fitted, scores), policies)
+    made = replace(made, format_hash=cache.digest(season.rules.model_dump()), seed=run.seed)
     certain = [row for row, k in enumerate(season.remaining) if season.is_certain(k)]
     forecast = SeasonForecast(
         season.title,
         report.teams(season, table, tally, fewest),
         report.zones(season, tally, fewest),
-        fitted.mixed(matches),
-        report.stakes(season, coming, tally),
-        adjustments(season),
+        fitted.mixed(outlook.matches),
+        report.stakes(season, outlook.coming, tally),
+        report.adjustments(season),
         season.rules.play_off.prize if season.rules.play_off else None,
         simulation,
         run.sims,
         season.played,
         season.total - season.played,
-        [
-            *stale,
-            *history.notes,
-            *season.notes,
-            *fitted.notes,
-            *staleness.thin(fitted, season),
-            *policies.idle(),
-        ],
+        [*_notes(history, season, fitted), *policies.idle()],
         caveats,
-        replace(made, format_hash=cache.digest(season.rules.model_dump()), seed=run.seed),
-        forecasts[id(fitted.model)][1].to_frame(certain) if policies.on else None,
-        listed,
+        supposing.recorded(made, supposed),
+        stack.to_frame(certain) if policies.on else None,
+        supposed,
     )
-    return Workings(
-        desk.close(forecast, forecasts[id(fitted.model)][1], certain),
-        season,
-        history,
-        fitted,
-        run,
-        lambda part: Beliefs(part.model, forecasts[id(part.model)][1], run.scores(part.model)),
-        lambda part, run: simulator(part)[0].sample(run.sims, run.seed, run.threads or 1),
-    )
+    forecast = desk.close(forecast, stack, certain)
+    return Workings(forecast, season, history, fitted, run, outlook.beliefs, outlook.simulator)
 
 
-def adjustments(season: Season) -> pl.DataFrame:
-    schema = {"team": pl.String, "points": pl.Int64, "date": pl.Date, "note": pl.String}
-    return pl.DataFrame([change.model_dump() for change in season.adjustments], schema=schema)
+class _Outlook:
+    """What each model believes of a season's remaining matches, and the simulation of them."""
+
+    def __init__(
+        self,
+        season: Season,
+        table: SeasonTable,
+        policies: Policies,
+        conditions: Mapping[int, Condition],
+        simulation: str,
+        fitted: Fit,
+        run: Run,
+    ) -> None:
+        self._season, self._table, self._policies = season, table, policies
+        self._conditions, self._simulation = conditions, simulation
+        self.coming = season.coming()
+        self._unmotivated, self._beliefs = {}, {}
+        for part in (fitted, *fitted.members):
+            scores = run.scores(part.model)
+            standing = adjusting.remaining(season, part.model, policies)
+            stack = adjusting.motivated(standing, season, policies, scores)
+            self._unmotivated[id(part)] = standing
+            self._beliefs[id(part)] = Beliefs(part.model, stack, scores)
+        self._supposed = self._drawn(fitted) if conditions else None
+
+    def beliefs(self, part: Fit) -> Beliefs:
+        return self._beliefs[id(part)]
+
+    def simulator(self, part: Fit) -> tuple[SeasonSimulation, tuple[object, ...]]:
+        season, table, scores = self._season, self._table, self.beliefs(part).scores
+        scoring: Scoring
+        if self._simulation == "chronological":
+            rates = self._unmotivated[id(part)].rates
+            scoring = Chronological(season, part.model, rates, scores, self._policies.motivation)
+        else:
+            scoring = self._supposed or self._drawn(part)
+        strengths = final_strengths(season, part.model, scores)
+        state = [season.rules, season.orders, season.adjustments, table.rows, season.later]
+        inputs = (*scoring.inputs, season.sides, season.scores, strengths.log_rates, state)
+        simulation = SeasonSimulation(season, table, scoring, strengths, self.coming)
+        return simulation, (*inputs, self.coming)
+
+    def matches(self, part: Fit) -> pl.DataFrame:
+        _, stack, scores = self.beliefs(part)
+        return report.matches(self._season, (self._supposed or stack).rates, scores)
+
+    def conditions(self) -> pl.DataFrame | None:
+        season, placed = self._season, self._conditions.items()
+        dated = ((season.matches[season.remaining[row]].date, each) for row, each in placed)
+        return supposing.listed(dated, self._supposed.chances if self._supposed else ())
+
+    def _drawn(self, part: Fit) -> Drawn:
+        (_, stack, scores), drift = self.beliefs(part), self._simulation == "drift"
+        return Drawn(self._season, part.model, stack.rates, scores, drift, self._conditions)
+
+
+def final_strengths(season: Season, model: Forecaster, scores: ScoreDistribution) -> Strengths:
+    """The ratings on the last day, for the matches that only the table will decide on."""
+    labels = {"tournament": season.division, "season": season.label}
+    return Strengths.of(model, scores, season.teams, season.last_day, **labels)
+
+
+def _notes(history: History, season: Season, fitted: Fit) -> list[str]:
+    stale = staleness.behind(history, season)
+    if not stale and not season.finished:
+        stale = staleness.gaps(history, fitted)
+    return [*stale, *history.notes, *season.notes, *fitted.notes, *staleness.thin(fitted, season)]

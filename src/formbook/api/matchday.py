@@ -30,7 +30,7 @@ from formbook.pools.news import gather, live_form
 from formbook.pools.policies import Policies
 
 if TYPE_CHECKING:
-    from formbook.api.matching import MatchForecast
+    from formbook.api.match_forecast import MatchForecast
     from formbook.api.season_forecast import SeasonForecast
     from formbook.api.tournament_forecast import TournamentForecast
 

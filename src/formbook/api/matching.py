@@ -1,33 +1,29 @@
 """`formbook.match`: the forecast of one match."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
 from os import PathLike
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.shifts import Adjusted
 from formbook.api import adjusting, explaining
 from formbook.api.arguments import Day, day, overridden
-from formbook.api.charting import Charted, Drawn
-from formbook.api.leagues import season_inputs
+from formbook.api.match_forecast import MatchForecast
+from formbook.api.match_venue import Staging, staged
 from formbook.api.matchday import Desk
-from formbook.api.plain import plain
+from formbook.api.opening import open_league
 from formbook.api.workings import Beliefs
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
-from formbook.competitions.format import EXTRA_TIME_SHARE
+from formbook.competitions.leagues.season import Season
 from formbook.competitions.progress import Meeting
-from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
 from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError
 from formbook.goals import implied
-from formbook.goals.markets import Markets, fair_odds
+from formbook.goals.markets import Markets
 from formbook.goals.odds import chances
 from formbook.goals.options import DEFAULT_MARGIN
 from formbook.goals.scores import Rates
@@ -36,87 +32,9 @@ from formbook.pools.catalog import pool_of
 from formbook.pools.described_styles import described_styles
 from formbook.pools.fitting import Fit, ModelChoice, fit
 from formbook.pools.history import History, Request, load
-from formbook.pools.policies import FOR_LEAGUES, FOR_TOURNAMENTS, NAMES, choose
+from formbook.pools.policies import FOR_LEAGUES, FOR_TOURNAMENTS, NAMES, Policies, choose
 from formbook.pools.provenance import Provenance
-from formbook.pools.seasons import open_season
-
-_TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class MatchForecast(Markets, Charted):
-    home: str
-    away: str
-    host: str | None  # the side with home advantage
-    venue: str  # what was assumed, in words
-    date: date
-    notes: list[str]
-    provenance: Provenance
-    fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
-    explanation: pl.DataFrame | None = None  # when asked for
-    styles: dict[str, Any] | None = None  # beside the explanation, and no part of the forecast
-    matchday: pl.DataFrame | None = None  # the decisions on news; None if there were none
-
-    def __repr__(self) -> str:
-        chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
-        head = f"{self.home} v {self.away}: {chances}, on results to {self.provenance.results_to}"
-        return "\n".join([head, self.venue, *self.notes])
-
-    def _draw(self, subjects: ModuleType) -> Drawn:
-        chances = (self.p_home, self.p_draw, self.p_away)
-        facts = self.to_dict() | dict(zip(subjects.OUTCOMES, chances, strict=True))
-        facts["grid"] = self.grid
-        return subjects.outcome(facts), subjects.scores(facts), subjects.causes(facts)
-
-    def to_frame(self) -> pl.DataFrame:
-        """One row a score."""
-        cells = [(h, a, p) for h, row in enumerate(self.grid.tolist()) for a, p in enumerate(row)]
-        return pl.DataFrame(cells, schema=["home_score", "away_score", "p"], orient="row")
-
-    def handicaps(self) -> list[dict[str, Any]]:
-        """The home side's lines around the most even one."""
-        goals = self.expected_goals
-        centre = round(4 * (goals[1] - goals[0]))
-        lines = {q / 4: self.handicap(q / 4) for q in range(centre - 3, centre + 4)}
-        return [
-            {
-                "line": line,
-                **shares._asdict(),
-                "home_odds": shares.fair_odds,
-                "away_odds": shares._replace(win=shares.lose, lose=shares.win).fair_odds,
-            }
-            for line, shares in lines.items()
-        ]
-
-    def totals(self) -> list[dict[str, float]]:
-        return [{"line": n, "over": self.over(n), "under": self.under(n)} for n in _TOTALS]
-
-    def to_dict(self) -> dict[str, Any]:
-        outcomes = {"home": self.p_home, "draw": self.p_draw, "away": self.p_away}
-        facts = ("home", "away", "date", "venue", "host", "notes")
-        optional = ("fixture_adjustments", "matchday", "explanation", "styles")
-        present = (name for name in optional if getattr(self, name) is not None)
-        return dict(
-            plain(
-                {
-                    **{name: getattr(self, name) for name in (*facts, *present)},
-                    "neutral": self.host is None,
-                    **{f"p_{name}": chance for name, chance in outcomes.items()},
-                    "fair_odds": {name: fair_odds(chance) for name, chance in outcomes.items()},
-                    "expected_goals": dict(zip(("home", "away"), self.expected_goals, strict=True)),
-                    "likeliest_scores": [
-                        {"score": f"{home}-{away}", "p": chance}
-                        for home, away, chance in self.likeliest_scores()
-                    ],
-                    "totals": self.totals(),
-                    "p_both_score": self.both_to_score,
-                    "asian_handicaps": self.handicaps(),
-                    "p_home_through": self.through,
-                    "p_away_through": 1 - self.through,
-                    "provenance": self.provenance,
-                }
-            )
-        )
+from formbook.pools.seasons import SeasonRequest
 
 
 def match(
@@ -151,59 +69,20 @@ def match(
     its causes, as does `styles`, an experiment's grid to show beside it. `feeds` are matchday news
     for this run, laid over any that is stored.
     """
-    explain = explain or bool(styles)
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
-    found = catalog.find(competition) if competition else None
-    named, season = None if isinstance(found, LeagueChoice) else found, None
-    if named and pool and named.spec.pool not in (None, pool):
-        raise FormbookError(f"{named.name} belongs to the pool {named.spec.pool}. Drop --pool.")
-    if competition and isinstance(found, LeagueChoice):
-        inputs = season_inputs(competition, found, request, (), {"pool": pool})
-        history, season, _ = open_season(found, *inputs)
-    else:
-        if not pool and (named or not request.has_files):
-            pool = named.spec.pool if named else pool_of([home, away])
-        history = load(pool, request, named)
-    names = history.names
-    names.admit(new_teams)
-    home, away = (
-        names.require(team.strip(), f"In {pool or 'the results'}") for team in (home, away)
-    )
-    if home == away:
-        raise FormbookError(f"{home} cannot play itself. Name two teams.")
-
-    cup, fixture = _fixture(history, home, away, only_first=named is not None)
-    hosts = frozenset(cup.spec.hosts if cup else [home])
-    setting = Setting(None, None, None, None, None, None, False, hosts)
-    if fixture:
-        setting = replace(
-            fixture.setting,
-            country=fixture.setting.land,
-            first_at_home=False,
-            hosts=frozenset([fixture.host or ""]),
-        )
-    if neutral is not None and setting.host(home, away) != (None if neutral else home):
-        fixture = None
-        setting = Setting(setting.date, None, None, None, None, None, not neutral, frozenset())
-    tie = (fixture.number, fixture.stage, fixture.leg) if fixture else (0, None, 0)
-    meeting = Meeting(*tie, home, away, setting, None)
+    history, season, named = _open(competition, pool, request, [home, away])
+    home, away = _sides(history, home, away, new_teams)
+    staging = staged(history, home, away, neutral, named)
+    meeting, cup, venue = staging
 
     fitted = fit(history, model)
-    on = max(history.today, setting.date or date.min, fitted.results_to or date.min)
-    slope = cup.spec.shootout_slope if cup else None
-    label = cup.label if cup else season.division if season else None
-    venue = _describe(meeting, cup, fixture)
-    clubs = season or (policies and surroundings.kind(history) == "clubs")
-    scope = FOR_TOURNAMENTS if cup else FOR_LEAGUES if clubs else NAMES
-    chosen = choose(adjusting.listed(policies), history.pool, names, dates, scope)
-    schedule = [m for p in history.progress if p.tournament is cup for m in p.meetings()]
+    chosen = _policies(policies, history, cup, season, dates)
+    motivation_wanted = bool(policies and chosen.motivation)
     desk = Desk(history, request, fitted, chosen, cup)
-    adjuster = adjusting.Adjuster(history, chosen, label, on, cup, schedule)
-    wanted = bool(policies and chosen.motivation)
-    straight_to_kicks = fixture and fixture.stage and not fixture.stage.rules.extra_time
-    share = 0 if straight_to_kicks else cup.spec.extra_time_share if cup else EXTRA_TIME_SHARE
+    adjuster = _adjuster(history, chosen, fitted, staging, season)
 
-    def forecast_by(part: Fit) -> tuple[Markets, Adjusted, int]:
+    def view_of(part: Fit) -> _View:
+        slope = cup.spec.shootout_slope if cup else None
         scores = overridden(
             part.model.scores, dispersion=dispersion, noise=noise, rho=rho, shootout_slope=slope
         )
@@ -211,57 +90,122 @@ def match(
         rates = adjusted.rates.take([row])
         if odds is not None:
             rates = _priced(rates, odds, own_odds, margin or DEFAULT_MARGIN, scores.rho)
-        return Markets(rates, scores, share), adjusted, row
+        markets = Markets(rates, scores, staging.extra_time_share)
+        return _View(markets, Beliefs(part.model, adjusted, scores), row)
 
-    def steps_of(weight: float, part: Fit) -> explaining.Steps:
-        markets, adjusted, row = forecast_by(part)
-        beliefs = Beliefs(part.model, adjusted, markets.scores)
-        return explaining.steps(weight, beliefs, [row], None if odds is None else markets.rates)
+    members = [(weight, view_of(part)) for weight, part in fitted.components if fitted.members]
+    markets, (_, adjusted, scores), row = whole = view_of(fitted)
 
-    mixture = [
-        (weight, forecast_by(part)[0]) for weight, part in fitted.components if fitted.members
-    ]
-    steps = [steps_of(weight, part) for weight, part in fitted.components if explain]
-    markets, adjusted, row = forecast_by(fitted)
-    on = adjusted.fixtures["date"][row]
+    on, notes = adjusted.fixtures["date"][row], history.notes
     if season and "match" not in adjusted.fixtures.columns:
         estimated = season.matches[season.remaining[row]].estimated
         venue += f" ({season.title}, {'about ' * estimated}{on})"
     elif season:
-        history.notes.append(f"This is not one of the matches left in {season.title}.")
-    elif wanted:
-        history.notes.append("Motivation is left out: it needs --competition LEAGUE.")
+        notes.append(f"This is not one of the matches left in {season.title}.")
+    elif motivation_wanted:
+        notes.append("Motivation is left out: it needs --competition LEAGUE.")
     if odds is not None:
-        history.notes.append(f"Blended: {own_odds:.0%} of this forecast is the match's own odds.")
-    styled = any("styles" in part.model.configuration for _, part in fitted.components)
-    grid = described_styles(history.pool, history.as_of, styles) if explain and not styled else None
-    match_up = explaining.style_match_up(grid, meeting, steps)
-    if styles and not match_up:
-        unseen = "--as-of hides some of what they were fitted to"
-        why = "the model has its own" if styled else "a side has none" if grid else unseen
-        history.notes.append(f"The styles are left out: {why}.")
+        notes.append(f"Blended: {own_odds:.0%} of this forecast is the match's own odds.")
+
+    explanation, match_up = None, None
+    if explain or styles:
+        steps = [
+            explaining.steps(weight, v.beliefs, [v.row], None if odds is None else v.markets.rates)
+            for weight, v in members or [(1.0, whole)]
+        ]
+        explanation = pl.DataFrame(explaining.waterfalls(steps)[0])
+        match_up = _match_up(history, fitted, meeting, steps, styles)
+
     game = MatchForecast(
         markets.rates,
-        markets.scores,
-        share,
+        scores,
+        staging.extra_time_share,
         home,
         away,
         meeting.host,
         venue,
         on,
-        [
-            *history.notes,
-            *staleness.gaps(history, fitted),
-            *fitted.notes,
-            *adjuster.notes(adjusted),
-        ],
-        adjuster.recorded(Provenance.of(history, fitted, markets.scores)),
+        [*notes, *staleness.gaps(history, fitted), *fitted.notes, *adjuster.notes(adjusted)],
+        adjuster.recorded(Provenance.of(history, fitted, scores)),
         adjusted.to_frame([row]) if adjuster.active else None,
-        pl.DataFrame(explaining.waterfalls(steps)[0]) if explain else None,
+        explanation,
         styles=match_up,
-        mixture=mixture,
+        mixture=[(weight, view.markets) for weight, view in members],
     )
     return desk.close(game, adjusted, [row])
+
+
+class _View(NamedTuple):
+    """One model's forecast of the match."""
+
+    markets: Markets
+    beliefs: Beliefs
+    row: int  # of the match, among those that the beliefs cover
+
+
+def _open(
+    competition: str | PathLike[str] | None, pool: str | None, request: Request, teams: list[str]
+) -> tuple[History, Season | None, bool]:
+    """The history, a league's season, and whether a tournament was named."""
+    if not competition:
+        pool = pool or (None if request.has_files else pool_of(teams))
+        return load(pool, request), None, False
+    found = catalog.find(competition)
+    if isinstance(found, LeagueChoice):
+        history, season, _ = open_league(competition, found, request, SeasonRequest(pool=pool))
+        return history, season, False
+    if pool and found.spec.pool not in (None, pool):
+        raise FormbookError(f"{found.name} belongs to the pool {found.spec.pool}. Drop --pool.")
+    return load(pool or found.spec.pool, request, found), None, True
+
+
+def _sides(history: History, home: str, away: str, new_teams: Sequence[str]) -> tuple[str, str]:
+    history.names.admit(new_teams)
+    where = f"In {history.pool or 'the results'}"
+    home, away = (history.names.require(team.strip(), where) for team in (home, away))
+    if home == away:
+        raise FormbookError(f"{home} cannot play itself. Name two teams.")
+    return home, away
+
+
+def _policies(
+    choices: adjusting.Choices,
+    history: History,
+    cup: Tournament | None,
+    season: Season | None,
+    dates: DateOrder | None,
+) -> Policies:
+    clubs = season or (choices and surroundings.kind(history) == "clubs")
+    scope = FOR_TOURNAMENTS if cup else FOR_LEAGUES if clubs else NAMES
+    return choose(adjusting.listed(choices), history.pool, history.names, dates, scope)
+
+
+def _adjuster(
+    history: History, policies: Policies, fitted: Fit, staging: Staging, season: Season | None
+) -> adjusting.Adjuster:
+    meeting, cup, _ = staging
+    on = max(history.today, meeting.setting.date or date.min, fitted.results_to or date.min)
+    label = cup.label if cup else season.division if season else None
+    schedule = [m for p in history.progress if p.tournament is cup for m in p.meetings()]
+    return adjusting.Adjuster(history, policies, label, on, cup, schedule)
+
+
+def _match_up(
+    history: History,
+    fitted: Fit,
+    meeting: Meeting,
+    steps: Sequence[explaining.Steps],
+    styles: str | PathLike[str] | None,
+) -> dict[str, Any] | None:
+    """The two sides' styles. If those asked for cannot be shown, the history notes why."""
+    styled = any("styles" in part.model.configuration for _, part in fitted.components)
+    grid = None if styled else described_styles(history.pool, history.as_of, styles)
+    match_up = explaining.style_match_up(grid, meeting, steps)
+    if styles and not match_up:
+        unseen = "--as-of hides some of what they were fitted to"
+        why = "the model has its own" if styled else "a side has none" if grid else unseen
+        history.notes.append(f"The styles are left out: {why}.")
+    return match_up
 
 
 def _priced(rates: Rates, odds: Sequence[float], weight: float, margin: str, rho: float) -> Rates:
@@ -269,29 +213,3 @@ def _priced(rates: Rates, odds: Sequence[float], weight: float, margin: str, rho
     if len(odds) != 3 or np.isnan(implied.log_rates(chances(prices, margin), rho)).any():
         raise FormbookError("--odds needs one book's decimal prices, as in --odds 2.1 3.4 3.6.")
     return implied.blend(rates, prices, weight, margin, rho)
-
-
-def _fixture(
-    history: History, home: str, away: str, only_first: bool
-) -> tuple[Tournament | None, Meeting | None]:
-    """The next unplayed match between the two, in the competition named or in any that is on."""
-    coming = [
-        (progress.tournament, meeting)
-        for progress in history.progress[: 1 if only_first else None]
-        if only_first or progress.tournament.end >= history.today
-        for meeting in progress.meetings()
-        if not meeting.result and {meeting.home, meeting.away} == {home, away}
-    ]
-    nothing = (history.progress[0].tournament if only_first else None, None)
-    return min(coming, key=lambda found: found[1].day or date.max) if coming else nothing
-
-
-def _describe(meeting: Meeting, cup: Tournament | None, fixture: Meeting | None) -> str:
-    words = f"{meeting.host} at home" if meeting.host else "Neutral ground"
-    if ground := ", ".join(filter(None, (meeting.setting.venue, meeting.setting.city))):
-        words += f": {ground}"
-    if cup:
-        match = f", match {fixture.number}" if fixture else ""
-        when = f", {fixture.day}" if fixture and fixture.day else ""
-        words += f" ({cup.spec.title}{match}{when})"
-    return words

@@ -1,18 +1,24 @@
 """Forecasts for a competition's matches, in the order in which its fixtures list the sides."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
 
 from formbook.competitions.progress import Meeting
+from formbook.competitions.tournament import Tournament
 from formbook.data.matches import conform
 from formbook.goals.model import Forecaster
 from formbook.goals.scores import Rates
 from formbook.pools.fitting import Fit
 
 _SWAP = [1, 0, 4, 3, 2]
+
+
+def resumes(cup: Tournament, fit: Fit) -> date:
+    """The first day on which what is left of a tournament can be played."""
+    return max(cup.start, (fit.results_to or date.min) + timedelta(1))
 
 
 def forecast_meetings(

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Any, Protocol
 
 import numpy as np
 
 from formbook.api.arguments import overridden, within
-from formbook.competitions.batches import SEEDS, Total
+from formbook.competitions.batches import SEEDS, Sample, Total
 from formbook.data import cache
 from formbook.goals.model import Model
 from formbook.goals.scores import ScoreDistribution
@@ -15,6 +16,16 @@ from formbook.pools.fitting import Fit, ModelChoice
 from formbook.work.sharing import cores
 
 MAX_SIMS = 1_000_000_000
+
+
+class Playable(Protocol):
+    def run(self, sims: int, seed: int, threads: int) -> Any: ...
+
+    def sample(self, sims: int, seed: int, threads: int) -> Sample: ...
+
+
+# One model's simulation, with all that its tally depends on.
+Simulator = Callable[[Fit], tuple[Playable, tuple[object, ...]]]
 
 
 @dataclass
@@ -49,16 +60,19 @@ class Run:
         tallies = (simulate(part, run) for part, run in self.shares(fitted))
         return reduce(lambda total, more: total.add(more), tallies)
 
-    def cached(
-        self, kind: type[Total], simulate: Callable[[int, int, int], Total], *inputs: object
-    ) -> Total:
-        """A simulation's tally, computed only if none is kept for these very inputs."""
-        name = "simulation-" + cache.key(self.sims, self.seed, *inputs)
-        if kept := cache.load(name):
-            return kind(**kept)
-        tally = simulate(self.sims, self.seed, self.threads or 1)
-        cache.save(name, vars(tally))
-        return tally
+    def tally(self, fitted: Fit, kind: type[Total], simulator: Simulator) -> Total:
+        """Each share is played only if no tally is kept for its very inputs."""
+
+        def cached(part: Fit, run: Run) -> Total:
+            simulation, inputs = simulator(part)
+            name = "simulation-" + cache.key(run.sims, run.seed, *inputs)
+            if kept := cache.load(name):
+                return kind(**kept)
+            tally: Total = simulation.run(run.sims, run.seed, run.threads or 1)
+            cache.save(name, vars(tally))
+            return tally
+
+        return self.shared(fitted, cached)
 
 
 def thread_count(asked: int | None) -> int:

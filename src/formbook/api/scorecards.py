@@ -12,7 +12,7 @@ import polars as pl
 
 from formbook.api.arguments import Day, day
 from formbook.api.charting import Charted, Drawn
-from formbook.api.fixture_lists import FixtureList, open_competition
+from formbook.api.fixture_lists import FixtureList, open_fixtures
 from formbook.api.plain import plain
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.forecasts import CHANCES
@@ -105,7 +105,7 @@ def record(
 ) -> Recorded:
     """Keep today's forecasts of a competition's coming matches, for `scorecard` to judge."""
     request = Request(results, None, columns, dates, new_teams)
-    listed = open_competition(competition, request, season, division)
+    listed = open_fixtures(competition, request, season, division)
     if listed.coming.is_empty():
         raise FormbookError(f"{listed.title} has no match to come. `formbook scorecard` scores it.")
     fitted = fit(listed.history, model)
@@ -140,7 +140,7 @@ def scorecard(
     """
     conventions.check(convention)
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    return judge(open_competition(competition, request, season, division), model, convention)
+    return judge(open_fixtures(competition, request, season, division), model, convention)
 
 
 def judge(

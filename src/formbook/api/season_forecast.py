@@ -78,6 +78,11 @@ class SeasonForecast(Charted):
         return report
 
 
+def adjustments(season: Season) -> pl.DataFrame:
+    schema = {"team": pl.String, "points": pl.Int64, "date": pl.Date, "note": pl.String}
+    return pl.DataFrame([change.model_dump() for change in season.adjustments], schema=schema)
+
+
 def teams(season: Season, table: SeasonTable, tally: SeasonTally, fewest: int) -> pl.DataFrame:
     sims, clubs = tally.positions[0].sum(), len(season.teams)
     chances, low, high = tally.positions / sims, *_quantiles(tally.points, 0.1, 0.9)

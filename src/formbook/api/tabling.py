@@ -9,18 +9,17 @@ from typing import Any
 import polars as pl
 
 from formbook.api.arguments import Day, day
-from formbook.api.leagues import adjustments, only_for_leagues, season_inputs
+from formbook.api.opening import open_competition
 from formbook.api.plain import plain
-from formbook.competitions import catalog
-from formbook.competitions.catalog import LeagueChoice
+from formbook.api.season_forecast import adjustments
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.progress import Meeting
 from formbook.competitions.table import Tables
 from formbook.data.readers import DateOrder, Source
 from formbook.pools import staleness
-from formbook.pools.history import History, Request, load
-from formbook.pools.seasons import open_season
+from formbook.pools.history import History, Request
+from formbook.pools.seasons import SeasonRequest
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,19 +63,9 @@ def table(
 ) -> Table:
     """The standings and the bracket. Arguments are as for `forecast`; `seed` draws any lots."""
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    league = {
-        "season": season,
-        "division": division,
-        "pool": pool,
-        "meetings": meetings,
-        "withdrawn": withdrawn,
-    }
-    found = catalog.find(competition)
-    if isinstance(found, LeagueChoice):
-        inputs = season_inputs(competition, found, request, order, league)
-        return of_season(*open_season(found, *inputs), seed)
-    only_for_leagues(league)
-    return of_tournament(load(found.spec.pool, request, found, order), seed)
+    asked = SeasonRequest(season, division, pool, meetings, withdrawn, order)
+    history, league, caveats = open_competition(competition, request, asked)
+    return of_season(history, league, caveats, seed) if league else of_tournament(history, seed)
 
 
 def of_season(history: History, season: Season, caveats: list[str], seed: int) -> Table:

@@ -16,6 +16,7 @@ from formbook.api.charting import Charted, Drawn
 from formbook.api.needs import needs
 from formbook.api.plain import plain
 from formbook.api.stakes import stakes
+from formbook.api.workings import Beliefs
 from formbook.competitions.batches import SEEDS
 from formbook.competitions.posterior import Posterior
 from formbook.competitions.scenario import Scenario
@@ -23,8 +24,6 @@ from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tournament import Tournament
 from formbook.data.geography import SIDES
 from formbook.data.names import Names
-from formbook.goals.model import Model
-from formbook.goals.scores import ScoreDistribution
 from formbook.pools.fitting import Fit
 from formbook.pools.provenance import Provenance
 
@@ -115,9 +114,8 @@ def report(
     posterior: Posterior | None,
     tally: Tally,
     fit: Fit,
-    scores: Callable[[Model], ScoreDistribution],
+    beliefs: Callable[[Fit], Beliefs],
     ratings: pl.DataFrame,
-    stack: Callable[[Fit], Adjusted],
     today: date,
     notes: list[str],
     provenance: Provenance,
@@ -132,7 +130,7 @@ def report(
         cup.name,
         cup.spec.title,
         teams.with_columns(eliminated=pl.col("team").is_in(progress.eliminated())),
-        fit.mixed(lambda part: _matches(scenario, posterior, stack(part), scores(part.model), elo)),
+        fit.mixed(lambda part: _matches(scenario, posterior, beliefs(part), elo)),
         _opponents(cup, tally, events),
         stakes(scenario, tally),
         needs(scenario, tally),
@@ -191,13 +189,9 @@ def _opponents(cup: Tournament, tally: Tally, events: list[str]) -> pl.DataFrame
 
 
 def _matches(
-    scenario: Scenario,
-    posterior: Posterior | None,
-    adjusted: Adjusted,
-    scores: ScoreDistribution,
-    elo: dict[str, float],
+    scenario: Scenario, posterior: Posterior | None, beliefs: Beliefs, elo: dict[str, float]
 ) -> pl.DataFrame:
-    cup = scenario.progress.tournament
+    cup, (_, adjusted, scores) = scenario.progress.tournament, beliefs
     by_date = sorted(
         range(len(scenario.meetings)), key=lambda k: scenario.meetings[k].day or date.max
     )

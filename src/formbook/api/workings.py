@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from formbook.adjustments.shifts import Adjusted
-from formbook.api.runs import Run
+from formbook.api.runs import Run, Simulator
 from formbook.competitions.batches import Sample
 from formbook.goals.model import Forecaster
 from formbook.goals.scores import ScoreDistribution
@@ -34,4 +34,9 @@ class Workings(Generic[Forecast, State]):
     fitted: Fit
     run: Run
     beliefs: Callable[[Fit], Beliefs]
-    sample: Callable[[Fit, Run], Sample]  # the very paths that the forecast counted
+    simulator: Simulator
+
+    def sample(self, part: Fit, run: Run) -> Sample:
+        """The very paths that the forecast counted."""
+        simulation, _ = self.simulator(part)
+        return simulation.sample(run.sims, run.seed, run.threads or 1)

@@ -10,7 +10,7 @@ from formbook.cli.adjustment_views import applied, styles
 from formbook.cli.render import grid, heading, percent, say
 
 if TYPE_CHECKING:
-    from formbook.api.matching import MatchForecast
+    from formbook.api.match_forecast import MatchForecast
     from formbook.api.rating import Ratings
     from formbook.api.season_forecast import SeasonForecast
     from formbook.api.tabling import Table

@@ -1,7 +1,7 @@
 """Finding a league's season in a history, and saying what had to be assumed about it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 
 import polars as pl
@@ -35,8 +35,13 @@ class SeasonRequest:
     division: str | None = None
     pool: str | None = None
     meetings: int | None = None
-    withdrawn: Mapping[str, str] = field(default_factory=dict)
+    withdrawn: Mapping[str, str] | None = None
     orders: Sequence[Sequence[str]] = ()
+
+    @property
+    def options(self) -> dict[str, object]:
+        """Those that only a league takes."""
+        return {name: value for name, value in vars(self).items() if name != "orders"}
 
 
 def open_season(
@@ -75,7 +80,7 @@ def open_season(
     names = Names(teams, pool)
     withdrawn = {
         names.require(t, "withdrawn"): how
-        for t, how in {**facts.withdrawn, **asked.withdrawn}.items()
+        for t, how in {**facts.withdrawn, **(asked.withdrawn or {})}.items()
     }
     for team in set(inference.withdrawals(rows, meetings)) - set(withdrawn):
         withdrawn[team] = "stand"
