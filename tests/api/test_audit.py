@@ -86,7 +86,7 @@ def test_a_league_s_features_are_refitted_and_scored_as_a_backtest_would(as_audi
     check(row(audit.sensitivity, "rho = -0.18"), relegation(rho=-0.18), relegation())
     usual = tmp_path / "usual.toml"
     usual.write_text(to_toml(create("dynamic", kind="clubs").configuration, "tune"))
-    scores = fb.backtest(ROWS, date.min, models=[usual, model]).summary()
+    scores = fb.backtest(ROWS, date(1900, 1, 1), models=[usual, model]).summary()
     assert [found["base_log_loss"], found["log_loss"]] == pytest.approx(
         scores["log_loss"].to_list()
     )
