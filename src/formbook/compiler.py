@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from functools import cache
+from hashlib import blake2b
 from typing import Any
 
 import numba
@@ -36,13 +37,20 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         self._digest = digest
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """Numba alone would not see a change to a part that lives in another file."""
-        return super()._index_key(signature, codegen), self._digest
+    def _use_file_of(self, signature: Any, context: Any) -> None:
+        """A file named by all that went into it.
+
+        Numba numbers its files, so two processes that compile at once can swap their code. Nor
+        would it see a change to a part that lives in another module.
+        """
+        key = repr((self._digest, str(signature), context.codegen().magic_tuple()))
+        name = f"{self._impl.filename_base}-{blake2b(key.encode(), digest_size=6).hexdigest()}"
+        self._cache_file = caching.IndexDataCacheFile(self._cache_path, name, self._digest)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Numba's own method first imports its whole compiler and SciPy, which a hit never uses."""
         rtsys.initialize(context)
+        self._use_file_of(signature, context)  # a miss is saved there too, under the same lock
         with self._guard_against_spurious_io_errors():
             if (found := self._load_overload(signature, context)) is not None:
                 return found
@@ -68,4 +76,4 @@ def _open_cache(function: Callable[..., Any], digest: str) -> _Cache:
 
 @cache
 def _announce() -> None:
-    logging.getLogger("formbook").warning("Compiling for this machine. This happens only once.")
+    logging.getLogger("formbook").warning("Compiling for this machine. Each kind of command does this once.")
