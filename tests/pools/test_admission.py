@@ -60,3 +60,16 @@ def test_a_tournament_with_no_results_names_the_label_that_it_may_need(tmp_path)
     rows = tmp_path / "rows.csv"
     rows.write_text("date,home_team,away_team,score,tournament\n2020-01-02,Aa,Bb,1-0,Shield\n")
     assert 'tournament = "Shield"' in fb.table(path, rows).notes[0]
+
+
+def test_a_cup_with_no_pool_takes_a_history_with_other_teams_but_no_slip(tmp_path):
+    cup, results = tmp_path / "cup.toml", tmp_path / "results.csv"
+    teams = '["Ashby", "Brill"]'
+    cup.write_text(f'title = "Cup"\nstart = 2020-06-01\n[groups]\nA = {teams}\n')
+    rows = "date,home_team,away_team,home_score,away_score\n2020-01-01,Ashby,Corfe,5,0\n"
+    results.write_text(rows + "2020-01-08,Corfe,Brill,5,0\n")
+    assert fb.forecast(cup, results, sims=2000).team("Ashby")["p_champion"] > 0.5
+    for slip in ("2020-01-08,Corfe,Bril,5,0", "2020-06-01,Ashby,Dent,1,0"):
+        results.write_text(rows + slip)
+        with pytest.raises(fb.FormbookError, match="unknown team"):
+            fb.forecast(cup, results, sims=5)

@@ -90,6 +90,17 @@ class Names:
         self.known |= {self.canonical(name.strip()) for name in newcomers}
         self._index()
 
+    def admit_history(self, table: pl.DataFrame) -> None:
+        """Make a history's teams known, but for a rare name that is one slip from a known one."""
+        sides = pl.concat([table["home_team"], table["away_team"]]).drop_nulls()
+        stubs = {stub: team for team in self.known for stub in _stubs(team)}
+
+        def is_slip(name: str) -> bool:
+            near = (stubs[stub] for stub in _stubs(name) & stubs.keys())
+            return any(_one_slip(fold(name), fold(team)) for team in near)
+
+        self.admit(name for name, n in sides.value_counts().rows() if n > 2 or not is_slip(name))
+
     def refusal(self, name: str, place: str, strangers: Iterable[str] = ()) -> FormbookError:
         """The error for a typed name that may be a slip or a newcomer, and for others like it."""
         others = [f'"{other}"' for other in strangers if other != name]

@@ -82,7 +82,10 @@ def load(
         if not catalog.leagues(pool) and (hint := did_you_mean(pool, pools)):
             raise FormbookError(f'Nothing is known of the pool "{pool}".{hint}')
     if tournament:
+        founding = not names.known
         tournament = _enter(tournament, names, request.new_teams)
+        for table in given if founding else ():
+            names.admit_history(table.filter(pl.col("date") < tournament.start))
     leagues = catalog.leagues(pool) if pool else {}
     own = [table for name, spec in leagues.items() for table in spec.results(f"{name}.toml")]
     if league and league[1] not in leagues.values():
