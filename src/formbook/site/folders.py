@@ -7,9 +7,9 @@ is built beside it, takes over every other file, and then changes places with it
 import ctypes
 import json
 import os
+import secrets
 import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -64,13 +64,17 @@ class Destination:
         for draft in self.path.glob(f"{_DRAFT}*"):
             if draft.stat().st_mtime < time.time() - _ABANDONED:
                 shutil.rmtree(draft, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=self.path) as drafts:
+        # Not from tempfile, whose private permissions the site would inherit on Windows.
+        (drafts := self.path / f"{_DRAFT}{secrets.token_hex(8)}").mkdir()
+        try:
             for name, files in folders.items():
-                _draft(Path(drafts, name), self.path / name, files)
-            Path(drafts, FRONT).write_bytes(front)
+                _draft(drafts / name, self.path / name, files)
+            (drafts / FRONT).write_bytes(front)
             for name in folders:
-                _exchange(Path(drafts, name), (self.path / name).resolve())
-            Path(drafts, FRONT).replace(self.path / FRONT)
+                _exchange(drafts / name, (self.path / name).resolve())
+            (drafts / FRONT).replace(self.path / FRONT)
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
 
 
 def _manifest(folder: Path) -> Json:

@@ -20,7 +20,7 @@ from formbook.goals.sampler import Shorts
 from formbook.site.edition import Paths
 from formbook.site.figures import Json
 
-_MOST_PATHS = 100_000
+_CELLS = 20_000_000  # seats and matches over all paths: a World Cup's 100,000 fit
 _LEAGUE_PATHS = 40_000
 _MOST_TIES = 16  # in a round that the bracket shows
 
@@ -29,7 +29,8 @@ def of_tournament(
     worked: Workings[TournamentForecast, Progress], fixtures: Sequence[Json]
 ) -> tuple[Paths | None, list[Json]]:
     progress, cup = worked.state, worked.state.tournament
-    seats, margins = _sample(worked, _MOST_PATHS).split(cup.bracket.size)
+    rows = cup.bracket.size + len(cup.matches)
+    seats, margins = _sample(worked, _CELLS // rows).split(cup.bracket.size)
     winners = {tie.number: tie.winner for _, tie in cup.bracket.pairings}
     outcomes = {}
     for k, fixture in enumerate(fixtures):
@@ -72,7 +73,9 @@ def of_league(worked: Workings[SeasonForecast, Season], fixtures: Sequence[Json]
 
 
 def _sample(worked: Workings[Any, Any], most: int) -> Sample:
-    return replace(worked.run, sims=min(worked.run.sims, most)).shared(worked.fitted, worked.sample)
+    return replace(worked.run, sims=min(worked.run.sims, most, 100_000)).shared(
+        worked.fitted, worked.sample
+    )
 
 
 def _bytes(outcomes: Any) -> NDArray[np.uint8]:
