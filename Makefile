@@ -15,7 +15,7 @@ demo: .venv/with-core
 	@$(BIN)/formbook forecast asian-cup-2027
 
 test: .venv/with-test
-	$(BIN)/pytest -q -rs
+	$(BIN)/pytest -q -rs --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .
