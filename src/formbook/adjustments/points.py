@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from formbook.adjustments.shifts import Shift
+from formbook.arrays import Floats
 from formbook.goals.elo import Elo
 from formbook.goals.registry import create
-from formbook.goals.scores import Floats
 
 
 @dataclass(frozen=True)

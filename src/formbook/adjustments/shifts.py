@@ -6,7 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import polars as pl
 
-from formbook.goals.scores import Floats, Rates
+from formbook.arrays import Floats
+from formbook.goals.scores import Rates
 
 
 class Shift(NamedTuple):

@@ -15,6 +15,7 @@ from formbook.adjustments.shifts import Adjusted, Adjustment
 from formbook.adjustments.venues.circumstances import Circumstances
 from formbook.adjustments.venues.effects import MEASURES, VenueEffect
 from formbook.api.meetings import forecast_meetings
+from formbook.arrays import Floats
 from formbook.competitions.bracket import Stage
 from formbook.competitions.itinerary import fixture_table, possible_sides
 from formbook.competitions.leagues.season import Season
@@ -24,7 +25,7 @@ from formbook.competitions.tournament import Tournament
 from formbook.data import cache
 from formbook.data.names import teams_of
 from formbook.goals.model import Forecaster, Model
-from formbook.goals.scores import Floats, ScoreDistribution
+from formbook.goals.scores import ScoreDistribution
 from formbook.pools import surroundings
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History

@@ -11,6 +11,7 @@ import polars as pl
 from formbook.api.charting import Charted, Drawn
 from formbook.api.plain import plain
 from formbook.api.runs import Run
+from formbook.arrays import Floats
 from formbook.competitions.batches import run_batches
 from formbook.data.nations import nation_name
 from formbook.data.races import STARTED
@@ -20,7 +21,7 @@ from formbook.pools.provenance import Provenance
 from formbook.races.championship import Championship
 from formbook.races.contests import Entrants, Plan
 from formbook.races.medals import MEDALS, MedalSimulation, MedalTally
-from formbook.races.model import THRESHOLDS, Floats
+from formbook.races.model import THRESHOLDS
 from formbook.races.teams.events import shortened
 from formbook.streams import Stream
 

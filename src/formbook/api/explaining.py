@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from formbook.api.workings import Beliefs
+from formbook.arrays import Floats
 from formbook.competitions.progress import Meeting
 from formbook.data.timeline import respelled
 from formbook.goals.additions.styles import StyleGrid
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.scores import Rates, ScoreDistribution
 
 _OUTCOMES = ("home", "draw", "away")
 _COLUMNS = (

@@ -14,6 +14,7 @@ from formbook.api.arguments import Day, day
 from formbook.api.charting import Charted, Drawn
 from formbook.api.fixture_lists import FixtureList, open_fixtures
 from formbook.api.plain import plain
+from formbook.arrays import Floats
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.forecasts import CHANCES
 from formbook.errors import FormbookError
@@ -21,7 +22,6 @@ from formbook.evaluation import conventions, records
 from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.breakdowns import breakdown, calibration
 from formbook.goals.ensemble import Component, Ensemble, mixed_outcomes
-from formbook.goals.scores import Floats
 from formbook.pools import staleness
 from formbook.pools.fitting import Fit, ModelChoice, fit
 from formbook.pools.history import Request

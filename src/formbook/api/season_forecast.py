@@ -10,13 +10,13 @@ import polars as pl
 from formbook.api import supposing
 from formbook.api.charting import Charted, Drawn
 from formbook.api.plain import plain
+from formbook.arrays import Counts, Floats
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.simulation import SeasonTally
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.stakes import shares
-from formbook.competitions.tally import Counts
 from formbook.data.names import Names
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.pools.provenance import Provenance
 
 _OUTCOMES = ("home_win", "draw", "away_win")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.competitions.progress import Meeting
 from formbook.competitions.scenario import Scenario
 from formbook.competitions.stakes import EVENTS, shares
 from formbook.competitions.tally import Scorer, Tally
-from formbook.goals.scores import Floats
 
 _SCHEMA = (
     {"m": pl.Int64, "date": pl.Date}

@@ -15,6 +15,7 @@ from formbook.api.meetings import resumes
 from formbook.api.runs import Run
 from formbook.api.tournament_forecast import TournamentForecast, report
 from formbook.api.workings import Beliefs, Workings
+from formbook.arrays import Floats
 from formbook.competitions.conditions import read_conditions
 from formbook.competitions.facts import of
 from formbook.competitions.progress import Progress
@@ -27,7 +28,7 @@ from formbook.competitions.tiers import with_tiers
 from formbook.competitions.tournament import Tournament
 from formbook.data import cache
 from formbook.goals.model import Forecaster
-from formbook.goals.scores import Floats, ScoreDistribution
+from formbook.goals.scores import ScoreDistribution
 from formbook.pools import staleness, surroundings
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import History, Request

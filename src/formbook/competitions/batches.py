@@ -9,8 +9,8 @@ from itertools import islice
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Shorts
 from formbook.streams import Stream
 from formbook.work import progress
 from formbook.work.sharing import on_cluster, sent
@@ -42,9 +42,9 @@ class Sums:
 class Sample(Sums):
     """Paths kept whole, as an array of (rows, paths) for each batch."""
 
-    batches: list[NDArray[np.int16]]
+    batches: list[Shorts]
 
-    def split(self, *rows: int) -> list[NDArray[np.int16]]:
+    def split(self, *rows: int) -> list[Shorts]:
         """All the paths, as arrays of these many rows and one of the rest."""
         return np.split(np.hstack(self.batches), np.cumsum(rows))
 

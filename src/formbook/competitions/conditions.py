@@ -7,14 +7,14 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from formbook.arrays import Floats, Shorts, Singles
 from formbook.data.names import Names
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.data.readers.scores import read_scores
 from formbook.data.readers.sheet import excerpt
 from formbook.errors import FormbookError
-from formbook.goals.sampler import Shorts
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
-from formbook.streams import Singles, Stream
+from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.streams import Stream
 
 MAX_CONDITIONS = 1_000
 

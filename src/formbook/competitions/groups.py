@@ -5,14 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from formbook.arrays import Floats, Shorts
 from formbook.competitions import tiebreaks
 from formbook.competitions.facts import Facts, of
 from formbook.competitions.offpitch import OffPitch, Supplied
 from formbook.competitions.ranking import UNPLAYED, Ranking, Record, invert, pick, rivals
 from formbook.competitions.tiebreaks import HEAD_TO_HEAD, Weights
 from formbook.competitions.tournament import Tournament
-from formbook.goals.sampler import Shorts
-from formbook.goals.scores import Floats
 from formbook.streams import Stream
 
 

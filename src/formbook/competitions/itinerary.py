@@ -6,13 +6,13 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.competitions.bracket import at_home
 from formbook.competitions.progress import Meeting
 from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
 from formbook.data.geography import SIDES, distance_km
 from formbook.data.matches import conform
-from formbook.goals.scores import Floats
 
 _GROUND = {
     **dict.fromkeys(("time", "venue", "city", "country", "roof"), pl.String),

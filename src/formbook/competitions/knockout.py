@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats, Shorts, Singles
 from formbook.competitions.bracket import Stage, at_home
 from formbook.competitions.facts import Facts, lead, of
 from formbook.competitions.ranking import pick
 from formbook.competitions.strengths import Form, Strengths
 from formbook.compiled import kernel
-from formbook.goals.sampler import Shorts, draw_scores
-from formbook.goals.scores import Floats
-from formbook.streams import Singles, Stream
+from formbook.goals.sampler import draw_scores
+from formbook.streams import Stream
 
 
 class KnockoutRound:

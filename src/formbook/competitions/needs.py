@@ -10,15 +10,12 @@ from itertools import product, takewhile
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Flags, Floats, Indices, Shorts
 from formbook.competitions import tiebreaks
 from formbook.competitions.groups import GroupStage
-from formbook.competitions.offpitch import Flags
 from formbook.competitions.ranking import Ranking, Record
 from formbook.competitions.tournament import Tournament
-from formbook.goals.sampler import Shorts
-from formbook.goals.scores import Floats
 from formbook.streams import Stream
 
 OUTCOMES = list(product(range(3), range(3)))
@@ -38,8 +35,8 @@ class LastRound(NamedTuple):
 class Places(NamedTuple):
     """By team. No place outside `best` to `worst` is possible, whatever the scores."""
 
-    best: NDArray[np.intp]
-    worst: NDArray[np.intp]
+    best: Indices
+    worst: Indices
     on_goals: Flags  # otherwise only a rule off the pitch can choose between them
     least: Floats  # (teams, rules): bounds on the figures that rank the best of the rest
     most: Floats
@@ -67,7 +64,7 @@ def places(stage: GroupStage, rounds: Sequence[LastRound], outcomes: tuple[int, 
     lead, on_goals = _proved(stage, goals)
     (first, second), teams = stage.rivals.T, len(stage.first_seats)
 
-    def rivals(of_first: Flags, of_second: Flags) -> NDArray[np.intp]:
+    def rivals(of_first: Flags, of_second: Flags) -> Indices:
         return np.bincount(np.concatenate([first[of_first], second[of_second]]), minlength=teams)
 
     best, worst = 1 + rivals(lead < 0, lead > 0), 1 + rivals(lead <= 0, lead >= 0)

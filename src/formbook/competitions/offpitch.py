@@ -6,15 +6,15 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from formbook.arrays import Flags, Floats, Integers, Shorts
 from formbook.competitions import tiebreaks
 from formbook.competitions.facts import Facts, Row, of
 from formbook.competitions.ranking import Ranking, Record
 from formbook.competitions.tournament import Tournament
-from formbook.goals.sampler import Shorts, draw_scores
-from formbook.goals.scores import Floats, ScoreDistribution
+from formbook.goals.sampler import draw_scores
+from formbook.goals.scores import ScoreDistribution
 from formbook.streams import Stream
 
-Flags = NDArray[np.bool_]
 Figures = tuple[Shorts, Flags | None]
 """Every team's figure on every path and, unless all are, which teams' figures are known."""
 
@@ -41,7 +41,7 @@ class Supplied:
         rows = {team: [facts.group_results.get(m) for m in fixtures[team]] for team in teams}
         self.finished = np.array([None not in rows[team] for team in teams])
 
-        self.cards: dict[str, tuple[NDArray[np.int64], NDArray[np.int64]]] = {}
+        self.cards: dict[str, tuple[Integers, Integers]] = {}
         for rule in tiebreaks.CARDS:
             counted = [[self._cards(rule, row, team) for row in rows[team]] for team in teams]
             if rule == "cards":

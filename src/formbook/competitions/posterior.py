@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from formbook.arrays import Floats, Indices
 from formbook.competitions.conditions import Condition
-from formbook.competitions.ranking import Indices
 from formbook.goals.paths import cholesky
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.scores import Rates
 
 _NODES = 21
 _LEAST_CHANCE = 1e-9  # where the grid of scores ends

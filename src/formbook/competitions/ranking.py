@@ -10,14 +10,11 @@ from dataclasses import dataclass, field
 from itertools import chain, combinations, pairwise, repeat
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Indices, Shorts
 from formbook.competitions import tiebreaks
 from formbook.competitions.tiebreaks import HEAD_TO_HEAD, Weights
 from formbook.compiled import kernel
-from formbook.goals.sampler import Shorts
-
-Indices = NDArray[np.intp]
 
 UNPLAYED = -1
 """The goals of a match that is left out on a path."""

@@ -7,14 +7,14 @@ from functools import partial
 
 import numpy as np
 
+from formbook.arrays import Floats, Indices
 from formbook.competitions.conditions import Condition, unplaced
 from formbook.competitions.posterior import Posterior
 from formbook.competitions.progress import Meeting, Progress
-from formbook.competitions.ranking import Indices
 from formbook.competitions.strengths import Strengths
 from formbook.data.matches import SCHEMA
 from formbook.goals.markets import through_chances
-from formbook.goals.scores import Floats, ScoreDistribution
+from formbook.goals.scores import ScoreDistribution
 
 _HINT = " A knockout tie counts once results, or other conditions, have made its teams certain."
 

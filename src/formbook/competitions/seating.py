@@ -5,14 +5,13 @@ from itertools import count
 
 import numpy as np
 
+from formbook.arrays import Flags, Shorts
 from formbook.competitions.batches import PATHS
 from formbook.competitions.bracket import Pairing, Stage
 from formbook.competitions.facts import Facts
 from formbook.competitions.groups import GroupStage, Standings
-from formbook.competitions.offpitch import Flags
 from formbook.competitions.strengths import WORLDS
 from formbook.competitions.tournament import Tournament
-from formbook.goals.sampler import Shorts
 from formbook.streams import Stream
 
 EMPTY = -1

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from formbook.arrays import Floats, Shorts
 from formbook.competitions.batches import PATHS, Batch, Sample, run_batches
 from formbook.competitions.conditions import Condition, force
 from formbook.competitions.facts import Facts
@@ -14,8 +15,7 @@ from formbook.competitions.stakes import Stakes
 from formbook.competitions.strengths import WORLDS, Form, Strengths, draw_form
 from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tournament import Tournament
-from formbook.goals.sampler import Shorts, draw_scores
-from formbook.goals.scores import Floats
+from formbook.goals.sampler import draw_scores
 from formbook.streams import Stream
 
 

@@ -5,13 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from formbook.arrays import Counts, Floats, Indices, Shorts
 from formbook.competitions.needs import OUTCOMES, last_rounds
-from formbook.competitions.ranking import Indices
-from formbook.competitions.tally import Counts, histogram
+from formbook.competitions.tally import histogram
 from formbook.competitions.tournament import Tournament
 from formbook.compiled import kernel
-from formbook.goals.sampler import Shorts
-from formbook.goals.scores import Floats
 
 Bytes = NDArray[np.uint8]
 

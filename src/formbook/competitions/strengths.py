@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from formbook.arrays import Floats, Indices, Singles
 from formbook.compiled import kernel
 from formbook.data.matches import conform
 from formbook.goals.model import Forecaster
-from formbook.goals.scores import Floats, ScoreDistribution
-from formbook.streams import Singles, Stream
+from formbook.goals.scores import ScoreDistribution
+from formbook.streams import Stream
 
 WORLDS = 128
 """Joint draws of the rating errors in a batch. Path p is played in world p % WORLDS.
@@ -59,7 +59,7 @@ class Strengths:
         log_rates = np.stack([neutral[..., 0], hosted[..., 0], hosted[..., 1].T])
         return cls(log_rates, model.errors(teams, on), scores)
 
-    def between(self, sides: NDArray[np.intp], host: int | None) -> Floats:
+    def between(self, sides: Indices, host: int | None) -> Floats:
         """The mean log rates of two teams, by their numbers."""
         ground = {None: NEUTRAL, sides[0]: HOME, sides[1]: AWAY}[host]
         return np.asarray(self.log_rates[[ground, -ground], sides, sides[::-1]])
@@ -81,7 +81,7 @@ def draw_form(errors: Floats, worlds: int, stream: Stream) -> Form:
 
 
 @kernel
-def _multiply(left: Floats, right: Floats, product: NDArray[np.float64]) -> None:
+def _multiply(left: Floats, right: Floats, product: Floats) -> None:
     """BLAS would start threads of its own, and round differently on each processor."""
     for i in range(left.shape[0]):
         for k in range(left.shape[1]):

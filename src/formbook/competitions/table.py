@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from formbook.arrays import Flags, Indices, Shorts
 from formbook.competitions import tiebreaks
 from formbook.competitions.groups import GroupStage
-from formbook.competitions.offpitch import Flags
 from formbook.competitions.progress import Progress
-from formbook.competitions.ranking import Figure, Indices, Ranking, Record
+from formbook.competitions.ranking import Figure, Ranking, Record
 from formbook.competitions.tiebreaks import LOTS, REAL_PAIRING, Weights
 from formbook.errors import FormbookError
-from formbook.goals.sampler import Shorts
 from formbook.streams import Stream
 
 LEVEL = "level"

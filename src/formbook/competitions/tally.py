@@ -4,18 +4,13 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Counts, Floats, Indices, Shorts
 from formbook.competitions.batches import SEEDS, Sums
 from formbook.competitions.bracket import THIRD_PLACE
-from formbook.competitions.ranking import Indices
 from formbook.competitions.strengths import WORLDS
 from formbook.competitions.tournament import Tournament
 from formbook.compiled import kernel
-from formbook.goals.sampler import Shorts
-from formbook.goals.scores import Floats
-
-Counts = NDArray[np.int64]
 
 COVERAGE = 0.9
 

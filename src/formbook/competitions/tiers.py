@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.matches import conform
 from formbook.goals.model import Forecaster, Model
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.scores import Rates
 
 _RATED_MATCHES, _RATED_WITHIN = 10, timedelta(730)
 _STEP = 0.75  # each further tier, as a share of the gap between the two above it

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.errors import FormbookError, did_you_mean
 from formbook.evaluation.frozen import frozen_components
@@ -20,7 +21,6 @@ from formbook.goals import odds
 from formbook.goals.ensemble import Component, components, mixed_outcomes
 from formbook.goals.model import Model
 from formbook.goals.options import DEFAULT_MARGIN
-from formbook.goals.scores import Floats
 from formbook.work.sharing import Job, one_blas_thread
 
 _FILTERS = {"elo": 2e-6, "dynamic": 2e-5}  # seconds a match; neither calls BLAS

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.errors import FormbookError
 from formbook.evaluation.backtest import Backtest
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.scores import Rates, ScoreDistribution
 
 RECORDED, NINETY_MINUTES, EXTRA_TIME = CONVENTIONS = ("recorded", "90-minutes", "extra-time")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from formbook.goals.scores import Floats
+from formbook.arrays import Floats
 from formbook.work import progress
 from formbook.work.sharing import cores, each
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.goals.fixtures import Integers
-from formbook.goals.scores import Floats
+from formbook.arrays import Floats, Integers
 
 _LEAST_CHANCE = 1e-15
 

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.races import OUTCOME, STARTED
 from formbook.errors import FormbookError
 from formbook.races.gam.form import places_in
-from formbook.races.model import THRESHOLDS, Floats, Outlook
+from formbook.races.model import THRESHOLDS, Outlook
 from formbook.races.points.hybrid import Hybrid
 from formbook.races.points.model import Points
 from formbook.races.points.settings import PointsSettings

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.matches import PLAYED
 from formbook.data.names import teams_of
 from formbook.errors import FormbookError
 from formbook.goals.model import Model
 from formbook.goals.options import OPENING_RANGES, Opening
-from formbook.goals.scores import Floats
 
 _PENALTY = 1.0
 _FEWEST_ROWS = 16

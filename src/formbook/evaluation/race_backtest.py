@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.races import INDIVIDUAL, OUTCOME, STARTED
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError
 from formbook.evaluation.metrics import paired_difference
-from formbook.races.model import THRESHOLDS, Floats, RaceModel
+from formbook.races.model import THRESHOLDS, RaceModel
 from formbook.races.teams.events import scoring_of
 from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError
@@ -20,7 +21,6 @@ from formbook.goals.bounds import bounds
 from formbook.races.dynamic import Dynamic
 from formbook.races.dynamic.parameters import Parameters
 from formbook.races.dynamic.rows import Rows
-from formbook.races.model import Floats
 
 MIN_RACES = 20
 _WARM_UP = 0.1  # the share of the rows that only teach the ratings

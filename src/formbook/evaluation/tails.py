@@ -6,12 +6,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats, Integers
 from formbook.data.matches import PLAYED
 from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.breakdowns import Z
 from formbook.goals.ensemble import Component
-from formbook.goals.fixtures import Integers
-from formbook.goals.scores import Floats
 
 Mask = NDArray[np.bool_]
 

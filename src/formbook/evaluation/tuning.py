@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.matches import PLAYED
 from formbook.errors import FormbookError
 from formbook.evaluation.descent import descend
@@ -21,7 +22,7 @@ from formbook.evaluation.metrics import log_loss, outcomes_of, rps
 from formbook.goals.bounds import Within, bounds
 from formbook.goals.model import Model
 from formbook.goals.registry import MODELS, configure, create, parameter_type, to_toml, with_options
-from formbook.goals.scores import Floats, Rates, ScoreDistribution, outcome_chances
+from formbook.goals.scores import Rates, ScoreDistribution, outcome_chances
 
 MIN_MATCHES = 20
 _WINDOW = timedelta(days=7305)  # twenty years

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats
 from formbook.data import cache, fingerprints
 from formbook.data.fingerprints import Hashes
 from formbook.data.matches import HAS_RESULT, PLAYED, place
@@ -20,7 +21,7 @@ from formbook.goals.ensemble import Ensemble, pooled
 from formbook.goals.model import Model, informed
 from formbook.goals.own import require_model
 from formbook.goals.registry import is_resumable
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.scores import Rates
 from formbook.goals.walk import walk
 from formbook.pools.history import History
 from formbook.pools.ledger import ABSENT

@@ -8,8 +8,9 @@ import polars as pl
 
 from formbook.adjustments.leagues.playouts import RunIn, Stakes, matches_left, weigh
 from formbook.adjustments.shifts import Shift
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
-from formbook.streams import Singles, Stream
+from formbook.arrays import Floats, Singles
+from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.streams import Stream
 
 PLAY_OUTS = 4000
 

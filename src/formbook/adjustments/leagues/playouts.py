@@ -8,13 +8,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Flags, Indices, Shorts, Singles
 from formbook.compiled import kernel
-from formbook.goals.sampler import Shorts
-from formbook.streams import Singles, Stream
-
-Indices = NDArray[np.intp]
+from formbook.streams import Stream
 
 _CERTAIN = 2**15 - 1
 
@@ -98,7 +95,7 @@ def _weigh(
     bars: Shorts,
     luck: _Luck,
     rows: Indices,
-    wanted: NDArray[np.bool_],
+    wanted: Flags,
     figures: Singles,
 ) -> None:
     final, ahead = np.empty_like(luck.lots), np.empty_like(luck.lots[:2])

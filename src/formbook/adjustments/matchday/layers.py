@@ -13,9 +13,9 @@ from formbook.adjustments.matchday.caps import CAPS, Decision, Learned, decide
 from formbook.adjustments.matchday.weather import Weather
 from formbook.adjustments.points import Conversion
 from formbook.adjustments.shifts import Adjusted
+from formbook.arrays import Floats
 from formbook.data.feeds.api_football import Worth
 from formbook.data.feeds.items import LAYERS, Item
-from formbook.goals.scores import Floats
 
 DECISIONS: dict[str, Any] = {
     "date": pl.Date,

@@ -9,8 +9,9 @@ import polars as pl
 
 from formbook.adjustments.points import Conversion
 from formbook.adjustments.shifts import Shift
+from formbook.arrays import Floats
 from formbook.data.geography import SIDES
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.scores import Rates
 
 _SHELTERED = ("retractable", "closed")
 

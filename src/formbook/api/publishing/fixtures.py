@@ -11,10 +11,11 @@ from formbook.api.plain import plain
 from formbook.api.season_forecast import SeasonForecast
 from formbook.api.tournament_forecast import TournamentForecast
 from formbook.api.workings import Workings
+from formbook.arrays import Floats
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.progress import Meeting, Progress
 from formbook.evaluation.stages import stage_of
-from formbook.goals.scores import Floats, Rates, ScoreDistribution, outcome_chances
+from formbook.goals.scores import Rates, ScoreDistribution, outcome_chances
 from formbook.site.charts.subjects import OUTCOMES
 from formbook.site.figures import Json, month
 

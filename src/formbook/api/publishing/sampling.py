@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from formbook.api.season_forecast import SeasonForecast
 from formbook.api.tournament_forecast import TournamentForecast
 from formbook.api.workings import Workings
+from formbook.arrays import Shorts
 from formbook.competitions.batches import Sample
 from formbook.competitions.bracket import Pairing
 from formbook.competitions.facts import of
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.progress import Progress
 from formbook.competitions.tally import Scorer
-from formbook.goals.sampler import Shorts
 from formbook.site.edition import Paths
 from formbook.site.figures import Json
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from formbook.adjustments.leagues.motivation import Policy
 from formbook.adjustments.leagues.playouts import weigh
+from formbook.arrays import Floats, Shorts, Singles
 from formbook.competitions.batches import PATHS, Batch
 from formbook.competitions.leagues.learning import Learner
 from formbook.competitions.leagues.scoring import Play, drifting_errors
@@ -12,9 +13,9 @@ from formbook.competitions.leagues.timetable import Plan, Timetable, run_in
 from formbook.competitions.strengths import Form, draw_form
 from formbook.errors import FormbookError
 from formbook.goals.model import Drifting, Model
-from formbook.goals.sampler import Shorts, draw_scores
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
-from formbook.streams import Singles, Stream
+from formbook.goals.sampler import draw_scores
+from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.streams import Stream
 
 PLAY_OUTS = 512
 """500, rounded up to fill the processor's vectors: the last few would cost as much as the rest."""

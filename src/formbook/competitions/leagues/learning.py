@@ -7,10 +7,9 @@ forecast's rate, so all paths share one covariance and one set of gains, and dif
 import numpy as np
 
 from formbook.adjustments.leagues.motivation import cumulative_chances
-from formbook.competitions.ranking import Indices
+from formbook.arrays import Floats, Indices, Singles
 from formbook.compiled import kernel
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
-from formbook.streams import Singles
+from formbook.goals.scores import Rates, ScoreDistribution
 
 _REACH, _STEPS = 2.0, 20
 """Chances are tabulated for leads, in the gap between the log rates, from -_REACH to _REACH."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Shorts
 from formbook.competitions.facts import Facts
 from formbook.competitions.format import EXTRA_TIME_SHARE, Format, Round, Tie
 from formbook.competitions.knockout import KnockoutRound
@@ -16,7 +17,6 @@ from formbook.competitions.strengths import Form, Strengths
 from formbook.competitions.tournament import Tournament
 from formbook.data.matches import SCHEMA
 from formbook.errors import FormbookError
-from formbook.goals.sampler import Shorts
 from formbook.streams import Stream
 
 

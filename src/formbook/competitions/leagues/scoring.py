@@ -7,16 +7,16 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from formbook.arrays import Floats, Indices, Shorts
 from formbook.competitions.batches import PATHS, Batch
 from formbook.competitions.conditions import Condition, force, unplaced
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.posterior import Posterior
-from formbook.competitions.ranking import Indices
 from formbook.competitions.strengths import Form, draw_form
 from formbook.errors import FormbookError
 from formbook.goals.model import Drifting, Model
-from formbook.goals.sampler import Shorts, draw_scores
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.sampler import draw_scores
+from formbook.goals.scores import Rates, ScoreDistribution
 
 WORLDS = 1024
 """Over a season the ratings matter as much as luck does, so few paths share a draw of them."""

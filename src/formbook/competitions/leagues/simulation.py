@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from formbook.arrays import Counts, Shorts
 from formbook.competitions.batches import PATHS, Batch, Sample, Sums, run_batches
 from formbook.competitions.leagues.scoring import Scoring
 from formbook.competitions.leagues.season import Season
@@ -12,8 +13,7 @@ from formbook.competitions.leagues.standings import final_standings
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.ranking import invert, pick
 from formbook.competitions.strengths import Strengths
-from formbook.competitions.tally import Counts, histogram
-from formbook.goals.sampler import Shorts
+from formbook.competitions.tally import histogram
 
 
 @dataclass

@@ -7,13 +7,13 @@ from itertools import count
 
 import numpy as np
 
+from formbook.arrays import Flags, Shorts
 from formbook.competitions import tiebreaks
 from formbook.competitions.leagues.format import FIRST_PHASE, IF_TWO, Split
 from formbook.competitions.leagues.season import Season
-from formbook.competitions.offpitch import Flags, ballots
+from formbook.competitions.offpitch import ballots
 from formbook.competitions.ranking import UNPLAYED, Ranking, Record, rivals
 from formbook.competitions.tiebreaks import HEAD_TO_HEAD, Weights
-from formbook.goals.sampler import Shorts
 from formbook.streams import Stream
 
 HALF = "split"

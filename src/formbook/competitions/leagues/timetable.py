@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from formbook.adjustments.leagues.playouts import RunIn, cuts_of
+from formbook.arrays import Indices, Shorts
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.standings import final_standings
-from formbook.competitions.ranking import UNPLAYED, Indices, Record
+from formbook.competitions.ranking import UNPLAYED, Record
 from formbook.competitions.schedule import round_robin
 from formbook.competitions.tiebreaks import Weights
-from formbook.goals.sampler import Shorts
 from formbook.streams import Stream
 
 NEVER = -1

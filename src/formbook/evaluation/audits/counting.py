@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from formbook.arrays import Counts, Floats
 from formbook.competitions.batches import Batch, Sums, run_batches
 from formbook.competitions.leagues.simulation import SeasonSimulation
 from formbook.competitions.simulation import Simulation
 from formbook.competitions.strengths import WORLDS
-from formbook.competitions.tally import Counts
-from formbook.goals.scores import Floats
 
 BLOCKS = WORLDS // 2
 """Path p is in block p % BLOCKS. Paths that share or mirror a draw of the ratings share a block."""

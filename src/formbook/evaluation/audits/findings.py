@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.evaluation.audits.counting import Hits
 from formbook.evaluation.audits.variations import Change, Variation
 from formbook.evaluation.metrics import METRICS, paired_difference
-from formbook.goals.scores import Floats
 
 LEADERS = 6
 _BEYOND_NOISE = 3.3  # standard errors; the largest of many changes is picked, so two are too few

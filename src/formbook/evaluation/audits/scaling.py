@@ -6,8 +6,9 @@ from typing import cast
 
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.goals.model import Drifting, Forecaster
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.scores import Rates
 
 
 class Scaled:

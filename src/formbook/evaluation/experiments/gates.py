@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.errors import FormbookError
 from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.breakdowns import Folds
@@ -13,7 +14,6 @@ from formbook.evaluation.experiments.spec import Content, Paired, Strict
 from formbook.evaluation.metrics import paired_difference
 from formbook.evaluation.tails import exact_score_loss
 from formbook.goals.additions.styles import StyleGrid
-from formbook.goals.scores import Floats
 
 ADOPT, DESCRIBE, REJECT = "adopt", "describe only", "reject"
 
