@@ -22,8 +22,8 @@ from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.timetable import run_in
 from formbook.competitions.ranking import UNPLAYED
 from formbook.data.gather import gather
-from formbook.data.matches import PLAYED
-from formbook.data.names import Names, teams_of
+from formbook.data.matches import PLAYED, teams_of
+from formbook.data.names import Names
 from formbook.evaluation.metrics import outcomes_of, paired_difference, rps
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates

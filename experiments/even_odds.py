@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from formbook.data.readers.forecasts import ODDS
+from formbook.data.matches import ODDS
 from formbook.goals import own
 from formbook.goals.assembly import assemble
 

@@ -10,9 +10,10 @@ import polars as pl
 from scipy.special import gammaincinv
 
 from formbook.data.gather import gather
+from formbook.data.matches import ODDS
 from formbook.data.readers import read_sheet
 from formbook.data.readers.dates import read_dates
-from formbook.data.readers.forecasts import ODDS, read_forecasts
+from formbook.data.readers.forecasts import read_forecasts
 from formbook.evaluation.alignment import align
 from formbook.evaluation.tuning import tune
 from formbook.goals import implied, odds

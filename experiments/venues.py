@@ -16,9 +16,9 @@ from formbook.adjustments.points import conversion
 from formbook.adjustments.venues.circumstances import Form, beyond_rating
 from formbook.adjustments.venues.effects import exposure
 from formbook.data.gather import gather
-from formbook.data.geography import SIDES, distance_km, journeys, locate, read_cities, rest_days
-from formbook.data.matches import HAS_RESULT
-from formbook.data.spellings import CATALOG
+from formbook.data.geography import distance_km, journeys, locate, read_cities, rest_days
+from formbook.data.matches import HAS_RESULT, SIDES
+from formbook.data.shipped import CATALOG
 from formbook.data.timeline import Timeline, latest_before
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates

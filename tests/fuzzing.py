@@ -12,7 +12,7 @@ import mutations
 import replies
 
 import formbook as fb
-from formbook.data.spellings import CATALOG
+from formbook.data.shipped import CATALOG
 
 TEAMS = ["Ayr", "Bath", "Cork", "Deal", "Ely", "Fife"]
 ATHLETES = ["Ada Lind", "Bea Moe", "Cia Berg", "Dea Falk", "Eva Holm"]

@@ -1,17 +1,38 @@
-"""The one exception that a user's mistake raises."""
+"""The one exception that a user's mistake raises, and the phrases that messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class FormbookError(ValueError):
     """A mistake in the input. The message names the place and says how to mend it."""
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence, with a leading space, offering the nearest choice; empty if none is near."""
+def nearest(word: str, choices: Iterable[str], least_percent: int = 60) -> str | None:
+    """The choice that is spelled most like a word, if any is so much alike."""
     from rapidfuzz import fuzz, process, utils
 
-    nearest = process.extractOne(
-        word, sorted(choices), scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=60
+    found = process.extractOne(
+        word,
+        sorted(choices),
+        scorer=fuzz.ratio,
+        processor=utils.default_process,
+        score_cutoff=least_percent,
     )
-    return f' Did you mean "{nearest[0]}"?' if nearest else ""
+    return found[0] if found else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence, with a leading space, offering the nearest choice; empty if none is near."""
+    choice = nearest(word, choices)
+    return f' Did you mean "{choice}"?' if choice else ""
+
+
+def excerpt(text: str, limit: int = 60) -> str:
+    """Text cut to a length that a message can quote."""
+    return text if len(text) <= limit else text[:limit] + "..."
+
+
+def some_of(items: Sequence[object], limit: int = 5) -> str:
+    """The first few items, and how many follow."""
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(map(str, items[:limit])) + more

@@ -23,7 +23,7 @@ from formbook.competitions.leagues.timetable import Timetable
 from formbook.competitions.progress import Meeting
 from formbook.competitions.tournament import Tournament
 from formbook.data import cache
-from formbook.data.names import teams_of
+from formbook.data.matches import teams_of
 from formbook.goals.model import Forecaster, Model
 from formbook.goals.scores import ScoreDistribution
 from formbook.pools import surroundings

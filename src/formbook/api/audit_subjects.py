@@ -29,7 +29,7 @@ from formbook.competitions.progress import Progress
 from formbook.competitions.simulation import Simulation
 from formbook.competitions.tally import Scorer
 from formbook.competitions.tiers import with_tiers
-from formbook.data.geography import SIDES
+from formbook.data.matches import SIDES
 from formbook.evaluation.audits.counting import Hits, in_places, in_seats
 from formbook.evaluation.audits.scaling import Scaled
 from formbook.evaluation.audits.variations import Change

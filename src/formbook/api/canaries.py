@@ -16,8 +16,7 @@ from formbook.api.plain import plain
 from formbook.api.rating import ratings
 from formbook.api.storing import add
 from formbook.data.gather import gather
-from formbook.data.matches import PLAYED, SCHEMA
-from formbook.data.names import teams_of
+from formbook.data.matches import PLAYED, SCHEMA, teams_of
 from formbook.data.readers import DateOrder, Source
 from formbook.data.store.database import store_path
 from formbook.errors import FormbookError

@@ -12,10 +12,10 @@ from formbook.api.runs import Run
 from formbook.data.matches import place
 from formbook.data.readers import Source
 from formbook.data.readers.entries import read_entries
-from formbook.data.readers.races import Hints, read_races
-from formbook.data.readers.sheet import some_of
+from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races import read_races
 from formbook.data.sports import sport_named
-from formbook.errors import FormbookError, did_you_mean
+from formbook.errors import FormbookError, did_you_mean, some_of
 from formbook.pools import racing
 from formbook.pools.race_catalog import pool_named
 from formbook.pools.racing import RacePool

@@ -11,7 +11,8 @@ from formbook.api.reviewing import Plan, Review
 from formbook.api.runs import thread_count
 from formbook.data.gather import gather
 from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.races import Hints, holds_races
+from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races import holds_races
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks

@@ -10,7 +10,7 @@ from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.tournament import Tournament
 from formbook.data.feeds import open_meteo
 from formbook.data.feeds.fetching import Fetcher
-from formbook.data.spellings import CATALOG
+from formbook.data.shipped import CATALOG
 from formbook.data.store.feeds import stored_feeds
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError

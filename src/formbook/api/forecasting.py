@@ -15,7 +15,7 @@ from formbook.api.tournament_forecast import TournamentForecast
 from formbook.api.tournaments import forecast_tournament
 from formbook.api.workings import Workings
 from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.races import Hints
+from formbook.data.readers.race_tables import Hints
 from formbook.errors import FormbookError
 from formbook.pools.fitting import ModelChoice
 from formbook.pools.history import Request

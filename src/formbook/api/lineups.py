@@ -14,7 +14,8 @@ from formbook.api.plain import plain
 from formbook.api.racing import MAX_SIMS, next_day
 from formbook.data.nations import nation_code, nation_name
 from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.races import Hints, read_races
+from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races import read_races
 from formbook.data.spellings import fold
 from formbook.data.sports import Discipline, Sport
 from formbook.errors import FormbookError, did_you_mean

@@ -19,8 +19,7 @@ from formbook.competitions.format import MAX_TEAMS, Format
 from formbook.competitions.starter import Starter
 from formbook.competitions.tournament import Tournament
 from formbook.data import store
-from formbook.data.matches import HAS_RESULT
-from formbook.data.names import teams_of
+from formbook.data.matches import HAS_RESULT, teams_of
 from formbook.data.readers.teams import read_teams
 from formbook.errors import FormbookError
 from formbook.goals.registry import NAMES

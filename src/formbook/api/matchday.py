@@ -20,9 +20,8 @@ from formbook.competitions.tournament import Tournament
 from formbook.data import cache, journal
 from formbook.data.feeds.api_football import Worth
 from formbook.data.feeds.items import LAYERS
-from formbook.data.geography import SIDES
 from formbook.data.home import home
-from formbook.data.matches import PLAYED
+from formbook.data.matches import PLAYED, SIDES
 from formbook.pools import surroundings
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History, Request

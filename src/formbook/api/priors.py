@@ -12,7 +12,8 @@ import polars as pl
 from formbook.api.arguments import Day, day
 from formbook.data import store
 from formbook.data.gather import gather
-from formbook.data.names import Names, teams_of
+from formbook.data.matches import teams_of
+from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source, cells, read_sheet
 from formbook.data.store.kinds import SQUAD_VALUES
 from formbook.data.store.sheets import by_squad, read_records

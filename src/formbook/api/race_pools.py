@@ -12,7 +12,8 @@ from formbook.data.athletes import Directory
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.readers import Source
 from formbook.data.readers.entries import read_entries
-from formbook.data.readers.races import Hints, read_races
+from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races import read_races
 from formbook.data.sports import Sport, sport_named
 from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError

@@ -11,7 +11,8 @@ from formbook.data.matches import place
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.readers import Source
 from formbook.data.readers.checks import latest_today
-from formbook.data.readers.races import Hints, read_races
+from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races import read_races
 from formbook.data.sports import sport_named
 from formbook.data.store.intake import Tables, read_downloads
 from formbook.data.store.kinds import RACES

@@ -14,7 +14,8 @@ from formbook.api.plain import plain
 from formbook.data.athletes import name_key
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.entries import read_entries
-from formbook.data.readers.races import Hints, read_races
+from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races import read_races
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools import racing, start_lists
 from formbook.pools.provenance import Provenance

@@ -18,7 +18,7 @@ from formbook.data.gather import gather
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.forecasts import read_forecasts
-from formbook.data.readers.races import Hints
+from formbook.data.readers.race_tables import Hints
 from formbook.errors import FormbookError
 from formbook.goals.kinds import kind_of
 from formbook.goals.registry import MODELS, create

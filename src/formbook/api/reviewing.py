@@ -11,12 +11,11 @@ import polars as pl
 from formbook.api.arguments import within
 from formbook.competitions import catalog
 from formbook.competitions.tournament import Tournament
-from formbook.data.matches import HAS_RESULT
-from formbook.data.names import Names, teams_of
+from formbook.data.matches import HAS_RESULT, teams_of
+from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.forecasts import read_forecasts
-from formbook.data.readers.sheet import some_of
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, some_of
 from formbook.evaluation import breakdowns, conventions, rivals, tails
 from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.breakdowns import Folds, breakdown

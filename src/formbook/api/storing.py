@@ -13,7 +13,7 @@ from formbook.data import downloads, ibu_downloads, spellings
 from formbook.data.feeds.fetching import Fetcher
 from formbook.data.matches import HAS_RESULT
 from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.races import Hints
+from formbook.data.readers.race_tables import Hints
 from formbook.data.store import lookup, visible
 from formbook.data.store.amendments import correct_match, retract_match
 from formbook.data.store.clocks import Clock, chosen_clock

@@ -22,7 +22,7 @@ from formbook.competitions.posterior import Posterior
 from formbook.competitions.scenario import Scenario
 from formbook.competitions.tally import Scorer, Tally
 from formbook.competitions.tournament import Tournament
-from formbook.data.geography import SIDES
+from formbook.data.matches import SIDES
 from formbook.data.names import Names
 from formbook.pools.fitting import Fit
 from formbook.pools.provenance import Provenance

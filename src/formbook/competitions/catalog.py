@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 from formbook.competitions.format import Format
 from formbook.competitions.leagues.format import League
 from formbook.competitions.tournament import Tournament
+from formbook.data.shipped import CATALOG
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 
-FOLDER = Path(__file__).parents[1] / "catalog" / "tournaments"
-LEAGUES = FOLDER.with_name("leagues")
+FOLDER = CATALOG / "tournaments"
+LEAGUES = CATALOG / "leagues"
 
 
 class Entry(NamedTuple):
@@ -77,7 +78,7 @@ def find(competition: object) -> Tournament | LeagueChoice:
     if path.suffix or path.exists():
         return LeagueChoice(path.stem, None)
     names = [*_heads(FOLDER), *(f"{league}-2026-27" for league in _heads(LEAGUES))]
-    names += [path.stem for path in FOLDER.with_name("championships").glob("*.toml")]
+    names += [path.stem for path in (CATALOG / "championships").glob("*.toml")]
     if name in names:
         raise FormbookError(f"{name} is a championship of races. Use `formbook forecast {name}`.")
     mend = did_you_mean(name, names) or " `formbook list` shows the shipped ones."

@@ -11,8 +11,7 @@ from formbook.arrays import Floats, Shorts, Singles
 from formbook.data.names import Names
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.data.readers.scores import read_scores
-from formbook.data.readers.sheet import excerpt
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, excerpt
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.streams import Stream
 

@@ -1,10 +1,10 @@
 """What is known to have happened in a tournament."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-Row = Mapping[str, Any]
+from formbook.data.matches import Row
+
 Goals = TypeVar("Goals", bound=Any)
 
 

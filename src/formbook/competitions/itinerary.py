@@ -11,8 +11,8 @@ from formbook.competitions.bracket import at_home
 from formbook.competitions.progress import Meeting
 from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
-from formbook.data.geography import SIDES, distance_km
-from formbook.data.matches import conform
+from formbook.data.geography import distance_km
+from formbook.data.matches import SIDES, conform
 
 _GROUND = {
     **dict.fromkeys(("time", "venue", "city", "country", "roof"), pl.String),

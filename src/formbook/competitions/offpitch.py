@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from formbook.arrays import Flags, Floats, Integers, Shorts
 from formbook.competitions import tiebreaks
-from formbook.competitions.facts import Facts, Row, of
+from formbook.competitions.facts import Facts, of
 from formbook.competitions.ranking import Ranking, Record
 from formbook.competitions.tournament import Tournament
+from formbook.data.matches import Row
 from formbook.goals.sampler import draw_scores
 from formbook.goals.scores import ScoreDistribution
 from formbook.streams import Stream

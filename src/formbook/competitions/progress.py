@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import polars as pl
 
 from formbook.competitions.bracket import Pairing, Stage
-from formbook.competitions.facts import Facts, Row, lead, of
+from formbook.competitions.facts import Facts, lead, of
 from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
-from formbook.data.matches import place
+from formbook.data.matches import Row, place
 
 if TYPE_CHECKING:
     from formbook.competitions.seating import Draw

@@ -4,9 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from formbook.competitions.facts import Row
 from formbook.competitions.progress import Progress
-from formbook.data.matches import opposite
+from formbook.data.matches import Row, opposite
 
 
 def with_venues(matches: pl.DataFrame, progress: Progress) -> pl.DataFrame:

@@ -1,20 +1,19 @@
 """Mark the scores that are known to have been awarded."""
 
-import tomllib
 from datetime import date
 from functools import cache
 
 import polars as pl
 
 from formbook.data.matches import PLAYED
-from formbook.data.spellings import CATALOG, look_up, shipped_aliases
+from formbook.data.shipped import shipped_toml
+from formbook.data.spellings import look_up, shipped_aliases
 
 
 @cache
 def _rulings() -> dict[tuple[date, int, int], list[tuple[str, str, str]]]:
-    pools = tomllib.loads((CATALOG / "awarded.toml").read_text(encoding="utf-8"))
     rulings: dict[tuple[date, int, int], list[tuple[str, str, str]]] = {}
-    for pool, rows in pools.items():
+    for pool, rows in shipped_toml("awarded").items():
         for day, home, away, home_score, away_score in rows:
             rulings.setdefault((day, home_score, away_score), []).append((pool, home, away))
     return rulings

@@ -7,7 +7,6 @@ damaged entry is a miss, and one that cannot be written is simply not kept.
 import json
 import os
 import sys
-import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -19,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formbook.data.home import home
+from formbook.data.writing import DRAFT, replacing
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -67,15 +67,10 @@ def load(name: str) -> Arrays | None:
 def save(name: str, arrays: Mapping[str, NDArray[Any]]) -> None:
     if sum(array.nbytes for array in arrays.values()) > MAX_BYTES / 2:
         return
-    draft = _folder() / f"{uuid.uuid4().hex}.part"
     with suppress(OSError):
-        try:
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                np.savez(file, allow_pickle=False, contents=np.array([name, *arrays]), **arrays)
-            draft.replace(draft.with_name(f"{name}.npz"))
-        finally:
-            draft.unlink(missing_ok=True)
+        _folder().mkdir(parents=True, exist_ok=True)
+        with replacing(_folder() / f"{name}.npz") as file:
+            np.savez(file, allow_pickle=False, contents=np.array([name, *arrays]), **arrays)
         _trim()
 
 
@@ -85,7 +80,7 @@ def _folder() -> Path:
 
 def _trim() -> None:
     """Drop the least recently used entries. Files of other kinds are not ours."""
-    ours = [path for path in _folder().iterdir() if path.suffix in (".npz", ".part")]
+    ours = [path for path in _folder().iterdir() if path.suffix in (".npz", DRAFT)]
     total = 0
     for status, path in sorted(((p.stat(), p) for p in ours), key=lambda e: -e[0].st_mtime_ns):
         total += status.st_size

@@ -2,15 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any
 
 import polars as pl
 
-from formbook.data.matches import HAS_RESULT, PLAYED, place
+from formbook.data.matches import HAS_RESULT, PLAYED, Row, place
 
 log = logging.getLogger("formbook")
 
-Row = dict[str, Any]
 
 _SHOWN = 3
 _SIDES = ["home_team", "away_team"]

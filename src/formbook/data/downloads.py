@@ -1,4 +1,4 @@
-"""Fetch the providers' files. Nothing else in Formbook uses the network."""
+"""Fetch the providers' files. Every request over the network is made here."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -56,6 +56,16 @@ def pool_of_league(code: str) -> str | None:
     return next((pool for pool, codes in LEAGUES.items() if code.upper() in codes), None)
 
 
+def season_codes(since: int, earliest: int, today: date) -> dict[int, str]:
+    """Each season up to today's, by its first year, as providers write it: 2526."""
+    latest = today.year - (today.month < 7)
+    if not earliest <= since <= latest:
+        raise FormbookError(
+            f"--since is the year in which a season began, from {earliest} to {latest}."
+        )
+    return {year: f"{year % 100:02}{(year + 1) % 100:02}" for year in range(since, latest + 1)}
+
+
 def remotes(pool: str, base_url: str | None, since: int, today: date) -> list[Remote]:
     """The files that make up a pool's history. `base_url` stands in for the provider's own."""
     base = (base_url or (FOOTBALL_DATA if pool in LEAGUES else MARTJ42)).rstrip("/")
@@ -66,17 +76,15 @@ def remotes(pool: str, base_url: str | None, since: int, today: date) -> list[Re
         ]
     if pool == "poland":
         return [Remote(f"{base}/new/POL.csv", "HG")]
-    latest = today.year - (today.month < 7)
-    if not 1993 <= since <= latest:
-        raise FormbookError(f"--since is the year in which a season began, from 1993 to {latest}.")
+    codes = season_codes(since, 1993, today)
     return [
         Remote(
-            f"{base}/mmz4281/{year % 100:02}{(year + 1) % 100:02}/{division}.csv",
+            f"{base}/mmz4281/{code}/{division}.csv",
             "FTHG",
             final=today >= date(year + 1, 9, 1),
-            optional=year == latest,
+            optional=year == max(codes),
         )
-        for year in range(since, latest + 1)
+        for year, code in codes.items()
         for division in LEAGUES[pool]
     ]
 

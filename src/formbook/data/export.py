@@ -2,11 +2,11 @@
 
 import os
 import re
-import secrets
 from pathlib import Path
 
 import polars as pl
 
+from formbook.data.writing import replacing
 from formbook.errors import FormbookError
 
 # Text that already has apostrophes before the sign gets one more, so reading can take one off.
@@ -26,18 +26,9 @@ def write_csv(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
         if Path(path).exists() and not Path(path).is_file():  # a pipe cannot be replaced
             Path(path).write_bytes(csv_bytes(frame))
         else:
-            _replace(Path(path).resolve(), csv_bytes(frame))
+            with replacing(Path(path).resolve()) as file:
+                file.write(csv_bytes(frame))
+                file.flush()
+                os.fsync(file.fileno())
     except OSError as error:
         raise FormbookError(f"{path}: cannot be written ({error.strerror or error}).") from None
-
-
-def _replace(target: Path, content: bytes) -> None:
-    draft = target.with_name(f".{secrets.token_hex(8)}.csv")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

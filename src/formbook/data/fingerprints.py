@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.data.columns import content
 from formbook.data.matches import SCHEMA
 
 Hashes = NDArray[np.uint64]
 
-_CONTENT = [name for name in SCHEMA if name not in ("source", "line", "typed")]
+_CONTENT = content(SCHEMA)
 
 
 def mix(bits: Hashes) -> Hashes:
@@ -35,10 +36,10 @@ def of_column(column: pl.Series) -> Hashes:
     return mix(numbers.view(np.uint64) + np.uint64(1)) * column.is_not_null().to_numpy()
 
 
-def of_rows(matches: pl.DataFrame, content: list[str] = _CONTENT) -> Hashes:
+def of_rows(matches: pl.DataFrame, columns: list[str] = _CONTENT) -> Hashes:
     """What each row says, wherever it came from. Their sum identifies a set of rows."""
     total = np.zeros(matches.height, np.uint64)
-    for name in content:
+    for name in columns:
         if matches[name].count():
             total += mix(of_column(matches[name]) * np.uint64(of_text(name) | 1))
     return mix(total)

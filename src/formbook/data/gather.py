@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import polars as pl
 
 from formbook.data.doubts import without_stand_ins
+from formbook.data.matches import teams_of
 from formbook.data.merge import merge
-from formbook.data.names import Names, report_slips, teams_of
+from formbook.data.names import Names, report_slips
 from formbook.data.readers import DateOrder, Source, read_matches
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from formbook.data.matches import SIDES
 from formbook.data.readers import Header, Source, cells, read_sheet
 from formbook.data.spellings import fold
 from formbook.data.timeline import latest_before
@@ -15,7 +16,6 @@ CITIES = pl.Schema(
     {"city": pl.String, "country": pl.String}
     | dict.fromkeys(("lat", "lon", "altitude_m"), pl.Float64)
 )
-SIDES = ("home", "away")
 
 _PLACE = ("lat", "lon", "altitude_m")
 _EARTH_RADIUS_KM = 6371.0

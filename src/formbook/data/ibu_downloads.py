@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from typing import Any
 from urllib.parse import quote
 
-from formbook.data.downloads import JSON, Download, Remote, fetch_changed
+from formbook.data.downloads import JSON, Download, Remote, fetch_changed, season_codes
 from formbook.errors import FormbookError
 
 POOL = "biathlon"
@@ -27,12 +27,10 @@ def fetch_results(
     progress: Callable[[int, int, str], None] | None = None,
 ) -> tuple[list[Download], list[Download]]:
     """The new or changed results from the season that began in `since`, and their meetings."""
-    base, latest = (base_url or IBU).rstrip("/"), today.year - (today.month < 7)
-    if not 2000 <= since <= latest:
-        raise FormbookError(f"--since is the year in which a season began, from 2000 to {latest}.")
+    base = (base_url or IBU).rstrip("/")
     seasons = [
-        Remote(f"{base}/Events?SeasonId={year % 100:02}{(year + 1) % 100:02}&Level=1", JSON)
-        for year in range(since, latest + 1)
+        Remote(f"{base}/Events?SeasonId={code}&Level=1", JSON)
+        for code in season_codes(since, 2000, today).values()
     ]
     settled = str(today - _APPEALS)
     meetings = [

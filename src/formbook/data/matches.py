@@ -5,7 +5,12 @@ from typing import Any
 
 import polars as pl
 
-STATUSES = ("played", "awarded", "scheduled", "postponed", "void")
+from formbook.data.columns import shaped
+
+Row = Mapping[str, Any]
+
+SIDES = ("home", "away")
+ODDS = ("home_odds", "draw_odds", "away_odds")
 
 # Null always means "not known".
 SCHEMA = pl.Schema(
@@ -15,7 +20,7 @@ SCHEMA = pl.Schema(
         "away_team": pl.String(),
         "home_score": pl.Int16(),  # with extra time, without a shoot-out
         "away_score": pl.Int16(),
-        "status": pl.String(),
+        "status": pl.String(),  # played, awarded, scheduled, postponed or void
         "tournament": pl.String(),  # "Friendly", "AFC Asian Cup", or a division such as "E0"
         "season": pl.String(),
         "round": pl.String(),
@@ -55,15 +60,9 @@ PLAYED = pl.col("status") == "played"
 
 def conform(table: pl.DataFrame) -> pl.DataFrame:
     """Give a table exactly the canonical columns. A missing status follows from the score."""
-    status = pl.when(pl.col("home_score").is_null()).then(pl.lit("scheduled"))
-    return (
-        table.with_columns(
-            pl.col(name).cast(kind) if name in table.columns else pl.lit(None, kind).alias(name)
-            for name, kind in SCHEMA.items()
-        )
-        .select(SCHEMA.names())
-        .with_columns(pl.col("status").fill_null(status.otherwise(pl.lit("played"))))
-    )
+    unscored = pl.when(pl.col("home_score").is_null()).then(pl.lit("scheduled"))
+    status = pl.col("status").fill_null(unscored.otherwise(pl.lit("played")))
+    return shaped(table, SCHEMA).with_columns(status)
 
 
 def as_fixtures(matches: pl.DataFrame) -> pl.DataFrame:
@@ -72,7 +71,11 @@ def as_fixtures(matches: pl.DataFrame) -> pl.DataFrame:
     return conform(matches.select("date", "home_team", "away_team", *setting))
 
 
-def place(row: Mapping[str, Any]) -> str:
+def teams_of(table: pl.DataFrame) -> set[str]:
+    return {*table["home_team"].unique(), *table["away_team"].unique()}
+
+
+def place(row: Row) -> str:
     """Where a row came from, as messages name it: `today.csv, row 14`."""
     return f"{row['source']}, row {row['line']}" if row["line"] else str(row["source"])
 

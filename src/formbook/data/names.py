@@ -6,18 +6,13 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from formbook.data.doubts import Row, warn_of
-from formbook.data.matches import place
+from formbook.data.doubts import warn_of
+from formbook.data.matches import Row, place, teams_of
 from formbook.data.spellings import fitting_aliases, fold, listed_pools, look_up, shipped_aliases
 from formbook.data.store import stored_aliases
 from formbook.errors import FormbookError, did_you_mean
 
 MAX_NAMES = 10_000
-
-
-def teams_of(table: pl.DataFrame) -> set[str]:
-    """Every team in a match table."""
-    return {*table["home_team"].unique(), *table["away_team"].unique()}
 
 
 class Names:

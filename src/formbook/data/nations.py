@@ -1,14 +1,14 @@
 """Nations by Olympic code, which is how race files are compared."""
 
-import tomllib
 from functools import cache
 
-from formbook.data.spellings import CATALOG, fold
+from formbook.data.shipped import shipped_toml
+from formbook.data.spellings import fold
 
 
 @cache
 def _spellings() -> dict[str, list[str]]:
-    return tomllib.loads((CATALOG / "nations.toml").read_text(encoding="utf-8"))
+    return shipped_toml("nations")
 
 
 @cache

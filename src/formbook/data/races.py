@@ -2,8 +2,6 @@
 
 import polars as pl
 
-STATUSES = ("finished", "lapped", "eliminated", "dnf", "dsq", "unranked", "dns")
-
 UNNAMED = "Race"
 """The discipline of results that state none."""
 
@@ -29,7 +27,8 @@ SCHEMA = pl.Schema(
         "bib": pl.Int32(),
         "gap": pl.Float64(),  # seconds behind the first starter of a pursuit
         "place": pl.Int32(),
-        "status": pl.String(),  # "unranked" has no place, for a reason that is not given
+        # finished, lapped, eliminated, dnf, dsq, dns, or unranked if no reason is given
+        "status": pl.String(),
         "time": pl.Float64(),  # seconds; a team member's own leg
         "course_time": pl.Float64(),  # seconds on skis, without the shooting range
         "source": pl.String(),
@@ -49,11 +48,3 @@ INDIVIDUAL = pl.col("team").is_null()
 
 SEASON = pl.col("date").dt.year() + (pl.col("date").dt.month() >= 7).cast(pl.Int32)
 """The year in which a winter ends."""
-
-
-def conform(table: pl.DataFrame, schema: pl.Schema = SCHEMA) -> pl.DataFrame:
-    """Give a table exactly the canonical columns."""
-    return table.with_columns(
-        pl.col(name).cast(kind) if name in table.columns else pl.lit(None, kind).alias(name)
-        for name, kind in schema.items()
-    ).select(schema.names())

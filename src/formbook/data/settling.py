@@ -6,6 +6,7 @@ what an earlier day is said to have known.
 
 import polars as pl
 
+from formbook.data.columns import ORIGIN
 from formbook.data.matches import opposite
 
 NEAR_DAYS = 3
@@ -15,7 +16,7 @@ DECIDED = pl.col("status").is_in(["played", "awarded", "void"])
 """Rows that are no longer fixtures."""
 
 _AWARDED = pl.col("status") == "awarded"
-_VERDICT = ("home_score", "away_score", "status", "source", "line", "typed")
+_VERDICT = ("home_score", "away_score", "status", *ORIGIN)
 _WITH_THE_SCORE = ("extra_time", "shootout_winner")
 _LABELS = ("tournament", "season", "round")
 

@@ -1,13 +1,11 @@
 """Which spellings are one name, and the aliases that ship with Formbook."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
-from pathlib import Path
 
-CATALOG = Path(__file__).parents[1] / "catalog"
+from formbook.data.shipped import CATALOG, shipped_toml
 
 # Unicode does not take these letters apart into a base and an accent.
 _LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "\u0131": "i", "&": "and"})
@@ -40,7 +38,7 @@ def listed_pools() -> tuple[str, ...]:
 @cache
 def shipped_aliases(pool: str) -> Mapping[str, str]:
     """Every folded spelling of a shipped pool's teams, and the team that it means."""
-    teams = tomllib.loads((CATALOG / "names" / f"{pool}.toml").read_text(encoding="utf-8"))
+    teams = shipped_toml(f"names/{pool}")
     return {fold(name): team for team, others in teams.items() for name in (team, *others)}
 
 

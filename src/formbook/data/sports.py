@@ -1,13 +1,13 @@
 """A sport is a TOML file: its disciplines, how sources name them, and its championship rules."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from formbook.data.spellings import CATALOG, fold
+from formbook.data.shipped import CATALOG, shipped_toml
+from formbook.data.spellings import fold
 
 # The parts of a race's title that do not name its discipline.
 _INCIDENTAL = re.compile(
@@ -61,7 +61,7 @@ def words(title: str) -> str:
 def shipped_sports() -> Mapping[str, Sport]:
     sports = {}
     for path in sorted((CATALOG / "sports").glob("*.toml")):
-        content = tomllib.loads(path.read_text(encoding="utf-8"))
+        content = shipped_toml(f"sports/{path.stem}")
         listed = content.pop("disciplines").items()
         disciplines = tuple(Discipline(name, **_frozen(rules)) for name, rules in listed)
         sports[path.stem] = Sport(path.stem, disciplines=disciplines, **_frozen(content))

@@ -35,8 +35,8 @@ def read_team_rows(
         {"team": sheet.text("team")}
         | {title: sheet.parse(title, *how) for title, how in columns.items()}
     ).with_columns(date=read_dates(sheet, "date") if "date" in sheet.header else known_from)
-    complaint = pl.when(pl.any_horizontal(pl.col("team", "date").is_null()))
-    sheet.note(table.select(complaint.then(pl.lit("give both a team and a date."))).to_series())
+    lacking = pl.any_horizontal(pl.col("team", "date").is_null())
+    sheet.note_where(table, lacking, "give both a team and a date.")
     sheet.refuse_faults()
     if table.drop_nulls().is_empty():
         raise FormbookError(f"{sheet.name}: no row has {', '.join(columns)}. Fill them in.")

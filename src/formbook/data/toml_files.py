@@ -9,8 +9,7 @@ from typing import Any
 from formbook.data.readers.dates import FIRST_YEAR, LAST_YEAR, OUT_OF_YEARS
 from formbook.data.readers.files import read_bytes
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
-from formbook.data.readers.sheet import excerpt
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, excerpt
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 20

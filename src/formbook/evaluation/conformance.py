@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.data.matches import as_fixtures
-from formbook.data.names import teams_of
+from formbook.data.matches import as_fixtures, teams_of
 from formbook.errors import FormbookError
 from formbook.evaluation.canaries import walk_forward_canary
 from formbook.goals.model import Model

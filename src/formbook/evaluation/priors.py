@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from formbook.arrays import Floats
-from formbook.data.matches import PLAYED
-from formbook.data.names import teams_of
+from formbook.data.matches import PLAYED, teams_of
 from formbook.errors import FormbookError
 from formbook.goals.model import Model
 from formbook.goals.options import OPENING_RANGES, Opening

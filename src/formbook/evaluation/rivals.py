@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from formbook.data.readers.forecasts import CHANCES, ODDS
+from formbook.data.matches import ODDS
+from formbook.data.readers.forecasts import CHANCES
 from formbook.evaluation.alignment import align
 from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.conventions import horizon

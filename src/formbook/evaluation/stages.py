@@ -7,9 +7,9 @@ import polars as pl
 
 from formbook.competitions.progress import Meeting, Progress
 from formbook.competitions.tournament import Tournament
-from formbook.data.matches import HAS_RESULT
+from formbook.data.matches import HAS_RESULT, teams_of
 from formbook.data.merge import merge
-from formbook.data.names import Names, teams_of
+from formbook.data.names import Names
 from formbook.evaluation.alignment import align
 
 STAGES = pl.Schema(

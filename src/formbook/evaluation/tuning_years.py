@@ -5,9 +5,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from formbook.data.shipped import CATALOG
 from formbook.data.toml_files import read_toml
 
-_SHIPPED = Path(__file__).parents[1] / "catalog" / "models"
+_SHIPPED = CATALOG / "models"
 
 
 def tuned_until(choices: Iterable[object], kind: str) -> date:

@@ -9,12 +9,11 @@ from typing import Any
 import polars as pl
 
 from formbook.data.home import expanded
-from formbook.data.names import teams_of
+from formbook.data.matches import teams_of
 from formbook.data.readers.files import is_file
-from formbook.data.readers.sheet import some_of
 from formbook.data.timeline import Timeline, respelled
 from formbook.data.toml_files import read_toml
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, some_of
 from formbook.goals import own, registry
 from formbook.goals.additions.labels import ClusteredLabels, GivenLabels, Labels
 from formbook.goals.additions.offsets import Covariate, WithOffsets

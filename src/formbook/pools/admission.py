@@ -6,10 +6,9 @@ from datetime import date, timedelta
 import polars as pl
 
 from formbook.competitions import catalog
-from formbook.competitions.facts import Row
 from formbook.competitions.progress import Progress
 from formbook.data import store
-from formbook.data.matches import place
+from formbook.data.matches import Row, place
 from formbook.data.merge import merge
 from formbook.data.names import Names
 from formbook.errors import FormbookError

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from formbook.competitions import catalog
 from formbook.data import store
-from formbook.data.names import Names, teams_of
+from formbook.data.matches import teams_of
+from formbook.data.names import Names
 from formbook.errors import FormbookError
 from formbook.pools.snapshot import shipped, shipped_pools
 

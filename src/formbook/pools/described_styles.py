@@ -10,7 +10,7 @@ import polars as pl
 from pydantic import Field, ValidationError
 
 from formbook.data.readers.files import read_bytes
-from formbook.data.spellings import CATALOG
+from formbook.data.shipped import CATALOG
 from formbook.errors import FormbookError
 from formbook.goals.additions.styles import StyleGrid
 from formbook.goals.recipe import Table

@@ -14,9 +14,9 @@ from formbook.competitions.results import with_venues
 from formbook.competitions.tournament import Tournament
 from formbook.data import store
 from formbook.data.gather import prepare
-from formbook.data.matches import HAS_RESULT, conform, place
+from formbook.data.matches import HAS_RESULT, conform, place, teams_of
 from formbook.data.merge import merge
-from formbook.data.names import Names, teams_of
+from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source, read_matches
 from formbook.data.readers.checks import latest_today
 from formbook.errors import FormbookError, did_you_mean

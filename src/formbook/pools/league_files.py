@@ -12,7 +12,8 @@ import polars as pl
 from formbook.competitions import catalog
 from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.format import League, Rules, SeasonFacts
-from formbook.data.names import Names, teams_of
+from formbook.data.matches import teams_of
+from formbook.data.names import Names
 from formbook.data.readers import Source
 from formbook.errors import FormbookError
 from formbook.pools.catalog import known_teams

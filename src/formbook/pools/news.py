@@ -11,9 +11,9 @@ from formbook.competitions.tournament import Tournament
 from formbook.data.feeds import api_football, open_meteo, table
 from formbook.data.feeds.items import FORM, STATISTICS, BadReply, Feed, Item, expecting
 from formbook.data.feeds.reading import read_feed
-from formbook.data.readers.sheet import some_of
 from formbook.data.readers.sources import several
 from formbook.data.store.feeds import stored_feeds
+from formbook.errors import some_of
 from formbook.goals.elo import START
 from formbook.pools.fitting import fit
 from formbook.pools.history import History, Request

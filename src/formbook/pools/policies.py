@@ -19,7 +19,8 @@ from formbook.data.feeds.items import LAYERS
 from formbook.data.home import expanded
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder
-from formbook.data.spellings import CATALOG, fitting_aliases, look_up, shipped_aliases
+from formbook.data.shipped import CATALOG
+from formbook.data.spellings import fitting_aliases, look_up, shipped_aliases
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.model import Model

@@ -14,15 +14,16 @@ from numpy.typing import NDArray
 
 from formbook.data import fingerprints
 from formbook.data.athletes import Athlete, Directory
+from formbook.data.columns import content
 from formbook.data.races import SCHEMA
-from formbook.data.spellings import CATALOG
+from formbook.data.shipped import CATALOG
 from formbook.races.attendance import Attendance
 from formbook.races.model import RaceModel, Resumable
 
 FOLDER = CATALOG / "snapshots" / "races"
 
 _KEPT = timedelta(days=6 * 365)
-_CONTENT = [name for name in SCHEMA if name not in ("source", "line", "typed")]
+_CONTENT = content(SCHEMA)
 
 
 class RaceSnapshot:

@@ -11,10 +11,9 @@ from formbook.data import cache, fingerprints, store
 from formbook.data.athletes import Directory, name_key
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.races import RACE
-from formbook.data.readers.sheet import some_of
 from formbook.data.sports import Sport, sport_named
 from formbook.data.store.kinds import ALIASES, RACES
-from formbook.errors import FormbookError, did_you_mean
+from formbook.errors import FormbookError, did_you_mean, some_of
 from formbook.pools import race_snapshot
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_catalog import pool_named, race_pools

@@ -8,7 +8,7 @@ from formbook.competitions.format import MAX_GROUP
 from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.format import League, Rules, SeasonFacts
 from formbook.data import store
-from formbook.data.names import teams_of
+from formbook.data.matches import teams_of
 from formbook.errors import FormbookError
 from formbook.pools.history import History
 from formbook.pools.league_files import commonest

@@ -13,12 +13,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from formbook.data import fingerprints
-from formbook.data.names import teams_of
+from formbook.data.matches import teams_of
+from formbook.data.shipped import CATALOG
 from formbook.goals.model import Model
 from formbook.goals.walk import walk
 from formbook.pools.ledger import Ledger
 
-FOLDER = Path(__file__).parents[1] / "catalog" / "snapshots"
+FOLDER = CATALOG / "snapshots"
 
 # A result with the same teams and score this near is the same match: dated in another time zone,
 # or for clubs by its round's weekend.

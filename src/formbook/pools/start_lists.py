@@ -6,6 +6,7 @@ from datetime import date
 import polars as pl
 
 from formbook.data.athletes import Directory
+from formbook.data.columns import shaped
 from formbook.data.matches import place
 from formbook.data.race_history import (
     LINKED,
@@ -13,7 +14,7 @@ from formbook.data.race_history import (
     with_head_starts,
     with_known_traits,
 )
-from formbook.data.races import OUTCOME, SEASON, STARTED, conform
+from formbook.data.races import OUTCOME, SEASON, STARTED
 from formbook.data.readers.race_cells import MAX_FIELD
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, did_you_mean
@@ -80,7 +81,7 @@ def resolve(
         rows = rows.with_columns(venue=pl.lit(venue))
     check_entries(rows, pool.sport)
     rows = rows.with_columns(season=SEASON).sort("team", "leg", "athlete", maintain_order=True)
-    starters = conform(rows, LINKED)
+    starters = shaped(rows, LINKED)
     recent = pool.results.filter(pl.col("date") < day).tail(50 * MAX_FIELD)
     starters = with_head_starts(pl.concat([recent, starters]), pool.sport).tail(rows.height)
     starters = starters.drop(OUTCOME).with_columns(p_start=rows["p_start"].fill_null(1.0))

@@ -9,7 +9,7 @@ import polars as pl
 
 from formbook.adjustments.venues.circumstances import Form, Home, beyond_rating
 from formbook.data.matches import HAS_RESULT
-from formbook.data.spellings import CATALOG
+from formbook.data.shipped import CATALOG
 from formbook.goals.kinds import kind_of
 from formbook.goals.refitted.features import Inputs
 from formbook.pools.fitting import Fit, fit

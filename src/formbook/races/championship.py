@@ -14,7 +14,7 @@ from pydantic import Field
 from formbook.competitions.format import Name, Section
 from formbook.data.readers import DateOrder, read_sheet
 from formbook.data.readers.entries import is_calendar, read_calendar
-from formbook.data.spellings import CATALOG
+from formbook.data.shipped import CATALOG
 from formbook.data.sports import recognise
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError

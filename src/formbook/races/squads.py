@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 
 from formbook.data.athletes import Athlete, Directory
+from formbook.data.columns import shaped
 from formbook.data.matches import place
 from formbook.data.race_history import LINKED, check_entries
-from formbook.data.races import OUTCOME, SEASON, conform
+from formbook.data.races import OUTCOME, SEASON
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError, did_you_mean
 from formbook.races.attendance import Attendance
@@ -122,5 +123,5 @@ def at_event(rows: pl.DataFrame, event: Event, discipline: str) -> pl.DataFrame:
     rows = rows.with_columns(
         race_id=0, finishers_only=False, **{k: pl.lit(v) for k, v in facts.items()}
     )
-    rows = conform(rows.with_columns(season=SEASON), LINKED).drop(OUTCOME)
+    rows = shaped(rows.with_columns(season=SEASON), LINKED).drop(OUTCOME)
     return rows.with_columns(event=pl.lit(event.event))

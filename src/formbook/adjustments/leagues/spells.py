@@ -40,10 +40,7 @@ def read_spells(path: Path, dates: DateOrder | None = None) -> list[Spell]:
     table = _columns(sheet, dates)
     undated = pl.col("first").is_null() & pl.col("last").is_null()
     for name in _NEEDED:
-        gap = pl.when(pl.col(name).is_null() & ~undated).then(
-            pl.lit(f"{name} is empty. Fill it in.")
-        )
-        sheet.note(table.select(gap).to_series())
+        sheet.note_where(table, pl.col(name).is_null() & ~undated, f"{name} is empty. Fill it in.")
     sheet.refuse_faults()
     spells = []
     for line, row in zip(sheet.lines, table.iter_rows(named=True), strict=True):

@@ -12,7 +12,8 @@ from formbook.adjustments.shifts import Adjusted
 from formbook.adjustments.venues.effects import VenueEffect
 from formbook.data.feeds.items import WEATHER, Item
 from formbook.data.feeds.open_meteo import Readings
-from formbook.data.geography import SIDES, distance_km
+from formbook.data.geography import distance_km
+from formbook.data.matches import SIDES
 
 _NEAR_KM = 30  # the provider answers for the nearest cell of its grid
 

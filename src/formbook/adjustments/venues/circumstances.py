@@ -7,15 +7,16 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from formbook.data.geography import SIDES, usual_temperature
+from formbook.data.geography import usual_temperature
+from formbook.data.matches import SIDES
 from formbook.data.timeline import latest_before
+from formbook.errors import some_of
 from formbook.goals.scores import Rates
 
 Home = tuple[float | None, float | None]  # latitude, and altitude in metres
 
 _WIDEST_SURPRISE = 3  # goals, so that one rout is not a run of form
 _FEWEST_SQUADS = 8
-_NAMED = 5
 _HIGH_M = 1500
 _CLIMATES = (("very_hot", 27), ("hot", 24), ("mild", -np.inf))  # from so many °C
 
@@ -97,9 +98,8 @@ class Circumstances:
         known = {team for team, home in self.homes.items() if None not in home[: 1 + heights]}
         if not (missing := sorted(set(teams) - known)):
             return []
-        more = f" and {len(missing) - _NAMED} more" * (len(missing) > _NAMED)
         return [
-            f"The home of {', '.join(missing[:_NAMED])}{more} is not fully known, so altitude or "
+            f"The home of {some_of(missing)} is not fully known, so altitude or "
             "heat passes them by. Give lat and altitude_m under [homes] in --policies FILE.toml."
         ]
 

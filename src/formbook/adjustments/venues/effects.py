@@ -10,7 +10,7 @@ import polars as pl
 from formbook.adjustments.points import Conversion
 from formbook.adjustments.shifts import Shift
 from formbook.arrays import Floats
-from formbook.data.geography import SIDES
+from formbook.data.matches import SIDES
 from formbook.goals.scores import Rates
 
 _SHELTERED = ("retractable", "closed")

@@ -23,7 +23,7 @@ from formbook.competitions.progress import Progress
 from formbook.data import journal
 from formbook.data.readers import Source
 from formbook.data.readers.checks import latest_today
-from formbook.data.spellings import CATALOG
+from formbook.data.shipped import CATALOG
 from formbook.errors import FormbookError
 from formbook.evaluation.tuning_years import tuned_until
 from formbook.site.edition import Edition

@@ -8,8 +8,8 @@ from itertools import combinations
 
 import polars as pl
 
-from formbook.competitions.facts import Row
 from formbook.competitions.schedule import round_robin
+from formbook.data.matches import Row
 
 _WEEK = 7
 

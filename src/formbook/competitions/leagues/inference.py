@@ -7,8 +7,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from formbook.competitions.leagues.format import Rules
-from formbook.data.matches import HAS_RESULT
-from formbook.data.names import teams_of
+from formbook.data.matches import HAS_RESULT, teams_of
 
 _BREAK = timedelta(21)
 _YEAR_LESS_A_BREAK = timedelta(330)

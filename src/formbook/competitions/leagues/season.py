@@ -9,13 +9,12 @@ import numpy as np
 import polars as pl
 
 from formbook.arrays import Indices, Shorts
-from formbook.competitions.facts import Row
 from formbook.competitions.format import MAX_GROUP, MAX_GROUP_MATCHES
 from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.fixtures import Match, estimate_dates, match_of, round_robins
 from formbook.competitions.leagues.format import Adjustment, Rules, SeasonFacts
 from formbook.competitions.ranking import UNPLAYED
-from formbook.data.matches import HAS_RESULT, conform, place
+from formbook.data.matches import HAS_RESULT, Row, conform, place
 from formbook.errors import FormbookError
 
 _USUAL_LENGTH = timedelta(285)

@@ -10,7 +10,8 @@ from formbook.data.feeds.items import BadReply, Feed, expecting
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.files import decode, read_bytes
 from formbook.data.readers.json_text import BadJson, parse_json
-from formbook.data.readers.sheet import WrongFile, excerpt
+from formbook.data.readers.sheet import WrongFile
+from formbook.errors import excerpt
 
 
 def read_feed(source: Source, dates: DateOrder | None = None) -> Feed:

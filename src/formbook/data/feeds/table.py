@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from difflib import get_close_matches
 from typing import Any
 
 import polars as pl
@@ -11,7 +10,7 @@ from formbook.data.feeds.items import FORM, INJURIES, LAYERS, LIFE, LINE_UPS, ST
 from formbook.data.readers import DateOrder, Header, Source, cells, read_sheet
 from formbook.data.readers.dates import read_dates
 from formbook.data.readers.sheet import header_key
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, nearest
 
 MAX_ITEMS = 50_000
 WANTED = "Matchday news needs the columns date, team, layer and points."
@@ -37,10 +36,9 @@ def read_table(source: Source, dates: DateOrder | None = None) -> list[dict[str,
     sheet.note_overruns()
     for title in sheet.header.titles:
         # Any other column is the user's own, but a slip in one of these would go unseen.
-        key = header_key(title)
-        for near in get_close_matches(key, _COLUMNS, 1, 0.75):
-            if near not in sheet.header:
-                raise FormbookError(f'{sheet.name}: rename the column "{title}" to {near}.')
+        near = None if (key := header_key(title)) in _COLUMNS else nearest(key, _COLUMNS, 75)
+        if near and near not in sheet.header:
+            raise FormbookError(f'{sheet.name}: rename the column "{title}" to {near}.')
     columns = {
         "date": read_dates(sheet, "date", dates),
         "team": sheet.parse("team", cells.proper_name, pl.String()),
@@ -64,7 +62,7 @@ def read_table(source: Source, dates: DateOrder | None = None) -> list[dict[str,
         ),
     ]
     for faulty, message in faults:
-        sheet.note(table.select(pl.when(faulty).then(pl.lit(message))).to_series())
+        sheet.note_where(table, faulty, message)
     sheet.refuse_faults()
     return table.with_columns(pl.col("date", "until").cast(pl.String)).to_dicts()
 

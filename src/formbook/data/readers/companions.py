@@ -5,6 +5,7 @@ from datetime import date
 
 import polars as pl
 
+from formbook.data.matches import teams_of
 from formbook.data.readers.checks import set_aside
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.sheet import Header, Sheet
@@ -56,7 +57,7 @@ def _former_names(sheet: Sheet, dates: DateOrder | None) -> pl.DataFrame:
 
 
 def _renamed(table: pl.DataFrame, former_names: pl.DataFrame) -> pl.DataFrame:
-    present = {*table["home_team"].unique(), *table["away_team"].unique()}
+    present = teams_of(table)
     for former, current, start, end in former_names.iter_rows():
         if former in present:
             then = pl.col("date").is_between(start or date.min, end or date.max)

@@ -13,7 +13,8 @@ from formbook.data.readers.race_layouts import (
     race_layout,
     ski_title,
 )
-from formbook.data.readers.races import parsed, race_sheet, relabelled
+from formbook.data.readers.race_tables import parsed, relabelled
+from formbook.data.readers.races import race_sheet
 from formbook.data.readers.sheet import Header
 from formbook.data.readers.sources import Source, read_sheet
 from formbook.errors import FormbookError
@@ -74,8 +75,7 @@ def read_entries(
     )
     if "date" in sheet.header:
         rows = rows.with_columns(date=read_dates(sheet, "date", dates))
-    nameless = pl.when(pl.col("athlete").is_null())
-    sheet.note(rows.select(nameless.then(pl.lit("there is no athlete. Name one."))).to_series())
+    sheet.note_where(rows, pl.col("athlete").is_null(), "there is no athlete. Name one.")
     sheet.refuse_faults()
     return rows
 
@@ -103,8 +103,7 @@ def read_calendar(source: Source, dates: DateOrder | None = None) -> pl.DataFram
         marked=sheet.parse("championship", cells.boolean, pl.Boolean()),
     )
     lacking = pl.any_horizontal(pl.col("date", "discipline", "sex").is_null())
-    fault = pl.lit("an event needs a date, a sex and a name. Fill them in.")
-    sheet.note(rows.select(pl.when(lacking).then(fault)).to_series())
+    sheet.note_where(rows, lacking, "an event needs a date, a sex and a name. Fill them in.")
     sheet.refuse_faults()
     rows = rows.filter("marked") if rows["marked"].count() else rows
     if rows.is_empty():

@@ -12,21 +12,23 @@ from formbook.errors import FormbookError, did_you_mean
 
 SIZE_LIMIT = 200_000_000  # bytes; every men's international ever played takes 4 million
 
-_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".ods", ".gz", ".html", ".htm"}
+SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".ods", ".gz", ".html", ".htm"}
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _ZIP, _OLD_EXCEL, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
 
 
-def files_in(name: str | os.PathLike[str]) -> list[Path] | None:
+def files_in(source: object) -> list[Path] | None:
     """The files in and below a folder that may hold a table. None if it is not a folder."""
-    folder = os.path.expanduser(name)  # noqa: PTH111 - Path's raises on an unknown user
+    if not isinstance(source, str | os.PathLike):
+        return None
+    folder = os.path.expanduser(source)  # noqa: PTH111 - Path's raises on an unknown user
     if not os.path.isdir(folder):  # noqa: PTH112 - Path's takes "" for the working folder
         return None
     return sorted(
         path
         for path in Path(folder).rglob("*")
-        if path.suffix.lower() in _SUFFIXES
+        if path.suffix.lower() in SUFFIXES
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and path.is_file()
     )

@@ -5,15 +5,15 @@ from pathlib import PurePath
 
 import polars as pl
 
+from formbook.data.matches import ODDS
 from formbook.data.readers import cells
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.layouts import HEADERS
-from formbook.data.readers.sheet import Header, Sheet
+from formbook.data.readers.sheet import Header
 from formbook.data.readers.sources import Source, read_sheet
 from formbook.errors import FormbookError
 
 CHANCES = ("p_home", "p_draw", "p_away")
-ODDS = ("home_odds", "draw_odds", "away_odds")
 
 _FIXTURE = ("date", "home_team", "away_team")
 _LAYOUTS: dict[tuple[str, ...], tuple[str, ...]] = {
@@ -47,11 +47,13 @@ def read_forecasts(source: Source, dates: DateOrder | None = None) -> pl.DataFra
         forecaster=pl.coalesce(named and sheet.text(named), pl.lit(PurePath(sheet.name).stem))
     )
     given = pl.any_horizontal(pl.col(names).is_not_null())
-    _note(sheet, table, given & pl.any_horizontal(pl.all().is_null()), "fill in the empty cell.")
+    sheet.note_where(
+        table, given & pl.any_horizontal(pl.all().is_null()), "fill in the empty cell."
+    )
     if names == CHANCES:
         total = pl.sum_horizontal(CHANCES)
         astray = (pl.when(total > 50).then(total / 100).otherwise(total) - 1).abs() > _ROUNDING
-        _note(sheet, table, given & astray, "the three chances must sum to 1, or to 100.")
+        sheet.note_where(table, given & astray, "the three chances must sum to 1, or to 100.")
         table = table.with_columns(pl.col(CHANCES) / total)
     sheet.refuse_faults()
     table = table.filter(given)
@@ -69,7 +71,3 @@ def _titles(header: Header) -> list[str]:
     fixture = [title for name in _FIXTURE if (title := header.find(*HEADERS[name]))]
     figures = next((titles for titles in _LAYOUTS if all(t in header for t in titles)), ())
     return [*fixture, *figures] if figures and len(fixture) == len(_FIXTURE) else []
-
-
-def _note(sheet: Sheet, table: pl.DataFrame, faulty: pl.Expr, mend: str) -> None:
-    sheet.note(table.select(pl.when(faulty).then(pl.lit(mend))).to_series())

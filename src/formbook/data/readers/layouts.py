@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from formbook.data.columns import content
 from formbook.data.matches import SCHEMA
 from formbook.data.readers.dates import DateOrder
 from formbook.data.readers.sheet import Header, header_key
@@ -22,7 +23,7 @@ def _sides(name: str, *patterns: str) -> dict[str, tuple[str, ...]]:
 # What any layout may call a column, best first. Besides the canonical columns there are
 # `score`, `home_penalties`, `away_penalties`, `penalties`, `winner` and `notes`.
 HEADERS: Mapping[str, tuple[str, ...]] = {
-    **{name: (name,) for name in SCHEMA if name not in ("source", "line", "typed")},
+    **{name: (name,) for name in content(SCHEMA)},
     "date": ("date", "match date", "game date", "datetime", "utc date", "utc time", "kickoff"),
     **_sides("team", "{side} team name", "{side} name", "team {side}", "team {n}", "{side}"),
     **_sides(

@@ -1,7 +1,6 @@
 """Match sources of any layout, read into canonical tables."""
 
 import logging
-import os
 from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
@@ -11,10 +10,10 @@ from formbook.data.readers.dates import DateOrder
 from formbook.data.readers.documents import match_records
 from formbook.data.readers.files import files_in
 from formbook.data.readers.layouts import check_column_names, locate, recognise
-from formbook.data.readers.sheet import Header, Sheet, WrongFile, some_of
-from formbook.data.readers.sources import Source, read_sheet
+from formbook.data.readers.sheet import Header, Sheet, WrongFile
+from formbook.data.readers.sources import Source, read_sheet, several
 from formbook.data.readers.tables import match_table
-from formbook.errors import FormbookError, did_you_mean
+from formbook.errors import FormbookError, did_you_mean, some_of
 
 _WANTED = (
     "A match file needs the columns date, home_team, away_team, home_score and away_score; "
@@ -38,11 +37,9 @@ def read_matches(
     """
     columns = columns or {}
     check_column_names(columns)
-    if isinstance(sources, str) or not isinstance(sources, Sequence):
-        sources = [sources]
     titles: list[str] = []
     tables, companions = [], []
-    for source in sources:
+    for source in several(sources):
         for sheet, table in _read_all(source, columns, dates, hypothetical):
             titles += sheet.header.titles
             if table is None:
@@ -63,8 +60,7 @@ def read_matches(
 def _read_all(
     source: Source, columns: Mapping[str, str], dates: DateOrder | None, hypothetical: bool
 ) -> Iterator[tuple[Sheet, pl.DataFrame | None]]:
-    paths = files_in(source) if isinstance(source, str | os.PathLike) else None
-    if paths is None:
+    if (paths := files_in(source)) is None:
         yield _read(source, columns, dates, hypothetical)
         return
     skipped = []

@@ -6,13 +6,13 @@ from datetime import date
 
 import polars as pl
 
-from formbook.data.matches import SCHEMA, conform
+from formbook.data.matches import SCHEMA
 from formbook.data.readers.cells import tidy
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.data.readers.notation import GOALS, REMARK
-from formbook.data.readers.sheet import Header, Sheet, excerpt
+from formbook.data.readers.sheet import Header, Sheet
 from formbook.data.readers.tables import match_table
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, excerpt
 
 _STRAY_SCORE = re.compile(r"\(\d+ ?[-:\u2013] ?\d+\)| \d\d?[-:\u2013]\d\d?$")
 _SCORE = re.compile(rf"(?<= )(?=({GOALS.pattern}) )")
@@ -32,7 +32,7 @@ def read_scores(
     """
     texts = [texts] if isinstance(texts, str) else texts
     tables = [_read_score(tidy(text), day, hypothetical) for text in texts]
-    return pl.concat([conform(pl.DataFrame(schema=SCHEMA)), *tables]).with_columns(
+    return pl.concat([SCHEMA.to_frame(), *tables]).with_columns(
         tournament=pl.lit(tournament, pl.String), neutral=pl.lit(neutral, pl.Boolean)
     )
 

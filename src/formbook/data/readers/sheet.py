@@ -1,6 +1,6 @@
 """A table of text cells under a header, and the faults met while parsing them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -10,7 +10,7 @@ import polars as pl
 from formbook.data.matches import place
 from formbook.data.readers.cells import BLANKS, Number, tidy
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, excerpt, some_of
 
 
 class WrongFile(FormbookError):
@@ -21,17 +21,6 @@ class WrongFile(FormbookError):
 def header_key(title: str) -> str:
     """What `Home Team`, `home_team` and `HomeTeam` have in common."""
     return "".join(filter(str.isalnum, tidy(title).casefold()))
-
-
-def excerpt(text: str, limit: int = 60) -> str:
-    """Text cut to a length that a message can quote."""
-    return text if len(text) <= limit else text[:limit] + "..."
-
-
-def some_of(items: Sequence[object], limit: int = 5) -> str:
-    """The first few items, and how many follow."""
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(map(str, items[:limit])) + more
 
 
 class Header:
@@ -123,6 +112,10 @@ class Sheet:
         ):
             self.faults.setdefault(line, fault)
 
+    def note_where(self, table: pl.DataFrame, faulty: pl.Expr, message: str) -> None:
+        """Record one message against some rows of a table that was parsed from this sheet."""
+        self.note(table.select(pl.when(faulty).then(pl.lit(message))).to_series())
+
     def note_overruns(self) -> None:
         """Record the rows that run past the header, as their cells may have slipped."""
         for extra in self.cells.get_columns()[len(self.header.titles) :]:
@@ -148,6 +141,5 @@ class Sheet:
         return f"{place({'source': self.name, 'line': first})}: {self.faults[first]}{also}"
 
     def refuse_faults(self) -> None:
-        """Raise if any row has a fault."""
         if self.faults:
             raise FormbookError(self.first_fault())

@@ -7,7 +7,7 @@ from datetime import date
 
 import polars as pl
 
-from formbook.data.matches import SCHEMA, conform
+from formbook.data.matches import ODDS, SCHEMA, conform
 from formbook.data.readers import cells
 from formbook.data.readers.checks import check_rows, require_column, require_scores, screen
 from formbook.data.readers.dates import DateOrder, read_dates
@@ -16,7 +16,6 @@ from formbook.data.readers.limits import MAX_TEXT
 from formbook.data.readers.outcomes import read_outcomes
 from formbook.data.readers.sheet import Sheet
 
-_ODDS = ("home_odds", "draw_odds", "away_odds")
 _LABELS = ("tournament", "city", "country", "xg_provider")
 _DATA = re.compile(r"(?<![\d:./-])\d\d? ?[-:,;\t|\u2013] ?\d\d?(?![\d:./-])|[,;\t|].*[,;\t|]")
 _XG = cells.Number("is not a number of expected goals. Write it like 1.25.", 0, 50)
@@ -87,7 +86,7 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
         **{name: cells.count for name in SCHEMA if name.endswith(_STATISTICS)},
         **dict.fromkeys(("home_cards", "away_cards"), _card_points),
         **dict.fromkeys(("home_xg", "away_xg"), _XG),
-        **dict.fromkeys(_ODDS, _PRICE),
+        **dict.fromkeys(ODDS, _PRICE),
         "neutral": cells.boolean,
         "season": season_label,
         "round": lambda text: text.removesuffix(".0"),
@@ -127,7 +126,7 @@ def _best_odds(sheet: Sheet, layout: Layout, titles: Mapping[str, str]) -> dict[
         best = [a.fill_null(b) for a, b in zip(best, prices, strict=True)] if best else prices
         if not best[0].has_nulls():
             break
-    return dict(zip(_ODDS, best, strict=False))
+    return dict(zip(ODDS, best, strict=False))
 
 
 def _season_of_date() -> pl.Expr:

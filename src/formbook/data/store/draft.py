@@ -8,15 +8,15 @@ import polars as pl
 
 from formbook.data.awarded import mark_awarded
 from formbook.data.doubts import report_disagreements
-from formbook.data.matches import conform
+from formbook.data.matches import conform, teams_of
 from formbook.data.merge import identify
-from formbook.data.names import Names, teams_of
+from formbook.data.names import Names
 from formbook.data.pairing import PAIRS
 from formbook.data.store.clocks import Clock
 from formbook.data.store.kinds import FEEDS, RESULTS, Kind
 from formbook.data.store.receipts import Tally, tally
 from formbook.data.store.versions import INSTANT, append_versions, read_versions
-from formbook.data.store.views import current, standing
+from formbook.data.store.views import WITHDRAWN, current, standing
 
 _RECORD = pl.col("record")
 _NAMED = pl.selectors.by_name(
@@ -125,9 +125,7 @@ class Draft:
         history = versions.filter(_among(affected)).sort("observed_at", maintain_order=True)
         restated = history.with_columns(_NAMED.replace(teams))
         # A retraction in a record's past must not reach the record that it joins.
-        withdrawn = restated.filter(
-            pl.col("action").eq("retract").cum_max(reverse=True).over("record")
-        )
+        withdrawn = restated.filter(WITHDRAWN)
         self._stage(withdrawn.with_columns(observed_at=pl.lit(self._now, INSTANT)))
         self._stage(
             self._stamp(standing(restated).with_columns(_RECORD.replace(targets)), "rename")

@@ -8,8 +8,8 @@ import polars as pl
 
 from formbook.data.downloads import pool_of_league
 from formbook.data.gather import prepare
-from formbook.data.matches import place
-from formbook.data.names import Names, teams_of
+from formbook.data.matches import place, teams_of
+from formbook.data.names import Names
 from formbook.data.spellings import fold, listed_teams
 from formbook.data.sports import sport_named
 from formbook.data.store.clocks import Clock, first_import

@@ -17,6 +17,7 @@ from formbook.data.downloads import Download
 from formbook.data.feeds.reading import read_feed
 from formbook.data.matches import conform
 from formbook.data.readers import DateOrder, Source, read_matches, read_scores
+from formbook.data.readers.files import SUFFIXES
 from formbook.data.readers.sheet import WrongFile
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import (
@@ -37,14 +38,14 @@ Tables = dict[str, list[pl.DataFrame]]
 
 
 _GOALS = re.compile(r"\d ?[-:\u2010-\u2015] ?-?\d")
-_FILE = re.compile(r"\.(csv|tsv|txt|json|xlsx?|ods)$", re.IGNORECASE)
 
 
 def is_score(source: Source) -> bool:
     """Whether an argument is a typed score, such as `Japan 2-1 Qatar`, and not a file."""
     if not isinstance(source, str) or os.path.exists(source):  # noqa: PTH110
         return False
-    return " " in source and bool(_GOALS.search(source)) and not _FILE.search(source)
+    named_as_file = Path(source).suffix.lower() in SUFFIXES
+    return " " in source and bool(_GOALS.search(source)) and not named_as_file
 
 
 @dataclass(frozen=True)

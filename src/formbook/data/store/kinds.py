@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from formbook.data import races
+from formbook.data.columns import content
 from formbook.data.matches import SCHEMA
 from formbook.errors import FormbookError, did_you_mean
 
@@ -19,8 +20,7 @@ class Kind:
 
     @property
     def content(self) -> list[str]:
-        """The columns that say something about the world, not about the file."""
-        return [name for name in self.schema if name not in ("source", "line", "typed")]
+        return content(self.schema)
 
 
 def _kind(name: str, key: tuple[str, ...], **columns: type[pl.DataType]) -> Kind:
@@ -73,7 +73,6 @@ KINDS = {
 
 
 def kind_named(name: str) -> Kind:
-    """The kind of that name."""
     if name not in KINDS:
         raise FormbookError(
             f'There is no kind "{name}".{did_you_mean(name, KINDS)} The kinds: {", ".join(KINDS)}.'

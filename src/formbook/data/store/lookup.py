@@ -41,7 +41,6 @@ def check_new_pool(pool: str, existing: Collection[str], *, declared: bool) -> N
 
 
 def require_pool(pool: str, existing: Collection[str]) -> None:
-    """Refuse a pool that is not one of these."""
     if pool not in existing:
         raise FormbookError(
             f'There is no pool "{pool}".{did_you_mean(pool, existing)} '
@@ -90,7 +89,6 @@ def find_match(records: pl.DataFrame, match: pl.DataFrame, day: date | None) -> 
 
 
 def find_record(records: pl.DataFrame, number: str, pool: str, kind: str) -> pl.DataFrame:
-    """The record of that number."""
     found = records.filter(pl.col("record").cast(pl.String) == number)
     if found.is_empty():
         raise FormbookError(

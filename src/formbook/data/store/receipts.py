@@ -33,6 +33,10 @@ class Tally:
     def altered(self) -> int:
         return self.new + self.changed + self.retracted
 
+    def to_dict(self) -> dict[str, Any]:
+        first, last = (day and day.isoformat() for day in (self.first, self.last))
+        return asdict(self) | {"first": first, "last": last, "rows": list(self.rows)}
+
     def __str__(self) -> str:
         counts = {
             "new": self.new,
@@ -64,15 +68,7 @@ class Receipt:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, fit for JSON."""
-        stored = [
-            asdict(each)
-            | {"rows": list(each.rows)}
-            | {
-                end: day and day.isoformat()
-                for end, day in [("first", each.first), ("last", each.last)]
-            }
-            for each in self.tallies
-        ]
+        stored = [each.to_dict() for each in self.tallies]
         failures = {"failures": list(self.failures)} if self.failures else {}
         return {"pool": self.pool, "new_pool": self.new_pool, "stored": stored, **failures}
 

@@ -9,6 +9,9 @@ from formbook.data.store.database import reading
 from formbook.data.store.kinds import ALIASES, RESULTS, Kind, kind_named
 from formbook.data.store.versions import read_versions
 
+WITHDRAWN = (pl.col("action") == "retract").cum_max(reverse=True).over("record")
+"""Of versions in the order observed, a record's last retraction and all before it."""
+
 
 def visible(pool: str, kind: str = "results", as_of: date | None = None) -> pl.DataFrame:
     """A pool's records as known at 00:00 UTC on `as_of` and dated before it; or all, if None.
@@ -56,8 +59,7 @@ def standing(versions: pl.DataFrame) -> pl.DataFrame:
         versions = versions.sort("observed_at", maintain_order=True)
     if not (versions["action"] == "retract").any():
         return versions
-    withdrawn = (pl.col("action") == "retract").cum_max(reverse=True).over("record")
-    return versions.filter(~withdrawn)
+    return versions.filter(~WITHDRAWN)
 
 
 def current(versions: pl.DataFrame, kind: Kind) -> pl.DataFrame:

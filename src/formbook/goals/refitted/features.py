@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from formbook.data import cache, store
-from formbook.data.geography import CITIES, SIDES, journeys, read_cities, rest_days
+from formbook.data.geography import CITIES, journeys, read_cities, rest_days
+from formbook.data.matches import SIDES
 from formbook.data.store.kinds import RANKINGS, SQUAD_VALUES, Kind
 from formbook.data.store.sheets import read_records
 from formbook.data.timeline import Timeline, latest_before, united

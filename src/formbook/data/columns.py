@@ -1,0 +1,18 @@
+"""What the canonical tables of matches, races and other records have in common."""
+
+import polars as pl
+
+ORIGIN = ("source", "line", "typed")
+"""The columns that say something about a file, not about the world."""
+
+
+def content(schema: pl.Schema) -> list[str]:
+    return [name for name in schema if name not in ORIGIN]
+
+
+def shaped(table: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    """Give a table exactly these columns, with nulls for any that it lacks."""
+    return table.with_columns(
+        pl.col(name).cast(kind) if name in table.columns else pl.lit(None, kind).alias(name)
+        for name, kind in schema.items()
+    ).select(schema.names())

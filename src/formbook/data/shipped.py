@@ -1,0 +1,12 @@
+"""The folder of files that ship with Formbook."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+CATALOG = Path(__file__).parents[1] / "catalog"
+
+
+def shipped_toml(name: str) -> dict[str, Any]:
+    """Our own files are spared the checks, and the time, of `read_toml`."""
+    return tomllib.loads((CATALOG / f"{name}.toml").read_text(encoding="utf-8"))
