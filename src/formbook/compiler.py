@@ -76,4 +76,6 @@ def _open_cache(function: Callable[..., Any], digest: str) -> _Cache:
 
 @cache
 def _announce() -> None:
-    logging.getLogger("formbook").warning("Compiling for this machine. Each kind of command does this once.")
+    logging.getLogger("formbook").warning(
+        "Compiling for this machine. Each kind of command does this once."
+    )
