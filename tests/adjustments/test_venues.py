@@ -132,7 +132,7 @@ def test_the_table_of_matches_agrees_with_match():
 
 
 def test_seat_and_team_give_the_journeys_that_were_really_made():
-    real = catalog.load("world-cup-2026")
+    real = catalog.find("world-cup-2026")
     schedule = Progress(real, real.results()).meetings()
     ties = [meeting for meeting in schedule if meeting.stage]
     made = fixture_table(ties, schedule, real.spec.hosts, None, real.start)
@@ -220,7 +220,7 @@ def test_squad_value_counts_only_beyond_the_rating():
 
 
 def test_squad_values_come_from_a_file_and_obey_the_clock(file):
-    teams = catalog.load("world-cup-2026").teams[:10]
+    teams = catalog.find("world-cup-2026").teams[:10]
     rows = [f"{date(2026, 6, 12)},{team},{(k + 1) * 10**7}" for k, team in enumerate(teams)]
     file("\n".join(["date,team,value", *rows]), "values.csv")
     keys = file('[squad]\nfile = "values.csv"', "mine.toml")

@@ -207,7 +207,7 @@ def test_a_row_that_cannot_be_placed_is_refused(typed, monkeypatch, row, message
 def test_a_drawn_knockout_match_needs_its_winner(typed):
     groups = [
         f"{m.setting.date},{m.home},{m.away},{m.number % 5},{m.number % 3},,"
-        for m in catalog.load("asian-cup-2027").matches
+        for m in catalog.find("asian-cup-2027").matches
     ]
     tie = fb.table("asian-cup-2027", typed(*groups), as_of="2027-01-22").knockout.row(0, named=True)
     drawn = f"{tie['date']},{tie['away']},{tie['home']},1,1,,"

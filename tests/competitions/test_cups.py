@@ -66,3 +66,10 @@ def test_clubs_below_the_rated_tiers_are_weaker_tier_by_tier(shared, tmp_path):
     teams = fb.forecast(path, files, as_of="2026-06-01", sims=20_000).teams
     through = [teams.filter(pl.col("team").is_in(tier))["p_reach_r32"].mean() for tier in tiers]
     assert (np.diff(through) < -0.03).all()
+
+
+def test_drawn_ties_are_numbered_after_every_group_match():
+    rounds = [{"name": "Final", "enter": ["1A", "2A"]}]
+    made = cup(groups={"A": list("XYZ")}, group_stage={"meetings": 2}, rounds=rounds)
+    ties = [pairing for _, pairing in made.bracket.pairings]
+    assert [each.number for each in (*made.matches, *ties)] == list(range(1, 8))

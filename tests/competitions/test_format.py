@@ -41,7 +41,7 @@ def test_a_broken_format_names_the_place_and_the_mend(tmp_path, old, new, messag
     path = tmp_path / "mine.toml"
     path.write_text(ASIAN_CUP.replace(old, new, 1), encoding="utf-8")
     with pytest.raises(fb.FormbookError, match=f"^mine.toml.*{message}"):
-        catalog.load(path)
+        catalog.find(path)
 
 
 @given(st.data())
@@ -51,7 +51,7 @@ def test_losing_any_line_is_an_error_or_harmless(tmp_path_factory, data):
     path = tmp_path_factory.getbasetemp() / "mine.toml"
     path.write_text("\n".join(lines), encoding="utf-8")
     try:
-        made = catalog.load(path)
+        made = catalog.find(path)
     except fb.FormbookError as error:
         assert str(error).startswith("mine.toml")
     else:
@@ -69,12 +69,12 @@ def test_round_robins_are_whole_and_alternate_the_hosts(size, meetings):
 def test_a_host_is_at_home_only_in_its_own_country():
     hosted = {
         (match.setting.host(match.home, match.away), match.setting.country)
-        for match in catalog.load("world-cup-2026").matches
+        for match in catalog.find("world-cup-2026").matches
     }
     assert {pair for pair in hosted if pair[0]} == {
         (h, h) for h in ("Canada", "Mexico", "United States")
     }
-    final = catalog.load("world-cup-2026").bracket.main[-1].pairings[0].legs[0]
+    final = catalog.find("world-cup-2026").bracket.main[-1].pairings[0].legs[0]
     assert final.host("Mexico", "Spain") is None
     assert final.host("Mexico", "United States") == "United States"
 

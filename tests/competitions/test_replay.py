@@ -42,7 +42,7 @@ def test_group_orders_are_the_real_ones(shared, name):
 
 @pytest.mark.parametrize("name", FINISHED)
 def test_each_round_is_paired_from_the_results_before_it(shared, history, name):
-    spec = catalog.load(name).spec
+    spec = catalog.find(name).spec
     blank = Tournament(name, spec.model_copy(update={"played": Played(cards=spec.played.cards)}))
     ties = real(shared, name, "[mf]*es").filter(pl.col("stage") != "group")
     for (stage,), expected in ties.group_by("stage"):
@@ -56,7 +56,7 @@ def test_each_round_is_paired_from_the_results_before_it(shared, history, name):
 
 @pytest.mark.parametrize("name", ["world-cup-2026", "asian-cup-2027", "euro-2024", "afcon-2025"])
 def test_third_place_tables_are_the_published_ones(shared, name):
-    made, published = catalog.load(name), real(shared, name, "third-place")
+    made, published = catalog.find(name), real(shared, name, "third-place")
     groups = list(made.spec.groups)
     assert len(made.bracket.allocation) == published.height
     for row in published.iter_rows(named=True):

@@ -127,7 +127,7 @@ def test_uncertainty_reaches_every_path_and_the_interval_recovers_it():
 def world_cup():
     errors = np.tril(np.fromfunction(lambda i, j: (7 * i + 3 * j) % 11 - 5, (96, 96))) / 256
     rated = strengths(np.arange(48) * 17 % 48 / 64, 0.125, errors, rho=-0.0625, shootout_slope=0.25)
-    return Simulation(catalog.load("world-cup-2026"), Facts(), rated)
+    return Simulation(catalog.find("world-cup-2026"), Facts(), rated)
 
 
 def test_the_standard_error_is_the_spread_between_seeds():

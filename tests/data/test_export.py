@@ -40,3 +40,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(FormbookError, match=r"out\.csv: cannot be written \(No space"):
         write_csv(pl.DataFrame({"a": [1]}), path)
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("out.csv", "old")]
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    (path := tmp_path / "out.csv").touch(0o600)
+    before = path.stat().st_mode
+    write_csv(pl.DataFrame({"a": [1]}), path)
+    assert (path.read_text(), path.stat().st_mode) == ("a\n1\n", before)

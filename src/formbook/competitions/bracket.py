@@ -8,19 +8,18 @@ tournament is filling an array with one row a seat.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
-from math import comb
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from formbook.competitions.format import Best, Flaw, Format, Round, Tie
+from formbook.competitions.allocation import allocation
+from formbook.competitions.format import Flaw, Format, Round, Tie
 from formbook.competitions.schedule import Setting, setting
 from formbook.errors import did_you_mean
 
 BYE = "bye"
 THIRD_PLACE = "third_place"
-MAX_TABLE_GROUPS = 16
 
 _KEYS = {"quarter_final": "qf", "semi_final": "sf", "quarterfinal": "qf", "semifinal": "sf"}
 _TITLES = {"qf": "Quarter-final", "sf": "Semi-final"}
@@ -69,6 +68,14 @@ def at_home(stage: Stage, index: Mapping[str, int]) -> NDArray[np.int8]:
     return table
 
 
+def _key_and_title(name: str) -> tuple[str, str]:
+    words = re.sub(r"\W+", "_", name.lower()).strip("_").replace("finals", "final")
+    key = _KEYS.get(words, re.sub(r"^(?:round_of|last)_(\d+)$", r"r\1", words))
+    key = THIRD_PLACE if key.startswith((THIRD_PLACE, "3rd_place")) else key
+    title = re.sub(r"^R(\d+)$", r"Round of \1", key.replace("_", " ").capitalize())
+    return key, _TITLES.get(key, title)
+
+
 class Bracket:
     def __init__(self, spec: Format) -> None:
         self._spec = spec
@@ -86,7 +93,7 @@ class Bracket:
         for rules in spec.rounds:
             self.stages += (self._stage(rules) if rules.ties else self._drawn(rules),)
         self.main = tuple(stage for stage in self.stages if not stage.placing)
-        self.allocation = self._allocation(spec.best) if spec.best else {}
+        self.allocation = allocation(spec, spec.best, self._open_to) if spec.best else {}
         self._check_nobody_is_stranded(places, best)
 
     @property
@@ -119,12 +126,7 @@ class Bracket:
         if len(pot) % 2 or not pot:
             raise Flaw(place, f"its draw has {len(pot)} teams. Make that even with `enter`.")
         numbers = [tie.match for stage in self.stages for tie in stage.rules.ties]
-        first = (
-            max(
-                numbers, default=sum(len(g) * (len(g) - 1) // 2 for g in self._spec.groups.values())
-            )
-            + 1
-        )
+        first = max(numbers, default=self._spec.group_match_count) + 1
         ties = (
             Tie(match=first + k, home=pot[2 * k], away=pot[2 * k + 1], date=rules.date)
             for k in range(len(pot) // 2)
@@ -145,10 +147,6 @@ class Bracket:
         return [slot for given in rules.enter for slot in tiers.get(given.lower(), [given])]
 
     def _stage(self, rules: Round) -> Stage:
-        words = re.sub(r"\W+", "_", rules.name.lower()).strip("_").replace("finals", "final")
-        key = _KEYS.get(words, re.sub(r"^(?:round_of|last)_(\d+)$", r"r\1", words))
-        key = THIRD_PLACE if key.startswith((THIRD_PLACE, "3rd_place")) else key
-        title = re.sub(r"^R(\d+)$", r"Round of \1", key.replace("_", " ").capitalize())
         seated = [(tie, self._sides(tie)) for tie in rules.ties]
         pairings = []
         for tie, seats in seated:
@@ -170,7 +168,7 @@ class Bracket:
             self._add(f"L{tie.match}", place)
         if not pairings:
             raise Flaw(f'round "{rules.name}"', "it has only byes. Remove it.")
-        return Stage(key, _TITLES.get(key, title), rules, tuple(pairings))
+        return Stage(*_key_and_title(rules.name), rules, tuple(pairings))
 
     def _sides(self, tie: Tie) -> list[int]:
         seats = []
@@ -212,37 +210,6 @@ class Bracket:
         column = best.against.index(opponent)
         self._open_to[column] = found[2]
         return self.first_best + column
-
-    def _allocation(self, best: Best) -> dict[frozenset[int], list[int]]:
-        """For each set of groups that can qualify, the group that fills each of the best seats."""
-        groups = list(self._spec.groups)
-        smallest = min(map(len, self._spec.groups.values()), default=0)
-        if best.count > len(groups) or best.place > smallest:
-            raise Flaw("best", f"{best.count} groups must each have a place {best.place}.")
-        if not best.table and not best.against:
-            return {}
-        if len(groups) > MAX_TABLE_GROUPS:
-            raise Flaw(
-                "best.table", f'it serves {MAX_TABLE_GROUPS} groups at most. Use "T1", "T2".'
-            )
-        if not len(self._open_to) == len(best.against) == best.count:
-            raise Flaw("best.against", f'list the {best.count} slots that face one such as "3CDE".')
-        allocation = {}
-        for qualified, row in best.table.items():
-            place, order = f"best.table.{qualified}", re.findall(r"[^\W\d]", row)
-            if sorted(order) != sorted(set(qualified) & set(groups)) or len(order) != best.count:
-                raise Flaw(place, f'"{row}" must name {best.count} groups, those of its key.')
-            for column, group in enumerate(order):
-                if group not in self._open_to[column]:
-                    slot = f"{best.place}{self._open_to[column]}"
-                    raise Flaw(place, f'group {group} cannot fill "{slot}". Mend the row or slot.')
-            indices = [groups.index(group) for group in order]
-            allocation[frozenset(indices)] = indices
-        if len(allocation) < comb(len(groups), best.count):
-            sets = combinations(range(len(groups)), best.count)
-            missing = next(found for found in sets if frozenset(found) not in allocation)
-            raise Flaw("best.table", f"add the row for {''.join(groups[g] for g in missing)}.")
-        return allocation
 
     def _check_nobody_is_stranded(self, places: list[str], best: list[str]) -> None:
         spec = self._spec

@@ -85,13 +85,6 @@ def find(competition: object) -> Tournament | LeagueChoice:
     raise FormbookError(f'Unknown competition "{competition}".{mend}')
 
 
-def load(competition: str | PathLike[str]) -> Tournament:
-    found = find(competition)
-    if isinstance(found, LeagueChoice):
-        raise FormbookError(f"{competition} is a league. Name its pool with --pool instead.")
-    return found
-
-
 @cache
 def shipped(name: str) -> Tournament:
     return Tournament(name, Format.check(read_toml(FOLDER / f"{name}.toml"), name))

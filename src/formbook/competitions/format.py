@@ -2,11 +2,13 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from math import comb
 from typing import Annotated, Any, Literal, Self
 
 import polars as pl
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from formbook.competitions.tiebreaks import Weights
 from formbook.data.matches import SCHEMA, conform
 from formbook.data.toml_files import place_of
 from formbook.errors import FormbookError, did_you_mean
@@ -57,6 +59,10 @@ class Points(Section):
     win: Small = 3
     draw: Small = 1
     loss: Small = 0
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(self.win, self.draw, self.loss)
 
 
 class CardPoints(Section):
@@ -175,6 +181,10 @@ class Format(Section):
         grouped = {team for teams in self.groups.values() for team in teams}
         tiered = (team for tier in self.tiers for team in tier if team not in grouped)
         return self.teams or tuple(tiered)
+
+    @property
+    def group_match_count(self) -> int:
+        return self.group_stage.meetings * sum(comb(len(g), 2) for g in self.groups.values())
 
 
 def result_table(results: Sequence[Result], tournament: str, source: str) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from formbook.competitions import tiebreaks
 from formbook.competitions.facts import Facts, of
 from formbook.competitions.offpitch import OffPitch, Supplied
 from formbook.competitions.ranking import UNPLAYED, Ranking, Record, invert, pick, rivals
-from formbook.competitions.tiebreaks import HEAD_TO_HEAD, Weights
+from formbook.competitions.tiebreaks import HEAD_TO_HEAD
 from formbook.competitions.tournament import Tournament
 from formbook.streams import Stream
 
@@ -22,7 +22,7 @@ class GroupStage:
         self.tournament, spec, index = tournament, tournament.spec, tournament.index
         matches = tournament.matches
         self.sides = np.array([(index[m.home], index[m.away]) for m in matches], np.intp)
-        self.points = Weights(**spec.group_stage.points.model_dump())
+        self.points = spec.group_stage.points.weights
         self.supplied = Supplied(tournament, facts)
         self.scores = np.full((len(matches), 2, 1), UNPLAYED, np.int16)
         for position, row in facts.group_results.items():

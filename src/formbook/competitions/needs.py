@@ -140,17 +140,12 @@ def _proved(stage: GroupStage, goals: Shorts) -> tuple[Shorts, Flags]:
     is still proved, and the level set is then frozen: later rules cannot know who is left in it.
     """
     table, (first, second) = stage.standings(goals, Stream("needs"), None), stage.rivals.T
-    lead, frozen, seen = (
-        np.zeros(len(first), np.int16),
-        np.zeros_like(table.groups.rank),
-        set[str](),
-    )
+    lead, frozen = np.zeros(len(first), np.int16), np.zeros_like(table.groups.rank)
+    seen: set[str] = set()
 
     def figure(rule: str, ranking: Ranking) -> Shorts | None:
-        if (
-            rule not in tiebreaks.BY_SCORES
-            or (figures := table.within_group(rule, ranking)) is None
-        ):
+        figures = table.within_group(rule, ranking) if rule in tiebreaks.BY_SCORES else None
+        if figures is None:
             return None
         level = (ranking.rank[first, 0] == ranking.rank[second, 0]) & (frozen[first, 0] == 0)
         gaps = figures[first] - figures[second]

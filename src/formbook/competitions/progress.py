@@ -67,7 +67,7 @@ class Progress:
             self._fixtures.setdefault(frozenset((match.home, match.away)), []).append(position)
         days = [pairing.legs[0].date for _, pairing in tournament.bracket.pairings]
         self._knockouts_begin = min(filter(None, days), default=date.max)
-        self._rows = self._candidates(matches).to_dicts()
+        self._rows = _candidates(tournament, matches).to_dicts()
         for row in self._rows:
             self._take(row)
 
@@ -83,7 +83,7 @@ class Progress:
     @cached_property
     def draw(self) -> "Draw":
         """The brackets that are still possible. Only for a finished group stage."""
-        from formbook.competitions.seating import Draw
+        from formbook.competitions.seating import Draw  # slow to load, and rarely needed
 
         return Draw(self.tournament, self.facts)
 
@@ -124,27 +124,6 @@ class Progress:
                     beaten.append(tie.loser)
         alive = self.draw.occupants(list(set(waiting))) - self.draw.occupants(beaten)
         return [team for number, team in enumerate(cup.teams) if number not in alive]
-
-    def _candidates(self, matches: pl.DataFrame) -> pl.DataFrame:
-        """Rows of the tournament's dates that carry its name or are between two of its teams."""
-        cup, day = self.tournament, pl.col("date")
-        labels = matches["tournament"].drop_nulls().unique()
-        ours = [label for label in labels if cup.answers_to(label)]
-        edition = [label for label in ours if label != cup.label and any(map(str.isdigit, label))]
-        during = day.is_between(cup.start - _TIME_ZONES, cup.end + _TIME_ZONES)
-        near = day.is_between(cup.start - _SAME_EDITION, cup.end + _SAME_EDITION)
-        entrants = pl.all_horizontal(pl.col("home_team", "away_team").is_in(cup.teams))
-        return (
-            matches.with_row_index("row")
-            .with_columns(claimed=pl.col("tournament").is_in(ours).fill_null(False), during=during)
-            .filter(
-                ~pl.col("status").is_in(["postponed", "void"]),
-                during & (entrants | pl.col("claimed"))
-                | pl.col("claimed")
-                & pl.col("typed")
-                & (near | pl.col("tournament").is_in(edition)),
-            )
-        )
 
     def _take(self, row: Row) -> None:
         cup, teams = self.tournament, (row["home_team"], row["away_team"])
@@ -277,3 +256,22 @@ class Progress:
     def _complain(self, row: Row, text: str, claimed: bool = True, premature: bool = False) -> None:
         score = f"{row['home_team']} {row['home_score']}-{row['away_score']} {row['away_team']}"
         self.misfits.append(Misfit(place(row), f"{place(row)}: {score} {text}", claimed, premature))
+
+
+def _candidates(cup: Tournament, matches: pl.DataFrame) -> pl.DataFrame:
+    """Rows of the tournament's dates that carry its name or are between two of its teams."""
+    day = pl.col("date")
+    labels = matches["tournament"].drop_nulls().unique()
+    ours = [label for label in labels if cup.answers_to(label)]
+    edition = [label for label in ours if label != cup.label and any(map(str.isdigit, label))]
+    during = day.is_between(cup.start - _TIME_ZONES, cup.end + _TIME_ZONES)
+    near = day.is_between(cup.start - _SAME_EDITION, cup.end + _SAME_EDITION)
+    entrants = pl.all_horizontal(pl.col("home_team", "away_team").is_in(cup.teams))
+    claimed = pl.col("tournament").is_in(ours).fill_null(False)
+    misdated = claimed & pl.col("typed") & (near | pl.col("tournament").is_in(edition))
+    return (
+        matches.with_row_index("row")
+        .with_columns(claimed=claimed, during=during)
+        .filter(~pl.col("status").is_in(["postponed", "void"]))
+        .filter(during & (entrants | claimed) | misdated)
+    )

@@ -68,8 +68,7 @@ def setting(spec: Format, fixture: Fixture, grounds: Grounds, place: str) -> Set
 def group_matches(spec: Format) -> tuple[GroupMatch, ...]:
     """The listed fixtures, checked to be whole round robins, or else such round robins."""
     stage = spec.group_stage
-    total = stage.meetings * sum(len(g) * (len(g) - 1) // 2 for g in spec.groups.values())
-    if total > MAX_GROUP_MATCHES:
+    if (total := spec.group_match_count) > MAX_GROUP_MATCHES:
         raise Flaw("groups", f"they make {total:,} matches; the limit is {MAX_GROUP_MATCHES:,}.")
     group_of = {team: name for name, teams in spec.groups.items() for team in teams}
     grounds = stage.grounds or ("neutral" if stage.meetings == 1 else "home")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import count, pairwise, product
+from math import comb
 from string import ascii_uppercase
 
 from formbook.errors import FormbookError
@@ -84,7 +85,7 @@ class Starter:
         if self.groups > 1:
             _part_group_mates(slots)
         sizes = map(len, self._draw().values()) if self.groups else ()
-        numbers = count(1 + self.meetings * sum(n * (n - 1) // 2 for n in sizes))
+        numbers = count(1 + self.meetings * sum(comb(n, 2) for n in sizes))
         while len(slots) > 1:
             ties = [(next(numbers), *slots[k : k + 2]) for k in range(0, len(slots), 2)]
             name = _ROUNDS.get(len(slots), f"Round of {len(slots)}")

@@ -154,3 +154,8 @@ def test_real_sources_added_one_by_one_are_merged(shared):
         fb.add(shared / "data/leagues" / file, pool="poland")
     assert (len(seen(pool="poland")), len(seen("2013-07-01", "poland"))) == (4082, 240)
     assert visible("poland")["home_xg"].count() > 1700
+
+
+def test_a_missing_file_named_for_its_season_is_not_taken_for_a_score():
+    with pytest.raises(fb.FormbookError, match="no such file"):
+        fb.add("league 2024-25.csv.gz", pool="pub")

@@ -34,18 +34,13 @@ class Weather:
         points = self.heat.points(stack.fixtures.with_columns(warmer, temperature_c=felt))
         points -= stack.points(self.heat.name)
         for row, (fixture, each) in enumerate(zip(fixtures, found, strict=True)):
+            if each is None:
+                continue
+            (degrees, readings), day = each, fixture["news_day"]
+            source = f"{readings.feed}, {degrees:.1f} °C"
             for side, gain in zip(SIDES, points[row].tolist(), strict=True):
-                if each:
-                    team, day, (degrees, readings) = (
-                        fixture[f"{side}_team"],
-                        fixture["news_day"],
-                        each,
-                    )
-                    source = f"{readings.feed}, {degrees:.1f} °C"
-                    yield (
-                        row,
-                        Item(WEATHER, team, day, day, day, gain, source, known=readings.known),
-                    )
+                team = fixture[f"{side}_team"]
+                yield row, Item(WEATHER, team, day, day, day, gain, source, known=readings.known)
 
     def _felt(self, fixture: Mapping[str, Any]) -> tuple[float, Readings] | None:
         """The latest forecast's mean over the match, or over its day if it has no time."""

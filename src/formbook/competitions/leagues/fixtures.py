@@ -1,6 +1,6 @@
 """A season's matches: those played, those scheduled, and the rest of the round robin."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -59,21 +59,12 @@ def estimate_dates(matches: list[Match], teams: Sequence[str], resumes: date, en
     """
     turns = {frozenset(pair): turn for turn, pair in enumerate(round_robin(teams, 1))}
     met = {frozenset((m.home, m.away)): m.date for m in matches if m.date}
-
-    def priority(match: Match) -> tuple[int, date, int]:
-        pair = frozenset((match.home, match.away))
-        digits = "".join(filter(str.isdigit, (match.row and match.row["round"]) or ""))
-        return int(digits or 0), met.get(pair, date.min), turns[pair]
-
-    undated, repeats = (
-        [m for m in matches if not (m.date or m.score)],
-        defaultdict[frozenset[str], int](int),
-    )
-    order = []
+    undated = [m for m in matches if not (m.date or m.score)]
+    order, repeats = [], Counter[frozenset[str]]()
     for match in undated:
         pair = frozenset((match.home, match.away))
-        number, *rest = priority(match)
-        order.append((number, repeats[pair], *rest))
+        digits = "".join(filter(str.isdigit, (match.row and match.row["round"]) or ""))
+        order.append((int(digits or 0), repeats[pair], met.get(pair, date.min), turns[pair]))
         repeats[pair] += 1
     busy: dict[str, set[int]] = defaultdict(set)
     rounds = {}

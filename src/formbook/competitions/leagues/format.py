@@ -30,6 +30,7 @@ RULES = (
 )
 
 Place = Annotated[int, Field(ge=1, le=MAX_GROUP)]
+SeasonLabel = Annotated[str, Field(pattern=r"^\d{4}(/\d\d)?$")]
 Withdrawal = Literal["expunge", "forfeit", "stand"]
 
 
@@ -79,7 +80,7 @@ class Rules(Section):
 class Era(Rules):
     """The keys that were otherwise up to and including a season."""
 
-    until: Annotated[str, Field(pattern=r"^\d{4}(/\d\d)?$")]
+    until: SeasonLabel
 
 
 class Adjustment(Section):
@@ -106,9 +107,7 @@ class League(Section):
     tier: Whole = 1
     league: Rules
     eras: tuple[Era, ...] = ()
-    seasons: dict[Annotated[str, Field(pattern=r"^\d{4}(/\d\d)?$")], SeasonFacts] = Field(
-        default_factory=dict
-    )
+    seasons: dict[SeasonLabel, SeasonFacts] = Field(default_factory=dict)
 
     @property
     def label(self) -> str:

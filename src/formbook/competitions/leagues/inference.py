@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import date, timedelta
+from math import comb
 
 import polars as pl
 
@@ -83,7 +84,7 @@ def divisions(season: pl.DataFrame) -> list[set[str]]:
     found = circles(season)
     for clubs in found:
         pairs = season.filter(pl.col("home_team").is_in(clubs)).select(PAIR).n_unique()
-        if pairs < max(6, min(2 * len(clubs), len(clubs) * (len(clubs) - 1) // 2)):
+        if pairs < max(6, min(2 * len(clubs), comb(len(clubs), 2))):
             return [teams_of(season)]
     return found
 
@@ -92,7 +93,7 @@ def meetings(season: pl.DataFrame, previous: pl.DataFrame | None) -> int:
     """How often each pair meets: as in a whole schedule or last season, else twice or more."""
     teams = len(teams_of(season))
     times = season.group_by(PAIR).len()["len"]
-    whole = len(times) == teams * (teams - 1) // 2 and times.n_unique() == 1
+    whole = len(times) == comb(teams, 2) and times.n_unique() == 1
     if whole and not season.select(HAS_RESULT.all()).item():
         return min(int(times[0]), 4)
     # A meeting counts once a round's worth of pairs have had it; a few play-offs do not.

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import combinations
+from math import comb
 
 import numpy as np
 import polars as pl
@@ -35,12 +37,8 @@ class Season:
         facts: SeasonFacts,
         rows: pl.DataFrame,
     ) -> None:
-        self.title, self.label, self.division, self.rules = (
-            f"{title} {label}",
-            label,
-            division,
-            rules,
-        )
+        self.title, self.label = f"{title} {label}", label
+        self.division, self.rules = division, rules
         self.orders, self.notes = facts.orders, list[str]()
         self.teams = sorted(team for team in facts.teams if facts.withdrawn.get(team) != "expunge")
         self.index = {team: number for number, team in enumerate(self.teams)}
@@ -98,7 +96,7 @@ class Season:
     def total(self) -> int:
         top = self.rules.split.top if self.rules.split else None
         halves = (top, len(self.teams) - top) if top else ()
-        return self.regular + sum(size * (size - 1) // 2 for size in halves)
+        return self.regular + sum(comb(size, 2) for size in halves)
 
     @property
     def finished(self) -> bool:
@@ -152,10 +150,7 @@ class Season:
 
     def _check(self) -> None:
         clubs, split = len(self.teams), self.rules.split
-        if (
-            not 2 <= clubs <= MAX_GROUP
-            or self.meetings * clubs * (clubs - 1) > 2 * MAX_GROUP_MATCHES
-        ):
+        if not 2 <= clubs <= MAX_GROUP or self.meetings * comb(clubs, 2) > MAX_GROUP_MATCHES:
             raise FormbookError(
                 f"{self.title} has {clubs} clubs. A league has 2 to {MAX_GROUP}, and at most "
                 f"{MAX_GROUP_MATCHES:,} matches. Give the results of one league."
@@ -166,10 +161,8 @@ class Season:
         if any(decider.place >= clubs for decider in self.rules.deciders):
             raise FormbookError(f"{self.title}, deciders: give a place above {clubs}.")
         if split:
-            pairs = sorted(
-                sorted((k, g)) for k, guests in enumerate(split.hosts, 1) for g in guests
-            )
-            whole = [[a, b] for a in range(1, split.top) for b in range(a + 1, split.top + 1)]
+            pairs = sorted(sorted((k, g)) for k, met in enumerate(split.hosts, 1) for g in met)
+            whole = list(map(list, combinations(range(1, split.top + 1), 2)))
             if split.top >= clubs or (split.hosts and (pairs != whole or clubs != 2 * split.top)):
                 raise FormbookError(
                     f"{self.title}, split: `top` must leave clubs below it, and `hosts` needs two "

@@ -47,9 +47,7 @@ class SeasonSimulation:
         self._remaining = np.array(season.remaining, np.intp)
         self._known = np.setdiff1d(np.arange(len(season.matches)), self._remaining)
         changes = [adjustment.points for adjustment in season.adjustments]
-        most = (
-            max(season.rules.points.model_dump().values()) * np.bincount(season.sides.ravel()).max()
-        )
+        most = max(season.rules.points.weights) * np.bincount(season.sides.ravel()).max()
         self.fewest = fewest_points(season)
         self._span = int(most) + sum(map(abs, changes)) + 1
 

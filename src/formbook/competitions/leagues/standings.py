@@ -28,8 +28,7 @@ class Standings:
         self.season, self.first, self._stream, self._draws = season, first, stream, count()
         clubs, rules = len(season.teams), season.rules
         stop = len(goals) if first else season.regular
-        weights = Weights(**rules.points.model_dump())
-        self.record = Record(clubs, season.sides[:stop], goals[:stop], weights)
+        self.record = Record(clubs, season.sides[:stop], goals[:stop], rules.points.weights)
         self.ranking = Ranking(rivals([range(clubs)]), (clubs, goals.shape[2]))
         self.rules = tiebreaks.complete(rules.tiebreaks)
 
@@ -94,13 +93,11 @@ def final_standings(season: Season, goals: Shorts, stream: Stream) -> Standings:
     if not season.rules.split:
         return standings
     hosts = _hosts(season, season.rules.split)
-    remaining = set(season.remaining)
-    for k in range(season.regular, len(season.matches)):
-        if k in remaining:
+    for k in season.remaining:
+        if k >= season.regular:
             home, away = season.sides[k]
-            np.putmask(
-                goals[k], np.tile(~hosts(home, away)[rank[home], rank[away]], (2, 1)), UNPLAYED
-            )
+            played = hosts(home, away)[rank[home], rank[away]]
+            np.putmask(goals[k], np.tile(~played, (2, 1)), UNPLAYED)
     standings = Standings(season, goals, stream, standings)
     standings.settle()
     return standings

@@ -11,7 +11,6 @@ from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.standings import final_standings
 from formbook.competitions.ranking import UNPLAYED, Record
 from formbook.competitions.schedule import round_robin
-from formbook.competitions.tiebreaks import Weights
 from formbook.streams import Stream
 
 NEVER = -1
@@ -26,7 +25,7 @@ class Plan(NamedTuple):
 
 def run_in(season: Season, positions: Indices, waits: Shorts, goals: Shorts, day: date) -> RunIn:
     """The matches at these positions, and the table of `goals` with the adjustments by `day`."""
-    clubs, weights = len(season.teams), Weights(**season.rules.points.model_dump())
+    clubs, weights = len(season.teams), season.rules.points.weights
     won = Record(clubs, season.sides, goals, weights).count("points")
     return RunIn(
         season.sides[positions],
