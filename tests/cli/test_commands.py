@@ -84,6 +84,9 @@ def test_each_command_prints_text_or_json_alone(run, words, expected):
         ("forecast asian-cup-2027 --sims 0", "--sims is 0"),
         ("forecast asian-cup-2027 --model elp", 'Did you mean "elo"?'),
         ("forecast asian-cup-2027 --rho 3", "from -1 to 1"),
+        ("forecast asian-cup-2027 --sims 50 --event final", "--event is for championships"),
+        ("forecast biathlon-worlds-2027 --sims 50 --team Norway", "--team is for tournaments"),
+        ("forecast biathlon-worlds-2027 --withdrawn Norway", "--withdrawn is for leagues"),
         ("ratings --pool men-internatonal", 'Did you mean "men-international"?'),
         ("new", "Name 2 to 512 teams"),
     ],
@@ -92,6 +95,14 @@ def test_a_mistake_exits_2_with_one_message(run, words, message):
     code, out, err = run(*words.split())
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_out_is_never_written_over_a_policy_file(run, tmp_path):
+    (tmp_path / "mine.toml").write_text(text := "[matchday.caps]\ninjuries = 20\n")
+    words = "forecast asian-cup-2027 --sims 50 --policies mine.toml --out mine.toml"
+    code, _, err = run(*words.split())
+    assert (code, (tmp_path / "mine.toml").read_text()) == (2, text)
+    assert "one of the input files" in err
 
 
 def test_a_supposed_match_is_named_and_is_no_longer_next(run):

@@ -40,6 +40,12 @@ def test_a_forecast_does_not_depend_on_its_own_or_later_results():
     assert not one.equals(two)
 
 
+@pytest.mark.parametrize("option", [{"bookmakers": True}, {"tournaments": "World Cup"}])
+def test_a_backtest_of_races_refuses_the_options_of_matches(option):
+    with pytest.raises(fb.FormbookError, match="A backtest of races takes"):
+        fb.backtest(results(6), START, **option)
+
+
 def test_the_backtest_has_a_row_for_every_starter_as_spelled():
     rows = results(6).with_columns(pl.col("athlete").str.to_uppercase())
     absent = rows.tail(1).with_columns(

@@ -75,7 +75,8 @@ def backtest(
         if holds_races(results, columns):
             from formbook.api import race_pools
 
-            if first is None or review.asked:
+            of_matches = tournaments or bookmakers or own_odds is not None or margin
+            if first is None or review.asked or of_matches:
                 raise FormbookError(
                     "A backtest of races takes --from, --to, --model, --teams and --out alone."
                 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -79,7 +78,7 @@ def audit(
         rho=rho,
         **o.reading(columns, dates, new_team),
     )
-    save(audited, out, [Path(competition), *results, *(feed or ())])
+    save(audited, out, competition, results, model, policies, feed)
     emit(audited, json, _show)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from glob import glob
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -104,7 +103,7 @@ def backtest(
         scheduler=scheduler,
         **reading,
     )
-    save(tested, out, chain(files or (), rival or (), *pools.values()))
+    save(tested, out, files, model, holdout, rival, *pools.values())
     emit(tested, json, _show_pools if pools else _show)
 
 
@@ -123,7 +122,7 @@ def _pools(pairs: Iterable[str]) -> dict[str, list[Path]]:
 
 def tune(
     files: o.Files,
-    out: Annotated[Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")],
+    out: o.ModelFile,
     until: Annotated[str | None, Option(metavar="DATE", help="Use only earlier results.")] = None,
     start: Annotated[
         str | None, Option("--from", metavar="DATE", help="Score from this day on.")
@@ -154,7 +153,7 @@ def tune(
 def priors(
     files: o.Files,
     cutoff: Annotated[str, Option(metavar="DATE", help="A day before the season begins.")],
-    out: Annotated[Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")],
+    out: o.ModelFile,
     squads: Annotated[
         Path | None,
         Option(metavar="FILE", help="Season, team, value and retained. By default, the pool's."),
@@ -167,7 +166,7 @@ def priors(
     json: o.Json = False,
 ) -> None:
     """Fit a season's opening priors. They rest on squad values and retained minutes."""
-    protect(out, [*files, squads] if squads else files)
+    protect(out, files, squads)
     reading = o.reading(columns, dates, new_team)
     fitted = formbook.priors(
         files, cutoff, squads=squads, pool=pool, model=model, out=out, **reading
@@ -195,8 +194,8 @@ def snapshot(
     ] = None,
 ) -> None:
     """Build the fitted ratings that the package ships."""
-    protect(out, files)
     rosters = {day: file for day, _, file in (pair.partition("=") for pair in roster or ())}
+    protect(out, files, odds, rosters.values())
     formbook.snapshot(
         files, pool=pool, out=out, checkpoints=checkpoint or (), rosters=rosters, odds=odds or ()
     )

@@ -9,6 +9,7 @@ import formbook
 from formbook.cli import league_views, racing, views
 from formbook.cli import options as o
 from formbook.cli.render import emit, save
+from formbook.errors import FormbookError
 
 
 def forecast(
@@ -21,17 +22,11 @@ def forecast(
     ] = None,
     as_of: o.AsOf = None,
     model: o.Model = "dynamic",
-    sims: Annotated[
-        int | None,
-        Option(metavar="N", help="Times to play it: 100,000; races 20,000; chronological 10,000."),
-    ] = None,
+    sims: o.Sims = None,
     seed: o.Seed = 0,
     threads: o.Threads = None,
     scheduler: o.Scheduler = None,
-    simulation: Annotated[
-        str | None,
-        Option(metavar="KIND", help="For a league: drift (the default), static or chronological."),
-    ] = None,
+    simulation: o.Simulation = None,
     team: Annotated[
         str | None, Option(metavar="NAME", help="Show this team's places, matches and opponents.")
     ] = None,
@@ -43,15 +38,9 @@ def forecast(
     pool: o.Pool = None,
     meetings: o.Meetings = None,
     withdrawn: o.Withdrawn = None,
-    roster: Annotated[
-        Path | None, Option(metavar="FILE", help="For races: the whole field, by nation.")
-    ] = None,
-    squad: Annotated[
-        Path | None, Option(metavar="FILE", help="For races: the squads of some nations.")
-    ] = None,
-    without: Annotated[
-        list[str] | None, Option(metavar="NAME", help="For races: an athlete who will not start.")
-    ] = None,
+    roster: o.Roster = None,
+    squad: o.Squad = None,
+    without: o.Without = None,
     event: Annotated[
         str | None, Option(metavar="NAME", help="For races: show this event's whole field.")
     ] = None,
@@ -93,13 +82,16 @@ def forecast(
         rho=rho,
         **o.reading(columns, dates, new_team),
     )
-    if hasattr(cup, "medals"):
-        only = cup.event(event) if event else None
-        save(cup, out, filter(None, [Path(competition), roster, squad, *results]))
-        emit(cup, json, lambda cup: racing.championship(cup, only))
+    races = hasattr(cup, "medals")
+    if team and races:
+        raise FormbookError("--team is for tournaments and leagues. For a race, use --event.")
+    if event and not races:
+        raise FormbookError("--event is for championships of races. For one side, use --team.")
+    chosen = cup.event(event) if event else cup.team(team) if team else None
+    save(cup, out, competition, results, model, policies, feeds, roster, squad)
+    if races:
+        emit(cup, json, lambda cup: racing.championship(cup, chosen))
         return
-    chosen = cup.team(team) if team else None
-    save(cup, out, [Path(competition), *results, *(feeds or ())])
     screen: Any = league_views if hasattr(cup, "zones") else views
     emit(cup, json, lambda cup: screen.road(cup, chosen) if chosen else screen.forecast(cup))
 
@@ -203,7 +195,7 @@ def table(
         withdrawn=o.withdrawals(withdrawn),
         **reading,
     )
-    save(standings, out, [Path(competition), *results])
+    save(standings, out, competition, results)
     emit(standings, json, views.table)
 
 
@@ -225,5 +217,5 @@ def ratings(
     rated = formbook.ratings(
         pool, results or (), as_of=as_of, model=model, idle=idle, discipline=discipline, **reading
     )
-    save(rated, out, results or ())
+    save(rated, out, results, model)
     emit(rated, json, views.ratings)

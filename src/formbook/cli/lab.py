@@ -72,5 +72,5 @@ def scorecard(
         division=division,
         **o.reading(columns, dates, new_team),
     )
-    save(card, out, [Path(competition), *(results or ())])
+    save(card, out, competition, results, model)
     emit(card, json, lambda card: lab_views.scorecard(card.to_dict()))

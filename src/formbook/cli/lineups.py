@@ -24,14 +24,12 @@ def lineup(
     pool: o.Pool = None,
     results: o.Results = None,
     squad: Annotated[Path | None, Option(metavar="FILE", help="The athletes to pick from.")] = None,
-    roster: Annotated[Path | None, Option(metavar="FILE", help="Every nation's squad.")] = None,
-    without: Annotated[
-        list[str] | None, Option(metavar="NAME", help="An athlete who is out. May be repeated.")
-    ] = None,
-    date: Annotated[str | None, Option("--date", metavar="DATE", help="The race's day.")] = None,
+    roster: o.Roster = None,
+    without: o.Without = None,
+    date: o.RaceDay = None,
     as_of: o.AsOf = None,
-    model: Annotated[str, Option(metavar="NAME", help="dynamic, points or gam.")] = "dynamic",
-    sims: Annotated[int, Option(metavar="N", help="Times to run it.")] = 100_000,
+    model: o.RaceModel = "dynamic",
+    sims: o.RaceSims = 100_000,
     seed: o.Seed = 0,
     dates: o.Dates = None,
     out: o.Out = None,
@@ -54,7 +52,7 @@ def lineup(
         seed=seed,
         dates=dates,
     )
-    save(selection, out, [path for path in (squad, roster, *(results or ())) if path])
+    save(selection, out, results, model, squad, roster)
     emit(selection, json, _show)
 
 

@@ -79,6 +79,30 @@ Feeds = Annotated[
     list[Path] | None,
     Option("--feed", metavar="FILE", help="Matchday news: a table, or a provider's reply."),
 ]
+Simulation = Annotated[
+    str | None,
+    Option(metavar="KIND", help="For a league: drift (the default), static or chronological."),
+]
+Sims = Annotated[
+    int | None,
+    Option(metavar="N", help="Times to play it: 100,000; races 20,000; chronological 10,000."),
+]
+RaceSims = Annotated[int, Option(metavar="N", help="Times to run it.")]
+RaceDay = Annotated[str | None, Option("--date", metavar="DATE", help="The race's day.")]
+RaceModel = Annotated[str, Option(metavar="NAME", help="A race model that `formbook list` shows.")]
+Roster = Annotated[
+    Path | None, Option(metavar="FILE", help="For races: the whole field, by nation.")
+]
+Squad = Annotated[
+    Path | None, Option(metavar="FILE", help="For races: the squads of some nations.")
+]
+Without = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="For races: an athlete who will not start. May be repeated."),
+]
+ModelFile = Annotated[
+    Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")
+]
 Threads = Annotated[int | None, Option(metavar="N", help="Cores to use. By default, all.")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")

@@ -37,10 +37,10 @@ def publish(
     results: o.Results = None,
     as_of: o.AsOf = None,
     model: o.Model = "dynamic",
-    sims: Annotated[int | None, Option(metavar="N", help="As for forecast.")] = None,
+    sims: o.Sims = None,
     seed: o.Seed = 0,
     threads: o.Threads = None,
-    simulation: Annotated[str | None, Option(metavar="KIND", help="As for forecast.")] = None,
+    simulation: o.Simulation = None,
     policies: o.Policies = None,
     feeds: o.Feeds = None,
     order: o.Orders = None,
@@ -49,15 +49,9 @@ def publish(
     pool: o.Pool = None,
     meetings: o.Meetings = None,
     withdrawn: o.Withdrawn = None,
-    roster: Annotated[
-        Path | None, Option(metavar="FILE", help="For races: the whole field.")
-    ] = None,
-    squad: Annotated[
-        Path | None, Option(metavar="FILE", help="For races: some nations' squads.")
-    ] = None,
-    without: Annotated[
-        list[str] | None, Option(metavar="NAME", help="For races: an athlete who will not start.")
-    ] = None,
+    roster: o.Roster = None,
+    squad: o.Squad = None,
+    without: o.Without = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,

@@ -32,14 +32,14 @@ def race(
     discipline: o.Discipline = None,
     pool: o.Pool = None,
     results: o.Results = None,
-    date: Annotated[str | None, Option("--date", metavar="DATE", help="The race's day.")] = None,
+    date: o.RaceDay = None,
     venue: Annotated[str | None, Option(metavar="NAME", help="Where it is held.")] = None,
     versus: Annotated[
         list[str] | None, Option(metavar="A,B", help="Two starters, head to head.")
     ] = None,
     as_of: o.AsOf = None,
-    model: Annotated[str, Option(metavar="NAME", help="One from `formbook list`.")] = "dynamic",
-    sims: Annotated[int, Option(metavar="N", help="Times to run it.")] = 100_000,
+    model: o.RaceModel = "dynamic",
+    sims: o.RaceSims = 100_000,
     seed: o.Seed = 0,
     columns: o.Columns = None,
     dates: o.Dates = None,
@@ -64,7 +64,7 @@ def race(
         columns=o.reading(columns, dates, None)["columns"],
         dates=dates,
     )
-    save(forecast, out, [start_list, *(results or ())])
+    save(forecast, out, start_list, results, model)
     emit(forecast, json, _show_race)
 
 

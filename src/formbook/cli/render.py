@@ -9,6 +9,8 @@ from typing import Any, Protocol, TypeVar
 
 import typer
 
+from formbook.data.home import expanded
+from formbook.errors import FormbookError
 from formbook.site.figures import share
 
 
@@ -16,6 +18,7 @@ class Result(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
+Inputs = str | Path | Iterable[str | Path] | None
 Shown = TypeVar("Shown", bound=Result)
 
 
@@ -29,20 +32,21 @@ def emit(result: Shown, as_json: bool, show: Callable[[Shown], None]) -> None:
         show(result)
 
 
-def save(result: Any, out: Path | None, inputs: Iterable[Path] = ()) -> None:
+def save(result: Any, out: Path | None, *inputs: Inputs) -> None:
     """Write a result's rows as CSV, though never over a file that the command has read."""
     if out:
         from formbook.data.export import write_csv
 
-        protect(out, inputs)
+        protect(out, *inputs)
         write_csv(result.to_frame(), out)
         print(f"Wrote {out}.", file=sys.stderr)
 
 
-def protect(out: Path, inputs: Iterable[Path]) -> None:
-    from formbook.errors import FormbookError
-
-    if out.exists() and any(out.samefile(path) for path in inputs if path.exists()):
+def protect(out: Path, *inputs: Inputs) -> None:
+    """Each of `inputs` is an argument or option as typed. Those that name no file are harmless."""
+    listed = ([given] if isinstance(given, str | Path) else given or () for given in inputs)
+    paths = (expanded(name) for names in listed for name in names)
+    if out.exists() and any(out.samefile(path) for path in paths if path.exists()):
         raise FormbookError(f"--out {out} is one of the input files. Choose another name.")
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import formbook
-from formbook.cli import options, render
+from formbook.cli import options as o
+from formbook.cli.render import emit, grid, save, say
 
 if TYPE_CHECKING:
     from formbook.data.store.receipts import Listing, Receipt
@@ -48,11 +49,11 @@ def add(
     new_pool: Annotated[
         bool, Option("--new-pool", help="A real new pool, not a misspelling.")
     ] = False,
-    new_teams: options.NewTeams = None,
-    columns: options.Columns = None,
-    dates: options.Dates = None,
-    discipline: options.Discipline = None,
-    as_json: options.Json = False,
+    new_team: o.NewTeams = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    discipline: o.Discipline = None,
+    json: o.Json = False,
 ) -> None:
     """Store results, odds, rankings and other records."""
     receipt = formbook.add(
@@ -66,9 +67,9 @@ def add(
         neutral=neutral,
         new_pool=new_pool,
         discipline=discipline,
-        **options.reading(columns, dates, new_teams),
+        **o.reading(columns, dates, new_team),
     )
-    render.emit(receipt, as_json, _show_receipt)
+    emit(receipt, json, _show_receipt)
 
 
 def update(
@@ -89,7 +90,7 @@ def update(
         Option(metavar="URL", help="A mirror of the provider. Also FORMBOOK_BASE_URL."),
     ] = None,
     since: Annotated[int | None, Option(metavar="YEAR", help="The first season.")] = None,
-    as_json: options.Json = False,
+    json: o.Json = False,
 ) -> None:
     """Download and store new results or matchday news. No other command uses the network."""
     receipt = formbook.update(
@@ -100,23 +101,23 @@ def update(
         api_football=api_football,
         progress=_show_progress,
     )
-    render.emit(receipt, as_json, _show_receipt)
+    emit(receipt, json, _show_receipt)
 
 
 def stored(
-    pool: options.Pool = None,
+    pool: o.Pool = None,
     kind: Kind = "results",
     team: Annotated[str | None, Option(metavar="NAME", help="Only this team's records.")] = None,
-    as_of: options.AsOf = None,
+    as_of: o.AsOf = None,
     history: Annotated[bool, Option("--history", help="Show every version.")] = False,
     last: Annotated[int, Option(metavar="N", min=1, help="How many rows to print.")] = 20,
-    out: options.Out = None,
-    as_json: options.Json = False,
+    out: o.Out = None,
+    json: o.Json = False,
 ) -> None:
     """List what is stored, and since when it has been known."""
     listing = formbook.stored(pool, kind=kind, team=team, as_of=as_of, history=history)
-    render.save(listing, out)
-    render.emit(listing, as_json, lambda shown: _show_listing(shown, last))
+    save(listing, out)
+    emit(listing, json, lambda shown: _show_listing(shown, last))
 
 
 def correct(
@@ -129,10 +130,10 @@ def correct(
     tournament: Tournament = None,
     neutral: Neutral = None,
     kind: FileKind = None,
-    new_teams: options.NewTeams = None,
-    columns: options.Columns = None,
-    dates: options.Dates = None,
-    as_json: options.Json = False,
+    new_team: o.NewTeams = None,
+    columns: o.Columns = None,
+    dates: o.Dates = None,
+    json: o.Json = False,
 ) -> None:
     """Store a new version of a match. Earlier days keep the old one."""
     receipt = formbook.correct(
@@ -143,9 +144,9 @@ def correct(
         tournament=tournament,
         neutral=neutral,
         kind=kind,
-        **options.reading(columns, dates, new_teams),
+        **o.reading(columns, dates, new_team),
     )
-    render.emit(receipt, as_json, _show_receipt)
+    emit(receipt, json, _show_receipt)
 
 
 def retract(
@@ -155,35 +156,35 @@ def retract(
     pool: Pool,
     date: Meeting = None,
     kind: Kind = "results",
-    as_json: options.Json = False,
+    json: o.Json = False,
 ) -> None:
     """Withdraw a record. Earlier days keep it."""
-    render.emit(formbook.retract(record, pool=pool, date=date, kind=kind), as_json, _show_receipt)
+    emit(formbook.retract(record, pool=pool, date=date, kind=kind), json, _show_receipt)
 
 
 def alias(
     name: Annotated[str, Argument(help="The other spelling.")],
     team: Annotated[str, Argument(help="The team that it means.")],
     pool: Pool,
-    as_json: options.Json = False,
+    json: o.Json = False,
 ) -> None:
     """Teach a pool another name for a team or an athlete."""
-    render.emit(formbook.alias(name, team, pool=pool), as_json, _show_receipt)
+    emit(formbook.alias(name, team, pool=pool), json, _show_receipt)
 
 
 def _show_progress(done: int, due: int, url: str) -> None:
-    render.say(f"[{done + 1}/{due}] {url}", err=True)
+    say(f"[{done + 1}/{due}] {url}", err=True)
 
 
 def _show_receipt(receipt: "Receipt") -> None:
     for line in repr(receipt).split("\n"):
-        render.say(line)
+        say(line)
 
 
 def _show_listing(listing: "Listing", last: int) -> None:
     rows = listing.to_frame()
     if rows.is_empty():
-        render.say("Nothing is stored. `formbook add` and `formbook update` fill the store.")
+        say("Nothing is stored. `formbook add` and `formbook update` fill the store.")
         return
     names = [name for name in rows.columns if name not in _HIDDEN]
     if "home_team" in names:
@@ -191,9 +192,9 @@ def _show_listing(listing: "Listing", last: int) -> None:
     shown = rows.tail(min(last, rows.height) if "record" in rows else rows.height)
     shown = shown.select(name for name in names if name in rows and shown[name].count())
     left = [i for i, column in enumerate(shown) if not column.dtype.is_numeric()]
-    render.grid(shown.columns, ([*map(_cell, row)] for row in shown.rows()), left)
+    grid(shown.columns, ([*map(_cell, row)] for row in shown.rows()), left)
     if shown.height < rows.height:
-        render.say(f"The last {last} of {rows.height:,}. See --last, --team and --out.", dim=True)
+        say(f"The last {last} of {rows.height:,}. See --last, --team and --out.", dim=True)
 
 
 def _cell(value: object) -> object:

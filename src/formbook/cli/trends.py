@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -52,7 +51,7 @@ def movers(
     moved = formbook.movers(
         competition, results or (), start=start, end=end, event=event, **options
     )
-    save(moved, out, [Path(competition), *(results or ())])
+    save(moved, out, competition, results, model)
     emit(moved, json, _movers)
 
 
@@ -87,7 +86,7 @@ def trend(
         competition, results or (), start=start, end=end, every=every, event=event, **options
     )
     chosen = course.team(team) if team else None
-    save(course, out, [Path(competition), *(results or ())])
+    save(course, out, competition, results, model)
     emit(course, json, lambda course: _trend(course, chosen))
 
 

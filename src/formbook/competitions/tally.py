@@ -8,6 +8,7 @@ import numpy as np
 from formbook.arrays import Counts, Floats, Indices, Shorts
 from formbook.competitions.batches import SEEDS, Sums
 from formbook.competitions.bracket import THIRD_PLACE
+from formbook.competitions.places import ordinal
 from formbook.competitions.strengths import WORLDS
 from formbook.competitions.tournament import Tournament
 from formbook.compiled import kernel
@@ -124,9 +125,7 @@ class Scorer:
 
 
 def place_event(position: int) -> str:
-    teen = position % 100 in (11, 12, 13)
-    suffix = "th" if teen else {1: "st", 2: "nd", 3: "rd"}.get(position % 10, "th")
-    return f"finish_{position}{suffix}_group"
+    return f"finish_{ordinal(position)}_group"
 
 
 @kernel

@@ -48,11 +48,6 @@ def words(key: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def ordinal(place: int) -> str:
-    teen = place % 100 in (11, 12, 13)
-    return f"{place}{'th' if teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
-
-
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}".replace("-", MINUS, number < 0)
 

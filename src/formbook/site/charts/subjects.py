@@ -6,11 +6,12 @@ from datetime import date
 
 import numpy as np
 
+from formbook.competitions.places import ordinal
 from formbook.site.charts import plots
 from formbook.site.charts.axes import number, per_cent
 from formbook.site.charts.plots import Estimate, Head, Point
 from formbook.site.charts.svg import SERIES, Chart, clipped
-from formbook.site.figures import Json, basis, day, ordinal, percent, words
+from formbook.site.figures import Json, basis, day, percent, words
 
 OUTCOMES = ("p_home_win", "p_draw", "p_away_win")
 GOALS = 6  # a score grid's last row and column hold this many or more

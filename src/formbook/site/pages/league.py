@@ -1,8 +1,9 @@
 """A league season's front page."""
 
+from formbook.competitions.places import ordinal
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, ordinal, words
+from formbook.site.figures import DASH, Json, words
 from formbook.site.pages import shared
 from formbook.site.pages.layout import Block, Page, Section
 from formbook.site.tables import Column, Table

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from formbook.competitions.places import ordinal
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, counted, ordinal, percent
+from formbook.site.figures import DASH, Json, counted, percent
 from formbook.site.pages.layout import Block, Matches, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
