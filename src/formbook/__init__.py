@@ -16,13 +16,15 @@ if TYPE_CHECKING:
     from formbook.api.experimenting import experiment
     from formbook.api.forecasting import forecast
     from formbook.api.lineups import lineup
-    from formbook.api.listing import list, new
+    from formbook.api.listing import list
     from formbook.api.matching import match
     from formbook.api.priors import priors
     from formbook.api.publishing import publish
     from formbook.api.racing import race
-    from formbook.api.rating import ratings, snapshot
+    from formbook.api.rating import ratings
     from formbook.api.scorecards import record, scorecard
+    from formbook.api.snapshots import snapshot
+    from formbook.api.starting import new
     from formbook.api.storing import add, alias, correct, retract, stored, update
     from formbook.api.tabling import table
     from formbook.api.trends import movers, trend
@@ -43,7 +45,7 @@ _MODULES = {
     "list": "listing",
     "match": "matching",
     "movers": "trends",
-    "new": "listing",
+    "new": "starting",
     "priors": "priors",
     "publish": "publishing",
     "race": "racing",
@@ -51,7 +53,7 @@ _MODULES = {
     "record": "scorecards",
     "retract": "storing",
     "scorecard": "scorecards",
-    "snapshot": "rating",
+    "snapshot": "snapshots",
     "stored": "storing",
     "table": "tabling",
     "trend": "trends",

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from races import seasons
 
 from formbook.data.sports import Sport
-from formbook.evaluation.race_backtest import walk_forward
+from formbook.evaluation.race_backtest import walks
 from formbook.races.registry import MODELS, create
 from formbook.streams import Stream
 
@@ -75,7 +75,7 @@ def test_no_forecast_changes_with_its_own_result_or_later_ones(name):
         place=pl.when(pl.col("date") < day).then(place).otherwise(37 - place)
     )
     both = [
-        walk_forward(rows, {name: create(name, Sport())}, start, sims=500).chances[name]
+        walks(rows, {name: create(name, Sport())}, start, sims=500).run("Backtesting").chances[name]
         for rows in (history(), upset.filter(pl.col("race_id") < 39))
     ]
     assert (both[0][:108] == both[1][:108]).all()

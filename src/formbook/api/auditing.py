@@ -81,7 +81,7 @@ class Audit:
             },
             "provenance": self.provenance,
         }
-        return dict(plain(report))
+        return plain(report)
 
 
 def audit(

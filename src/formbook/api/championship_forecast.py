@@ -40,7 +40,7 @@ class EventForecast:
 
     def to_dict(self) -> dict[str, Any]:
         facts = {"event": self.title, "date": self.date, "pool": self.pool, "held": self.held}
-        return dict(plain(facts | {f"{self.entrants.columns[0]}_predictions": self.entrants}))
+        return plain(facts | {f"{self.entrants.columns[0]}_predictions": self.entrants})
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,7 +94,7 @@ class ChampionshipForecast(Charted):
             "provenance": self.provenance,
             "provenances": self.provenances,
         }
-        return dict(plain(parts)) | {"events": [event.to_dict() for event in self.events]}
+        return plain(parts) | {"events": [event.to_dict() for event in self.events]}
 
     def __repr__(self) -> str:
         return "\n".join([self.title, *self.notes, str(self.medals)])

@@ -55,7 +55,7 @@ class Decision:
         dates = self.backtest.matches["date"]
         judged = {"from": dates[0], "to": dates[-1], "matches": len(dates)}
         fields = {name: value for name, value in vars(self).items() if name != "backtest"}
-        return dict(plain(fields | judged | dict(self.backtest.tables)))
+        return plain(fields | judged | dict(self.backtest.tables))
 
 
 def experiment(spec: str | PathLike[str], *, log: str | PathLike[str] | None = None) -> Decision:

@@ -1,6 +1,6 @@
 """`formbook.lineup`: whom a nation should send out in a team event, for a podium and for a win."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
@@ -47,7 +47,7 @@ class Selection:
         return self.legs
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(plain(vars(self)))
+        return plain(vars(self))
 
     def __repr__(self) -> str:
         return "\n".join([f"{self.title}, {self.date}", *self.notes, str(self.line_ups)])
@@ -104,26 +104,15 @@ def lineup(
         raise short
     if not (rivals := {key: picks for key, picks in field.items() if key[0] != code}):
         raise FormbookError("No other nation has a whole team to race. Use --squad, not --roster.")
-    line_ups, members = [], []
+    others, line_ups, members = np.array(list(rivals.values())), [], []
     for goal, place in GOALS.items():
-        best = selector.best(code, np.array(list(rivals.values())), place)
+        best = selector.best(code, others, place)
         rows = start_list_of({**rivals, (code, 1): best}, sport, legs)
         teams = Teams(fitted, sport, rows)
-        chances = teams.scoring.chances(Stream(str(seed)), sims)
-        table = teams.entrants.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
-        own = rows.filter(team=code).select("team", "leg", "athlete", "available")
-        if (by_leg := teams.leg_table(chances)) is not None:
-            own = own.join(by_leg.drop("leg"), ["team", "athlete"], maintain_order="left")
-        line_ups.append(table.filter(team=code).select(pl.lit(goal).alias("goal"), pl.all()))
-        members.append(own.select(pl.lit(goal).alias("goal"), pl.exclude("team")))
-    for name, raced_by in dict.fromkeys((leg["discipline"][0], leg["sex"][0]) for leg in legs):
-        if old := found.old_data(name, raced_by):
-            notes.append(f"{name} ({old}) has old data, so its legs are less certain.")
-    if line_ups[1]["p_win"][0] < line_ups[0]["p_win"][0] - 0.01:
-        notes.append(
-            "The line-up for the win is best leg by leg, but as a whole team the one for the "
-            "podium wins more often."
-        )
+        team, by_leg = _chances_of(code, teams, rows, sims, seed)
+        line_ups.append(team.select(pl.lit(goal).alias("goal"), pl.all()))
+        members.append(by_leg.select(pl.lit(goal).alias("goal"), pl.exclude("team")))
+    notes += _doubts(found, legs, *line_ups)
     if roster is None and squad is None:
         notes.append("The squad is those active in the latest season. Give your own with --squad.")
     return Selection(
@@ -136,6 +125,31 @@ def lineup(
         [*notes, *found.notes],
         found.provenance(fitted, seed),
     )
+
+
+def _chances_of(
+    code: str, teams: Teams, rows: pl.DataFrame, sims: int, seed: int
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """One team's row, and its legs."""
+    chances = teams.scoring.chances(Stream(str(seed)), sims)
+    table = teams.entrants.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
+    own = rows.filter(team=code).select("team", "leg", "athlete", "available")
+    if (by_leg := teams.leg_table(chances)) is not None:
+        own = own.join(by_leg.drop("leg"), ["team", "athlete"], maintain_order="left")
+    return table.filter(team=code), own
+
+
+def _doubts(
+    pool: racing.RacePool, legs: Sequence[pl.DataFrame], podium: pl.DataFrame, win: pl.DataFrame
+) -> Iterator[str]:
+    for name, raced_by in dict.fromkeys((leg["discipline"][0], leg["sex"][0]) for leg in legs):
+        if old := pool.old_data(name, raced_by):
+            yield f"{name} ({old}) has old data, so its legs are less certain."
+    if win["p_win"][0] < podium["p_win"][0] - 0.01:
+        yield (
+            "The line-up for the win is best leg by leg, but as a whole team the one for the "
+            "podium wins more often."
+        )
 
 
 def _team_event(title: str, sport: Sport) -> Discipline:

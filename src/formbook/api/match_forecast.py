@@ -68,24 +68,22 @@ class MatchForecast(Markets, Charted):
         facts = ("home", "away", "date", "venue", "host", "notes")
         optional = ("fixture_adjustments", "matchday", "explanation", "styles")
         present = (name for name in optional if getattr(self, name) is not None)
-        return dict(
-            plain(
-                {
-                    **{name: getattr(self, name) for name in (*facts, *present)},
-                    "neutral": self.host is None,
-                    **{f"p_{name}": chance for name, chance in outcomes.items()},
-                    "fair_odds": {name: fair_odds(chance) for name, chance in outcomes.items()},
-                    "expected_goals": dict(zip(("home", "away"), self.expected_goals, strict=True)),
-                    "likeliest_scores": [
-                        {"score": f"{home}-{away}", "p": chance}
-                        for home, away, chance in self.likeliest_scores()
-                    ],
-                    "totals": self.totals(),
-                    "p_both_score": self.both_to_score,
-                    "asian_handicaps": self.handicaps(),
-                    "p_home_through": self.through,
-                    "p_away_through": 1 - self.through,
-                    "provenance": self.provenance,
-                }
-            )
+        return plain(
+            {
+                **{name: getattr(self, name) for name in (*facts, *present)},
+                "neutral": self.host is None,
+                **{f"p_{name}": chance for name, chance in outcomes.items()},
+                "fair_odds": {name: fair_odds(chance) for name, chance in outcomes.items()},
+                "expected_goals": dict(zip(("home", "away"), self.expected_goals, strict=True)),
+                "likeliest_scores": [
+                    {"score": f"{home}-{away}", "p": chance}
+                    for home, away, chance in self.likeliest_scores()
+                ],
+                "totals": self.totals(),
+                "p_both_score": self.both_to_score,
+                "asian_handicaps": self.handicaps(),
+                "p_home_through": self.through,
+                "p_away_through": 1 - self.through,
+                "provenance": self.provenance,
+            }
         )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from datetime import date
-from typing import Any
+from typing import Any, overload
 
 import polars as pl
 
@@ -11,7 +11,11 @@ DIGITS = 9
 """Far past any meaning, yet short of the rounding that differs between routes to one fit."""
 
 
-def plain(value: Any) -> Any:
+@overload
+def plain(value: Mapping[str, Any]) -> dict[str, Any]: ...
+@overload
+def plain(value: object) -> Any: ...
+def plain(value: object) -> Any:
     if isinstance(value, pl.DataFrame):
         return plain(value.to_dicts())
     if is_dataclass(value) and not isinstance(value, type):

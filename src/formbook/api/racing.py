@@ -78,7 +78,7 @@ class RaceForecast:
             "notes": self.notes,
             "provenance": self.provenance,
         }
-        return dict(plain(parts))
+        return plain(parts)
 
     def __repr__(self) -> str:
         return "\n".join([f"{self.discipline}, {self.date}", *self.notes, str(self.athletes)])

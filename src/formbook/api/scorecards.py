@@ -41,7 +41,7 @@ class Recorded:
         return self.forecasts
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(plain(vars(self)))
+        return plain(vars(self))
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,7 +89,7 @@ class Scorecard(Charted):
             "forecasts": self.to_frame(),
             "provenance": self.provenance,
         }
-        return dict(plain(report))
+        return plain(report)
 
 
 def record(

@@ -42,7 +42,7 @@ class Table:
         return self.rows
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(plain(vars(self)))
+        return plain(vars(self))
 
 
 def table(

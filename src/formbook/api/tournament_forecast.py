@@ -73,39 +73,37 @@ class TournamentForecast(Charted):
         titles = self.teams["p_champion"].drop_nulls().sort(descending=True)
         applied = self.fixture_adjustments
         leaders = {"top1_champion_p": 1, "top2_combined": 2, "top5_combined": 5}
-        return dict(
-            plain(
-                {
-                    "competition": self.name,
-                    "title": self.title,
-                    "notes": self.notes,
-                    **({} if self.given is None else {"given": self.given}),
-                    "generated_at": f"{self.made_on}T00:00:00Z",
-                    "n_simulations_total": self.sims,
-                    "n_seeds": SEEDS,
-                    "n_simulations_per_seed": self.sims // SEEDS,
-                    "rounds": self.rounds,
-                    "team_predictions": [
-                        {**row, "likeliest_opponents": opponents.get((row["team"],), [])}
-                        for row in self.teams.to_dicts()
-                    ],
-                    "match_predictions": self.matches,
-                    **({} if applied is None else {"fixture_adjustments": applied}),
-                    **({} if self.matchday is None else {"matchday": self.matchday}),
-                    "stakes": self.stakes,
-                    "needs": self.needs,
-                    "concentration": {
-                        name: titles[:top].sum() if len(titles) else None
-                        for name, top in leaders.items()
-                    },
-                    # A format whose table lacks a row is refused when it is read.
-                    "annex_c_misses": 0,
-                    "live_mode": self.completed > 0,
-                    "completed_matches": self.completed,
-                    "caveats": self.caveats,
-                    "provenance": self.provenance,
-                }
-            )
+        return plain(
+            {
+                "competition": self.name,
+                "title": self.title,
+                "notes": self.notes,
+                **({} if self.given is None else {"given": self.given}),
+                "generated_at": f"{self.made_on}T00:00:00Z",
+                "n_simulations_total": self.sims,
+                "n_seeds": SEEDS,
+                "n_simulations_per_seed": self.sims // SEEDS,
+                "rounds": self.rounds,
+                "team_predictions": [
+                    {**row, "likeliest_opponents": opponents.get((row["team"],), [])}
+                    for row in self.teams.to_dicts()
+                ],
+                "match_predictions": self.matches,
+                **({} if applied is None else {"fixture_adjustments": applied}),
+                **({} if self.matchday is None else {"matchday": self.matchday}),
+                "stakes": self.stakes,
+                "needs": self.needs,
+                "concentration": {
+                    name: titles[:top].sum() if len(titles) else None
+                    for name, top in leaders.items()
+                },
+                # A format whose table lacks a row is refused when it is read.
+                "annex_c_misses": 0,
+                "live_mode": self.completed > 0,
+                "completed_matches": self.completed,
+                "caveats": self.caveats,
+                "provenance": self.provenance,
+            }
         )
 
 

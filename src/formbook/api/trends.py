@@ -50,7 +50,7 @@ class Changes(Charted):
         return self.rows
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(plain(vars(self)))
+        return plain(vars(self))
 
 
 def movers(

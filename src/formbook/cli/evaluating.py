@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import formbook
-from formbook.cli import lab_views, racing
+from formbook.cli import lab_views, race_views
 from formbook.cli import options as o
 from formbook.cli.render import emit, grid, heading, protect, save, say
 from formbook.data.home import expanded
@@ -210,7 +210,7 @@ def _show_pools(tested: PoolBacktests) -> None:
 
 def _show(tested: Any) -> None:
     if hasattr(tested, "starters"):
-        racing.backtest(tested)
+        race_views.backtest(tested)
         return
     facts = tested.to_dict()
     say(f"{facts['matches']:,} matches, {facts['from']} to {facts['to']}", bold=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import formbook
-from formbook.cli import league_views, racing, views
+from formbook.cli import league_views, race_views, views
 from formbook.cli import options as o
 from formbook.cli.render import emit, save
 from formbook.errors import FormbookError
@@ -90,7 +90,7 @@ def forecast(
     chosen = cup.event(event) if event else cup.team(team) if team else None
     save(cup, out, competition, results, model, policies, feeds, roster, squad)
     if races:
-        emit(cup, json, lambda cup: racing.championship(cup, chosen))
+        emit(cup, json, lambda cup: race_views.championship(cup, chosen))
         return
     screen: Any = league_views if hasattr(cup, "zones") else views
     emit(cup, json, lambda cup: screen.road(cup, chosen) if chosen else screen.forecast(cup))

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import formbook
 from formbook.cli import options as o
-from formbook.cli.racing import chance_columns, show_legs
+from formbook.cli.race_views import chance_columns, show_legs
 from formbook.cli.render import emit, heading, percent, save, say
 from formbook.cli.views import basis
 

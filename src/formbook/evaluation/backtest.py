@@ -139,23 +139,7 @@ def walks(
     matches to score. `cutoff` gives each a day from which its forecast has learned nothing.
     """
     labelled = _label(models)
-    results = matches.filter(HAS_RESULT).drop_nulls("date").sort("date", maintain_order=True)
-    if results.is_empty():
-        raise FormbookError("There are no dated results to test on. Give a file with scores.")
-    seen = results.filter(pl.col("date") <= (end or date.max))
-    tested = seen["date"] >= start
-    if not tested.any():
-        raise FormbookError(
-            f"There are no results from {start}{f' to {end}' if end else ' on'}. "
-            f"Choose dates between {results['date'][0]} and {results['date'][-1]}."
-        )
-    for name in sorted({*tournaments} - {*(labels := seen["tournament"].filter(tested))}):
-        hint = did_you_mean(name, labels.drop_nulls().unique().to_list())
-        raise FormbookError(f'No result in those dates is of the tournament "{name}".{hint}')
-    if tournaments:
-        tested &= seen["tournament"].is_in(tournaments).fill_null(False)
-    if only is not None and not (tested := tested & seen.select(only).to_series()).any():
-        raise FormbookError("No result in those dates is of the chosen kind. Widen the dates.")
+    seen, tested = _window(matches, start, end, tournaments, only)
     rows, prices = np.flatnonzero(tested), odds.prices(seen)
     priced = rows[~np.isnan(odds.chances(prices[rows], margin)[:, 0])]
     if (bookmakers or own_odds is not None) and not len(priced):
@@ -182,6 +166,34 @@ def walks(
 
     tasks = [partial(walk, model) for model in labelled.values()]
     return Job(tasks, [_seconds(model, seen, len(rows)) for model in labelled.values()], finish)
+
+
+def _window(
+    matches: pl.DataFrame,
+    start: date,
+    end: date | None,
+    tournaments: Sequence[str],
+    only: pl.Expr | None,
+) -> tuple[pl.DataFrame, pl.Series]:
+    """The results up to `end`, and which of them are to be scored."""
+    results = matches.filter(HAS_RESULT).drop_nulls("date").sort("date", maintain_order=True)
+    if results.is_empty():
+        raise FormbookError("There are no dated results to test on. Give a file with scores.")
+    seen = results.filter(pl.col("date") <= (end or date.max))
+    tested = seen["date"] >= start
+    if not tested.any():
+        raise FormbookError(
+            f"There are no results from {start}{f' to {end}' if end else ' on'}. "
+            f"Choose dates between {results['date'][0]} and {results['date'][-1]}."
+        )
+    for name in sorted({*tournaments} - {*(labels := seen["tournament"].filter(tested))}):
+        hint = did_you_mean(name, labels.drop_nulls().unique().to_list())
+        raise FormbookError(f'No result in those dates is of the tournament "{name}".{hint}')
+    if tournaments:
+        tested &= seen["tournament"].is_in(tournaments).fill_null(False)
+    if only is not None and not (tested := tested & seen.select(only).to_series()).any():
+        raise FormbookError("No result in those dates is of the chosen kind. Widen the dates.")
+    return seen, tested
 
 
 def _seconds(model: Model, seen: pl.DataFrame, tested: int) -> float:

@@ -113,11 +113,6 @@ class RaceBacktest:
         return f"<Backtest of {races:,} races, {dates[0]} to {dates[-1]}; Brier: {scores}>"
 
 
-def walk_forward(*arguments: Any, **options: Any) -> RaceBacktest:
-    """The result of `walks`."""
-    return walks(*arguments, **options).run("Backtesting")
-
-
 def walks(
     history: pl.DataFrame,
     models: Mapping[str, RaceModel],

@@ -1,6 +1,6 @@
 """Finding a league's season in a history, and saying what had to be assumed about it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -78,16 +78,8 @@ def open_season(
         meetings = inference.meetings(rows, earlier[-1] if earlier else None) if rows.height else 2
         assumed.append(f"Assumed: each pair meets {_TIMES[meetings]}. --meetings N changes that.")
     names = Names(teams, pool)
-    withdrawn = {
-        names.require(t, "withdrawn"): how
-        for t, how in {**facts.withdrawn, **(asked.withdrawn or {})}.items()
-    }
-    for team in set(inference.withdrawals(rows, meetings)) - set(withdrawn):
-        withdrawn[team] = "stand"
-        history.notes.append(
-            f"{team} seem to have withdrawn: their results stand, and they play no more. "
-            f'Use --withdrawn "{team}=expunge" or "{team}=forfeit" if the rules differ.'
-        )
+    stated = {**facts.withdrawn, **(asked.withdrawn or {})}
+    withdrawn = _withdrawals(history, stated, inference.withdrawals(rows, meetings), names)
     orders = [
         [names.require(t.strip(), "--order") for t in order]
         for order in (*asked.orders, *facts.orders)
@@ -116,6 +108,20 @@ def open_season(
     elif focus is not None:
         assumed.append(f"Assumed: the rules of {name}, as shipped for {label}.")
     return history, season, [*assumed, *(f"Unconfirmed: {rule}" for rule in rules.unconfirmed)]
+
+
+def _withdrawals(
+    history: History, stated: Mapping[str, str], seeming: Iterable[str], names: Names
+) -> dict[str, str]:
+    """The history notes each one that only the results suggest."""
+    withdrawn = {names.require(team, "withdrawn"): how for team, how in stated.items()}
+    for team in sorted({*seeming} - {*withdrawn}):
+        withdrawn[team] = "stand"
+        history.notes.append(
+            f"{team} seem to have withdrawn: their results stand, and they play no more. "
+            f'Use --withdrawn "{team}=expunge" or "{team}=forfeit" if the rules differ.'
+        )
+    return withdrawn
 
 
 def _adjustments(

@@ -42,7 +42,7 @@ def course(
 
     def since(day: date) -> dict[str, Any] | None:
         moved = trends.between(made[day], latest).rows if day in made else None
-        return None if moved is None else dict(plain({"since": day, "rows": moved}))
+        return None if moved is None else plain({"since": day, "rows": moved})
 
     return {
         "opening": without_folders(made[days[0]].to_dict()) if days[0] in made else None,

@@ -129,13 +129,11 @@ def _record(
         in_tuning_years=pl.col("from") <= tuned
     )
     bins = calibration(tested, pooled=True).filter(model=model.name).drop("model", "outcome")
-    return dict(
-        plain(
-            {
-                "walk_forward": {"tuned_until": tuned, "scores": scores, "holdouts": holdouts},
-                "calibration": {"matches": tested.matches.height, "bins": bins},
-            }
-        )
+    return plain(
+        {
+            "walk_forward": {"tuned_until": tuned, "scores": scores, "holdouts": holdouts},
+            "calibration": {"matches": tested.matches.height, "bins": bins},
+        }
     )
 
 
