@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import formbook
-from formbook.cli import league_views, race_views, views
+from formbook.cli import league_views, match_views, race_views, tournament_views, views
 from formbook.cli import options as o
 from formbook.cli.render import emit, save
 from formbook.errors import FormbookError
@@ -92,7 +92,7 @@ def forecast(
     if races:
         emit(cup, json, lambda cup: race_views.championship(cup, chosen))
         return
-    screen: Any = league_views if hasattr(cup, "zones") else views
+    screen: Any = league_views if hasattr(cup, "zones") else tournament_views
     emit(cup, json, lambda cup: screen.road(cup, chosen) if chosen else screen.forecast(cup))
 
 
@@ -158,7 +158,7 @@ def match(
         feeds=feeds or (),
         **o.reading(columns, dates, new_team),
     )
-    emit(game, json, views.match)
+    emit(game, json, match_views.match)
 
 
 def table(

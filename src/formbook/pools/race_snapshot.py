@@ -17,6 +17,7 @@ from formbook.data.athletes import Athlete, Directory
 from formbook.data.columns import content
 from formbook.data.races import SCHEMA
 from formbook.data.shipped import CATALOG
+from formbook.pools.snapshot import read_under
 from formbook.races.attendance import Attendance
 from formbook.races.model import RaceModel, Resumable
 
@@ -31,7 +32,7 @@ class RaceSnapshot:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._manifest = json.loads(self._read("manifest")[""].tobytes())
+        self._manifest = json.loads(read_under(self._path, "manifest")[""].tobytes())
         self.results_to = date.fromisoformat(self._manifest["results_to"])
         self.results: int = self._manifest["results"]
         self.digest: int = self._manifest["digest"]
@@ -48,13 +49,10 @@ class RaceSnapshot:
         """Give a blank model its state, if the snapshot is of that model with those settings."""
         settings = json.loads(json.dumps(model.configuration))
         if isinstance(model, Resumable) and self._manifest["models"].get(model.name) == settings:
-            model.resume({k: _as(np.float64, v) for k, v in self._read(f"{model.name}/").items()})
+            state = read_under(self._path, f"{model.name}/")
+            model.resume({name: _as(np.float64, array) for name, array in state.items()})
             return True
         return False
-
-    def _read(self, prefix: str) -> dict[str, Any]:
-        with np.load(self._path) as file:
-            return {n.removeprefix(prefix): file[n] for n in file if n.startswith(prefix)}
 
 
 @cache

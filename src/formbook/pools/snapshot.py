@@ -38,7 +38,7 @@ class Snapshot:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._manifest = json.loads(self._read("manifest")[""].item())
+        self._manifest = json.loads(read_under(self._path, "manifest")[""].item())
         self.kind: str = self._manifest["kind"]
         self.teams: list[str] = self._manifest["teams"]
         self.checkpoints = [
@@ -48,7 +48,7 @@ class Snapshot:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(**self._read("ledger/"))
+        return Ledger(**read_under(self._path, "ledger/"))
 
     def news(self, matches: pl.DataFrame) -> tuple[NDArray[np.intp], pl.DataFrame]:
         """Each row's ledger entry, and the rows that add a result or contradict one."""
@@ -59,21 +59,15 @@ class Snapshot:
         return bool(self._manifest["models"].get(model.name) == model.configuration)
 
     def restore(self, model: Model, checkpoint: Checkpoint) -> Model:
-        return model.restore(self._read(f"{model.name}/{checkpoint.cutoff}/"))
+        return model.restore(read_under(self._path, f"{model.name}/{checkpoint.cutoff}/"))
 
     def forecasts(self, model: Model, entries: NDArray[np.intp]) -> NDArray[np.float64]:
         """The pre-match forecasts of ledger entries, flattened; NaN where too old to be kept."""
-        kept = self._read(f"{model.name}/forecasts")[""]
+        kept = read_under(self._path, f"{model.name}/forecasts")[""]
         rows = entries - (len(self.ledger.day) - len(kept))
         found = np.full((len(rows), kept.shape[1]), np.nan)
         found[rows >= 0] = kept[rows[rows >= 0]]
         return found
-
-    def _read(self, prefix: str) -> dict[str, Any]:
-        with np.load(self._path) as file:
-            return {
-                name.removeprefix(prefix): file[name] for name in file if name.startswith(prefix)
-            }
 
 
 @cache
@@ -117,6 +111,12 @@ def write(
         ],
     }
     np.savez_compressed(path, manifest=np.array(json.dumps(manifest, default=str)), **arrays)
+
+
+def read_under(path: Path, prefix: str) -> dict[str, Any]:
+    """The arrays of an .npz file whose names have this prefix. No other is read."""
+    with np.load(path) as file:
+        return {name.removeprefix(prefix): file[name] for name in file if name.startswith(prefix)}
 
 
 def _under(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:
