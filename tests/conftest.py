@@ -1,8 +1,14 @@
 import os
+import sys
+import threading
+from contextlib import ExitStack
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from formbook.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -34,3 +40,45 @@ def samples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """The command, in this process and in an empty folder: its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*words):
+        monkeypatch.setattr(sys, "argv", ["formbook", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return command
+
+
+@pytest.fixture
+def printed(run):
+    """The stdout of a command that must succeed."""
+
+    def command(*words):
+        code, out, err = run(*words)
+        assert code == 0, err
+        return out
+
+    return command
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts a loopback server for a request handler. It lasts for the test, and has a `url`."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ExitStack() as running:
+
+        def start(handler):
+            server = running.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+            server.url = f"http://127.0.0.1:{server.server_port}"
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            running.callback(server.shutdown)
+            return server
+
+        yield start

@@ -9,7 +9,6 @@ import functools
 import http.server
 import re
 import shlex
-import threading
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -100,17 +99,15 @@ def follow(text, capsys):
 
 
 @pytest.fixture
-def provider(tmp_path, monkeypatch):
+def provider(serve, tmp_path, monkeypatch):
     """An empty working folder, and a loopback server that `update` downloads its files from."""
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     files = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "served")
-    with http.server.HTTPServer(("127.0.0.1", 0), files) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        for name in ("BASE", "API_FOOTBALL", "OPEN_METEO"):
-            monkeypatch.setenv(f"FORMBOOK_{name}_URL", f"http://127.0.0.1:{server.server_port}")
-        yield tmp_path / "served"
-        server.shutdown()
+    server = serve(files)
+    for name in ("BASE", "API_FOOTBALL", "OPEN_METEO"):
+        monkeypatch.setenv(f"FORMBOOK_{name}_URL", server.url)
+    return tmp_path / "served"
 
 
 @pytest.fixture

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from datetime import date
 
 import numpy as np
@@ -166,9 +164,8 @@ def test_refusals(options, message):
         fb.audit(**options)
 
 
-def test_the_command_prints_tables(tmp_path):
+def test_the_command_prints_tables(tmp_path, printed):
     words = ["audit", "asian-cup-2027", "--only", "rho,travel,weather", "--sims", "2000"]
-    line = [sys.executable, "-m", "formbook", *words, "--out", tmp_path / "teams.csv"]
-    text = subprocess.run(line, capture_output=True, text=True, check=True).stdout
+    text = printed(*words, "--out", "teams.csv")
     assert "rho = -0.18" in text and "Not counted: weather. It needs news from a feed." in text
     assert pl.read_csv(tmp_path / "teams.csv").height == 24

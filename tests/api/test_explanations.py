@@ -5,10 +5,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 from seasons import season_rows
-from typer.testing import CliRunner
 
 import formbook as fb
-from formbook.cli import app
 from formbook.pools.described_styles import described_styles
 
 CHANGES = ("home_change", "draw_change", "away_change")
@@ -45,15 +43,12 @@ def test_adjustments_and_odds_have_steps_of_their_own():
     assert explained("Japan", "Oman", odds=(9, 4, 1.4))["odds"]["home_change"] < -0.1
 
 
-def test_a_matchs_own_odds_are_blended_in_on_request_and_labelled():
+def test_a_matchs_own_odds_are_blended_in_on_request_and_labelled(printed):
     def priced(*options):
-        arguments = ["match", "Japan", "Oman", "--json", "--odds", *options]
-        return CliRunner().invoke(app, arguments)
+        return json.loads(printed("match", "Japan", "Oman", "--json", "--odds", *options))
 
     book = ("2.4", "3.2", "3.2", "--margin", "proportional")
-    none, half, whole = (
-        json.loads(priced(*book, "--own-odds", w).stdout) for w in ("0", ".5", "1")
-    )
+    none, half, whole = (priced(*book, "--own-odds", w) for w in ("0", ".5", "1"))
     assert [whole[f"p_{side}"] for side in ("home", "draw", "away")] == pytest.approx(
         [0.4, 0.3, 0.3], abs=1e-4
     )

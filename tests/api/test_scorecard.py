@@ -1,7 +1,6 @@
 """Forecasts that are kept, and the scorecard that judges them."""
 
 import json
-import sys
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
@@ -9,7 +8,6 @@ import pytest
 from goals.leagues import league
 
 import formbook as fb
-from formbook.cli import main
 from formbook.data import journal
 
 SEASON = league(8, 14).select("date", "home_team", "away_team", "home_score", "away_score")
@@ -99,17 +97,12 @@ def test_a_competition_with_nothing_to_score_or_to_keep_says_so():
         ("experiment idea.toml", "Verdict: reject"),
     ],
 )
-def test_the_labs_commands_print_text_or_json(results, monkeypatch, capsys, words, shown):
+def test_the_labs_commands_print_text_or_json(results, printed, words, shown):
     folder = results(10).parent
-    monkeypatch.chdir(folder)
     fb.backtest("town.csv", DAYS[5]).to_frame().write_csv("tips.csv")
     (folder / "idea.toml").write_text(
         'question = "Same?"\nresults = "town.csv"\nbaseline = "elo"\ncandidate = "elo"\n'
         f"window = {{ end = {DAYS[9]} }}\ngates = {{ strict = {{}} }}\n"
     )
-    for flags in ([], ["--json"]):
-        monkeypatch.setattr(sys, "argv", ["formbook", *words.split(), *flags])
-        with pytest.raises(SystemExit, match="0"):
-            main()
-        printed = capsys.readouterr().out
-        assert json.loads(printed) if flags else shown in printed
+    assert shown in printed(*words.split())
+    assert json.loads(printed(*words.split(), "--json"))

@@ -7,22 +7,6 @@ import polars as pl
 import pytest
 from seasons import season_rows
 
-from formbook.cli import main
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    """The command, in this process and in an empty folder: its exit code, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-
-    def command(*words):
-        monkeypatch.setattr(sys, "argv", ["formbook", *map(str, words)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return command
-
 
 def python(code, **environment):
     command = [sys.executable, "-c", code]

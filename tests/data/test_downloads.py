@@ -1,7 +1,6 @@
-import threading
 import zlib
 from datetime import date
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from scorelines import lines
@@ -46,16 +45,13 @@ class Provider(BaseHTTPRequestHandler):
 
 
 @pytest.fixture(autouse=True)
-def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
-        server.files = {"/results.csv": RESULTS, "/shootouts.csv": SHOOTOUTS}
-        server.faults, server.asked = {}, []
-        monkeypatch.setenv("FORMBOOK_BASE_URL", f"http://127.0.0.1:{server.server_port}/")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(downloads, "PAUSES", (0, 0))
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.shutdown()
+def server(serve, monkeypatch):
+    server = serve(Provider)
+    server.files = {"/results.csv": RESULTS, "/shootouts.csv": SHOOTOUTS}
+    server.faults, server.asked = {}, []
+    monkeypatch.setenv("FORMBOOK_BASE_URL", f"{server.url}/")
+    monkeypatch.setattr(downloads, "PAUSES", (0, 0))
+    return server
 
 
 def test_results_come_with_their_shootouts_and_only_changes_are_fetched(server):

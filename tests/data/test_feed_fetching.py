@@ -1,15 +1,12 @@
 import json
 import logging
-import threading
 from datetime import UTC, date, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from replies import envelope, fixture, injuries, weather
-from typer.testing import CliRunner
 
 import formbook as fb
-from formbook.cli import app
 from formbook.data import downloads
 from formbook.data.feeds import fetching, open_meteo
 from formbook.data.store.feeds import stored_feeds
@@ -55,26 +52,23 @@ def match(number, hours, **details):
 
 
 @pytest.fixture(autouse=True)
-def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
-        listed = [match(1, -24 * 40), match(2, -72), match(3, 0.5), match(4, 30)]
-        server.replies = {
-            INJURIES: injuries([("Japan", "A. Back", TODAY)], league=7),
-            LIST: envelope("fixtures", listed),
-            "/fixtures?id=2": envelope("fixtures", [match(2, -72, xg=(1, 2))], id=2),
-            "/fixtures?id=3": envelope("fixtures", [listed[2]], id=3),
-            FORECAST: weather(24.5, 46.5, TODAY, float),
-        }
-        server.faults, server.asked = {}, []
-        for variable, _ in fetching.BASES.values():
-            monkeypatch.setenv(variable, f"http://127.0.0.1:{server.server_port}/")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv(fetching.KEY, KEY)
-        monkeypatch.setattr(downloads, "PAUSES", (0, 0))
-        monkeypatch.setattr(fetching, "MINUTE", 0.001)
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.shutdown()
+def server(serve, monkeypatch):
+    server = serve(Provider)
+    listed = [match(1, -24 * 40), match(2, -72), match(3, 0.5), match(4, 30)]
+    server.replies = {
+        INJURIES: injuries([("Japan", "A. Back", TODAY)], league=7),
+        LIST: envelope("fixtures", listed),
+        "/fixtures?id=2": envelope("fixtures", [match(2, -72, xg=(1, 2))], id=2),
+        "/fixtures?id=3": envelope("fixtures", [listed[2]], id=3),
+        FORECAST: weather(24.5, 46.5, TODAY, float),
+    }
+    server.faults, server.asked = {}, []
+    for variable, _ in fetching.BASES.values():
+        monkeypatch.setenv(variable, f"{server.url}/")
+    monkeypatch.setenv(fetching.KEY, KEY)
+    monkeypatch.setattr(downloads, "PAUSES", (0, 0))
+    monkeypatch.setattr(fetching, "MINUTE", 0.001)
+    return server
 
 
 @pytest.fixture
@@ -160,9 +154,9 @@ def test_without_a_usable_key_the_weather_is_still_fetched(server, update, monke
         update()
 
 
-def test_the_command_knows_a_shipped_competition_and_prints_json_alone(server):
+def test_the_command_knows_a_shipped_competition_and_prints_json_alone(server, run):
     server.replies["/fixtures?id=3"] = 404
-    done = CliRunner().invoke(app, ["update", "--feeds", "asian-cup-2027", "--json"])
-    assert "id=3" in json.loads(done.stdout)["failures"][0]
-    assert KEY not in done.output
+    _, out, err = run("update", "--feeds", "asian-cup-2027", "--json")
+    assert "id=3" in json.loads(out)["failures"][0]
+    assert KEY not in out + err
     assert paths(server)[:2] == [INJURIES, LIST]

@@ -5,10 +5,8 @@ import numpy as np
 import polars as pl
 import pytest
 from races.seasons import name, results, typed
-from typer.testing import CliRunner
 
 import formbook as fb
-from formbook.cli import app
 from formbook.data.sports import shipped_sports
 from formbook.pools.race_snapshot import shipped
 from formbook.races.dynamic import Dynamic
@@ -106,17 +104,17 @@ def test_a_command_for_matches_says_what_a_championship_is():
         fb.scorecard("biathlon-worlds-2027")
 
 
-def test_the_race_command(tmp_path):
+def test_the_race_command(tmp_path, printed):
     results(20).write_csv(history := tmp_path / "results.csv")
     names = [name(30), name(0), "Nils Newman"]
     field = typed(tmp_path, "\n".join(["athlete", *names]))
     words = ["race", "--start-list", str(field), "--results", str(history), "--discipline", "long"]
-    forecast = json.loads(CliRunner().invoke(app, [*words, "--json"]).stdout)
+    forecast = json.loads(printed(*words, "--json"))
     rows, duel = forecast["athlete_predictions"], forecast["head_to_heads"][0]
     assert rows[0]["athlete"] == duel["first"] == name(0)
     assert all(row["p_win"] > 0 for row in rows)
     assert duel["p_first"] + duel["p_second"] + duel["p_neither"] == pytest.approx(1)
-    assert "newcomers: Nils Newman" in CliRunner().invoke(app, words).stdout
+    assert "newcomers: Nils Newman" in printed(*words)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 import gzip
 import json
-import threading
 from datetime import date
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import polars as pl
 import pytest
@@ -115,7 +114,7 @@ def test_the_store_keeps_both_clocks():
         fb.add(rows.head(5).with_columns(date=date(2150, 1, 1)), pool="orienteering")
 
 
-def test_update_fetches_official_results_once():
+def test_update_fetches_official_results_once(serve):
     asked = []
     meeting = {"EventId": "E1", "StartDate": "2025-12-10", "EndDate": "2025-12-14"}
     races = [{"RaceId": f"R{n}", "StartTime": "2025-12-14", "StatusId": n} for n in (1, 11)]
@@ -129,15 +128,10 @@ def test_update_fetches_official_results_once():
             self.end_headers()
             self.wfile.write(json.dumps(replies.get(self.path, [])).encode())
 
-    with HTTPServer(("127.0.0.1", 0), Service) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        try:
-            receipts = [fb.update("biathlon", base_url=url) for _ in range(2)]
-            with pytest.raises(fb.FormbookError, match=r"403.*Nothing was stored"):
-                fb.update("biathlon", base_url=f"{url}/locked")
-        finally:
-            server.shutdown()
+    url = serve(Service).url
+    receipts = [fb.update("biathlon", base_url=url) for _ in range(2)]
+    with pytest.raises(fb.FormbookError, match=r"403.*Nothing was stored"):
+        fb.update("biathlon", base_url=f"{url}/locked")
     assert [len(receipt.tallies) for receipt in receipts] == [1, 0]
     assert [path for path in asked if "Results" in path] == ["/Results?RaceId=R11"]
     stored = fb.stored("biathlon").rows.select("athlete", "gap", "status").rows()

@@ -7,11 +7,9 @@ import numpy as np
 import polars as pl
 import pytest
 from races import seasons
-from typer.testing import CliRunner
 
 import formbook
 from formbook import FormbookError
-from formbook.cli import app
 from formbook.data.sports import sport_named
 from formbook.evaluation.points_calibration import calibrate
 from formbook.races.gam.splines import Additive, Curve, logit
@@ -223,16 +221,16 @@ def test_named_starters_are_picked_and_second_teams_take_the_rest():
     assert [set(picks) for key, picks in chosen.items() if key[0] == "NOR"] == [{0, 4}, {1, 2}]
 
 
-def test_the_command_leaves_out_who_is_unavailable(tmp_path):
+def test_the_command_leaves_out_who_is_unavailable(tmp_path, printed):
     results().write_csv(file := tmp_path / "results.csv")
     squad = {"athlete": [seasons.name(i) for i in range(0, 48, 8)], "p_start": [1, 0, *[None] * 4]}
     pl.DataFrame(squad).write_csv(tmp_path / "squad.csv")
     words = ["lineup", "nor", "--event", "relay", "--sex", "W", "--results", str(file)]
     words += ["--squad", str(tmp_path / "squad.csv"), "--without", seasons.name(0), "--sims", "99"]
-    shown = json.loads(CliRunner().invoke(app, [*words, "--json"], catch_exceptions=False).stdout)
+    shown = json.loads(printed(*words, "--json"))
     assert [team["goal"] for team in shown["line_ups"]] == ["podium", "win"]
     assert set(shown["line_ups"][0]["members"]) == set(squad["athlete"][2:])
-    assert "Best for the win" in CliRunner().invoke(app, words).stdout
+    assert "Best for the win" in printed(*words)
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,10 @@
 import json
 
-from typer.testing import CliRunner
 
-from formbook.cli import app
+def test_an_evening_of_typing_and_mending(tmp_path, printed):
+    def run(*words):
+        return printed(*words, "--pool", "men-international")
 
-
-def run(*words):
-    done = CliRunner().invoke(app, [*words, "--pool", "men-international"], catch_exceptions=False)
-    assert done.exit_code == 0
-    return done.stdout
-
-
-def test_an_evening_of_typing_and_mending(tmp_path):
     assert run("add", "JPN 2-1 qatar", "--date", "2026-12-01", "--neutral") == (
         "men-international, results: 1 new.\n  Japan 2-1 Qatar (2026-12-01)\n"
     )
