@@ -21,7 +21,7 @@ lint: .venv/with-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 
 wheel: .venv/with-wheel
 	$(BIN)/python .ci/wheel.py
