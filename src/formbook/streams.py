@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Floats, Singles
 from formbook.compiled import kernel
-
-Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Stream:
         fill_uniform(self.key, 0, pairs[0], pairs[1])
         return pairs.ravel()[: rows * columns].reshape(rows, columns)
 
-    def normal(self, rows: int, columns: int) -> NDArray[np.float64]:
+    def normal(self, rows: int, columns: int) -> Floats:
         """Standard normal numbers, by Box and Muller's transform."""
         radius, angle = self.uniform(2, rows * columns).astype(np.float64)
         draws = np.sqrt(-2 * np.log1p(-radius)) * np.cos(2 * np.pi * angle)

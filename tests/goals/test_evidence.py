@@ -11,7 +11,7 @@ from scipy.optimize import brentq
 
 from formbook.errors import FormbookError
 from formbook.goals import implied, odds
-from formbook.goals.options import MARGINS
+from formbook.goals.odds import MARGINS
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates, ScoreDistribution
 

@@ -16,7 +16,7 @@ from formbook.data.readers.races import holds_races
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks
-from formbook.goals.options import DEFAULT_MARGIN
+from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
 from formbook.work.sharing import Job, workers

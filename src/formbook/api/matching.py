@@ -24,8 +24,7 @@ from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError
 from formbook.goals import implied
 from formbook.goals.markets import Markets
-from formbook.goals.odds import chances
-from formbook.goals.options import DEFAULT_MARGIN
+from formbook.goals.odds import DEFAULT_MARGIN, chances
 from formbook.goals.scores import Rates
 from formbook.pools import staleness, surroundings
 from formbook.pools.catalog import pool_of

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from formbook.competitions.format import Format
 from formbook.competitions.leagues.format import League
 from formbook.competitions.tournament import Tournament
-from formbook.data.shipped import CATALOG
+from formbook.data.shipped import CATALOG, catalog_name
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 
@@ -65,7 +65,7 @@ def find(competition: object) -> Tournament | LeagueChoice:
             return LeagueChoice(path.stem, League.check(keys, path.name))
         return Tournament(path.stem, Format.check(keys, path.name))
 
-    name = "-".join(re.split(r"[\s_]+", str(competition).lower().strip()))
+    name = catalog_name(competition)
     if name in _heads(FOLDER):
         return shipped(name)
     found = re.fullmatch(r"(.*?)(?:-(\d{4})[-/](?:\d\d)?(\d\d))?", name)

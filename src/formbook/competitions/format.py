@@ -3,15 +3,14 @@
 import datetime as dt
 from collections.abc import Sequence
 from math import comb
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import polars as pl
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from formbook.competitions.tiebreaks import Weights
 from formbook.data.matches import SCHEMA, conform
-from formbook.data.toml_files import place_of
-from formbook.errors import FormbookError, did_you_mean
+from formbook.data.sections import Name, Section
 
 MAX_TEAMS = 512
 MAX_GROUP = 64
@@ -19,40 +18,11 @@ MAX_GROUP_MATCHES = 5000
 MAX_ROUNDS = 32
 EXTRA_TIME_SHARE = 1 / 3
 
-Name = Annotated[str, Field(min_length=1)]
 Small = Annotated[int, Field(ge=0, le=100)]
 Whole = Annotated[int, Field(gt=-(2**31), lt=2**31)]
 Clock = Annotated[str, Field(pattern=r"^\d\d:\d\d$")]
 Grounds = Literal["neutral", "home", "higher", "lower"]
 Roof = Literal["open", "canopy", "retractable", "closed"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        allow_inf_nan=False,
-        str_strip_whitespace=True,
-        defer_build=True,
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _name_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                keys = f" The keys here are {', '.join(cls.model_fields)}."
-                raise ValueError(
-                    f'unknown key "{key}".{did_you_mean(key, cls.model_fields) or keys}'
-                )
-        return given
-
-    @classmethod
-    def check(cls, keys: dict[str, Any], file: str) -> Self:
-        try:
-            return cls.model_validate(keys)
-        except ValidationError as error:
-            raise FormbookError(f"{file}{_explain(error.errors()[0])}") from None
 
 
 class Points(Section):
@@ -116,7 +86,7 @@ class Best(Section):
     tiebreaks: tuple[str, ...] = ("points", "goal_difference", "goals_scored", "lots")
     equalise: bool = True
     against: tuple[str, ...] = ()
-    table: dict[str, str] = {}
+    table: dict[str, str] = Field({})
 
 
 class Tie(Fixture):
@@ -149,7 +119,7 @@ class Result(Section):
 
 class Played(Section):
     results: tuple[Result, ...] = ()
-    cards: dict[str, Small] = {}
+    cards: dict[str, Small] = Field({})
     orders: tuple[tuple[Name, ...], ...] = ()
 
 
@@ -167,12 +137,14 @@ class Format(Section):
     notes: tuple[str, ...] = ()
     extra_time_share: Annotated[float, Field(gt=0, le=1)] = EXTRA_TIME_SHARE
     shootout_slope: Annotated[float, Field(ge=0, le=10)] | None = None
-    groups: dict[Name, Annotated[tuple[Name, ...], Field(min_length=2, max_length=MAX_GROUP)]] = {}
+    groups: dict[Name, Annotated[tuple[Name, ...], Field(min_length=2, max_length=MAX_GROUP)]] = (
+        Field({})
+    )
     group_stage: GroupStage = GroupStage()
     best: Best | None = None
     rounds: Annotated[tuple[Round, ...], Field(max_length=MAX_ROUNDS)] = ()
-    venues: dict[str, Venue] = {}
-    fifa_points: dict[str, float] = {}
+    venues: dict[str, Venue] = Field({})
+    fifa_points: dict[str, float] = Field({})
     played: Played = Played()
 
     @property
@@ -212,18 +184,3 @@ class Flaw(Exception):
 
     def __init__(self, place: str, message: str) -> None:
         super().__init__(f"{place}: {message}")
-
-
-def _explain(fault: Any) -> str:
-    keys = tuple(part for part in fault["loc"] if "[" not in str(part))
-    if fault["type"] == "missing":
-        problem = "this key is missing. Add it."
-    elif fault["type"] == "too_long":
-        found, most = len(fault["input"]), fault["ctx"]["max_length"]
-        problem = f"found {found:,} entries, but it may have at most {most:,}."
-    elif fault["type"] == "value_error":
-        problem = str(fault["ctx"]["error"])
-    else:
-        wanted = fault["msg"].replace("Input", "it").replace("valid tuple", "list in [brackets]")
-        problem = f"found {fault['input']!r:.60}, but {wanted[0].lower()}{wanted[1:]}."
-    return f"{place_of(keys)}: {problem}"

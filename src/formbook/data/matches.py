@@ -75,6 +75,17 @@ def teams_of(table: pl.DataFrame) -> set[str]:
     return {*table["home_team"].unique(), *table["away_team"].unique()}
 
 
+def linked_teams(rows: pl.DataFrame) -> list[set[str]]:
+    """The sets of teams that are linked by matches, in the order of their first rows."""
+    circle: dict[str, set[str]] = {}
+    for pair in rows.select("home_team", "away_team").unique(maintain_order=True).iter_rows():
+        smaller, larger = sorted((circle.setdefault(team, {team}) for team in pair), key=len)
+        if smaller is not larger:
+            larger |= smaller
+            circle |= dict.fromkeys(smaller, larger)
+    return list({id(teams): teams for teams in circle.values()}.values())
+
+
 def place(row: Row) -> str:
     """Where a row came from, as messages name it: `today.csv, row 14`."""
     return f"{row['source']}, row {row['line']}" if row["line"] else str(row["source"])

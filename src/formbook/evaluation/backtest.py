@@ -20,7 +20,7 @@ from formbook.evaluation.metrics import METRICS, outcomes_of, paired_difference
 from formbook.goals import odds
 from formbook.goals.ensemble import Component, components, mixed_outcomes
 from formbook.goals.model import Model
-from formbook.goals.options import DEFAULT_MARGIN
+from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.work.sharing import Job, one_blas_thread
 
 _FILTERS = {"elo": 2e-6, "dynamic": 2e-5}  # seconds a match; neither calls BLAS

@@ -20,7 +20,7 @@ from formbook.goals.additions.offsets import Covariate, WithOffsets
 from formbook.goals.additions.styles import StyleSettings, WithStyles
 from formbook.goals.ensemble import Ensemble
 from formbook.goals.model import Model
-from formbook.goals.recipe import EnsembleTable, InputsTable, OffsetTable, StylesTable, checked
+from formbook.goals.recipe import EnsembleTable, InputsTable, OffsetTable, StylesTable
 from formbook.goals.refitted.boosted import Boosted
 from formbook.goals.refitted.features import Inputs
 
@@ -96,7 +96,7 @@ class _Assembly:
         plain = {key: value for key, value in table.items() if key not in _ADDED}
         name = str(plain.get("model"))
         if name == Ensemble.name:
-            ensemble = self._ensemble(checked(EnsembleTable, plain, "An ensemble"))
+            ensemble = self._ensemble(EnsembleTable.check(plain, "An ensemble"))
             return replace(ensemble, members=tuple(self._add(m, table) for m in ensemble.members))
         if own.is_reference(name) and len(plain) > 1:
             raise FormbookError(f"{name} keeps its settings in its own code. Remove them here.")
@@ -124,9 +124,9 @@ class _Assembly:
     def _add(self, model: Model, table: dict[str, Any]) -> Model:
         """Styles lie beneath offsets, so that their baseline has no offsets in it."""
         if "inputs" in table:
-            model = _with_inputs(model, checked(InputsTable, table["inputs"], "[inputs]"))
+            model = _with_inputs(model, InputsTable.check(table["inputs"], "[inputs]"))
         covariates = self._covariates(table.get("offsets", {}))
-        if "styles" in table and (t := checked(StylesTable, table["styles"], "[styles]")).enabled:
+        if "styles" in table and (t := StylesTable.check(table["styles"], "[styles]")).enabled:
             if isinstance(model, WithOffsets):
                 covariates, model = {**model.covariates, **covariates}, model.base
             settings = StyleSettings(t.training_since, t.sigma, t.min_matches, t.refit_days)
@@ -136,7 +136,7 @@ class _Assembly:
     def _covariates(self, tables: Any) -> dict[str, Covariate]:
         if not isinstance(tables, dict) or not all(isinstance(t, dict) for t in tables.values()):
             raise FormbookError("head each offset with a name of its own, as in [offsets.squad].")
-        offsets = {name: checked(OffsetTable, t, f"[offsets.{name}]") for name, t in tables.items()}
+        offsets = {name: OffsetTable.check(t, f"[offsets.{name}]") for name, t in tables.items()}
         covariates = {}
         for name, t in offsets.items():
             if t.enabled and t.alpha:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.goals.fixtures import YEAR
 from formbook.goals.parameters import Parameters
-from formbook.goals.scores import Floats
 
 Real = Any  # a float or an array of them
 

@@ -7,8 +7,7 @@ centre of zeros these are the textbook forms. Sums avoid BLAS, whose rounding va
 
 import numpy as np
 
-from formbook.goals.fixtures import Integers
-from formbook.goals.scores import Floats
+from formbook.arrays import Floats, Integers
 
 _CACHED_ROWS = 64  # that the processor's cache holds, even of the widest pool
 

@@ -6,9 +6,8 @@ memory far less often. Unlike BLAS, it rounds alike on any number of threads.
 
 import numpy as np
 
+from formbook.arrays import Floats, Integers
 from formbook.compiled import kernel
-from formbook.goals.fixtures import Integers
-from formbook.goals.scores import Floats
 
 DEFERRED = 16  # a multiple of four
 _SPARSE = 5  # an update of fewer than one team in so many is not deferred

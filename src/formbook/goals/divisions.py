@@ -6,12 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from formbook.goals.fixtures import Fixtures, Integers, Roll
-from formbook.goals.scores import Floats
-
-Flags = NDArray[np.bool_]
+from formbook.arrays import Flags, Floats, Integers
+from formbook.goals.fixtures import Fixtures, Roll
 
 _CUP = re.compile(
     r"\bcup|copa|coupe|coppa|pokal|puchar|beker|ta[cç]a|trophy|shield|friendl|play.?off|uefa"

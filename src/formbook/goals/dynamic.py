@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats
 from formbook.errors import FormbookError
 from formbook.goals import belief, effects, filtering, paths, readings, travel
 from formbook.goals.belief import Strengths
@@ -28,7 +29,7 @@ from formbook.goals.model import describe
 from formbook.goals.options import Options
 from formbook.goals.outlook import Outlook
 from formbook.goals.parameters import Parameters
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.work import progress
 
 MAX_TEAMS = 4000
@@ -179,10 +180,8 @@ class Dynamic:
 
     def _doubts(self, teams: Sequence[str], days: Sequence[date]) -> tuple[Floats, Floats, Floats]:
         chosen, names = number(pl.Series(teams, dtype=pl.String), self.roll.teams)
-        view, on = (
-            self._outlook(self.roll._replace(teams=names)),
-            np.array([*map(day_number, days)]),
-        )
+        view = self._outlook(self.roll._replace(teams=names))
+        on = np.array([*map(day_number, days)])
         view.reach(chosen, on[0], together=True)
         return view.doubts(chosen, on)
 

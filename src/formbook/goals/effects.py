@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Flags, Floats, Integers
 from formbook.goals.belief import Effects
-from formbook.goals.fixtures import Fixtures, Importance, Integers, Roll
+from formbook.goals.fixtures import Fixtures, Importance, Roll
 from formbook.goals.parameters import Parameters
-from formbook.goals.scores import Floats
 
 # The effects that belong to a team's rating, and whose uncertainty forecasts carry.
 FORM = ("form", "mispricing")
@@ -31,9 +30,9 @@ class Design(NamedTuple):
 
     slot: Integers  # (n, k) positions in `Effects`
     loading: Floats  # (n, k)
-    in_gap: NDArray[np.bool_]  # (k,) whether a term adds to the gap, or else to the total
-    rated: NDArray[np.bool_]  # (k,) whether it is part of a team's rating
-    learnt: NDArray[np.bool_]  # (k,) whether matches teach it; if not, it only adds doubt
+    in_gap: Flags  # (k,) whether a term adds to the gap, or else to the total
+    rated: Flags  # (k,) whether it is part of a team's rating
+    learnt: Flags  # (k,) whether matches teach it; if not, it only adds doubt
     scale: Floats  # (n,) the loading of the difference in strength
     offset: Floats  # (n,) the part of the gap that is known, not learned
     odds_slot: Integers  # (n,) the effect by which the total that odds imply exceeds the true one

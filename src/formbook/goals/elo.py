@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats
 from formbook.goals.bounds import Within
 from formbook.goals.fixtures import Fixtures, Roll, appearances, encode, goals, rating_table
 from formbook.goals.model import describe
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.scores import Rates, ScoreDistribution
 
 START = 1500.0
 _STAKES = np.array([1.0, 0.5, 0.75, 1.375])  # by Importance: the published K of 40, 20, 30, 50-60

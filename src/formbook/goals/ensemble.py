@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Flags, Floats
 from formbook.data.matches import PLAYED
 from formbook.goals.fixtures import day_number
 from formbook.goals.model import Model, informed
 from formbook.goals.refitted.schedule import periods
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.goals.walk import walk
 
 REFIT_DAYS, WINDOW_DAYS = 91, 1096
@@ -28,7 +29,7 @@ class Component(NamedTuple):
     rates: Rates
     scores: ScoreDistribution
 
-    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> "Component":
+    def take(self, rows: NDArray[np.integer] | Flags) -> "Component":
         return Component(self.weight[rows], self.rates.take(rows), self.scores)
 
 

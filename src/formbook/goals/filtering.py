@@ -7,8 +7,8 @@ plays, which is exact because teams drift independently.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Flags, Floats
 from formbook.compiled import kernel
 from formbook.goals import belief, travel
 from formbook.goals.belief import Effects, Strengths
@@ -25,7 +25,6 @@ from formbook.goals.fixtures import Fixtures
 from formbook.goals.observation import Evidence, Moments, after, joined, weigh, weigh_odds
 from formbook.goals.parameters import Parameters
 from formbook.goals.readings import Readings
-from formbook.goals.scores import Floats
 
 _COMPANY_RATE = 0.04
 _PAR_RATE = 0.001
@@ -159,7 +158,7 @@ def _moments(
     e: Effects,
     match: int,
     gap_variance: float,
-    uncertain: NDArray[np.bool_],
+    uncertain: Flags,
 ) -> Moments:
     """Sum a match's terms, adding the variance of the `uncertain` ones to the strengths' own."""
     home, away = s.mean[f.home[match]], s.mean[f.away[match]]

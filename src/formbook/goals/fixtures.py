@@ -8,11 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from formbook.goals.scores import Floats
-
-Integers = NDArray[np.int64]
+from formbook.arrays import Floats, Integers
 
 YEAR = 365.25
 _EPOCH = date(1970, 1, 1)

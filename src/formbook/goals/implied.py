@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.compiled import kernel
 from formbook.errors import FormbookError
 from formbook.goals import odds
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.scores import Rates
 
 _NEWTON_STEPS = 30
 _LOWEST, _HIGHEST = math.log(0.02), math.log(12)

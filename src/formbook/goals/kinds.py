@@ -7,6 +7,7 @@ from collections import Counter
 
 import polars as pl
 
+from formbook.data.matches import linked_teams
 from formbook.goals.fixtures import Importance, importance
 
 KINDS = ("nations", "clubs")
@@ -55,19 +56,10 @@ def _plays_rounds(opening: pl.DataFrame) -> bool:
     at_weekends = 2 * sum(day.isoweekday() >= _SATURDAY for day in opening["date"]) > len(pairs)
     if rounds < _ROUNDS:  # too early to tell by who meets whom
         return at_weekends
-    field = _field(busiest, pairs)
+    field = next(teams for teams in linked_teams(opening) if busiest in teams)
     if len(field) < _WIDE_FIELD:
         fits = len(field) == len(played) and days >= 6 * (rounds - 1)  # a small weekly league
     else:
         fits = len(field) >= 0.8 * len(played) or at_weekends  # one league, or several
     in_step = sum(played[team] >= 2 for team in field) >= 0.8 * len(field)
     return fits and in_step and days <= _DAYS_BETWEEN_ROUNDS * rounds
-
-
-def _field(team: str, pairs: list[tuple[str, ...]]) -> set[str]:
-    """The teams linked to this one by a chain of matches."""
-    field, reached = set[str](), {team}
-    while reached != field:
-        field = reached
-        reached = {side for pair in pairs if not field.isdisjoint(pair) for side in pair}
-    return field

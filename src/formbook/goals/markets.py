@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.errors import FormbookError
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.scores import Rates, ScoreDistribution
 
 
 class Settlement(NamedTuple):

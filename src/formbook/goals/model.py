@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 import polars as pl
 from numpy.typing import NDArray
 
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.arrays import Floats
+from formbook.goals.scores import Rates, ScoreDistribution
 
 
 class Model(Protocol):

@@ -5,9 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
+from formbook.data.matches import ODDS
 from formbook.errors import FormbookError
-from formbook.goals.options import MARGINS
-from formbook.goals.scores import Floats
+
+MARGINS = ("proportional", "power", "shin")
+DEFAULT_MARGIN = "shin"
 
 _BOOKS = (0.9, 1.5)  # reciprocals whose sum lies outside these are not one book's prices
 _HALVINGS = 32
@@ -15,7 +18,7 @@ _HALVINGS = 32
 
 def prices(matches: pl.DataFrame) -> Floats:
     """Decimal odds as (n, 3), with NaN where there are none."""
-    return matches.select("home_odds", "draw_odds", "away_odds").cast(pl.Float64).to_numpy()
+    return matches.select(ODDS).cast(pl.Float64).to_numpy()
 
 
 def chances(odds: Floats, margin: str) -> Floats:

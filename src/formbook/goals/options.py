@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any
 
-MARGINS = ("proportional", "power", "shin")
-DEFAULT_MARGIN = "shin"
+from formbook.goals.odds import DEFAULT_MARGIN, MARGINS
+
 EVIDENCE = ("xg", "shots", "odds")
 CHOICES = {
     "summer": ("none", "reset", "budgeted", "full", "diagonal"),

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from formbook.arrays import Floats, Integers
 from formbook.goals import belief, effects, paths
 from formbook.goals.belief import Effects, Strengths, effect_on, strength_on
 from formbook.goals.divisions import Divisions
 from formbook.goals.effects import Design
-from formbook.goals.fixtures import YEAR, Fixtures, Integers, Roll
+from formbook.goals.fixtures import YEAR, Fixtures, Roll
 from formbook.goals.options import Options
 from formbook.goals.parameters import Parameters
-from formbook.goals.scores import Floats
 from formbook.goals.summer import Summer
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from formbook.goals.scores import Floats
+from formbook.arrays import Floats
 
 
 def factor(shared: Floats, strength: Floats, pace: Floats) -> Floats:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats, Integers
 from formbook.compiled import kernel
 from formbook.goals import implied, odds
-from formbook.goals.fixtures import Integers, Roll, goals, number
+from formbook.goals.fixtures import Roll, goals, number
 from formbook.goals.options import Options
 from formbook.goals.parameters import Parameters
-from formbook.goals.scores import Floats
 
 # Each figure's kind of evidence, who counts it, and its worth in goals until that is learned.
 _FIGURES = {

@@ -2,41 +2,40 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import fields, replace
-from datetime import date
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from formbook.data.readers.files import is_file
+from formbook.data.shipped import CATALOG
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.additions.offsets import WithOffsets
 from formbook.goals.additions.styles import WithStyles
-from formbook.goals.bounds import bounds
 from formbook.goals.dynamic import Dynamic
 from formbook.goals.elo import Elo, EloParameters
 from formbook.goals.ensemble import Ensemble
 from formbook.goals.kinds import KINDS, kind_of
 from formbook.goals.model import Model
-from formbook.goals.options import CHOICES, EVIDENCE, OPENING_RANGES, Opening, Options
 from formbook.goals.parameters import Parameters
 from formbook.goals.refitted.bayes import Bayes, BayesParameters
 from formbook.goals.refitted.boosted import Boosted, BoostedParameters
-from formbook.goals.refitted.dixon_coles import DixonColes, DixonColesParameters
-from formbook.goals.refitted.hierarchical import Hierarchical, HierarchicalParameters
-from formbook.goals.scores import ScoreDistribution
+from formbook.goals.refitted.dixon_coles import DixonColes
+from formbook.goals.refitted.hierarchical import Hierarchical
+from formbook.goals.refitted.regression import RegressionParameters
+from formbook.goals.settings import read_options, read_parameters, read_scoring, refuse_unknown
 
 _BUILDERS: dict[str, tuple[Any, type]] = {
     "dynamic": (Dynamic, Parameters),
     "elo": (Elo, EloParameters),
-    "dixon-coles": (DixonColes, DixonColesParameters),
-    "hierarchical": (Hierarchical, HierarchicalParameters),
+    "dixon-coles": (DixonColes, RegressionParameters),
+    "hierarchical": (Hierarchical, RegressionParameters),
     "bayes": (Bayes, BayesParameters),
     "boosted": (Boosted, BoostedParameters),
 }
-_SHIPPED = Path(__file__).parents[1] / "catalog" / "models"
+_SHIPPED = CATALOG / "models"
 
 MODELS = ("dynamic", "elo")  # those that `tune` fits and snapshots hold
 GOALS_ALONE = "dynamic-goals"
@@ -68,7 +67,7 @@ def create(
 
 def configure(configuration: Mapping[str, Any]) -> Model:
     """The inverse of `Model.configuration`, with every value checked."""
-    _refuse_unknown(
+    refuse_unknown(
         configuration, ["model", "parameters", "scores", "fit", "options", "openings"], "the file"
     )
     name = configuration.get("model")
@@ -76,16 +75,9 @@ def configure(configuration: Mapping[str, Any]) -> Model:
         choices = " or ".join(f'model = "{choice}"' for choice in _BUILDERS)
         raise FormbookError(f"the first line must be {choices}, or extends = a model.")
     builder, parameters = _BUILDERS[name]
-    ranges = bounds(parameters)
-    values = _numbers(configuration, "parameters", list(ranges))
-    for key, (low, high) in ranges.items():
-        if key not in values:
-            raise FormbookError(f"[parameters] lacks {key}.")
-        _check_range(key, values[key], low, high)
-    scores = _numbers(configuration, "scores", [field.name for field in fields(ScoreDistribution)])
-    model: Model = builder(parameters(**values), ScoreDistribution(**scores))
+    model: Model = builder(read_parameters(configuration, parameters), read_scoring(configuration))
     if isinstance(model, Dynamic):
-        return replace(model, options=_options(configuration))
+        return replace(model, options=read_options(configuration))
     if configuration.keys() & {"options", "openings"}:
         raise FormbookError(f"{name} takes no options and no openings.")
     return model
@@ -136,59 +128,3 @@ def _load(path: Path) -> Model:
     except FormbookError as error:
         mend = f"`formbook tune FILE --out {path.name}` writes it anew."
         raise FormbookError(f"{path}: {error} {mend}") from None
-
-
-def _options(configuration: Mapping[str, Any]) -> Options:
-    table = _table(configuration, "options", [*CHOICES, "evidence"])
-    for key, choices in CHOICES.items():
-        if table.get(key, choices[0]) not in choices:
-            raise FormbookError(f"{key} is {table[key]!r}; it must be one of {', '.join(choices)}.")
-    evidence, openings = table.get("evidence", [*EVIDENCE]), configuration.get("openings", [])
-    if not isinstance(evidence, list) or any(kind not in EVIDENCE for kind in evidence):
-        raise FormbookError(f"evidence is {evidence!r}; it must be some of {list(EVIDENCE)}.")
-    if not isinstance(openings, list) or not all(isinstance(each, Mapping) for each in openings):
-        raise FormbookError("each opening must be a table, headed [[openings]].")
-    if openings and table.get("summer", "none") == "none":
-        raise FormbookError('[[openings]] need a summer other than "none".')
-    chosen = {key: table[key] for key in CHOICES if key in table}
-    return Options(**chosen, evidence=tuple(evidence), openings=tuple(map(_opening, openings)))
-
-
-def _opening(table: Mapping[str, Any]) -> Opening:
-    rest = dict(table)
-    try:
-        known, team = date.fromisoformat(str(rest.pop("date", ""))), rest.pop("team", None)
-    except ValueError:
-        raise FormbookError("each opening needs a date, as in date = 2026-07-01.") from None
-    values = _numbers({"openings": rest}, "openings", list(OPENING_RANGES))
-    for key, value in values.items():
-        _check_range(key, value, *OPENING_RANGES[key])
-    return Opening(known, team and str(team), **values)
-
-
-def _check_range(key: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:
-        raise FormbookError(f"{key} is {value:g}; it must be from {low:g} to {high:g}.")
-
-
-def _table(configuration: Mapping[str, Any], section: str, keys: list[str]) -> Mapping[str, Any]:
-    table = configuration.get(section, {})
-    if not isinstance(table, Mapping):
-        raise FormbookError(f"{section} must be a table, headed [{section}].")
-    _refuse_unknown(table, keys, f"[{section}]")
-    return table
-
-
-def _numbers(configuration: Mapping[str, Any], section: str, keys: list[str]) -> dict[str, float]:
-    table = _table(configuration, section, keys)
-    given = {key: value for key, value in table.items() if value is not None}
-    for key, value in given.items():
-        if type(value) not in (int, float) or not abs(value) < 1e9:
-            raise FormbookError(f"{key} is {value!r}; it must be a finite number.")
-    return {key: float(value) for key, value in given.items()}
-
-
-def _refuse_unknown(table: Mapping[str, Any], keys: list[str], where: str) -> None:
-    for key in table:
-        if key not in keys:
-            raise FormbookError(f'{where} has an unknown key "{key}".{did_you_mean(key, keys)}')

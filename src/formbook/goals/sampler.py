@@ -5,13 +5,11 @@ for many paths and has no branch to mispredict.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Shorts, Singles
 from formbook.compiled import kernel
 from formbook.goals.scores import MAX_GOALS, MAX_RATE, ScoreDistribution
-from formbook.streams import Singles, Stream, fill_uniform
-
-Shorts = NDArray[np.int16]
+from formbook.streams import Stream, fill_uniform
 
 _ONE = np.float32(1)
 

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from formbook.arrays import Flags, Floats, Indices
 from formbook.errors import FormbookError
-
-Floats = NDArray[np.float64]
 
 MAX_RATE = 40.0
 MAX_GOALS = 250
@@ -36,7 +35,7 @@ class Rates(NamedTuple):
         """The five numbers of each match: two means, then the covariance's triangle."""
         return np.hstack([self.mean, self.covariance.reshape(-1, 4)[:, [0, 1, 3]]])
 
-    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | list[int]) -> "Rates":
+    def take(self, rows: NDArray[np.integer] | Flags | list[int]) -> "Rates":
         return Rates(self.mean[rows], self.covariance[rows])
 
     def expected_goals(self) -> Floats:
@@ -136,7 +135,7 @@ class ScoreDistribution:
             chances[rows] = outcome_chances(grids)
         return chances
 
-    def batches(self, rates: Rates) -> Iterator[tuple[NDArray[np.intp], Floats]]:
+    def batches(self, rates: Rates) -> Iterator[tuple[Indices, Floats]]:
         """Row numbers and their grids, with like rates together so that most grids are small."""
         variance = np.diagonal(rates.covariance, axis1=1, axis2=2)
         order = np.argsort((rates.mean + 3 * np.sqrt(variance)).max(axis=1), kind="stable")

@@ -7,9 +7,9 @@ are held as square roots of counts, which makes the overlap (Bhattacharyya's) a 
 
 import numpy as np
 
+from formbook.arrays import Floats, Integers
 from formbook.goals.belief import Real
-from formbook.goals.fixtures import Fixtures, Integers
-from formbook.goals.scores import Floats
+from formbook.goals.fixtures import Fixtures
 
 OWN_WEIGHT = 0.1
 _USUAL_OVERLAP = 0.55

@@ -10,15 +10,15 @@ import polars as pl
 from pydantic import Field, ValidationError
 
 from formbook.data.readers.files import read_bytes
+from formbook.data.sections import Section
 from formbook.data.shipped import CATALOG
 from formbook.errors import FormbookError
 from formbook.goals.additions.styles import StyleGrid
-from formbook.goals.recipe import Table
 
 _Offset = Annotated[float, Field(ge=-5, le=5)]
 
 
-class Described(Table):
+class Described(Section):
     fitted_to: date  # the last day of its results and labels
     labels: str  # their origin
     styles: Annotated[dict[str, str], Field(min_length=1)]  # by team

@@ -7,8 +7,9 @@ from pydantic import Field, model_validator
 
 from formbook.adjustments.leagues.spells import MAX_KM
 from formbook.adjustments.matchday.caps import CAPS
-from formbook.competitions.format import Name, Place, Section
+from formbook.competitions.format import Place
 from formbook.data.feeds.api_football import Worth
+from formbook.data.sections import Name, Section
 
 MAX_GRID = 100
 

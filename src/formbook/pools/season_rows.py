@@ -8,7 +8,7 @@ from formbook.competitions.format import MAX_GROUP
 from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.format import League, Rules, SeasonFacts
 from formbook.data import store
-from formbook.data.matches import teams_of
+from formbook.data.matches import linked_teams, teams_of
 from formbook.errors import FormbookError
 from formbook.pools.history import History
 from formbook.pools.league_files import commonest
@@ -64,7 +64,7 @@ def clubs_of(
         found = set(_spellings(history, focus).values())
         if focus.height < len(found):
             # So few rows need not name every club: one may have had a bye.
-            found = found.union(*(clubs for clubs in inference.circles(rows) if clubs & found))
+            found = found.union(*(clubs for clubs in linked_teams(rows) if clubs & found))
     elif not labelled.height and len(apart := inference.divisions(rows)) > 1:
         # Files without labels may hold the next division too. The league's own comes first.
         first = pl.col("source").eq_missing(source)

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.data.sports import Sport
-from formbook.races.model import Floats
 
 DECAY = 0.1  # of a race's weight, for each later race of its kind
 SEASON = timedelta(days=250)  # longer than a winter, and shorter than the way back to the last

@@ -11,10 +11,10 @@ from typing import Annotated, Literal
 import polars as pl
 from pydantic import Field
 
-from formbook.competitions.format import Name, Section
 from formbook.data.readers import DateOrder, read_sheet
 from formbook.data.readers.entries import is_calendar, read_calendar
-from formbook.data.shipped import CATALOG
+from formbook.data.sections import Name, Section
+from formbook.data.shipped import CATALOG, catalog_name
 from formbook.data.sports import recognise
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError
@@ -78,7 +78,7 @@ def find(competition: object, dates: DateOrder | None = None) -> Championship | 
     """The championship that a name or a file stands for, or None if it is no championship."""
     if not isinstance(competition, str | PathLike):
         return None
-    name, path = "-".join(re.split(r"[\s_]+", str(competition).lower().strip())), Path(competition)
+    name, path = catalog_name(competition), Path(competition)
     if name in names():
         path = FOLDER / f"{name}.toml"
     if not path.is_file():

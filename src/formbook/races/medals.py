@@ -8,24 +8,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from formbook.arrays import Counts, Flags, Singles
 from formbook.competitions.batches import Batch, Sums
 from formbook.compiled import kernel
 from formbook.races.model import Outlook, head_start
 from formbook.races.simulation import (
     DEEPEST,
     NOBODY,
-    Flags,
     Keys,
     finishing_orders,
     normals,
     place_counts,
     within_thresholds,
 )
-from formbook.streams import Singles, Stream
-
-Counts = NDArray[np.int64]
+from formbook.streams import Stream
 
 MEDALS = ("gold", "silver", "bronze")
 _SURE = np.float32(1000)  # a merit that no skill reaches

@@ -8,12 +8,10 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from formbook.arrays import Floats
 from formbook.data.cache import Arrays
 from formbook.streams import Stream
-
-Floats = NDArray[np.float64]
 
 THRESHOLDS = {"p_win": 1, "p_podium": 3, "p_top5": 5, "p_top10": 10, "p_top30": 30}
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats, Integers, Singles
 from formbook.compiled import kernel
-from formbook.races.model import THRESHOLDS, Floats, Outlook
-from formbook.streams import Singles, Stream, fill_uniform
+from formbook.races.model import THRESHOLDS, Outlook
+from formbook.streams import Stream, fill_uniform
 
 Keys = NDArray[np.int32]
-Flags = NDArray[np.bool_]
 
 BLOCK = 2048
 """Races that are simulated together. Each block has its own stream."""
@@ -72,14 +72,14 @@ def finishing_orders(
     return order
 
 
-def place_counts(order: Keys, entrants: int) -> NDArray[np.int64]:
+def place_counts(order: Keys, entrants: int) -> Integers:
     """How often each entrant took each place, as (entrant, place)."""
     counts = np.zeros((len(order), entrants + 1), np.int64)
     _count(order, counts)
     return counts[:, 1:].T
 
 
-def within_thresholds(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+def within_thresholds(counts: Integers) -> Integers:
     """From counts by place to counts by threshold."""
     return counts.cumsum(axis=1)[:, np.minimum(list(THRESHOLDS.values()), counts.shape[1]) - 1]
 
@@ -188,7 +188,7 @@ def _sort(keys: Keys, network: Keys) -> None:
 
 
 @kernel
-def _count(order: Keys, counts: NDArray[np.int64]) -> None:
+def _count(order: Keys, counts: Integers) -> None:
     for race in range(order.shape[1]):
         for place in range(len(order)):
             counts[place, np.uint32(order[place, race] + 1)] += 1

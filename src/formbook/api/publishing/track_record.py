@@ -24,7 +24,7 @@ from formbook.evaluation.tuning_years import tuned_until
 from formbook.goals import odds
 from formbook.goals.kinds import kind_of
 from formbook.goals.model import Model
-from formbook.goals.options import DEFAULT_MARGIN
+from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import create, is_resumable
 from formbook.goals.walk import walk
 from formbook.pools import snapshot

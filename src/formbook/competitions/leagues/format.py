@@ -11,14 +11,13 @@ from formbook.competitions import tiebreaks
 from formbook.competitions.format import (
     MAX_GROUP,
     MAX_ROUNDS,
-    Name,
     Points,
     Result,
     Round,
-    Section,
     Whole,
     result_table,
 )
+from formbook.data.sections import Name, Section
 
 FIRST_PHASE = "first_phase"
 IF_TWO = "_if_two"

@@ -8,7 +8,7 @@ from math import comb
 import polars as pl
 
 from formbook.competitions.leagues.format import Rules
-from formbook.data.matches import HAS_RESULT, teams_of
+from formbook.data.matches import HAS_RESULT, linked_teams, teams_of
 
 _BREAK = timedelta(21)
 _YEAR_LESS_A_BREAK = timedelta(330)
@@ -68,20 +68,9 @@ def window(label: str, rows: pl.DataFrame | None = None) -> tuple[date, date]:
     return date(year, 1, 1), date(year, 12, 31)
 
 
-def circles(rows: pl.DataFrame) -> list[set[str]]:
-    """The sets of clubs that are linked by matches, in the order of their first rows."""
-    circle: dict[str, set[str]] = {}
-    for pair in rows.select("home_team", "away_team").unique(maintain_order=True).iter_rows():
-        smaller, larger = sorted((circle.setdefault(club, {club}) for club in pair), key=len)
-        if smaller is not larger:
-            larger |= smaller
-            circle |= dict.fromkeys(smaller, larger)
-    return list({id(clubs): clubs for clubs in circle.values()}.values())
-
-
 def divisions(season: pl.DataFrame) -> list[set[str]]:
-    """The circles, if each has had too many pairings to be apart by chance; else all the clubs."""
-    found = circles(season)
+    """Each linked set of clubs, if all have met too often to be apart by chance; else one set."""
+    found = linked_teams(season)
     for clubs in found:
         pairs = season.filter(pl.col("home_team").is_in(clubs)).select(PAIR).n_unique()
         if pairs < max(6, min(2 * len(clubs), comb(len(clubs), 2))):

@@ -9,16 +9,16 @@ from pydantic import Field, field_validator
 
 from formbook.data import cache
 from formbook.data.home import expanded
+from formbook.data.sections import Section
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError
 from formbook.goals.assembly import anchored
-from formbook.goals.recipe import Table, checked
 
 ModelTable = dict[str, Any]
 Metric = Literal["rps", "log_loss", "brier", "exact_score"]
 
 
-class Head(Table):
+class Head(Section):
     question: Annotated[str, Field(min_length=1)]
     results: Annotated[list[str], Field(min_length=1)]
     candidate: ModelTable
@@ -37,7 +37,7 @@ class Head(Table):
         return {"extends": value} if isinstance(value, str) else value
 
 
-class Window(Table):
+class Window(Section):
     end: date
     start: date | None = None  # by default, the first day of the first fold
     folds: Annotated[int, Field(ge=1, le=200)] = 8
@@ -47,22 +47,22 @@ class Window(Table):
     matches: Literal["all", "changed", "mismatches"] = "all"
 
 
-class Strict(Table):
+class Strict(Section):
     metric: Metric = "brier"
 
 
-class Paired(Table):
+class Paired(Section):
     metric: Metric = "rps"
 
 
-class Content(Table):
+class Content(Section):
     min_matches: Annotated[int, Field(ge=1, lt=2**31)] = 800
     max_shrinkage: Annotated[float, Field(gt=0, le=1)] = 0.95
     min_cells: Annotated[int, Field(ge=1, lt=2**31)] = 10
     max_p: Annotated[float, Field(gt=0, le=1)] = 0.05
 
 
-class OffSwitch(Table):
+class OffSwitch(Section):
     pass
 
 
@@ -86,8 +86,8 @@ class Spec:
     def read(cls, path: Path) -> "Spec":
         keys = read_toml(path)
         try:
-            head = checked(Head, keys, "the spec")
-            spec = cls(path, head, checked(Window, head.window, "[window]"), _gates(head.gates))
+            head = Head.check(keys, "the spec")
+            spec = cls(path, head, Window.check(head.window, "[window]"), _gates(head.gates))
             spec._check()
         except FormbookError as error:
             raise FormbookError(f"{path}: {error}") from None
@@ -141,7 +141,7 @@ def _gates(tables: dict[str, Any]) -> dict[str, Gate]:
     for name in sorted(tables.keys() - _GATES.keys()):
         raise FormbookError(f'[gates] has an unknown gate "{name}". Use {", ".join(_GATES)}.')
     return {
-        name: checked(kind, tables[name], f"[gates.{name}]")
+        name: kind.check(tables[name], f"[gates.{name}]")
         for name, kind in _GATES.items()
         if name in tables
     }

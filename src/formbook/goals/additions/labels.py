@@ -8,10 +8,10 @@ from typing import ClassVar, Self
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data import cache
 from formbook.data.readers import Source, cells
 from formbook.data.timeline import Timeline, read_team_rows
-from formbook.goals.scores import Floats
 
 STYLE_COLUMNS = (
     *("possession", "shots", "passes", "long_balls_completed", "crosses_completed"),

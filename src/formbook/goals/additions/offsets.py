@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from formbook.data.matches import SIDES
 from formbook.data.timeline import Timeline
 from formbook.goals.additions.overlay import Overlay
 from formbook.goals.model import informed
@@ -16,8 +17,6 @@ from formbook.goals.walk import walk
 
 # How a team's offset enters its own log rate, and its opponent's.
 ACTS_ON = {"both": (1, -1), "attack": (1, 0), "defence": (0, -1)}
-
-_SIDES = ("home", "away")
 
 
 class Covariate(NamedTuple):
@@ -62,7 +61,7 @@ class WithOffsets(Overlay):
         """The base's rates with the offsets. A team that has no value counts as average."""
         mean = rates.mean.copy()
         for values, alpha, acts_on in self.covariates.values():
-            sides = (values.standard(fixtures[f"{s}_team"], fixtures["date"]) for s in _SIDES)
+            sides = (values.standard(fixtures[f"{s}_team"], fixtures["date"]) for s in SIDES)
             z = np.column_stack([side.fill_null(0).to_numpy() for side in sides])
             own, other = ACTS_ON[acts_on]
             mean += alpha * (own * z + other * z[:, ::-1])

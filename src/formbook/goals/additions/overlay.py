@@ -8,8 +8,9 @@ from typing import Any, Self
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats
 from formbook.goals.model import Drifting, Model
-from formbook.goals.scores import Floats, ScoreDistribution
+from formbook.goals.scores import ScoreDistribution
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,16 +9,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Flags, Floats, Integers
+from formbook.data.matches import SIDES
 from formbook.data.timeline import respelled
 from formbook.goals.additions.labels import Labels
 from formbook.goals.additions.overlay import Overlay
-from formbook.goals.fixtures import Integers, goals
+from formbook.goals.fixtures import goals
 from formbook.goals.model import informed
 from formbook.goals.refitted.schedule import as_bytes, from_bytes, periods
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.scores import Rates
 from formbook.goals.walk import walk
 
-_SIDES = ("home", "away")
 _NEWTON_STEPS = 50
 
 
@@ -60,7 +61,7 @@ class StyleGrid:
             return sums
 
         scored, expected = (
-            total(record.select(f"{side}_{name}" for side in _SIDES).to_numpy())
+            total(record.select(f"{side}_{name}" for side in SIDES).to_numpy())
             for name in ("score", "expected")
         )
         # Each offset d has its own equation: scored - expected exp(d) - d / sigma² = 0.
@@ -103,19 +104,19 @@ class StyleGrid:
 
 def _cells(
     matches: pl.DataFrame, labels: pl.DataFrame, styles: tuple[str, ...]
-) -> tuple[Integers, Integers, NDArray[np.bool_]]:
+) -> tuple[Integers, Integers, Flags]:
     """The two sides' styles in the matches where both have one, and which matches those are."""
     codes = {team: styles.index(style) for team, style in labels.iter_rows()}
     home, away = (
         np.array([codes.get(t, -1) for t in respelled(matches[f"{s}_team"], labels["team"])], int)
-        for s in _SIDES
+        for s in SIDES
     )
     labelled = (home >= 0) & (away >= 0)
     return home[labelled], away[labelled], labelled
 
 
 def _blank_record() -> pl.DataFrame:
-    figures = [f"{side}_{name}" for name in ("score", "expected") for side in _SIDES]
+    figures = [f"{side}_{name}" for name in ("score", "expected") for side in SIDES]
     columns = {"date": pl.Date, "home_team": pl.String, "away_team": pl.String}
     return pl.DataFrame(schema=columns | {"neutral": pl.Boolean} | dict.fromkeys(figures, float))
 

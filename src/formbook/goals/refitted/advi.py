@@ -11,10 +11,10 @@ from numpyro.distributions import Normal
 from numpyro.infer import SVI, TraceMeanField_ELBO
 from numpyro.optim import Adam
 
+from formbook.arrays import Floats
 from formbook.errors import FormbookError
 from formbook.goals.refitted.likelihood import derivatives, log_likelihoods
 from formbook.goals.refitted.regression import Design, Prior, Sample
-from formbook.goals.scores import Floats
 
 _FIRST_STEP, _LAST_STEP = 0.3, 0.01  # in posterior standard deviations
 _TOLERANCE = 0.5  # likewise

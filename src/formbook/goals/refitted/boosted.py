@@ -2,21 +2,22 @@
 
 import logging
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.goals.bounds import Within
 from formbook.goals.elo import Elo, EloParameters
-from formbook.goals.fixtures import YEAR, goals
+from formbook.goals.fixtures import goals
 from formbook.goals.refitted.extras import require
 from formbook.goals.refitted.features import Inputs, features, form
-from formbook.goals.refitted.regression import WindowYears
+from formbook.goals.refitted.regression import WindowYears, latest
 from formbook.goals.refitted.schedule import RefitDays, Refitted
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.scores import Rates
 
 MIN_MATCHES = 300  # on fewer no trees are grown
 _MAX_TREES, _PATIENCE = 1000, 20
@@ -69,8 +70,7 @@ class Boosted(Refitted[Trees]):
     def fit(self, results: pl.DataFrame) -> Trees:
         """`results` are the first of the model's own."""
         p: BoostedParameters = self.parameters
-        window = pl.col("date").max() - pl.col("date") < timedelta(p.window_years * YEAR)
-        recent = results.filter(window)
+        recent = latest(results, p.window_years)
         if recent.height < MIN_MATCHES:
             if results is self.results and results.height:
                 logging.getLogger("formbook").warning(

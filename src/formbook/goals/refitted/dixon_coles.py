@@ -1,42 +1,32 @@
 """Dixon and Coles's model (1997), with older results weighted down."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
 from formbook.goals.refitted.likelihood import maximise
 from formbook.goals.refitted.regression import (
-    Decay,
     Estimate,
-    FriendlyWeight,
     Prior,
     Regression,
+    RegressionParameters,
     Sample,
-    Spread,
-    WindowYears,
 )
-from formbook.goals.refitted.schedule import RefitDays
-
-
-class DixonColesParameters(NamedTuple):
-    refit_days: RefitDays
-    window_years: WindowYears
-    decay: Decay
-    friendly_weight: FriendlyWeight
-    strength_sd: Spread  # ridge penalties, which keep a team that has never scored finite
-    pace_sd: Spread
 
 
 @dataclass(frozen=True, eq=False)
 class DixonColes(Regression):
-    """A point estimate, with no uncertainty. The likelihood's rho is that of `scores`."""
+    """A point estimate, with no uncertainty. The likelihood's rho is that of `scores`.
+
+    The two spreads are ridge penalties, which keep a team that has never scored finite.
+    """
 
     name: ClassVar[str] = "dixon-coles"
 
     def fit(self, results: pl.DataFrame) -> Estimate:
-        p: DixonColesParameters = self.parameters
+        p: RegressionParameters = self.parameters
         sample = Sample.of(results, p.decay, p.window_years, p.friendly_weight)
         prior = Prior.of(np.zeros(len(sample.teams)), p.strength_sd, p.pace_sd)
         mode = maximise(sample, prior, self.scores.rho)

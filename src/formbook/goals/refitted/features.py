@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data import cache, store
 from formbook.data.geography import CITIES, journeys, read_cities, rest_days
 from formbook.data.matches import SIDES
@@ -16,7 +17,6 @@ from formbook.data.store.sheets import read_records
 from formbook.data.timeline import Timeline, latest_before, united
 from formbook.errors import FormbookError
 from formbook.goals.fixtures import Roll, encode
-from formbook.goals.scores import Floats
 
 _RANKING_DAYS, _SQUAD_DAYS = 730, 400  # for which a figure holds
 _FULLY_RESTED = 14

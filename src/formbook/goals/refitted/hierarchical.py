@@ -1,48 +1,38 @@
 """Hierarchical Poisson: teams are drawn from a population whose spread the results reveal."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
 from formbook.goals.refitted.likelihood import maximise
 from formbook.goals.refitted.regression import (
-    Decay,
     Estimate,
-    FriendlyWeight,
     Prior,
     Regression,
+    RegressionParameters,
     Sample,
-    Spread,
-    WindowYears,
 )
-from formbook.goals.refitted.schedule import RefitDays
 
 _ROUNDS = 50
 _SETTLED = 0.01  # relative change in a spread
 _PRIOR_TEAMS = 4  # the weight of the spreads' starting values
 
 
-class HierarchicalParameters(NamedTuple):
-    refit_days: RefitDays
-    window_years: WindowYears
-    decay: Decay
-    friendly_weight: FriendlyWeight
-    strength_sd: Spread  # first guesses at the population's spreads
-    pace_sd: Spread
-
-
 @dataclass(frozen=True, eq=False)
 class Hierarchical(Regression):
-    """Empirical Bayes on Laplace's approximation, whose covariance enters every forecast."""
+    """Empirical Bayes on Laplace's approximation, whose covariance enters every forecast.
+
+    The two spreads among its parameters are first guesses at the population's.
+    """
 
     name: ClassVar[str] = "hierarchical"
 
     def fit(self, results: pl.DataFrame) -> Estimate:
         from scipy.linalg import inv
 
-        p: HierarchicalParameters = self.parameters
+        p: RegressionParameters = self.parameters
         sample = Sample.of(results, p.decay, p.window_years, p.friendly_weight)
         guess = spreads = np.array([p.strength_sd, p.pace_sd])
         teams, mean = len(sample.teams), None

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.errors import FormbookError
 from formbook.goals.refitted.regression import Prior, Sample
-from formbook.goals.scores import Floats
 
 MAX_TEAMS = 2000
 _STEPS = 100

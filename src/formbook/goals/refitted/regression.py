@@ -13,20 +13,12 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats, Integers
 from formbook.goals.bounds import Within
-from formbook.goals.fixtures import (
-    YEAR,
-    Fixtures,
-    Importance,
-    Integers,
-    Roll,
-    encode,
-    goals,
-    number,
-)
+from formbook.goals.fixtures import YEAR, Fixtures, Importance, Roll, encode, goals, number
 from formbook.goals.paths import cholesky
-from formbook.goals.refitted.schedule import Refitted
-from formbook.goals.scores import Floats, Rates
+from formbook.goals.refitted.schedule import RefitDays, Refitted
+from formbook.goals.scores import Rates
 
 Decay = Annotated[float, Within(0, 0.05)]  # a result's weight is exp(-decay * days)
 WindowYears = Annotated[float, Within(0.1, 200)]
@@ -34,6 +26,20 @@ FriendlyWeight = Annotated[float, Within(0, 2)]
 Spread = Annotated[float, Within(0.01, 1000)]
 
 SHARED_MEAN, SHARED_SD = np.array([0.2, 0.3]), np.array([0.5, 0.25])  # level, home advantage
+
+
+class RegressionParameters(NamedTuple):
+    refit_days: RefitDays
+    window_years: WindowYears
+    decay: Decay
+    friendly_weight: FriendlyWeight
+    strength_sd: Spread
+    pace_sd: Spread
+
+
+def latest(results: pl.DataFrame, years: float) -> pl.DataFrame:
+    """The results from within so many years of the last."""
+    return results.filter(pl.col("date").max() - pl.col("date") < timedelta(years * YEAR))
 
 
 class Design(NamedTuple):
@@ -73,8 +79,7 @@ class Sample(NamedTuple):
         friendly_weight: float,
         host_factor: float = 1,
     ) -> "Sample":
-        window = timedelta(window_years * YEAR)
-        recent = results.filter(pl.col("date").max() - pl.col("date") < window)
+        recent = latest(results, window_years)
         (f, roll), scored = encode(recent, Roll()), goals(recent)
         weight = np.exp(-decay * (f.day.max(initial=-np.inf) - f.day))
         return cls(

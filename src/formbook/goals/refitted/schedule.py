@@ -13,13 +13,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from formbook.arrays import Floats
 from formbook.data.matches import SCHEMA, as_fixtures, conform
 from formbook.errors import FormbookError
 from formbook.goals.bounds import Within
 from formbook.goals.fixtures import Roll, appearances, canonical_order, encode, rating_table
 from formbook.goals.model import describe
 from formbook.goals.own import malformed
-from formbook.goals.scores import Floats, Rates, ScoreDistribution
+from formbook.goals.scores import Rates, ScoreDistribution
 
 RefitDays = Annotated[float, Within(1, 3653)]
 Fit = TypeVar("Fit")

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.races.dynamic.memory import Memory
 from formbook.races.dynamic.regression import Evidence
 from formbook.races.dynamic.rows import Rows
 from formbook.races.dynamic.skills import FORM, LEVEL, RANKED, STREAK, TRAITS, Estimates
-from formbook.races.model import Floats
 
 
 class Habit(NamedTuple):

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.compiled import kernel
-from formbook.races.model import Floats, Shape
+from formbook.races.model import Shape
 
 _REACH, _POINTS = 12.0, 1537
 _STEP = 2 * _REACH / (_POINTS - 1)

@@ -4,11 +4,10 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Floats, Integers
 from formbook.compiled import kernel
 from formbook.data.fingerprints import Hashes
-from formbook.races.model import Floats
 
 
 @dataclass
@@ -39,9 +38,7 @@ class Memory:
 
 
 @kernel
-def _recall(
-    sums: Floats, slots: NDArray[np.int64], day: Floats, values: Floats, days: float
-) -> Floats:
+def _recall(sums: Floats, slots: Integers, day: Floats, values: Floats, days: float) -> Floats:
     recalled, first = np.empty((2, len(slots))), 0
     for row in range(len(slots)):
         entry = sums[slots[row]]

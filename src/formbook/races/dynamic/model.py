@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from formbook.arrays import Floats, Integers
 from formbook.data.cache import Arrays
 from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.data.sports import Sport
@@ -21,13 +22,12 @@ from formbook.races.dynamic.skills import (
     RANKED,
     TRAITS,
     Estimates,
-    Integers,
     Skills,
     Starts,
     estimate,
     filter_races,
 )
-from formbook.races.model import Floats, Outlook, Shape
+from formbook.races.model import Outlook, Shape
 from formbook.races.simulation import simulate
 from formbook.streams import Stream
 from formbook.work import progress

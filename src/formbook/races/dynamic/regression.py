@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.races.dynamic.field import GRID, cutoffs
-from formbook.races.model import Floats
 
 _PLACES = np.array([1.0, 3, 5, 10, 20, 30])
 _REDUNDANCY = 2.5  # an athlete's outcomes at those places overlap, and are not six observations

@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats, Integers
 from formbook.data.athletes import name_key
 from formbook.data.fingerprints import Hashes, mix, of_text
-from formbook.races.dynamic.skills import RANKED, SLOW, UNRANKED, Finishes, Integers
-from formbook.races.model import Floats, head_start
+from formbook.races.dynamic.skills import RANKED, SLOW, UNRANKED, Finishes
+from formbook.races.model import head_start
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,8 @@ class Rows:
 
     @cached_property
     def finishes(self) -> Finishes:
-        ranked, slow = (
-            pl.col("place").is_not_null(),
-            pl.col("status").is_in(["lapped", "eliminated"]),
-        )
+        ranked = pl.col("place").is_not_null()
+        slow = pl.col("status").is_in(["lapped", "eliminated"])
         outcome = pl.when(ranked).then(RANKED).when(slow).then(SLOW).otherwise(UNRANKED)
         # A time counts only where the order of the times is that of the places.
         agree = pl.corr("place", "time", method="spearman").over("race_id").fill_nan(0) > 0.9

@@ -8,14 +8,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from formbook.arrays import Floats, Integers
 from formbook.compiled import kernel
 from formbook.races.dynamic.field import cutoffs, exceeds
 from formbook.races.dynamic.parameters import Parameters
-from formbook.races.model import Floats
-
-Integers = NDArray[np.int64]
 
 LEVEL, FORM, STREAK, TRAITS = range(4)
 RANKED, UNRANKED, SLOW = range(3)

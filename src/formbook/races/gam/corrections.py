@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from formbook.arrays import Floats, Indices
 from formbook.races.gam.training import Lesson
-from formbook.races.model import Floats
 
 HIGH = 1300.0  # metres
 _PERIODS = (1216, 1312, 1400, 1500)  # month and day of each start, with January as month 13
@@ -82,7 +81,7 @@ def welch(one: Floats, other: Floats) -> Floats:
     return np.where(np.minimum(n, m) >= _MIN_RACES, np.nan_to_num(p, nan=1), 1)
 
 
-def _moments(who: NDArray[np.intp], residuals: Floats, athletes: int) -> Floats:
+def _moments(who: Indices, residuals: Floats, athletes: int) -> Floats:
     """Count, mean and variance, each as (athlete, threshold)."""
     count, total, squares = (
         np.column_stack([np.bincount(who, column**power, athletes) for column in residuals.T])

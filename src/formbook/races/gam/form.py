@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.sports import Sport
 from formbook.races.gam.ratings import MAX_K, START, Elo
-from formbook.races.model import Floats
 
 COMMON = POINTS, OVERALL, OWN = "(points)", "(overall)", "(discipline)"
 """The inputs that every race has. The others are named after a group or another discipline."""

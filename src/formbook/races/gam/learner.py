@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 from pydantic import Field, TypeAdapter
 
-from formbook.competitions.format import Section
+from formbook.arrays import Floats
 from formbook.data.cache import Arrays
 from formbook.data.races import STARTED
+from formbook.data.sections import Section
 from formbook.data.sports import Sport
 from formbook.races.gam.form import Form, Race, Records, Summary, places_in
 from formbook.races.gam.training import Training
-from formbook.races.model import Floats
 
 
 class Settings(Section):

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
+from formbook.arrays import Floats
 from formbook.data.sports import Sport
 from formbook.races.gam.corrections import Corrections, setting_of
 from formbook.races.gam.form import COMMON, OVERALL, POINTS, Race, Summary, places_in, weighted_mean
@@ -16,7 +17,7 @@ from formbook.races.gam.selection import UNFITTED, chosen_fit
 from formbook.races.gam.splines import Additive, Inputs
 from formbook.races.gam.teams import MeanInputs
 from formbook.races.gam.training import Lesson, Training, stacked
-from formbook.races.model import THRESHOLDS, Floats
+from formbook.races.model import THRESHOLDS
 from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream
 

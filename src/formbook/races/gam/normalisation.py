@@ -8,8 +8,8 @@ cap. The sums only shrink along the way, so there is always room.
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.races.gam.splines import logistic, logit
-from formbook.races.model import Floats
 
 _TINY = 1e-9
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.races.gam.splines import logistic
-from formbook.races.model import Floats
 
 START = 1300.0
 SCALE = 400 / math.log(10)  # rating points for a unit of log odds

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from formbook.arrays import Floats
 from formbook.races.gam.splines import (
     Additive,
     Curve,
@@ -22,7 +23,6 @@ from formbook.races.gam.splines import (
     roughness,
     spaced_knots,
 )
-from formbook.races.model import Floats
 
 _MAX_STEPS = 60
 _LOG_SMOOTHING = -12.0, 18.0  # from no penalty to a straight line

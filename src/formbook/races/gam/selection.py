@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.races.gam import reml
 from formbook.races.gam.form import OVERALL, OWN, POINTS
 from formbook.races.gam.ratings import SCALE, START
 from formbook.races.gam.splines import Additive, Curve, Inputs
-from formbook.races.model import Floats
 
 MIN_ROWS = 50
 _MIN_EVENTS = 5  # of each outcome, for each input

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formbook.races.model import Floats
+from formbook.arrays import Floats
 
 Inputs = Mapping[str, Floats]
 

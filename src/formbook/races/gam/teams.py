@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.races.gam.form import Race
-from formbook.races.model import THRESHOLDS, Floats
+from formbook.races.model import THRESHOLDS
 from formbook.races.teams.scoring import Scoring
 from formbook.streams import Stream
 

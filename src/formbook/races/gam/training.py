@@ -7,9 +7,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from pydantic import TypeAdapter
 
+from formbook.arrays import Floats
 from formbook.races.gam.form import COMMON, Race
 from formbook.races.gam.splines import Inputs
-from formbook.races.model import Floats
 
 Fit = TypeVar("Fit")
 

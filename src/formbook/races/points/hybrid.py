@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.races.gam.selection import UNFITTED, chosen_fit
 from formbook.races.gam.splines import Additive, Inputs, logit
 from formbook.races.gam.training import Lesson, stacked
-from formbook.races.model import Floats, Outlook
+from formbook.races.model import Outlook
 from formbook.races.points.settings import PointsSettings
 from formbook.races.teams.scoring import Picks, Scoring, summed
 

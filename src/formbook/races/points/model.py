@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.sports import Sport
 from formbook.races.gam.form import POINTS, Race, Summary, places_in, weighted_mean
 from formbook.races.gam.learner import Learner
 from formbook.races.gam.selection import chosen_fit
 from formbook.races.gam.splines import Additive, Inputs
 from formbook.races.gam.training import Lesson, Training, stacked
-from formbook.races.model import Floats, Outlook
+from formbook.races.model import Outlook
 from formbook.races.points.hybrid import Hybrid, LegModel
 from formbook.races.points.settings import PointsSettings
 from formbook.races.simulation import simulate

@@ -5,7 +5,8 @@ from math import erf, sqrt
 import numpy as np
 import polars as pl
 
-from formbook.races.model import THRESHOLDS, Floats, Outlook, Simulating
+from formbook.arrays import Floats
+from formbook.races.model import THRESHOLDS, Outlook, Simulating
 from formbook.races.teams.scoring import Picks, Scoring
 
 _NORMAL = np.linspace(-6, 6, 241)

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
+from formbook.arrays import Floats
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError
-from formbook.races.model import THRESHOLDS, Floats, RaceModel, Simulating
+from formbook.races.model import THRESHOLDS, RaceModel, Simulating
 from formbook.races.teams.averages import Averages
 from formbook.races.teams.legs import legs_of
 from formbook.races.teams.scoring import Picks, Relaying, Scoring

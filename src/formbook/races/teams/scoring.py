@@ -5,13 +5,13 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from formbook.races.model import Floats, Outlook
+from formbook.arrays import Floats, Integers
+from formbook.races.model import Outlook
 from formbook.races.simulation import simulate
 from formbook.streams import Stream
 
-Picks = NDArray[np.int64]
+Picks = Integers
 """Line-ups as (team, leg): each entry is a row of that leg's start list."""
 
 

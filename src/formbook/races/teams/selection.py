@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from formbook.races.model import Floats
+from formbook.arrays import Floats
 from formbook.races.teams.scoring import Picks, Scoring, summed
 
 PODIUM = 3
