@@ -18,7 +18,7 @@ from formbook.evaluation.alignment import align
 from formbook.evaluation.tuning import tune
 from formbook.goals import implied, odds
 from formbook.goals.additions.overlay import Overlay
-from formbook.goals.options import EVIDENCE
+from formbook.goals.dynamic.options import EVIDENCE
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates
 

@@ -10,8 +10,8 @@ from goals.reference_filter import Reference
 from numpy.testing import assert_allclose
 
 from formbook.errors import FormbookError
-from formbook.goals import covariance, dynamic
-from formbook.goals.dynamic import MAX_TEAMS
+from formbook.goals.dynamic import covariance
+from formbook.goals.dynamic.model import MAX_TEAMS
 from formbook.goals.fixtures import canonical_order
 from formbook.goals.registry import create, with_options
 
@@ -136,7 +136,7 @@ def test_too_many_teams_are_refused():
 
 def test_a_fit_in_stints_equals_one_in_a_single_run(monkeypatch):
     whole = NATIONS.absorb(tangle(1))[1]
-    monkeypatch.setattr(dynamic, "_CELLS_A_STINT", 2000)
+    monkeypatch.setattr("formbook.goals.dynamic.model._CELLS_A_STINT", 2000)
     assert_allclose(NATIONS.absorb(tangle(1))[1].flat(), whole.flat(), atol=1e-12)
 
 

@@ -10,7 +10,7 @@ import pytest
 from goals.leagues import OPENING_DAY, league, pyramid, table, with_evidence
 from numpy.testing import assert_allclose
 
-from formbook.goals.options import CHOICES, Opening
+from formbook.goals.dynamic.options import CHOICES, Opening
 from formbook.goals.registry import create, with_options
 
 CLUBS = create("dynamic", kind="clubs")

@@ -86,7 +86,7 @@ class Best(Section):
     tiebreaks: tuple[str, ...] = ("points", "goal_difference", "goals_scored", "lots")
     equalise: bool = True
     against: tuple[str, ...] = ()
-    table: dict[str, str] = Field({})
+    table: dict[str, str] = Field(default={})
 
 
 class Tie(Fixture):
@@ -119,7 +119,7 @@ class Result(Section):
 
 class Played(Section):
     results: tuple[Result, ...] = ()
-    cards: dict[str, Small] = Field({})
+    cards: dict[str, Small] = Field(default={})
     orders: tuple[tuple[Name, ...], ...] = ()
 
 
@@ -138,13 +138,13 @@ class Format(Section):
     extra_time_share: Annotated[float, Field(gt=0, le=1)] = EXTRA_TIME_SHARE
     shootout_slope: Annotated[float, Field(ge=0, le=10)] | None = None
     groups: dict[Name, Annotated[tuple[Name, ...], Field(min_length=2, max_length=MAX_GROUP)]] = (
-        Field({})
+        Field(default={})
     )
     group_stage: GroupStage = GroupStage()
     best: Best | None = None
     rounds: Annotated[tuple[Round, ...], Field(max_length=MAX_ROUNDS)] = ()
-    venues: dict[str, Venue] = Field({})
-    fifa_points: dict[str, float] = Field({})
+    venues: dict[str, Venue] = Field(default={})
+    fifa_points: dict[str, float] = Field(default={})
     played: Played = Played()
 
     @property

@@ -10,8 +10,8 @@ import polars as pl
 from formbook.arrays import Floats
 from formbook.data.matches import PLAYED, teams_of
 from formbook.errors import FormbookError
+from formbook.goals.dynamic.options import OPENING_RANGES, Opening
 from formbook.goals.model import Model
-from formbook.goals.options import OPENING_RANGES, Opening
 
 _PENALTY = 1.0
 _FEWEST_ROWS = 16

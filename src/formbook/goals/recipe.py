@@ -31,7 +31,7 @@ class StylesTable(Section):
     labels: str | None = None
     known_from: date | None = None
     statistics: str | None = None
-    columns: list[str] = Field(list(STYLE_COLUMNS), min_length=1)
+    columns: list[str] = Field(default=list(STYLE_COLUMNS), min_length=1)
     clusters: Annotated[int, Field(ge=2, le=30)] = 8
     training_since: date = date(2015, 1, 1)
     sigma: Annotated[float, Field(ge=1e-6, le=1)] = 0.05
@@ -40,6 +40,6 @@ class StylesTable(Section):
 
 
 class InputsTable(Section):
-    rankings: list[str] | str = Field([])
-    squad_values: list[str] | str = Field([])
+    rankings: list[str] | str = Field(default=[])
+    squad_values: list[str] | str = Field(default=[])
     cities: str | None = None

@@ -15,11 +15,11 @@ from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.additions.offsets import WithOffsets
 from formbook.goals.additions.styles import WithStyles
 from formbook.goals.dynamic import Dynamic
+from formbook.goals.dynamic.parameters import Parameters
 from formbook.goals.elo import Elo, EloParameters
 from formbook.goals.ensemble import Ensemble
 from formbook.goals.kinds import KINDS, kind_of
 from formbook.goals.model import Model
-from formbook.goals.parameters import Parameters
 from formbook.goals.refitted.bayes import Bayes, BayesParameters
 from formbook.goals.refitted.boosted import Boosted, BoostedParameters
 from formbook.goals.refitted.dixon_coles import DixonColes

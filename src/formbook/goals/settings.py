@@ -7,7 +7,7 @@ from typing import Any
 
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.bounds import bounds
-from formbook.goals.options import CHOICES, EVIDENCE, OPENING_RANGES, Opening, Options
+from formbook.goals.dynamic.options import CHOICES, EVIDENCE, OPENING_RANGES, Opening, Options
 from formbook.goals.scores import ScoreDistribution
 
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from formbook.arrays import Floats
+from formbook.goals.dynamic.parameters import Parameters
 from formbook.goals.fixtures import YEAR
-from formbook.goals.parameters import Parameters
 
 Real = Any  # a float or an array of them
 

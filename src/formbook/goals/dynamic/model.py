@@ -1,4 +1,4 @@
-"""The default match model: team strengths that drift, tracked with their joint covariance."""
+"""Team strengths that drift, tracked with their joint covariance."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 
 from formbook.arrays import Floats
 from formbook.errors import FormbookError
-from formbook.goals import belief, effects, filtering, paths, readings, travel
-from formbook.goals.belief import Strengths
-from formbook.goals.divisions import Divisions
+from formbook.goals import paths
+from formbook.goals.dynamic import belief, effects, filtering, readings, travel
+from formbook.goals.dynamic.belief import Strengths
+from formbook.goals.dynamic.divisions import Divisions
+from formbook.goals.dynamic.options import Options
+from formbook.goals.dynamic.outlook import Outlook
+from formbook.goals.dynamic.parameters import Parameters
 from formbook.goals.fixtures import (
     YEAR,
     Roll,
@@ -26,9 +30,6 @@ from formbook.goals.fixtures import (
     rating_table,
 )
 from formbook.goals.model import describe
-from formbook.goals.options import Options
-from formbook.goals.outlook import Outlook
-from formbook.goals.parameters import Parameters
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.work import progress
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from formbook.arrays import Flags, Floats
 from formbook.compiled import kernel
-from formbook.goals import belief, travel
-from formbook.goals.belief import Effects, Strengths
-from formbook.goals.covariance import (
+from formbook.goals.dynamic import belief, travel
+from formbook.goals.dynamic.belief import Effects, Strengths
+from formbook.goals.dynamic.covariance import (
     DEFERRED,
     apply_if_sparse,
     flush,
@@ -20,11 +20,11 @@ from formbook.goals.covariance import (
     lead_variance,
     mirror,
 )
-from formbook.goals.effects import Design
+from formbook.goals.dynamic.effects import Design
+from formbook.goals.dynamic.observation import Evidence, Moments, after, joined, weigh, weigh_odds
+from formbook.goals.dynamic.parameters import Parameters
+from formbook.goals.dynamic.readings import Readings
 from formbook.goals.fixtures import Fixtures
-from formbook.goals.observation import Evidence, Moments, after, joined, weigh, weigh_odds
-from formbook.goals.parameters import Parameters
-from formbook.goals.readings import Readings
 
 _COMPANY_RATE = 0.04
 _PAR_RATE = 0.001

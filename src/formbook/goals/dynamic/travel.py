@@ -8,7 +8,7 @@ are held as square roots of counts, which makes the overlap (Bhattacharyya's) a 
 import numpy as np
 
 from formbook.arrays import Floats, Integers
-from formbook.goals.belief import Real
+from formbook.goals.dynamic.belief import Real
 from formbook.goals.fixtures import Fixtures
 
 OWN_WEIGHT = 0.1

@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from formbook.arrays import Floats, Integers
-from formbook.goals import belief, effects, paths
-from formbook.goals.belief import Effects, Strengths, effect_on, strength_on
-from formbook.goals.divisions import Divisions
-from formbook.goals.effects import Design
+from formbook.goals import paths
+from formbook.goals.dynamic import belief, effects
+from formbook.goals.dynamic.belief import Effects, Strengths, effect_on, strength_on
+from formbook.goals.dynamic.divisions import Divisions
+from formbook.goals.dynamic.effects import Design
+from formbook.goals.dynamic.options import Options
+from formbook.goals.dynamic.parameters import Parameters
+from formbook.goals.dynamic.summer import Summer
 from formbook.goals.fixtures import YEAR, Fixtures, Roll
-from formbook.goals.options import Options
-from formbook.goals.parameters import Parameters
-from formbook.goals.summer import Summer
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from formbook.arrays import Flags, Floats, Integers
-from formbook.goals.belief import Effects
+from formbook.goals.dynamic.belief import Effects
+from formbook.goals.dynamic.parameters import Parameters
 from formbook.goals.fixtures import Fixtures, Importance, Roll
-from formbook.goals.parameters import Parameters
 
 # The effects that belong to a team's rating, and whose uncertainty forecasts carry.
 FORM = ("form", "mispricing")

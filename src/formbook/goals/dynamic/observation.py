@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from formbook.compiled import kernel
-from formbook.goals import belief
-from formbook.goals.parameters import Parameters
-from formbook.goals.readings import Readings
+from formbook.goals.dynamic import belief
+from formbook.goals.dynamic.parameters import Parameters
+from formbook.goals.dynamic.readings import Readings
 
 _NEWTON_STEPS = 50
 _RESULT_SLOPE = 0.8  # P(win) - P(loss) is near tanh(0.8 z), for an expected margin of z sd

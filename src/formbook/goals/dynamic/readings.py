@@ -8,9 +8,9 @@ import polars as pl
 from formbook.arrays import Floats, Integers
 from formbook.compiled import kernel
 from formbook.goals import implied, odds
+from formbook.goals.dynamic.options import Options
+from formbook.goals.dynamic.parameters import Parameters
 from formbook.goals.fixtures import Roll, goals, number
-from formbook.goals.options import Options
-from formbook.goals.parameters import Parameters
 
 # Each figure's kind of evidence, who counts it, and its worth in goals until that is learned.
 _FIGURES = {

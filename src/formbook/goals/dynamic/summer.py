@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from formbook.arrays import Flags, Floats, Integers
-from formbook.goals import carrying
-from formbook.goals.belief import Effects, Strengths, effect_on, strength_on
-from formbook.goals.divisions import Divisions, Entries
+from formbook.goals.dynamic import carrying
+from formbook.goals.dynamic.belief import Effects, Strengths, effect_on, strength_on
+from formbook.goals.dynamic.divisions import Divisions, Entries
+from formbook.goals.dynamic.options import Options
+from formbook.goals.dynamic.parameters import Parameters
 from formbook.goals.fixtures import day_number
-from formbook.goals.options import Options
-from formbook.goals.parameters import Parameters
 
 _LEAVERS = 3  # a baseline rests on this many clubs, at one end of a division
 _PRIOR_DAYS = 180  # an `Opening` serves a season that begins this soon after its date
