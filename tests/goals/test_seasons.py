@@ -112,17 +112,26 @@ def test_one_season_of_two_tiers_makes_the_promoted_club_an_underdog(promoted):
 
 
 def test_the_baseline_is_a_share_of_the_way_to_the_three_weakest():
-    model = closed(tuned(promoted_share=0.8, form_variance=1e-5, persistence=1, reversion=0))
+    shares = {"promoted_share": 0.8, "relegated_share": 0}
+    model = closed(tuned(**shares, form_variance=1e-5, persistence=1, reversion=0))
     old = [f"Club {k:02}" for k in range(8)]
     ratings = np.sort(model.ratings(SUMMER).filter(pl.col("team").is_in(old))["rating"])
     gap = np.mean([opener(model, "Newcomer", rival)[0] for rival in old])
-    assert gap == pytest.approx(0.8 * (ratings[:3].mean() - ratings.mean()), abs=2e-3)
+    # With nobody gone yet, it has come up nine times in ten.
+    assert gap == pytest.approx(0.9 * 0.8 * (ratings[:3].mean() - ratings.mean()), abs=2e-3)
 
 
-def test_a_club_back_from_outside_the_files_starts_as_a_newcomer():
-    model = CLUBS.absorb(pyramid(2).filter(tournament="First"))[0]
-    back, new = (opener(model, club, "Club 03", day=730) for club in ("Club 07", "Newcomer"))
-    assert back[0] == pytest.approx(new[0], abs=2e-3)
+def test_a_newcomer_is_expected_from_where_earlier_clubs_went():
+    def entering(division, club):
+        model = CLUBS.absorb(pyramid(4).filter(tournament=division))[0]
+        rivals = pyramid(4).filter(tournament=division, season="2023/24")["home_team"].unique()
+        fixtures = [(4 * 365, club, rival) for rival in rivals]
+        labels = {"tournament": pl.lit(division), "season": pl.lit("2024/25")}
+        return np.mean(model.rates(table(*fixtures, neutral=True, **labels)).mean @ [0.5, -0.5])
+
+    # Club 07 has just left the first division downwards, and Club 08 the second upwards.
+    assert entering("First", "Club 07") < entering("First", "Newcomer") < -0.05
+    assert entering("Second", "Club 08") > entering("Second", "Newcomer") > -0.02
 
 
 def test_cup_matches_teach_the_bridge_between_tiers():
@@ -159,7 +168,8 @@ def test_openings_shift_means_and_set_persistence_by_season_and_club():
 
 def test_turnover_widens_only_a_promoted_club():
     def doubt(club, retained):
-        model = closed(tuned(openings=[Opening(SUMMER, club, retained=retained)]))
+        openings = [Opening(SUMMER, club, retained=retained)]
+        model = closed(tuned(openings=openings, promoted_share=0, relegated_share=0))
         return opener(model, club, "Club 03")[1]
 
     added = doubt("Newcomer", 0.25) - doubt("Newcomer", 1.0)

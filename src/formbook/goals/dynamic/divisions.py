@@ -121,6 +121,12 @@ class Divisions(NamedTuple):
         last = np.append(self.active, -np.inf)[divisions]
         return np.asarray(np.isinf(self.latest[teams]) | (self.latest[teams] < last - _ABSENCE))
 
+    def departed(self, clubs: Flags) -> Flags:
+        """Those that left the results, a season or more ago, from the division of these clubs."""
+        labels, counts = np.unique(self.division[clubs], return_counts=True)
+        division = np.full(len(clubs), int(labels[counts.argmax()]))
+        return (self.division == division) & self.absent(np.arange(len(clubs)), division)
+
     def _opens(self, team: Integers, day: Floats, season: Integers) -> Flags:
         """Whether each appearance, in date order, is its club's first of a season."""
         order = np.argsort(team, kind="stable")

@@ -14,6 +14,8 @@ from formbook.goals.dynamic.parameters import Parameters
 from formbook.goals.fixtures import day_number
 
 _LEAVERS = 3  # a baseline rests on this many clubs, at one end of a division
+_FROM_ABOVE = 0.1  # the chance that a newcomer has come down, before any club has left
+_SAME_WAY = 10  # the odds factor for coming back the way that one left
 _PRIOR_DAYS = 180  # an `Opening` serves a season that begins this soon after its date
 
 
@@ -49,14 +51,14 @@ class Summer:
         arrivals = [self._arrival(day, *map(int, each)) for each in zip(*entries[1:], strict=True)]
         veterans = [a for a in arrivals if a.old.any()]
         moving = [(a, self._baseline(a)) for a in veterans if a.moves]
-        entering = [(a, self._baseline(a)) for a in arrivals if a.new.any() and not a.old.any()]
+        entering = [(a, *self._entry(a)) for a in arrivals if a.new.any() and not a.old.any()]
         founders = [a for a in arrivals if not a.new.any() and not a.old.any()]
         if veterans:
             self._persist(veterans, day)
         for arrival, baseline in moving:
             self._move(arrival, baseline)
-        for arrival, baseline in entering:
-            self._place([arrival.club], arrival.new, baseline, self.p.newcomer_variance)
+        for arrival, baseline, variance in entering:
+            self._place([arrival.club], arrival.new, baseline, variance)
         for division in sorted({a.division for a in founders}):
             self._found([a.club for a in founders if a.division == division], division)
         for arrival in arrivals:
@@ -99,17 +101,31 @@ class Summer:
         s.mean[clubs] = level + persistence * (s.mean[clubs] - level)
         carrying.carry(self.options.summer, s.covariance, clubs, centres, persistence, variance)
 
-    def _baseline(self, arrival: Arrival) -> float:
-        """A club's expected distance from its new division's mean: towards those it replaces.
+    def _ends(self, clubs: Flags) -> tuple[float, float]:
+        """How far from a division's mean a club starts if it comes from below, and from above."""
+        ranked = np.sort(self.s.mean[clubs]) - self.s.mean[clubs].mean()
+        weakest, strongest = ranked[:_LEAVERS].mean(), ranked[-_LEAVERS:].mean()
+        return self.p.promoted_share * weakest, self.p.relegated_share * strongest
 
-        Its own standing says which way it went while the two divisions' levels are in doubt.
+    def _baseline(self, arrival: Arrival) -> float:
+        """A club's own standing says which way it went, while the tiers' levels are in doubt."""
+        mean, (below, above) = self.s.mean, self._ends(arrival.new)
+        old = mean[arrival.old].mean()
+        return below if mean[arrival.new].mean() - old + mean[arrival.club] - old > 0 else above
+
+    def _entry(self, arrival: Arrival) -> tuple[float, float]:
+        """The baseline and variance of a club from a division that is not in the results.
+
+        As many come down as went up, and a club that returns tends to come back the way it left.
         """
-        mean = self.s.mean
-        ranked = np.sort(mean[arrival.new])
-        old = mean[arrival.old].mean() if arrival.old.any() else -np.inf
-        if ranked.mean() - old + mean[arrival.club] - old > 0:
-            return float(self.p.promoted_share * (ranked[:_LEAVERS].mean() - ranked.mean()))
-        return float(self.p.relegated_share * (ranked[-_LEAVERS:].mean() - ranked.mean()))
+        mean, (below, above) = self.s.mean, self._ends(arrival.new)
+        gone = self.divisions.departed(arrival.new)
+        rose = gone & (mean > mean[arrival.new].mean())
+        odds = (rose.sum() + _FROM_ABOVE) / (gone.sum() - rose.sum() + 1 - _FROM_ABOVE)
+        if gone[arrival.club]:
+            odds *= _SAME_WAY if rose[arrival.club] else 1 / _SAME_WAY
+        chance, span = odds / (1 + odds), above - below
+        return below + chance * span, self.p.newcomer_variance + chance * (1 - chance) * span**2
 
     def _move(self, arrival: Arrival, baseline: float) -> None:
         p, s, club, centre = self.p, self.s, arrival.club, _centre(arrival.new)
