@@ -9,56 +9,56 @@ from typing import TYPE_CHECKING, Any
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
-    from formbook.api.auditing import audit
-    from formbook.api.canaries import canaries
-    from formbook.api.checking import check_model
-    from formbook.api.evaluating import backtest, tune
-    from formbook.api.experimenting import experiment
+    from formbook.api.audit.auditing import audit
     from formbook.api.forecasting import forecast
-    from formbook.api.lineups import lineup
+    from formbook.api.lab.canaries import canaries
+    from formbook.api.lab.checking import check_model
+    from formbook.api.lab.evaluating import backtest, tune
+    from formbook.api.lab.experimenting import experiment
+    from formbook.api.lab.priors import priors
+    from formbook.api.lab.scorecards import record, scorecard
+    from formbook.api.lab.snapshots import snapshot
     from formbook.api.listing import list
-    from formbook.api.matching import match
-    from formbook.api.priors import priors
+    from formbook.api.matches.matching import match
     from formbook.api.publishing import publish
-    from formbook.api.racing import race
+    from formbook.api.races.lineups import lineup
+    from formbook.api.races.racing import race
     from formbook.api.rating import ratings
-    from formbook.api.scorecards import record, scorecard
-    from formbook.api.snapshots import snapshot
     from formbook.api.starting import new
-    from formbook.api.storing import add, alias, correct, retract, stored, update
+    from formbook.api.store.storing import add, alias, correct, retract, stored, update
     from formbook.api.tabling import table
     from formbook.api.trends import movers, trend
 
 __version__ = "0.1.0"
 
 _MODULES = {
-    "add": "storing",
-    "alias": "storing",
-    "audit": "auditing",
-    "backtest": "evaluating",
-    "check_model": "checking",
-    "correct": "storing",
-    "canaries": "canaries",
-    "experiment": "experimenting",
+    "add": "store.storing",
+    "alias": "store.storing",
+    "audit": "audit.auditing",
+    "backtest": "lab.evaluating",
+    "check_model": "lab.checking",
+    "correct": "store.storing",
+    "canaries": "lab.canaries",
+    "experiment": "lab.experimenting",
     "forecast": "forecasting",
-    "lineup": "lineups",
+    "lineup": "races.lineups",
     "list": "listing",
-    "match": "matching",
+    "match": "matches.matching",
     "movers": "trends",
     "new": "starting",
-    "priors": "priors",
+    "priors": "lab.priors",
     "publish": "publishing",
-    "race": "racing",
+    "race": "races.racing",
     "ratings": "rating",
-    "record": "scorecards",
-    "retract": "storing",
-    "scorecard": "scorecards",
-    "snapshot": "snapshots",
-    "stored": "storing",
+    "record": "lab.scorecards",
+    "retract": "store.storing",
+    "scorecard": "lab.scorecards",
+    "snapshot": "lab.snapshots",
+    "stored": "store.storing",
     "table": "tabling",
     "trend": "trends",
-    "tune": "evaluating",
-    "update": "storing",
+    "tune": "lab.evaluating",
+    "update": "store.storing",
 }
 
 __all__ = [

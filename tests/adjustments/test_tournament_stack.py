@@ -7,7 +7,7 @@ import pytest
 
 import formbook as fb
 from formbook.adjustments.points import conversion
-from formbook.api import adjusting
+from formbook.api.fixtures import adjusting
 from formbook.goals.registry import create
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from replies import envelope, fixture, injuries, weather
 
 import formbook as fb
-from formbook.api.matchday import log_path
+from formbook.api.fixtures.matchday import log_path
 from formbook.data.feeds.items import LAYERS, Feed
 from formbook.data.store.clocks import Clock
 from formbook.data.store.database import writing

@@ -5,15 +5,15 @@ from functools import wraps
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias
 
-from formbook.api.adjusting import Choices
 from formbook.api.arguments import Day, day, several
-from formbook.api.leagues import forecast_season
+from formbook.api.fixtures.adjusting import Choices
 from formbook.api.opening import only_for_leagues, open_competition
-from formbook.api.runs import Run
-from formbook.api.season_forecast import SeasonForecast
-from formbook.api.tournament_forecast import TournamentForecast
-from formbook.api.tournaments import forecast_tournament
-from formbook.api.workings import Workings
+from formbook.api.seasons.forecast import SeasonForecast
+from formbook.api.seasons.simulating import forecast_season
+from formbook.api.simulations.runs import Run
+from formbook.api.simulations.workings import Workings
+from formbook.api.tournaments.forecast import TournamentForecast
+from formbook.api.tournaments.simulating import forecast_tournament
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.errors import FormbookError
@@ -24,7 +24,7 @@ from formbook.races import championship
 from formbook.work.sharing import workers
 
 if TYPE_CHECKING:
-    from formbook.api.championship_forecast import ChampionshipForecast
+    from formbook.api.races.championship_forecast import ChampionshipForecast
 
 Result: TypeAlias = "TournamentForecast | SeasonForecast | ChampionshipForecast"
 Arguments = ParamSpec("Arguments")
@@ -84,7 +84,7 @@ def work_out(
     given = [given] if isinstance(given, str) else list(given)
     asked = SeasonRequest(season, division, pool, meetings, withdrawn, order)
     if races:
-        from formbook.api.championships import Entries, forecast_championship
+        from formbook.api.races.championships import Entries, forecast_championship
 
         if several(feeds) or given:
             option = "--feed" if several(feeds) else "--if"

@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api import race_pools
 from formbook.api.plain import plain
+from formbook.api.races import race_pools
 from formbook.competitions import catalog
 from formbook.data import store
 from formbook.data.matches import HAS_RESULT, teams_of

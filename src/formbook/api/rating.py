@@ -54,7 +54,7 @@ def ratings(
     """Rate a pool, or `results` alone. Teams unseen for four years are left out unless `idle`."""
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
     if is_racing(pool, results, columns):
-        from formbook.api import race_pools
+        from formbook.api.races import race_pools
 
         hints = Hints(dates, columns=columns)
         return Ratings(

@@ -11,7 +11,7 @@ import polars as pl
 from formbook.api.arguments import Day, day
 from formbook.api.opening import open_competition
 from formbook.api.plain import plain
-from formbook.api.season_forecast import adjustments
+from formbook.api.seasons.forecast import adjustments
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.table import SeasonTable
 from formbook.competitions.progress import Meeting

@@ -12,8 +12,8 @@ from formbook.api.arguments import Day, day, within
 from formbook.api.charting import Charted, Drawn
 from formbook.api.forecasting import forecast
 from formbook.api.plain import plain
-from formbook.api.season_forecast import SeasonForecast
-from formbook.api.tournament_forecast import TournamentForecast
+from formbook.api.seasons.forecast import SeasonForecast
+from formbook.api.tournaments.forecast import TournamentForecast
 from formbook.competitions.stakes import EVENTS
 from formbook.data.names import Names
 from formbook.data.readers import Source

@@ -13,7 +13,7 @@ from formbook.cli.render import emit, grid, heading, percent, save, say
 if TYPE_CHECKING:
     import polars as pl
 
-    from formbook.api.auditing import Audit
+    from formbook.api.audit.auditing import Audit
 
 _SHOWN = 8
 _MOVE = ("Most moved", "By", "Noise")

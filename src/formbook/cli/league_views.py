@@ -10,7 +10,7 @@ from formbook.cli.views import Row, footnotes, title
 from formbook.cli.what_if_views import still_open
 
 if TYPE_CHECKING:
-    from formbook.api.season_forecast import SeasonForecast
+    from formbook.api.seasons.forecast import SeasonForecast
 
 
 def forecast(season: SeasonForecast) -> None:

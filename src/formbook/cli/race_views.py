@@ -10,8 +10,8 @@ from formbook.cli.views import basis
 if TYPE_CHECKING:
     import polars as pl
 
-    from formbook.api.championship_forecast import ChampionshipForecast, EventForecast
-    from formbook.api.racing import RaceForecast
+    from formbook.api.races.championship_forecast import ChampionshipForecast, EventForecast
+    from formbook.api.races.racing import RaceForecast
     from formbook.evaluation.race_backtest import RaceBacktest
 
 _THRESHOLDS = {"win": "Win", "podium": "Podium", "top5": "Top 5", "top10": "Top 10"}

@@ -10,7 +10,7 @@ from formbook.cli.render import grid, heading, percent, say
 from formbook.cli.views import Row, on_penalties, title
 
 if TYPE_CHECKING:
-    from formbook.api.tournament_forecast import TournamentForecast
+    from formbook.api.tournaments.forecast import TournamentForecast
 
 _NEXT_MATCHES = 6
 

@@ -10,9 +10,9 @@ from formbook.cli.render import grid, heading, say
 
 if TYPE_CHECKING:
     from formbook.api.rating import Ratings
-    from formbook.api.season_forecast import SeasonForecast
+    from formbook.api.seasons.forecast import SeasonForecast
     from formbook.api.tabling import Table
-    from formbook.api.tournament_forecast import TournamentForecast
+    from formbook.api.tournaments.forecast import TournamentForecast
     from formbook.pools.provenance import Provenance
 
 Row = dict[str, Any]

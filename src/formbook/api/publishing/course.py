@@ -8,7 +8,7 @@ import numpy as np
 
 from formbook.api import trends
 from formbook.api.plain import plain
-from formbook.api.season_forecast import SeasonForecast
+from formbook.api.seasons.forecast import SeasonForecast
 from formbook.api.trends import Forecast
 from formbook.errors import FormbookError
 from formbook.site.privacy import without_folders

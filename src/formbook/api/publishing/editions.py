@@ -8,16 +8,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from formbook.api import auditing, certainty, scorecards, tabling
-from formbook.api.fixture_lists import FixtureList, of_season, of_tournament
+from formbook.api import tabling
+from formbook.api.audit import auditing
 from formbook.api.forecasting import work_out
+from formbook.api.lab import scorecards
+from formbook.api.lab.fixture_lists import FixtureList, of_season, of_tournament
 from formbook.api.plain import plain
 from formbook.api.publishing import fixtures, sampling, track_record
 from formbook.api.publishing.course import course
-from formbook.api.season_forecast import SeasonForecast
-from formbook.api.tournament_forecast import TournamentForecast
+from formbook.api.seasons.forecast import SeasonForecast
+from formbook.api.simulations import certainty
+from formbook.api.simulations.workings import Workings
+from formbook.api.tournaments.forecast import TournamentForecast
 from formbook.api.trends import as_of
-from formbook.api.workings import Workings
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.progress import Progress
 from formbook.data import journal

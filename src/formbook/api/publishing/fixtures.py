@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from formbook.api import explaining
-from formbook.api.fixture_lists import of_season
+from formbook.api.lab.fixture_lists import of_season
+from formbook.api.matches import explaining
 from formbook.api.plain import plain
-from formbook.api.season_forecast import SeasonForecast
-from formbook.api.tournament_forecast import TournamentForecast
-from formbook.api.workings import Workings
+from formbook.api.seasons.forecast import SeasonForecast
+from formbook.api.simulations.workings import Workings
+from formbook.api.tournaments.forecast import TournamentForecast
 from formbook.arrays import Floats
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.progress import Meeting, Progress

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from formbook.api.season_forecast import SeasonForecast
-from formbook.api.tournament_forecast import TournamentForecast
-from formbook.api.workings import Workings
+from formbook.api.seasons.forecast import SeasonForecast
+from formbook.api.simulations.workings import Workings
+from formbook.api.tournaments.forecast import TournamentForecast
 from formbook.arrays import Shorts
 from formbook.competitions.batches import Sample
 from formbook.competitions.bracket import Pairing

@@ -7,8 +7,8 @@ from typing import cast
 
 import polars as pl
 
-from formbook.api.championship_forecast import ChampionshipForecast, forecast_plans
-from formbook.api.runs import Run
+from formbook.api.races.championship_forecast import ChampionshipForecast, forecast_plans
+from formbook.api.simulations.runs import Run
 from formbook.data.matches import place
 from formbook.data.readers import Source
 from formbook.data.readers.entries import read_entries

@@ -14,7 +14,7 @@ import polars as pl
 from formbook.api.arguments import Day, day
 from formbook.api.plain import plain
 from formbook.api.rating import ratings
-from formbook.api.storing import add
+from formbook.api.store.storing import add
 from formbook.data.gather import gather
 from formbook.data.matches import PLAYED, SCHEMA, teams_of
 from formbook.data.readers import DateOrder, Source

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from formbook.api import adjusting, supposing
-from formbook.api import season_forecast as report
-from formbook.api.matchday import Desk
+from formbook.api.fixtures import adjusting
+from formbook.api.fixtures.matchday import Desk
 from formbook.api.opening import Opened
-from formbook.api.runs import Run
-from formbook.api.season_forecast import SeasonForecast
-from formbook.api.workings import Beliefs, Workings
+from formbook.api.seasons import forecast as report
+from formbook.api.seasons.forecast import SeasonForecast
+from formbook.api.simulations import supposing
+from formbook.api.simulations.runs import Run
+from formbook.api.simulations.workings import Beliefs, Workings
 from formbook.competitions.conditions import Condition, read_conditions
 from formbook.competitions.leagues.chronological import Chronological
 from formbook.competitions.leagues.scoring import Drawn, Scoring, place_conditions

@@ -12,7 +12,7 @@ import polars as pl
 
 from formbook.api.arguments import Day, day
 from formbook.api.charting import Charted, Drawn
-from formbook.api.fixture_lists import FixtureList, open_fixtures
+from formbook.api.lab.fixture_lists import FixtureList, open_fixtures
 from formbook.api.plain import plain
 from formbook.arrays import Floats
 from formbook.data.readers import DateOrder, Source

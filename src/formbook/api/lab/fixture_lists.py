@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api.meetings import forecast_meetings, resumes
+from formbook.api.fixtures.meetings import forecast_meetings, resumes
 from formbook.api.opening import open_competition
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.tiers import with_tiers

@@ -35,7 +35,7 @@ def snapshot(
     For races, `rosters` gives by date the entry lists that show who was active.
     """
     if is_racing(pool, results):
-        from formbook.api import race_pools
+        from formbook.api.races import race_pools
 
         dated = {day(when, "--roster") or date.min: file for when, file in (rosters or {}).items()}
         race_pools.snapshot(results, pool, Path(out), dated)

@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from formbook import __version__
+from formbook.api.lab.reviewing import Plan, Review
 from formbook.api.plain import plain
-from formbook.api.reviewing import Plan, Review
 from formbook.data import cache, fingerprints, journal
 from formbook.data.gather import gather
 from formbook.data.matches import HAS_RESULT, PLAYED

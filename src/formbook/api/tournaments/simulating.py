@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from formbook.adjustments.shifts import Adjusted
-from formbook.api import adjusting, supposing
-from formbook.api.matchday import Desk, open_ties
-from formbook.api.meetings import resumes
-from formbook.api.runs import Run
-from formbook.api.tournament_forecast import TournamentForecast, report
-from formbook.api.workings import Beliefs, Workings
+from formbook.api.fixtures import adjusting
+from formbook.api.fixtures.matchday import Desk, open_ties
+from formbook.api.fixtures.meetings import resumes
+from formbook.api.simulations import supposing
+from formbook.api.simulations.runs import Run
+from formbook.api.simulations.workings import Beliefs, Workings
+from formbook.api.tournaments.forecast import TournamentForecast, report
 from formbook.arrays import Floats
 from formbook.competitions.conditions import read_conditions
 from formbook.competitions.facts import of

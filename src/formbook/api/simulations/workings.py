@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from formbook.adjustments.shifts import Adjusted
-from formbook.api.runs import Run, Simulator
+from formbook.api.simulations.runs import Run, Simulator
 from formbook.competitions.batches import Sample
 from formbook.goals.model import Forecaster
 from formbook.goals.scores import ScoreDistribution

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from formbook.api.audit_subjects import Ready, Subject
+from formbook.api.audit.subjects import Ready, Subject
 from formbook.data import cache
 from formbook.data.matches import PLAYED
 from formbook.errors import FormbookError

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.api.workings import Beliefs
+from formbook.api.simulations.workings import Beliefs
 from formbook.arrays import Floats
 from formbook.competitions.progress import Meeting
 from formbook.data.timeline import respelled

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from formbook.api.arguments import Day, day, within
-from formbook.api.championships import Entries, squads_for
 from formbook.api.plain import plain
-from formbook.api.racing import MAX_SIMS, next_day
+from formbook.api.races.championships import Entries, squads_for
+from formbook.api.races.racing import MAX_SIMS, next_day
 from formbook.data.nations import nation_code, nation_name
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from formbook.api.arguments import Day, day, several
-from formbook.api.pool_backtests import PoolBacktests, Results, by_pool
-from formbook.api.reviewing import Plan, Review
-from formbook.api.runs import thread_count
+from formbook.api.lab.pool_backtests import PoolBacktests, Results, by_pool
+from formbook.api.lab.reviewing import Plan, Review
+from formbook.api.simulations.runs import thread_count
 from formbook.data.gather import gather
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
@@ -73,7 +73,7 @@ def backtest(
 
     def job(results: Results) -> Job[Any]:
         if holds_races(results, columns):
-            from formbook.api import race_pools
+            from formbook.api.races import race_pools
 
             of_matches = tournaments or bookmakers or own_odds is not None or margin
             if first is None or review.asked or of_matches:
@@ -130,7 +130,7 @@ def tune(
     tuned: tuning.Tuned | TunedRaces | Calibrated
     with workers(scheduler, thread_count(threads)):
         if holds_races(results, columns):
-            from formbook.api import race_pools
+            from formbook.api.races import race_pools
 
             tuned = race_pools.tune(results, model, cutoff, Hints(dates, columns=columns))
         else:

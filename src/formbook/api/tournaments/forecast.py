@@ -11,12 +11,12 @@ import polars as pl
 
 from formbook.adjustments.shifts import Adjusted
 from formbook.adjustments.venues.circumstances import climate
-from formbook.api import certainty, supposing
 from formbook.api.charting import Charted, Drawn
-from formbook.api.needs import needs
 from formbook.api.plain import plain
-from formbook.api.stakes import stakes
-from formbook.api.workings import Beliefs
+from formbook.api.simulations import certainty, supposing
+from formbook.api.simulations.workings import Beliefs
+from formbook.api.tournaments.needs import needs
+from formbook.api.tournaments.stakes import stakes
 from formbook.competitions.batches import SEEDS
 from formbook.competitions.posterior import Posterior
 from formbook.competitions.scenario import Scenario

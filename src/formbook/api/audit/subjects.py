@@ -12,14 +12,14 @@ import polars as pl
 
 from formbook.adjustments.shifts import Adjusted
 from formbook.adjustments.venues.effects import VenueEffect
-from formbook.api import adjusting
 from formbook.api.arguments import overridden
-from formbook.api.leagues import final_strengths
-from formbook.api.matchday import Desk
-from formbook.api.meetings import resumes
-from formbook.api.runs import Run
-from formbook.api.tournaments import group_rates, strengths_of
-from formbook.api.workings import Workings
+from formbook.api.fixtures import adjusting
+from formbook.api.fixtures.matchday import Desk
+from formbook.api.fixtures.meetings import resumes
+from formbook.api.seasons.simulating import final_strengths
+from formbook.api.simulations.runs import Run
+from formbook.api.simulations.workings import Workings
+from formbook.api.tournaments.simulating import group_rates, strengths_of
 from formbook.competitions.batches import Batch
 from formbook.competitions.facts import of
 from formbook.competitions.leagues.scoring import Drawn

@@ -7,7 +7,8 @@ from datetime import date, datetime
 
 import polars as pl
 
-from formbook.api import arguments, feed_fetching, race_storing
+from formbook.api import arguments
+from formbook.api.store import feed_fetching, race_storing
 from formbook.competitions import catalog
 from formbook.data import downloads, ibu_downloads, spellings
 from formbook.data.feeds.fetching import Fetcher

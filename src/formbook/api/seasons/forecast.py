@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from formbook.api import supposing
 from formbook.api.charting import Charted, Drawn
 from formbook.api.plain import plain
+from formbook.api.simulations import supposing
 from formbook.arrays import Counts, Floats
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.simulation import SeasonTally

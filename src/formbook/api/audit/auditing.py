@@ -7,15 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api import adjusting
 from formbook.api.arguments import Day, day, within
-from formbook.api.audit_subjects import Cup, League, Subject
-from formbook.api.audit_trials import SCORED_DAYS, Trials
-from formbook.api.leagues import forecast_season
+from formbook.api.audit.subjects import Cup, League, Subject
+from formbook.api.audit.trials import SCORED_DAYS, Trials
+from formbook.api.fixtures import adjusting
 from formbook.api.opening import Opened, open_competition
 from formbook.api.plain import plain
-from formbook.api.runs import MAX_SIMS, Run
-from formbook.api.tournaments import forecast_tournament
+from formbook.api.seasons.simulating import forecast_season
+from formbook.api.simulations.runs import MAX_SIMS, Run
+from formbook.api.tournaments.simulating import forecast_tournament
 from formbook.competitions.batches import SEEDS
 from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError, did_you_mean

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.api import adjusting, explaining
 from formbook.api.arguments import Day, day, overridden
-from formbook.api.match_forecast import MatchForecast
-from formbook.api.match_venue import Staging, staged
-from formbook.api.matchday import Desk
+from formbook.api.fixtures import adjusting
+from formbook.api.fixtures.matchday import Desk
+from formbook.api.matches import explaining
+from formbook.api.matches.forecast import MatchForecast
+from formbook.api.matches.venue import Staging, staged
 from formbook.api.opening import open_league
-from formbook.api.workings import Beliefs
+from formbook.api.simulations.workings import Beliefs
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.leagues.season import Season

@@ -10,7 +10,7 @@ import polars as pl
 
 from formbook.api.charting import Charted, Drawn
 from formbook.api.plain import plain
-from formbook.api.runs import Run
+from formbook.api.simulations.runs import Run
 from formbook.arrays import Floats
 from formbook.competitions.batches import run_batches
 from formbook.data.nations import nation_name

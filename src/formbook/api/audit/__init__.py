@@ -1,0 +1,1 @@
+"""What a forecast owes to its parts."""

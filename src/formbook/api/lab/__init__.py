@@ -1,0 +1,1 @@
+"""Fitting, checking and scoring models."""

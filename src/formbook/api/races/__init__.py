@@ -1,0 +1,1 @@
+"""Forecasting races and championships, and picking teams."""

@@ -1,0 +1,1 @@
+"""What the simulations of tournaments, seasons and championships share."""
