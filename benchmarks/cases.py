@@ -146,7 +146,11 @@ CASES = [
         cold=True,
     ),
     # Publishing
-    Case("publish/asian-cup", Call("publish", "asian-cup-2027", out="out/site")),
+    Case(
+        "publish/asian-cup",
+        Call("publish", "asian-cup-2027", out="out/site"),
+        Aim(IMPORT, 8, "warm"),
+    ),
     Case(
         "publish/season",
         Call("publish", "league-half.csv", out="out/site"),

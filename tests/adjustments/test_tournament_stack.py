@@ -1,5 +1,4 @@
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -9,6 +8,7 @@ import formbook as fb
 from formbook.adjustments.points import conversion
 from formbook.api.fixtures import adjusting
 from formbook.goals.registry import create
+from formbook.pools.policies import Policies
 
 
 @dataclass
@@ -33,8 +33,8 @@ def test_a_real_pairing_is_adjusted_alike_in_match_table_and_simulation(monkeypa
     asked = {"as_of": "2026-07-19"}
     plain = fb.forecast("world-cup-2026", sims=20_000, **asked)
     final = plain.matches.filter(round="final").row(0, named=True)
-    further = [Boost(final["away"], 200)]
-    monkeypatch.setattr(adjusting, "Adjuster", partial(adjusting.Adjuster, further=further))
+    monkeypatch.setattr(Policies, "standing", lambda *_: [Boost(final["away"], 200)])
+    monkeypatch.setattr(adjusting.Adjuster, "active", True)
     cup = fb.forecast("world-cup-2026", sims=20_000, **asked)
     game = fb.match(final["home"], final["away"], competition="world-cup-2026", **asked)
     listed = cup.matches.filter(round="final")["p_away_win"][0]

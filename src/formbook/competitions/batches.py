@@ -1,11 +1,9 @@
 """Sharing a simulation among threads or machines, in batches with their own random numbers."""
 
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import reduce
-from itertools import islice
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -13,7 +11,7 @@ import numpy as np
 from formbook.arrays import Shorts
 from formbook.streams import Stream
 from formbook.work import progress
-from formbook.work.sharing import on_cluster, sent
+from formbook.work.sharing import on_cluster, sent, threaded
 
 PATHS = 4096
 """Paths in a batch: enough to hide Python's overhead, few enough to stay in the cache."""
@@ -61,22 +59,9 @@ def run_batches(
     np.empty(30 * 2**20, np.uint8)
     shares = [(sims + run) // runs for run in range(runs)]
     batches, total = _batches(shares, seed), sum(-(-share // PATHS) for share in shares)
-    parts = sent(tally, batches) if on_cluster() else _threaded(tally, batches, threads)
+    parts = sent(tally, batches) if on_cluster() else threaded(tally, batches, threads)
     with progress.stage("Simulating batches") as stage, closing(parts):
         return reduce(lambda totals, part: totals.add(part), stage.count(parts, total))
-
-
-def _threaded(
-    tally: Callable[[Batch], Total], batches: Iterator[Batch], threads: int
-) -> Generator[Total, None, None]:
-    """Kernels release the interpreter lock, so threads do what processes would, and at once."""
-    pool = ThreadPoolExecutor(threads)
-    try:
-        # A few batches at a time keep memory flat.
-        while work := list(islice(batches, 32 * threads)):
-            yield from pool.map(tally, work)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _batches(shares: list[int], seed: int) -> Iterator[Batch]:

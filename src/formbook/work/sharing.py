@@ -10,10 +10,12 @@ import sys
 import threading
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from formbook.errors import FormbookError
@@ -87,12 +89,36 @@ def workers(scheduler: str | None, threads: int | None = None) -> Iterator[None]
 
 
 def each(
-    task: Callable[[Item], Result], items: Sequence[Item], label: str, saving: float = 0
+    task: Callable[[Item], Result],
+    items: Sequence[Item],
+    label: str,
+    saving: float = 0,
+    threads: int = 1,
 ) -> list[Result]:
-    """The task's result for each item. `saving` is the seconds that local cores would spare."""
+    """The task's result for each item.
+
+    `saving` is the seconds that processes would spare, and `threads` serve where none are started.
+    """
     here = not on_cluster() and saving < WORTH_PROCESSES
-    with progress.stage(label) as stage:
-        return list(stage.count(map(task, items) if here else sent(task, items), len(items)))
+    results = threaded(task, items, threads) if here else sent(task, items)
+    with progress.stage(label) as stage, closing(results):
+        return list(stage.count(results, len(items)))
+
+
+def threaded(
+    task: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Generator[Result, None, None]:
+    """Kernels release the interpreter lock, so threads do what processes would, and at once."""
+    if threads == 1:
+        yield from map(task, items)
+        return
+    pool, items = ThreadPoolExecutor(threads), iter(items)
+    try:
+        # A few items at a time keep memory flat.
+        while work := list(islice(items, 32 * threads)):
+            yield from pool.map(task, work)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def sent(task: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:

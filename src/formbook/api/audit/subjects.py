@@ -150,7 +150,9 @@ class Cup(Subject):
 
         def adjusted() -> tuple[Adjusted, dict[str, Any], list[VenueEffect]]:
             history, policies = self.workings.history, self.policies(change)
-            adjuster = adjusting.Adjuster(history, policies, cup.label, on, cup, self._meetings)
+            adjuster = adjusting.Adjuster(
+                history, policies, cup.label, on, cup, self._meetings, self._kept
+            )
             stack = adjuster.stack(part, self._meetings, model)
             return stack, adjuster.knockouts(stack), adjuster.effects
 

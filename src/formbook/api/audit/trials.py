@@ -24,7 +24,7 @@ from formbook.pools import surroundings
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import History
 from formbook.work import progress
-from formbook.work.sharing import Job, each, on_cluster
+from formbook.work.sharing import Job, each
 
 SCORED_DAYS = timedelta(1461)
 _SECONDS_A_RESULT = 3e-5
@@ -48,11 +48,9 @@ class Trials:
         live = [v for v, reason in zip(variations, reasons, strict=True) if not reason]
         changes = [Change(), *(change for v in live for change in (v.change, _base(v)))]
         keys = list(dict.fromkeys(self._prepare(change)[0] for change in changes))
-        # Here each simulation has the threads to itself, which spares starting any process.
-        play = partial(counting.play, threads=1 if on_cluster() else self._subject.run.threads or 1)
-        counted = dict(
-            zip(keys, each(play, [self._shares[k] for k in keys], "Auditing"), strict=True)
-        )
+        shares, threads = [self._shares[k] for k in keys], self._subject.run.threads or 1
+        played = each(partial(counting.play, threads=1), shares, "Auditing", threads=threads)
+        counted = dict(zip(keys, played, strict=True))
 
         def hits(change: Change) -> Hits:
             return counted[self._prepare(change)[0]]
