@@ -72,6 +72,8 @@ def test_each_command_prints_text_or_json_alone(run, words, expected):
         ("forecast biathlon-worlds-2027 --sims 50 --team Norway", "--team is for tournaments"),
         ("forecast biathlon-worlds-2027 --withdrawn Norway", "--withdrawn is for leagues"),
         ("ratings --pool men-internatonal", 'Did you mean "men-international"?'),
+        ("forecast biathlon-worlds-2027 --rho 0", "--rho is for matches"),
+        ("ratings --discipline Sprint", "--discipline is for races"),
         ("new", "Name 2 to 512 teams"),
     ],
 )
@@ -86,6 +88,15 @@ def test_out_is_never_written_over_a_policy_file(run, tmp_path):
     words = "forecast asian-cup-2027 --sims 50 --policies mine.toml --out mine.toml"
     code, _, err = run(*words.split())
     assert (code, (tmp_path / "mine.toml").read_text()) == (2, text)
+    assert "one of the input files" in err
+
+
+def test_out_is_never_written_over_a_file_in_an_input_folder(run, tmp_path):
+    (tmp_path / "old").mkdir()
+    text = "date,home_team,away_team,home_score,away_score\n2020-01-01,Ashby,Brill,1,0\n"
+    (tmp_path / "old/a.csv").write_text(text)
+    code, _, err = run("backtest", "old", "--from", "2020-01-01", "--out", "old/a.csv")
+    assert (code, (tmp_path / "old/a.csv").read_text()) == (2, text)
     assert "one of the input files" in err
 
 

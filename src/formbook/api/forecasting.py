@@ -89,6 +89,9 @@ def work_out(
         if several(feeds) or given:
             option = "--feed" if several(feeds) else "--if"
             raise FormbookError(f"{option} is for matches. To leave an athlete out, use --without.")
+        for name, value in {**run.settings, "order": order or None}.items():
+            if value is not None:
+                raise FormbookError(f"--{name} is for matches, and these are races.")
         others = {"pool": None, "simulation": simulation, "policies": policies or None}
         only_for_leagues(asked.options | others)
         entries, hints = Entries(roster, squad, without), Hints(dates, columns=columns)

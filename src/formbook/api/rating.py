@@ -11,6 +11,7 @@ from formbook.api.arguments import Day, day
 from formbook.api.plain import plain
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
+from formbook.errors import FormbookError
 from formbook.pools import staleness
 from formbook.pools.catalog import DEFAULT_POOL
 from formbook.pools.fitting import ModelChoice, fit
@@ -60,6 +61,8 @@ def ratings(
         return Ratings(
             *race_pools.ratings(pool, results, request.as_of, model, discipline, idle, hints)
         )
+    if discipline is not None:
+        raise FormbookError("--discipline is for races, and these are matches.")
     history = load(pool or (None if request.has_files else DEFAULT_POOL), request)
     fitted = fit(history, model)
     last = fitted.results_to or history.today

@@ -46,7 +46,8 @@ def protect(out: Path, *inputs: Inputs) -> None:
     """Each of `inputs` is an argument or option as typed. Those that name no file are harmless."""
     listed = ([given] if isinstance(given, str | Path) else given or () for given in inputs)
     paths = (expanded(name) for names in listed for name in names)
-    if out.exists() and any(out.samefile(path) for path in paths if path.exists()):
+    found = (path for path in paths if out.exists() and path.exists())
+    if any(out.samefile(path) or path.resolve() in out.resolve().parents for path in found):
         raise FormbookError(f"--out {out} is one of the input files. Choose another name.")
 
 

@@ -28,7 +28,7 @@ _FIELD = ("roster", "squad", "without")
 _UNSUITED = {
     "tournament": {*_LEAGUE, *_FIELD, "pool"},
     "league": {*_FIELD},
-    "championship": {*_LEAGUE, "feeds", "policies"},
+    "championship": {*_LEAGUE, "feeds", "policies", "order"},
 }
 
 
