@@ -12,6 +12,7 @@ from goals.leagues import OPENING_DAY, league
 
 import formbook as fb
 from formbook.data import journal
+from formbook.data.shipped import CATALOG
 from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.breakdowns import Folds
 from formbook.evaluation.experiments import gates
@@ -178,7 +179,7 @@ def test_a_torn_line_is_named_and_never_swallows_the_next_entry(tmp_path):
 
 
 def test_each_committed_spec_is_the_one_that_was_registered_and_has_its_verdict():
-    entries = logged(COMMITTED / "any")
+    entries = logged(CATALOG / "any")
     registered = {e["spec"]: e for e in entries if e["event"] == "registered"}
     latest = {e["experiment"]: e for e in entries if e["event"] == "decided"}
     specs = {path.stem: Spec.read(path) for path in COMMITTED.glob("*.toml")}
