@@ -73,3 +73,17 @@ def test_a_cup_with_no_pool_takes_a_history_with_other_teams_but_no_slip(tmp_pat
         results.write_text(rows + slip)
         with pytest.raises(fb.FormbookError, match="unknown team"):
             fb.forecast(cup, results, sims=5)
+
+
+def test_a_wrong_pairing_is_refused_unless_an_earlier_tie_lacks_its_result():
+    fb.retract("Spain v Argentina", date="2026-07-19", **POOL)
+    with pytest.raises(fb.FormbookError, match="do not pair them"):
+        fb.add("Spain 1-0 Canada", date="2026-07-19", **WORLD_CUP)
+    assert fb.table("world-cup-2026").champion is None
+
+    semi = next(t for t in fb.table("world-cup-2026").to_dict()["knockout"] if t["match"] == 101)
+    fb.retract(f"{semi['home']} v {semi['away']}", date=semi["date"], **POOL)
+    fb.add("Argentina 2-0 Spain", date="2026-07-19", **WORLD_CUP)
+    score = f"{semi['home']} {semi['score']} {semi['away']}"
+    fb.correct(score, date=semi["date"], **POOL)
+    assert fb.table("world-cup-2026").champion == "Argentina"

@@ -153,7 +153,12 @@ class Progress:
             due = [text for text in due if any(team in text.split(" v ") for team in teams)]
             expected = f" Next for them: {', '.join(due)}." if due else ""
             reason = f"the results before it do not pair them.{expected}"
-            self._reject(row, reason, premature=not self.finished)
+            overdue = (
+                (tie.legs[0].date or date.min) < row["date"]
+                for _, tie in cup.bracket.pairings
+                if tie.number not in self.facts.winners
+            )
+            self._reject(row, reason, premature=any(overdue))
 
     def _group_fixture(self, row: Row) -> int | None:
         def distance(position: int) -> tuple[bool, timedelta]:
