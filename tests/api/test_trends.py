@@ -45,3 +45,15 @@ def test_a_leagues_trend_is_weekly_and_sees_no_later_result():
 def test_a_trend_that_cannot_be_made_is_refused(options, message):
     with pytest.raises(fb.FormbookError, match=message):
         fb.trend(season_rows()[:18], sims=100, **options)
+
+
+def test_movers_and_trends_print_what_is_proved_as_a_forecast_does(printed):
+    words = "world-cup-2026", "--from", "2026-07-19", "--sims", 500
+    moved = [line.split() for line in printed("movers", *words).splitlines()]
+    assert {row[0]: row[2] for row in moved if len(row) == 4 and row[3][0] in "+-"} == {
+        "Spain": "yes",
+        "Argentina": "-",
+    }
+    before, after = printed("trend", *words, "--team", "Spain").splitlines()[-2:]
+    assert before.split()[1] != "yes"
+    assert after.split() == ["2026-07-20", "yes", "yes", "yes"]

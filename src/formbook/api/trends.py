@@ -13,6 +13,7 @@ from formbook.api.charting import Charted, Drawn
 from formbook.api.forecasting import forecast
 from formbook.api.plain import plain
 from formbook.api.seasons.forecast import SeasonForecast
+from formbook.api.simulations.certainty import Settled
 from formbook.api.tournaments.forecast import TournamentForecast
 from formbook.competitions.stakes import EVENTS
 from formbook.data.names import Names
@@ -33,6 +34,7 @@ class Changes(Charted):
     sims: int
     notes: list[str]  # of the last forecast
     provenance: list[Provenance]  # of each forecast, in date order
+    settled: list[Settled]  # likewise
 
     def __repr__(self) -> str:
         return "\n".join([self.title, *self.notes, str(self.rows)])
@@ -50,7 +52,7 @@ class Changes(Charted):
         return self.rows
 
     def to_dict(self) -> dict[str, Any]:
-        return plain(vars(self))
+        return plain({key: value for key, value in vars(self).items() if key != "settled"})
 
 
 def movers(
@@ -175,5 +177,13 @@ def _chances(made: Forecast, events: list[str]) -> pl.DataFrame:
 
 
 def _changes(series: Sequence[Forecast], rows: pl.DataFrame, events: list[str]) -> Changes:
-    last = series[-1]
-    return Changes(last.title, rows, events, last.sims, last.notes, [f.provenance for f in series])
+    last, provenance = series[-1], [made.provenance for made in series]
+    settled = [_settled(made, events) for made in series]
+    return Changes(last.title, rows, events, last.sims, last.notes, provenance, settled)
+
+
+def _settled(made: Forecast, events: list[str]) -> Settled:
+    if isinstance(made, TournamentForecast):
+        return made.settled
+    columns = [f"p_{event}" for event in events if made.remaining == 0]
+    return dict.fromkeys(made.teams["team"], columns)

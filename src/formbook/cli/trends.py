@@ -94,12 +94,18 @@ def _movers(moved: Changes) -> None:
     _title(moved)
     for event in moved.events:
         rows = moved.rows.filter(event=event).head(_SHOWN).sort("change", descending=True)
-        if changed := [row for row in rows.rows() if row[-1]]:
+        if changed := [
+            [
+                team,
+                _chance(moved, 0, team, event, before),
+                _chance(moved, 1, team, event, after),
+                f"{100 * by:+z.1f}",
+            ]
+            for team, _, before, after, by in rows.rows()
+            if by
+        ]:
             heading(f"{_name(event)}, %")
-            grid(
-                ["Team", "From", "To", "Change"],
-                ([t, percent(a), percent(b), f"{100 * by:+z.1f}"] for t, _, a, b, by in changed),
-            )
+            grid(["Team", "From", "To", "Change"], changed)
         else:
             heading(f"{_name(event)}: no change")
 
@@ -112,10 +118,22 @@ def _trend(course: Changes, chosen: pl.DataFrame | None) -> None:
         leaders = rows.sort("p", "team", descending=True)["team"].unique(maintain_order=True)
         heading(f"{_name(course.events[0])}, %")
         table = rows.pivot("team", index="date", values="p").select("date", *leaders[:_SHOWN])
+        titles = table.columns[1:]
+        subjects = [(team, course.events[0]) for team in titles]
     else:
         heading(f"{chosen['team'][0]}, %")
-        table = chosen.pivot("event", index="date", values="p").rename(_name)
-    grid(["As of", *table.columns[1:]], ([day, *map(percent, p)] for day, *p in table.rows()))
+        table = chosen.pivot("event", index="date", values="p")
+        titles = [_name(event) for event in table.columns[1:]]
+        subjects = [(chosen["team"][0], event) for event in table.columns[1:]]
+    lines = (
+        [day, *(_chance(course, k, *of, p) for of, p in zip(subjects, chances, strict=True))]
+        for k, (day, *chances) in enumerate(table.rows())
+    )
+    grid(["As of", *titles], lines)
+
+
+def _chance(changes: Changes, forecast: int, team: str, event: str, p: float | None) -> str:
+    return percent(p, f"p_{event}" in changes.settled[forecast].get(team, ()))
 
 
 def _title(changes: Changes) -> None:
