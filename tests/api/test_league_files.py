@@ -94,3 +94,14 @@ def test_a_stray_match_after_a_break_starts_no_season(tmp_path):
 def test_results_that_a_snapshot_holds_may_be_dated_by_their_weekend(shared):
     file = shared / "data/leagues/fixturedownload/epl-2025-26.csv"
     assert fb.forecast("premier-league-2025-26", file, sims=100).completed == 100
+
+
+def test_two_tiers_without_labels_are_pointed_out(caplog):
+    top, lower = season_rows(), other_division()
+    clubs = [*top["home_team"].unique().sort()[1:], lower["home_team"][0]]
+    later = season_rows(names=clubs, start=date(2025, 8, 9))
+    fb.backtest([top, later], start="2025-08-01")
+    fb.backtest([labelled(top, "1"), labelled(lower, "2"), later], start="2025-08-01")
+    assert "two divisions" not in caplog.text
+    fb.backtest([top, lower, later], start="2025-08-01")
+    assert "two divisions" in caplog.text

@@ -1,11 +1,12 @@
 """Say where sources disagree, and set aside a provider's stand-ins for postponed matches."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import combinations
 
 import polars as pl
 
-from formbook.data.matches import HAS_RESULT, PLAYED, Row, place
+from formbook.data.matches import HAS_RESULT, PLAYED, Row, place, teams_of
 
 log = logging.getLogger("formbook")
 
@@ -58,6 +59,27 @@ def report_doubles(doubles: pl.DataFrame) -> None:
             f"from {place(row['other'])}. If they are one match, mend its date."
         ),
     )
+
+
+def report_unlabelled_tiers(tables: Sequence[pl.DataFrame]) -> None:
+    """Name two unlabelled files that run side by side with different teams, which meet later."""
+    bare = [t for t in tables if t["date"].count() and not t["tournament"].count()]
+    if len(bare) < 3:
+        return
+    fields = [set(teams_of(table)) for table in bare]
+    for (one, ours), (other, theirs) in combinations(zip(bare, fields, strict=True), 2):
+        days = one["date"].drop_nulls().sort()
+        if (
+            ours.isdisjoint(theirs)
+            and other["date"].is_between(days[0], days[-1]).any()
+            and any(field & ours and field & theirs for field in fields)
+        ):
+            log.warning(
+                "%s and %s seem to begin two divisions, but name none. They are rated as equals, "
+                "which flatters promoted clubs. Give each file a `division` or `Div` column.",
+                *(place(table.row(0, named=True)) for table in (one, other)),
+            )
+            return
 
 
 def without_stand_ins(table: pl.DataFrame) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
 
-from formbook.data.doubts import without_stand_ins
+from formbook.data.doubts import report_unlabelled_tiers, without_stand_ins
 from formbook.data.matches import teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names, report_slips
@@ -47,4 +47,5 @@ def prepare(
     own = {i: names.resolve(table, strict=strict) for i, table in enumerate(tables) if typed[i]}
     if own and not strict:
         report_slips(pl.concat(own.values()))
+    report_unlabelled_tiers([*named.values(), *own.values()])
     return [without_stand_ins(table) for _, table in sorted((named | own).items())]
