@@ -41,7 +41,10 @@ snapshot: .venv/with-core
 race-snapshots: .venv/with-core
 	for sport in alpine biathlon cross_country nordic_combined ski_jumping; do \
 		pool=$$(echo $$sport | tr _ -); \
-		$(BIN)/formbook snapshot $$(ls $(WINTER)/$$sport/* | grep -Ev '/(calendar|elevation|roster)') \
+		files=$$(ls $(WINTER)/$$sport/* | grep -Ev '/(calendar|elevation|roster)'); \
+		$(BIN)/formbook backtest $$files --from 2022-07-01 --model dynamic --model gam --json \
+			> src/formbook/catalog/snapshots/races/$$pool.json || exit; \
+		$(BIN)/formbook snapshot $$files \
 			--roster 2026-02-07=$(WINTER)/$$sport/roster_olympics_2026.csv --pool $$pool \
 			--out src/formbook/catalog/snapshots/races/$$pool.npz || exit; \
 	done

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from sites import AWKWARD
 
 import formbook as fb
+from formbook.api.publishing import track_record
 from formbook.site.figures import percent
 from formbook.site.privacy import without_folders
 from formbook.site.slugs import slugs
@@ -55,6 +56,14 @@ def test_what_has_no_data_is_left_out(site):
         assert heading not in read(cup / f"{page}.html")
     assert "Bookmakers" in read(cup / "evidence.html")
     assert "Bookmakers" not in read(odd / "evidence.html")
+
+
+@pytest.mark.parametrize("name", ["alpine", "biathlon", "nordic"])
+def test_a_championship_shows_the_record_of_its_own_model_alone(name):
+    made = fb.forecast(f"{name}-worlds-2027", sims=5).to_dict()["provenances"]
+    assert list(track_record.of_sports(made)) == [each["pool"] for each in made]
+    for other in ({"cutoff": "2025-01-01"}, {"configuration": {"model": "gam"}}):
+        assert track_record.of_sports([each | other for each in made]) == {}
 
 
 def test_the_opening_forecast_and_the_trend_know_only_earlier_days(site, inputs):

@@ -22,6 +22,7 @@ ABOUT = {
 
 def artefacts(edition: Edition) -> dict[str, Json]:
     forecast, record, audit = edition.forecast, edition.record or {}, edition.audit or {}
+    tests = dict(edition.race_tests)
     held = sum(event["held"] for event in forecast.get("events", ()))
     completed = forecast.get("completed_matches", held)
     state = {
@@ -37,7 +38,7 @@ def artefacts(edition: Edition) -> dict[str, Json]:
         "live_state": state,
         "live_delta": edition.since_opening,
         "calibration": record.get("calibration"),
-        "walk_forward": record.get("walk_forward"),
+        "walk_forward": record.get("walk_forward") or (tests and {"sports": tests}),
         "ablation": audit.get("ablation"),
         "sensitivity": audit.get("sensitivity"),
         "travel_impact": audit and audit["travel_impact"]["teams"] and audit["travel_impact"],

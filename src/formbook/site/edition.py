@@ -44,6 +44,7 @@ class Edition:
     ratings: Sequence[Json] = ()
     scorecard: Json | None = None
     record: Json | None = None  # the model's, over the whole pool
+    race_tests: Mapping[str, Json] = field(default_factory=dict)  # backtests, by pool
     audit: Json | None = None
     decisions: Sequence[Json] = ()
     matchday: Sequence[Json] = ()

@@ -162,6 +162,17 @@ class WalkForward(Open):
     holdouts: list[Score]
 
 
+class RaceTest(Open):
+    to: date
+    races: Count
+    summary: list[dict[str, str | float]]
+    calibration: list[dict[str, str | float]]
+
+
+class RaceTests(Open):
+    sports: dict[str, RaceTest]
+
+
 class Trial(Open):
     applies: bool
     most_moved: str | None
@@ -231,4 +242,6 @@ _OTHERS: dict[str, type[Open]] = {
 
 
 def schema_of(artefact: str, kind: Kind) -> type[Open]:
+    if (artefact, kind) == ("walk_forward", "championship"):
+        return RaceTests
     return _FORECASTS[kind] if artefact.startswith("predictions") else _OTHERS[artefact]

@@ -56,7 +56,8 @@ def edition_of(brief: Brief) -> Edition:
             brief.credit,
             without_folders(worked.to_dict()),
         )
-        return replace(edition, decisions=_decisions(brief.decisions))
+        tests = track_record.of_sports(edition.forecast["provenances"])
+        return replace(edition, race_tests=tests, decisions=_decisions(brief.decisions))
 
     if isinstance(worked.forecast, SeasonForecast):
         edition, listed = _of_league(worked, brief), of_season(worked.history, worked.state)

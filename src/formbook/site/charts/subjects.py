@@ -185,3 +185,12 @@ def calibration(bins: Sequence[Json], matches: int) -> Chart:
     return plots.reliability(
         head, [(b["predicted"], b["observed"], b["low"], b["high"]) for b in bins]
     )
+
+
+def race_calibration(pool: str, test: Json) -> Chart:
+    bands = [band for band in test["calibration"] if band["model"] == "dynamic"]
+    note = f"Wins, podiums and places in the top 5, 10 and 30, in {test['races']:,} races."
+    head = Head(f"calibration-{pool}", f"{words(pool)}: do the chances come true?", note)
+    return plots.reliability(
+        head, [(b["forecast"], p, p, p) for b in bands for p in [b["observed"]]]
+    )

@@ -8,7 +8,7 @@ from itertools import groupby
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, day, month, signed, words
-from formbook.site.pages import audit, method
+from formbook.site.pages import audit, method, race_record
 from formbook.site.pages.layout import Page, Prose, Section
 from formbook.site.tables import Column, Table
 
@@ -30,6 +30,7 @@ def page(edition: Edition) -> Page:
     sections = [
         _scorecard(edition),
         *_record(edition),
+        *race_record.sections(edition),
         *audit.sections(edition),
         _decisions(edition.decisions),
         Section("Method", [Prose(method.method(edition))]),
