@@ -103,5 +103,7 @@ def test_two_tiers_without_labels_are_pointed_out(caplog):
     fb.backtest([top, later], start="2025-08-01")
     fb.backtest([labelled(top, "1"), labelled(lower, "2"), later], start="2025-08-01")
     assert "two divisions" not in caplog.text
-    fb.backtest([top, lower, later], start="2025-08-01")
-    assert "two divisions" in caplog.text
+    for files in ([top, lower, later], pl.concat([top, lower, later])):
+        caplog.clear()
+        fb.backtest(files, start="2025-08-01")
+        assert "two divisions" in caplog.text

@@ -62,6 +62,7 @@ def test_each_command_prints_text_or_json_alone(run, words, expected):
         ("match Japn Iran", 'Did you mean "Japan"?'),
         ("match Japan JPN", "cannot play itself"),
         ("forecast asain-cup-2027", 'Did you mean "asian-cup-2027"?'),
+        ("forecast asian-cup", 'Did you mean "asian-cup-2027"?'),
         ("forecast mine.toml", "no such file"),
         ("forecast asian-cup-2027 --results nothing.csv", "nothing.csv: no such file"),
         ("forecast asian-cup-2027 --as-of tomorrow", "not a date"),
@@ -81,6 +82,12 @@ def test_a_mistake_exits_2_with_one_message(run, words, message):
     code, out, err = run(*words.split())
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_races_given_as_a_league_are_pointed_to_their_commands(run, tmp_path):
+    (tmp_path / "a.csv").write_text("date,race,discipline,athlete,place\n2020-01-01,R,Luge,Ann,1\n")
+    code, _, err = run("forecast", "a.csv")
+    assert (code, "`formbook race`" in err) == (2, True)
 
 
 def test_out_is_never_written_over_a_policy_file(run, tmp_path):

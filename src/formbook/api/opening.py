@@ -10,6 +10,7 @@ from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.leagues.season import Season
 from formbook.data.readers import Source
+from formbook.data.readers.sheet import WrongFile
 from formbook.data.readers.tables import season_label
 from formbook.errors import FormbookError
 from formbook.pools.history import History, Request, load
@@ -43,7 +44,17 @@ def open_league(
         within(asked.meetings, 1, 4, "--meetings")
     if choice.spec is None:
         request = replace(request, results=[competition, *several(request.results)])
-    return Opened(*open_season(choice, request, asked))
+    try:
+        return Opened(*open_season(choice, request, asked))
+    except WrongFile:
+        from formbook.data.readers.races import holds_races
+
+        if choice.spec or not holds_races(competition):
+            raise
+        raise FormbookError(
+            "These are results of races. Give them as --results, to `formbook race` with a "
+            "start list, or to `formbook forecast` with a championship or a calendar."
+        ) from None
 
 
 def only_for_leagues(options: Mapping[str, object]) -> None:

@@ -7,6 +7,7 @@ import atexit
 import gc
 import logging
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -85,13 +86,24 @@ def _root(
     """
 
 
+def _worth_saying() -> Callable[[logging.LogRecord], bool]:
+    """Nothing twice, and not Dask's traceback for each connection that closes."""
+    said = set[str]()
+
+    def check(record: logging.LogRecord) -> bool:
+        fresh = record.getMessage() not in said
+        said.add(record.getMessage())
+        return fresh and not record.name.startswith("distributed")
+
+    return check
+
+
 def main() -> None:
     # Imports make many objects that live to the end: searching them for cycles is wasted.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
-    # Dask logs a traceback for each connection that closes. What matters is raised as an error.
-    logging.root.handlers[0].addFilter(lambda record: not record.name.startswith("distributed"))
+    logging.root.handlers[0].filters[:] = [_worth_saying()]
     logging.getLogger("formbook").setLevel(logging.INFO)
     try:
         settle_encodings()

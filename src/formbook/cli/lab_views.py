@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from formbook.cli.render import grid, heading, say
+from formbook.site.figures import counted
 
 Row = Mapping[str, Any]
 
@@ -108,7 +109,11 @@ def verdict(facts: Row) -> None:
 
 
 def scorecard(facts: Row) -> None:
-    say(f"{facts['title']}: {facts['matches']:,} matches, results to {facts['to']}", bold=True)
+    played = counted(facts["matches"], "match", "matches")
+    say(
+        f"{facts['title']}: {played}, results to {facts['to']}",
+        bold=True,
+    )
     say(f"{facts['at_the_time']:,} forecasts were made at the time; the rest are reconstructed.")
     scores_by("stage", facts["stages"])
     if 0 < facts["at_the_time"] < facts["matches"]:

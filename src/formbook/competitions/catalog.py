@@ -81,7 +81,8 @@ def find(competition: object) -> Tournament | LeagueChoice:
     names += [path.stem for path in (CATALOG / "championships").glob("*.toml")]
     if name in names:
         raise FormbookError(f"{name} is a championship of races. Use `formbook forecast {name}`.")
-    mend = did_you_mean(name, names) or " `formbook list` shows the shipped ones."
+    editions = sorted(each for each in names if re.fullmatch(rf"{re.escape(name)}-[-\d]+", each))
+    mend = did_you_mean(name, editions[-1:] or names) or " `formbook list` shows the shipped ones."
     raise FormbookError(f'Unknown competition "{competition}".{mend}')
 
 

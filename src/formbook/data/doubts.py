@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from itertools import combinations
+from datetime import timedelta
 
 import polars as pl
 
-from formbook.data.matches import HAS_RESULT, PLAYED, Row, place, teams_of
+from formbook.data.matches import HAS_RESULT, PLAYED, Row, linked_teams, place
 
 log = logging.getLogger("formbook")
+
+_OPENING, _FEWEST_CLUBS = timedelta(150), 6
 
 
 _SHOWN = 3
@@ -62,22 +64,23 @@ def report_doubles(doubles: pl.DataFrame) -> None:
 
 
 def report_unlabelled_tiers(tables: Sequence[pl.DataFrame]) -> None:
-    """Name two unlabelled files that run side by side with different teams, which meet later."""
-    bare = [t for t in tables if t["date"].count() and not t["tournament"].count()]
-    if len(bare) < 3:
+    """Name two unlabelled leagues that begin side by side, and whose teams meet later."""
+    sides = ("home_team", "away_team")
+    bare = [t.select("date", *sides) for t in tables if not t["tournament"].count()]
+    if not bare or (rows := pl.concat(bare).drop_nulls()).is_empty():
         return
-    fields = [set(teams_of(table)) for table in bare]
-    for (one, ours), (other, theirs) in combinations(zip(bare, fields, strict=True), 2):
-        days = one["date"].drop_nulls().sort()
-        if (
-            ours.isdisjoint(theirs)
-            and other["date"].is_between(days[0], days[-1]).any()
-            and any(field & ours and field & theirs for field in fields)
-        ):
+    opening = rows.filter(pl.col("date") < pl.col("date").min() + _OPENING)
+    leagues = [
+        teams
+        for teams in linked_teams(opening)
+        if len(teams) >= _FEWEST_CLUBS and opening["home_team"].is_in(teams).sum() > 2 * len(teams)
+    ]
+    for whole in linked_teams(rows) if len(leagues) > 1 else ():
+        if len(joined := [min(teams) for teams in leagues if teams <= whole]) > 1:
             log.warning(
-                "%s and %s seem to begin two divisions, but name none. They are rated as equals, "
-                "which flatters promoted clubs. Give each file a `division` or `Div` column.",
-                *(place(table.row(0, named=True)) for table in (one, other)),
+                "%s and %s seem to begin in two divisions, but the results name none. Those are "
+                "rated as equals, which flatters promoted clubs. Add a `division` or `Div` column.",
+                *joined[:2],
             )
             return
 
