@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
 
-from formbook.data.doubts import report_unlabelled_tiers, without_stand_ins
+from formbook.data.doubts import without_stand_ins
 from formbook.data.matches import teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names, report_slips
 from formbook.data.readers import DateOrder, Source, read_matches
+from formbook.data.tiers import report_unlabelled_tiers
 
 
 def gather(

@@ -11,6 +11,7 @@ Row = Mapping[str, Any]
 
 SIDES = ("home", "away")
 ODDS = ("home_odds", "draw_odds", "away_odds")
+LABELS = ("tournament", "season", "stage", "group", "round")
 
 # Null always means "not known".
 SCHEMA = pl.Schema(
@@ -23,6 +24,8 @@ SCHEMA = pl.Schema(
         "status": pl.String(),  # played, awarded, scheduled, postponed or void
         "tournament": pl.String(),  # "Friendly", "AFC Asian Cup", or a division such as "E0"
         "season": pl.String(),
+        "stage": pl.String(),  # a part of a season: "Regular Season", "Apertura", "Semi-finals"
+        "group": pl.String(),  # one of a stage's tables: "A", "Eastern Conference"
         "round": pl.String(),
         "neutral": pl.Boolean(),
         "city": pl.String(),
@@ -67,7 +70,7 @@ def conform(table: pl.DataFrame) -> pl.DataFrame:
 
 def as_fixtures(matches: pl.DataFrame) -> pl.DataFrame:
     """Matches as they were scheduled, with nothing of how they went."""
-    setting = ("tournament", "season", "round", "neutral", "city", "country")
+    setting = (*LABELS, "neutral", "city", "country")
     return conform(matches.select("date", "home_team", "away_team", *setting))
 
 

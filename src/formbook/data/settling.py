@@ -7,7 +7,7 @@ what an earlier day is said to have known.
 import polars as pl
 
 from formbook.data.columns import ORIGIN
-from formbook.data.matches import opposite
+from formbook.data.matches import LABELS, opposite
 
 NEAR_DAYS = 3
 """Reports further apart than this describe a postponement, not a quirk of scheduling."""
@@ -18,7 +18,6 @@ DECIDED = pl.col("status").is_in(["played", "awarded", "void"])
 _AWARDED = pl.col("status") == "awarded"
 _VERDICT = ("home_score", "away_score", "status", *ORIGIN)
 _WITH_THE_SCORE = ("extra_time", "shootout_winner")
-_LABELS = ("tournament", "season", "round")
 
 
 def settle(reports: pl.DataFrame) -> pl.DataFrame:
@@ -69,7 +68,7 @@ def _choose(name: str) -> pl.Expr:
         return column.first()
     if name == "date":
         return _date()
-    if name in _LABELS:
+    if name in LABELS:
         return pl.coalesce(_earliest(column, DECIDED), column.first(ignore_nulls=True))
     usable = ~pl.col("stand_in")
     if name in _WITH_THE_SCORE:

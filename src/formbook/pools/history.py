@@ -14,7 +14,7 @@ from formbook.competitions.results import with_venues
 from formbook.competitions.tournament import Tournament
 from formbook.data import store
 from formbook.data.gather import prepare
-from formbook.data.matches import HAS_RESULT, conform, place, teams_of
+from formbook.data.matches import HAS_RESULT, LABELS, conform, place, teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source, read_matches
@@ -23,7 +23,7 @@ from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.catalog import known_pools, known_teams
 from formbook.pools.snapshot import shipped
 
-_SCHEDULE = ("date", "home_team", "away_team", "tournament", "season", "round", "neutral")
+_SCHEDULE = ("date", "home_team", "away_team", *LABELS, "neutral")
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
     "status": ("status", "match status", "current status"),
     "tournament": ("tournament", "competition", "div", "division", "league"),
     "round": ("round", "round number", "matchday", "matchweek", "gameweek", "wk", "stage"),
+    "stage": ("stage", "phase"),
     "neutral": ("neutral", "neutral venue", "neutral ground", "is neutral"),
     **_sides("xg", "xg {side}", "{s}xG", "expected goals {side}", "xg {n}"),
     **_sides("shots_on_target", "shots on target {side}"),

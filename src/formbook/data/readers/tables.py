@@ -16,7 +16,7 @@ from formbook.data.readers.limits import MAX_TEXT
 from formbook.data.readers.outcomes import read_outcomes
 from formbook.data.readers.sheet import Sheet
 
-_LABELS = ("tournament", "city", "country", "xg_provider")
+_LABELS = ("tournament", "stage", "group", "city", "country", "xg_provider")
 _DATA = re.compile(r"(?<![\d:./-])\d\d? ?[-:,;\t|\u2013] ?\d\d?(?![\d:./-])|[,;\t|].*[,;\t|]")
 _XG = cells.Number("is not a number of expected goals. Write it like 1.25.", 0, 50)
 _PRICE = cells.Number("is not a decimal price. Write one above 1, like 2.50.", 1.0001)
