@@ -50,6 +50,7 @@ def work_out(
     feeds: Source | Sequence[Source] = (),
     season: str | None = None,
     division: str | None = None,
+    stage: str | None = None,
     pool: str | None = None,
     meetings: int | None = None,
     withdrawn: Mapping[str, str] | None = None,
@@ -82,7 +83,7 @@ def work_out(
     run = Run(model, sims, seed, threads, {"dispersion": dispersion, "noise": noise, "rho": rho})
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
     given = [given] if isinstance(given, str) else list(given)
-    asked = SeasonRequest(season, division, pool, meetings, withdrawn, order)
+    asked = SeasonRequest(season, division, stage, pool, meetings, withdrawn, order)
     if races:
         from formbook.api.races.championships import Entries, forecast_championship
 

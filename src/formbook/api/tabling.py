@@ -54,6 +54,7 @@ def table(
     order: Sequence[Sequence[str]] = (),
     season: str | None = None,
     division: str | None = None,
+    stage: str | None = None,
     pool: str | None = None,
     meetings: int | None = None,
     withdrawn: Mapping[str, str] | None = None,
@@ -63,7 +64,7 @@ def table(
 ) -> Table:
     """The standings and the bracket. Arguments are as for `forecast`; `seed` draws any lots."""
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    asked = SeasonRequest(season, division, pool, meetings, withdrawn, order)
+    asked = SeasonRequest(season, division, stage, pool, meetings, withdrawn, order)
     history, league, caveats = open_competition(competition, request, asked)
     return of_season(history, league, caveats, seed) if league else of_tournament(history, seed)
 

@@ -30,6 +30,7 @@ def record(
     model: o.Model = "dynamic",
     season: o.Season = None,
     division: o.Division = None,
+    stage: o.Stage = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -38,7 +39,13 @@ def record(
     """Keep today's forecasts of the coming matches. `scorecard` scores them later."""
     reading = o.reading(columns, dates, new_team)
     kept = formbook.record(
-        competition, results or (), model=model, season=season, division=division, **reading
+        competition,
+        results or (),
+        model=model,
+        season=season,
+        division=division,
+        stage=stage,
+        **reading,
     )
     summary = (
         f"Kept {kept.forecasts.height:,} forecasts of {kept.title} by {kept.model}. "
@@ -55,6 +62,7 @@ def scorecard(
     convention: o.Convention = "recorded",
     season: o.Season = None,
     division: o.Division = None,
+    stage: o.Stage = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
     new_team: o.NewTeams = None,
@@ -70,6 +78,7 @@ def scorecard(
         convention=convention,
         season=season,
         division=division,
+        stage=stage,
         **o.reading(columns, dates, new_team),
     )
     save(card, out, competition, results, model)

@@ -59,6 +59,9 @@ MoreFiles = Annotated[
     list[Path] | None, Argument(metavar="[FILE]...", help="More results, as with --results.")
 ]
 Division = Annotated[str | None, Option(metavar="NAME", help="Which of a file's leagues.")]
+Stage = Annotated[
+    str | None, Option(metavar="NAME", help="Which part of a season, as in Apertura.")
+]
 Season = Annotated[str | None, Option(metavar="2026/27", help="By default, a league's latest.")]
 Meetings = Annotated[int | None, Option(metavar="N", help="How often each pair of a league meets.")]
 Withdrawn = Annotated[

@@ -38,6 +38,7 @@ def movers(
     seed: o.Seed = 0,
     season: o.Season = None,
     division: o.Division = None,
+    stage: o.Stage = None,
     pool: o.Pool = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
@@ -47,7 +48,7 @@ def movers(
 ) -> None:
     """Whose chances rose and fell most between two days."""
     options = {"model": model, "sims": sims, "seed": seed, **o.reading(columns, dates, new_team)}
-    options |= {"season": season, "division": division, "pool": pool}
+    options |= {"season": season, "division": division, "stage": stage, "pool": pool}
     moved = formbook.movers(
         competition, results or (), start=start, end=end, event=event, **options
     )
@@ -72,6 +73,7 @@ def trend(
     seed: o.Seed = 0,
     season: o.Season = None,
     division: o.Division = None,
+    stage: o.Stage = None,
     pool: o.Pool = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
@@ -81,7 +83,7 @@ def trend(
 ) -> None:
     """Each team's chances over time."""
     options = {"model": model, "sims": sims, "seed": seed, **o.reading(columns, dates, new_team)}
-    options |= {"season": season, "division": division, "pool": pool}
+    options |= {"season": season, "division": division, "stage": stage, "pool": pool}
     course = formbook.trend(
         competition, results or (), start=start, end=end, every=every, event=event, **options
     )

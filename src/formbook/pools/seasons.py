@@ -33,6 +33,7 @@ class SeasonRequest:
 
     season: str | None = None
     division: str | None = None
+    stage: str | None = None
     pool: str | None = None
     meetings: int | None = None
     withdrawn: Mapping[str, str] | None = None

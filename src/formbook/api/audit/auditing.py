@@ -104,6 +104,7 @@ def audit(
     feeds: Source | Sequence[Source] = (),
     season: str | None = None,
     division: str | None = None,
+    stage: str | None = None,
     pool: str | None = None,
     meetings: int | None = None,
     withdrawn: Mapping[str, str] | None = None,
@@ -125,7 +126,7 @@ def audit(
     settings = {"dispersion": dispersion, "noise": noise, "rho": rho}
     run = Run(model, within(sims, MIN_SIMS, MAX_SIMS, "--sims"), seed, threads, settings)
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
-    asked = SeasonRequest(season, division, pool, meetings, withdrawn, order)
+    asked = SeasonRequest(season, division, stage, pool, meetings, withdrawn, order)
     subject = _subject(open_competition(competition, request, asked), request, run, policies)
     with workers(scheduler, run.threads):
         return _audit(subject, _event(event, subject), [only] if isinstance(only, str) else only)

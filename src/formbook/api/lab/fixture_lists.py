@@ -41,9 +41,15 @@ class FixtureList:
 
 
 def open_fixtures(
-    competition: Source, request: Request, season: str | None, division: str | None
+    competition: Source,
+    request: Request,
+    season: str | None,
+    division: str | None,
+    stage: str | None,
 ) -> FixtureList:
-    history, league, _ = open_competition(competition, request, SeasonRequest(season, division))
+    history, league, _ = open_competition(
+        competition, request, SeasonRequest(season, division, stage)
+    )
     return of_season(history, league) if league else of_tournament(history)
 
 

@@ -99,13 +99,14 @@ def record(
     model: ModelChoice = "dynamic",
     season: str | None = None,
     division: str | None = None,
+    stage: str | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
 ) -> Recorded:
     """Keep today's forecasts of a competition's coming matches, for `scorecard` to judge."""
     request = Request(results, None, columns, dates, new_teams)
-    listed = open_fixtures(competition, request, season, division)
+    listed = open_fixtures(competition, request, season, division, stage)
     if listed.coming.is_empty():
         raise FormbookError(f"{listed.title} has no match to come. `formbook scorecard` scores it.")
     fitted = fit(listed.history, model)
@@ -129,6 +130,7 @@ def scorecard(
     convention: str = conventions.RECORDED,
     season: str | None = None,
     division: str | None = None,
+    stage: str | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     new_teams: Sequence[str] = (),
@@ -140,7 +142,7 @@ def scorecard(
     """
     conventions.check(convention)
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    return judge(open_fixtures(competition, request, season, division), model, convention)
+    return judge(open_fixtures(competition, request, season, division, stage), model, convention)
 
 
 def judge(

@@ -23,7 +23,7 @@ from formbook.site.slugs import slugs
 
 PORT = 8765
 
-_LEAGUE = ("season", "division", "meetings", "withdrawn", "simulation")
+_LEAGUE = ("season", "division", "stage", "meetings", "withdrawn", "simulation")
 _FIELD = ("roster", "squad", "without")
 _UNSUITED = {
     "tournament": {*_LEAGUE, *_FIELD, "pool"},
