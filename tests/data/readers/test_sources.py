@@ -1,3 +1,4 @@
+import re
 import zipfile
 from datetime import date
 
@@ -5,7 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from formbook.data.matches import SCHEMA
@@ -44,6 +45,7 @@ def test_encodings_and_line_ends(save, encoding, newline):
 @given(st.text('éãøçÅßÍ"€ ,A', max_size=8), st.sampled_from(["utf-8", "utf-16", "cp1252"]))
 def test_short_accented_text_is_decoded_right(start, encoding):
     text = start + "Åland"
+    assume(not re.search("[À-ÿ]{4}", text))
     assert files.decode("a.csv", text.encode(encoding)) == text
 
 
@@ -73,9 +75,37 @@ def test_clutter_is_skipped_and_rows_keep_their_numbers(save):
     ]
 
 
-def test_another_code_page_is_refused_when_it_garbles_a_name(save):
-    with pytest.raises(FormbookError, match=r"row 2.*garbled.*UTF-8"):
-        read_matches(save(HEADER, "2026-06-14,Wisła Płock,Legia,1,0", encoding="cp1250"))
+@pytest.mark.parametrize(
+    ("team", "encoding"),
+    [
+        ("Wisła Płock", "cp1250"),
+        ("Viktoria Plzeň", "cp1250"),
+        ("Зенит", "cp1251"),
+        ("Άρης", "cp1253"),
+        ("Beşiktaş", "cp1254"),
+    ],
+)
+@pytest.mark.parametrize("above", [0, 3000])
+def test_another_code_page_is_refused_until_it_is_named(save, team, encoding, above):
+    rows = [f"2026-06-14,A{n},B,1,0" for n in range(above)]
+    path = save(HEADER, *rows, f"2026-06-14,{team},Legia,1,0", encoding=encoding)
+    with pytest.raises(FormbookError, match=rf"row {above + 2}.*garbled.*--encoding.*{encoding}"):
+        read_matches(path)
+    assert read_matches(path, encoding=encoding)[0]["home_team"][-1] == team
+
+
+@pytest.mark.parametrize("team", ["München", "Málaga", "Nîmes", "Þór", "Breiðablik", "Bodø"])
+def test_western_names_need_no_option(save, team):
+    assert matches(save(HEADER, f"2026-06-14,{team},B,1,0", encoding="cp1252"))[0][1] == team
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [("klingon", "not an encoding"), ("hex", "not an encoding"), ("ascii", "not ascii text")],
+)
+def test_a_wrong_encoding(save, encoding, message):
+    with pytest.raises(FormbookError, match=message):
+        read_matches(save(*CLEAN), encoding=encoding)
 
 
 def test_workbook_with_a_cover_page_and_a_title(tmp_path, caplog):

@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import re
 from pathlib import Path
 
 from formbook.data.home import expanded
@@ -15,6 +16,15 @@ SIZE_LIMIT = 200_000_000  # bytes; every men's international ever played takes 4
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".ods", ".gz", ".html", ".htm"}
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# What Central European, Cyrillic and Turkish letters become when they are read as Windows-1252.
+_GARBLED = re.compile(
+    r"[À-ÖØ-öø-ÿ]{4}|[a-z][³¹¿¾Ÿ][a-zó]|[a-z]{3}[³¹ñ]\b|[£¯][a-zó]{2}\w|Œl|ø[íìá]|È[eu]|zeò"
+    r"|[a-zý]þ(?![óö])|ý[yþ]|[çü]\w*ý|Ý[sz]|[a-z]{2}iæ\b|yõr"
+)
+_NAME_IT = (
+    "Give --encoding cp1250 (Central European), cp1251 (Cyrillic), cp1252 (Western), "
+    "cp1253 (Greek) or cp1254 (Turkish)."
+)
 _ZIP, _OLD_EXCEL, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
 
 
@@ -65,12 +75,28 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def decode(name: str, data: bytes) -> str:
+def decode(name: str, data: bytes, encoding: str | None = None) -> str:
     """The text of a file, with plain line feeds."""
+    try:
+        text = data.decode(encoding).lstrip("\ufeff") if encoding else _detected(name, data)
+    except FormbookError:
+        raise
+    except UnicodeError:
+        raise FormbookError(f"{name}: not {encoding} text. Give another --encoding.") from None
+    except (LookupError, ValueError):
+        raise FormbookError(f"--encoding: {encoding!r} is not an encoding. {_NAME_IT}") from None
+    if "\0" in text:
+        raise _not_text(name)
+    if not text or text.isspace():
+        raise WrongFile(f"{name}: the file is empty.")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _detected(name: str, data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # A few names are too little for statistics, which take short UTF-8 for a code page and one
-    # code page for another. A one-byte sample leaves the choice to which encoding decodes.
+    # A few names are too little for statistics, which take short UTF-8 for a code page and most
+    # Western files for Windows-1250. A one-byte sample leaves the choice to what decodes.
     best = from_bytes(
         data,
         steps=1,
@@ -81,10 +107,20 @@ def decode(name: str, data: bytes) -> str:
     ).best()
     text = str(best)
     if best is None or "\0" in text:
-        raise WrongFile(f"{name}: not text in a known encoding. Save it as CSV (UTF-8) or xlsx.")
-    if not text or text.isspace():
-        raise WrongFile(f"{name}: the file is empty.")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        raise _not_text(name)
+    if best.encoding == "cp1252" and (found := _GARBLED.search(text)):
+        row = text.count("\n", 0, found.start()) + 1
+        raise FormbookError(
+            f'{name}, row {row}: "{found[0]}" looks like garbled letters. {_NAME_IT} '
+            "Or save the file as CSV (UTF-8)."
+        )
+    return text
+
+
+def _not_text(name: str) -> WrongFile:
+    return WrongFile(
+        f"{name}: not text in a known encoding. Give --encoding, or save it as CSV (UTF-8) or xlsx."
+    )
 
 
 def _unzipped(name: str, data: bytes, limit: int) -> bytes:

@@ -1,7 +1,8 @@
 """Match sources of any layout, read into canonical tables."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 import polars as pl
 
@@ -15,6 +16,8 @@ from formbook.data.readers.sources import Source, read_sheet, several
 from formbook.data.readers.tables import match_table
 from formbook.errors import FormbookError, did_you_mean, some_of
 
+_Read = tuple[Sheet, pl.DataFrame | None]  # a companion file gives no table
+
 _WANTED = (
     "A match file needs the columns date, home_team, away_team, home_score and away_score; "
     "name other headers with --columns home_team=HEADER,away_team=HEADER."
@@ -26,6 +29,7 @@ def read_matches(
     *,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     hypothetical: bool = False,
 ) -> list[pl.DataFrame]:
     """One canonical table for each source of matches, with rows in the source's order.
@@ -33,14 +37,15 @@ def read_matches(
     A folder stands for the match files in and below it. martj42's shootouts.csv and
     former_names.csv amend the other tables and give none of their own. `columns` maps our column
     names to the user's headers; `dates` says whether 07/01/2027 has the day or the month first.
-    A `hypothetical` score may lie in the future.
+    `encoding` overrules the detected one. A `hypothetical` score may lie in the future.
     """
     columns = columns or {}
     check_column_names(columns)
+    read = partial(_read, columns=columns, dates=dates, encoding=encoding, ahead=hypothetical)
     titles: list[str] = []
     tables, companions = [], []
     for source in several(sources):
-        for sheet, table in _read_all(source, columns, dates, hypothetical):
+        for sheet, table in _read_all(source, read):
             titles += sheet.header.titles
             if table is None:
                 companions.append(sheet)
@@ -57,16 +62,14 @@ def read_matches(
     return amend(tables, companions, dates)
 
 
-def _read_all(
-    source: Source, columns: Mapping[str, str], dates: DateOrder | None, hypothetical: bool
-) -> Iterator[tuple[Sheet, pl.DataFrame | None]]:
+def _read_all(source: Source, read: Callable[[Source], _Read]) -> Iterator[_Read]:
     if (paths := files_in(source)) is None:
-        yield _read(source, columns, dates, hypothetical)
+        yield read(source)
         return
     skipped = []
     for path in paths:
         try:
-            yield _read(path, columns, dates, hypothetical)
+            yield read(path)
         except WrongFile:
             skipped.append(path.name)
     if len(skipped) == len(paths):
@@ -77,13 +80,17 @@ def _read_all(
 
 
 def _read(
-    source: Source, columns: Mapping[str, str], dates: DateOrder | None, hypothetical: bool
-) -> tuple[Sheet, pl.DataFrame | None]:
+    source: Source,
+    columns: Mapping[str, str],
+    dates: DateOrder | None,
+    encoding: str | None,
+    ahead: bool,
+) -> _Read:
     def is_header(header: Header) -> bool:
         titles = locate(header, recognise(header), columns)
         return {"home_team", "away_team"} <= titles.keys() or lists_former_names(header)
 
-    sheet = read_sheet(source, is_header, _WANTED, records=match_records)
+    sheet = read_sheet(source, is_header, _WANTED, records=match_records, encoding=encoding)
     if lists_shootouts(sheet.header) or lists_former_names(sheet.header):
         return sheet, None
-    return sheet, match_table(sheet, columns, dates, hypothetical=hypothetical)
+    return sheet, match_table(sheet, columns, dates, hypothetical=ahead)

@@ -44,15 +44,17 @@ def read_sheet(
     wanted: str,
     *,
     records: Callable[[Any], Sequence[Record]] = list,
+    encoding: str | None = None,
 ) -> Sheet:
     """Read the table under the first row that `is_header` accepts.
 
     `wanted` is a sentence on the columns needed, for the message when no row is accepted.
     `records` turns a JSON document into flat records; by default it must be a list of them.
+    `encoding` is that of a text file, in place of the one detected.
     """
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the data frame"
     seen: list[Header] = []
-    for header, read_rows in _candidates(source, name, records):
+    for header, read_rows in _candidates(source, name, records, encoding):
         if is_header(header):
             return _sheet(name, header, read_rows())
         seen.append(header)
@@ -66,7 +68,7 @@ _Candidate: TypeAlias = tuple[Header, Callable[[], pl.DataFrame]]
 
 
 def _candidates(
-    source: Source, name: str, records: Callable[[Any], Sequence[Record]]
+    source: Source, name: str, records: Callable[[Any], Sequence[Record]], encoding: str | None
 ) -> Iterable[_Candidate]:
     if isinstance(source, pl.DataFrame):
         return _in_frame(source)
@@ -78,7 +80,7 @@ def _candidates(
     data = read_bytes(name)
     if is_workbook(data):
         return _in_workbook(name, data)
-    text = decode(name, data)
+    text = decode(name, data, encoding)
     if _JSON_OPENING.match(text):
         return _in_frame(_json_frame(name, text, records))
     return _in_text(name, text, first_line=1)
