@@ -1,4 +1,3 @@
-from hashlib import sha256
 from itertools import combinations, product
 
 import numpy as np
@@ -121,7 +120,45 @@ def test_uncertainty_reaches_every_path_and_the_interval_recovers_it():
     assert tally.chances[-1, 0] == near(exact)
     assert abs(exact - beats(0.5)) > 0.015
     bounds = [beats(0.5 + 0.25 * stats.norm.ppf(q)) for q in (0.05, 0.95)]
-    assert tally.interval(len(tally.chances) - 1, 0) == pytest.approx(bounds, abs=0.015)
+    assert tally.intervals(-1)[:, 0] == pytest.approx(bounds, abs=0.015)
+
+
+def eight_team_cup(sd):
+    """A knockout, and its exact title chances under each of many draws of the ratings."""
+    rating, teams = np.array([0.55, -0.25, 0.1, 0, 0.35, -0.15, 0.2, -0.3]), list("ABCDEFGH")
+    rounds = [
+        knockout(*zip(teams[::2], teams[1::2], strict=True), name="Quarter-final"),
+        knockout(("W1", "W2"), ("W3", "W4"), name="Semi-final", first=5),
+        knockout(("W5", "W6"), first=7),
+    ]
+    rated = strengths(rating, errors=np.vstack([np.diag(sd)] * 2))
+    drawn = rating + sd * np.random.default_rng(0).normal(size=(20_000, 8))
+    gaps = np.linspace(-2, 2, 81)
+    wins = np.interp(drawn[:, :, None] - drawn[:, None], gaps, [beats(gap) for gap in gaps])
+    alive, seat = np.ones_like(drawn), np.arange(8)
+    for size in (1, 2, 4):
+        meet = (seat[:, None] // size) ^ (seat // size) == 1
+        alive = alive * np.einsum("dij,ij,dj->di", wins, meet, alive)
+    return Simulation(cup(teams=teams, rounds=rounds), Facts(), rated), alive
+
+
+@pytest.mark.parametrize(("sims", "factor"), [(10_000, 2), (100_000, 1.3)])
+def test_title_intervals_have_their_true_widths_for_favourites_and_long_shots(sims, factor):
+    simulation, exact = eight_team_cup(np.array([0.08, 0.15, 0.1, 0.2, 0.08, 0.1, 0.12, 0.15]))
+    assert exact.mean(axis=0).min() < 0.01
+    widths = np.diff(np.quantile(exact, [0.05, 0.95], axis=0), axis=0)
+    found = [np.diff(simulation.run(sims, seed, 1).intervals(-1), axis=0) for seed in range(8)]
+    ratios = np.log(found / widths)
+    assert np.abs(ratios).max() < np.log(factor)
+    assert abs(ratios.mean()) < 0.1
+
+
+def test_an_interval_is_missing_where_hits_are_few_or_the_model_states_no_doubt():
+    tally = eight_team_cup(np.full(8, 0.12))[0].run(1_000, 0, 1)
+    few = tally.hits[:, -1].sum(axis=0) < 10
+    assert 0 < few.sum() < 8
+    assert np.isnan(tally.intervals(-1)).tolist() == [few.tolist()] * 2
+    assert np.isnan(eight_team_cup(np.zeros(8))[0].run(10_000, 0, 1).intervals(-1)).all()
 
 
 def world_cup():
@@ -138,14 +175,13 @@ def test_the_standard_error_is_the_spread_between_seeds():
     assert spread / stated == pytest.approx(1, abs=0.15)
 
 
-def test_a_seeded_world_cup_is_pinned_on_any_number_of_threads():
+def test_a_seeded_world_cup_is_the_same_on_any_number_of_threads():
     simulation = world_cup()
-    for threads in (1, 2, 5):
-        tally = simulation.run(50_001, seed=2026, threads=threads)
-        totals = dict(zip(simulation.scorer.events, tally.hits.sum(axis=(0, 2)), strict=True))
-        assert totals["reach_r32"] == 32 * totals["champion"] == 32 * 50_001
-        counts = [tally.hits.tolist(), tally.meetings.tolist(), tally.hit_pairs.tolist()]
-        assert sha256(str(counts).encode()).hexdigest()[:16] == "483e9a1dfced5b9c"
+    first, *others = (simulation.run(50_001, seed=2026, threads=n) for n in (1, 2, 5))
+    totals = dict(zip(simulation.scorer.events, first.hits.sum(axis=(0, 2)), strict=True))
+    assert totals["reach_r32"] == 32 * totals["champion"] == 32 * 50_001
+    for other in others:
+        np.testing.assert_equal(vars(other), vars(first))
 
 
 def test_played_matches_are_locked_in_mid_round():

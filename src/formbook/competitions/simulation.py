@@ -71,7 +71,12 @@ class Simulation:
 
         Paths are replaced only once the groups are over, so until then the two belong together.
         """
-        form = draw_form(self.strengths.errors, WORLDS, stream / "form")
+        return self._play(self._form(stream), stream)
+
+    def _form(self, stream: Stream) -> Form:
+        return draw_form(self.strengths.errors, WORLDS, stream / "form")
+
+    def _play(self, form: Form, stream: Stream) -> tuple[Shorts, Shorts]:
         goals = np.empty((0, 2, PATHS), np.int16)
 
         def draw(stream: Stream) -> Shorts:
@@ -91,8 +96,9 @@ class Simulation:
 
     def _tally(self, batch: Batch) -> Tally:
         stream, paths, run = batch
-        seats, goals = self.play(stream)
-        return self.scorer.tally(seats, paths, run, self._stakes.count(seats, goals, paths))
+        form = self._form(stream)
+        seats, goals = self._play(form, stream)
+        return self.scorer.tally(seats, form, paths, run, self._stakes.count(seats, goals, paths))
 
     def _play_groups(self, groups: GroupStage, form: Form, stream: Stream) -> Standings:
         teams, scores = groups.sides, self.strengths.scores

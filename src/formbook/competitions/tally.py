@@ -1,32 +1,35 @@
 """Counts over simulated paths, and the chances, intervals and noise that follow from them."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
 from formbook.arrays import Counts, Floats, Indices, Shorts
 from formbook.competitions.batches import SEEDS, Sums
 from formbook.competitions.bracket import THIRD_PLACE
+from formbook.competitions.intervals import Evidence, intervals
 from formbook.competitions.places import ordinal
-from formbook.competitions.strengths import WORLDS
+from formbook.competitions.strengths import WORLDS, Form
 from formbook.competitions.tournament import Tournament
 from formbook.compiled import kernel
 
-COVERAGE = 0.9
+_UNIT = 1024
+"""Edges are counted in whole steps, this many to a unit of log rate."""
 
 
 @dataclass
 class Tally(Sums):
-    """With c the hits among the m paths of a world, and C and M the same for a mirrored pair of
-    worlds, `hits` and `paths` are kept by seed and the rest are sums over all worlds.
+    """`hits` and `paths` are kept by seed, and the rest are sums over all worlds.
+
+    A world has c hits among its m paths, and a mirrored pair of worlds C among M. A team's edge u
+    is the error of its rating less that of its rivals, weighted by their hits.
     """
 
     hits: Counts  # (SEEDS, events, teams)
     paths: Counts  # (SEEDS,)
-    hit_pairs: Counts  # c (c - 1)
-    path_pairs: Counts  # m (m - 1)
+    pairs: Counts  # c (c - 1), c (m - 1) and m (m - 1)
     moments: Counts  # C², C M and M²
+    edges: Counts  # c u, m u and m u²
     meetings: Counts  # (rounds, teams, teams)
     stakes: Counts  # this and the next are as `Stakes.count` gives them
     last_round: Counts
@@ -44,26 +47,18 @@ class Tally(Sums):
         """The 5th and 95th percentiles of the independent runs."""
         return np.percentile(self.hits / self.paths[:, None, None], [5, 95], axis=0)
 
-    def interval(self, event: int, team: int) -> tuple[float, float] | None:
-        """Where the chance would lie if the ratings were known. None when paths are too few.
-
-        Two paths of one world agree more often than two of different worlds, by exactly the
-        variance of the chance between worlds. The chance is taken to be Φ of a normal variable,
-        with the correlation r that gives this variance by Plackett's integral.
-        """
-        if self.path_pairs[0] < 10 * self.paths.sum():
-            return None
-        p = float(self.hits[:, event, team].sum() / self.paths.sum())
-        if p in (0, 1):
-            return p, p
-        normal, variance = NormalDist(), self.hit_pairs[event, team] / self.path_pairs[0] - p**2
-        z, tail = normal.inv_cdf(p), normal.inv_cdf(0.5 + COVERAGE / 2)
-        edges = np.linspace(0, 0.9, 181)
-        middles = (edges[1:] + edges[:-1]) / 2
-        density = np.exp(-(z**2) / (1 + middles)) / (2 * np.pi * np.sqrt(1 - middles**2))
-        r = float(np.interp(variance, np.append(0, np.cumsum(density) * edges[1]), edges))
-        low, high = (normal.cdf((z + s * tail * r**0.5) / (1 - r) ** 0.5) for s in (-1, 1))
-        return min(low, p), max(high, p)
+    def intervals(self, event: int) -> Floats:
+        """Where each team's chance would lie if the ratings were known, as (2, teams), or NaN."""
+        p, paths = self.chances[event], int(self.paths.sum())
+        both, first, pairs = self.pairs[:, event]
+        product, mean, square = self.edges[:, event] / paths
+        seen = Evidence(
+            p,
+            (square - mean**2) / _UNIT**2,
+            (product - p * mean) / _UNIT,
+            (both - 2 * p * first + p**2 * pairs) / np.maximum(pairs, 1),
+        )
+        return intervals(seen, paths, int(pairs[0]))
 
 
 class Scorer:
@@ -100,7 +95,9 @@ class Scorer:
         ]
         self._meetings = np.array(meetings, np.intp).reshape(-1, 3)
 
-    def tally(self, seats: Shorts, paths: int, seed: int, stakes: tuple[Counts, Counts]) -> Tally:
+    def tally(
+        self, seats: Shorts, form: Form, paths: int, seed: int, stakes: tuple[Counts, Counts]
+    ) -> Tally:
         """Count the first `paths` paths of a batch that belongs to one of the runs."""
         worlds = (np.arange(seats.shape[1]) % WORLDS).astype(np.int16)
         c = np.zeros((len(self.events), self.teams, WORLDS), np.int16)
@@ -108,20 +105,13 @@ class Scorer:
         meetings = np.zeros((self.rounds, self.teams, self.teams), np.int16)
         histogram(self._meetings, seats, seats, paths, meetings)
 
-        m = np.bincount(worlds[:paths], minlength=WORLDS).astype(np.int16)
-        both, size = np.add(*np.split(c, 2, axis=2)), np.add(*np.split(m, 2))
+        m = np.bincount(worlds[:paths], minlength=WORLDS)
         hits, runs = np.zeros((SEEDS, *c.shape[:2]), np.int64), np.zeros(SEEDS, np.int64)
-        hits[seed], runs[seed] = both.sum(axis=2), paths
-        moments = (both * both).sum(axis=2), (both * size).sum(axis=2), (size * size).sum()
-        return Tally(
-            hits,
-            runs,
-            (c * (c - 1)).sum(axis=2, dtype=np.int64),
-            (m * (m - 1)).sum(keepdims=True, dtype=np.int64),
-            np.array(np.broadcast_arrays(*moments), np.int64),
-            meetings.astype(np.int64),
-            *stakes,
-        )
+        hits[seed], runs[seed] = c.sum(axis=2, dtype=np.int16), paths
+        errors = np.rint(np.log(form.attack / form.leak, dtype=np.float64) * _UNIT / 2)
+        sums = np.zeros((9, *c.shape[:2]), np.int64)
+        _sum_worlds(c, m, hits[seed], errors, sums)
+        return Tally(hits, runs, sums[:3], sums[3:6], sums[6:], meetings.astype(np.int64), *stakes)
 
 
 def place_event(position: int) -> str:
@@ -135,3 +125,34 @@ def histogram(cells: Indices, first: Shorts, second: Shorts, paths: int, counts:
         table, a, b = counts[cells[cell, 0]], first[cells[cell, 1]], second[cells[cell, 2]]
         for path in range(paths):
             table[np.uint16(a[path]), np.uint16(b[path])] += 1
+
+
+@kernel
+def _sum_worlds(counts: Shorts, sizes: Counts, hits: Counts, errors: Floats, sums: Counts) -> None:
+    """Fill `sums` with a tally's pairs, moments and edges."""
+    half = len(sizes) // 2
+    for event in range(len(hits)):
+        field, everyone = np.zeros(half), 0
+        for team in range(len(errors)):
+            everyone += hits[event, team]
+            for w in range(half):
+                field[w] += hits[event, team] * errors[team, w]
+        for team in range(len(errors)):
+            scale = 1 / max(everyone - hits[event, team], 1)
+            for w in range(half):
+                a, b = counts[event, team, w], counts[event, team, w + half]
+                m, n = sizes[w], sizes[w + half]
+                u = int((everyone * errors[team, w] - field[w]) * scale)
+                terms = (
+                    a * (a - 1) + b * (b - 1),
+                    a * (m - 1) + b * (n - 1),
+                    m * (m - 1) + n * (n - 1),
+                    (a + b) * (a + b),
+                    (a + b) * (m + n),
+                    (m + n) * (m + n),
+                    (a - b) * u,
+                    (m - n) * u,
+                    (m + n) * u * u,
+                )
+                for k in range(len(terms)):
+                    sums[k, event, team] += terms[k]

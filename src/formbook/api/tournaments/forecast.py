@@ -124,6 +124,8 @@ def report(
     dated = ((meeting.day, condition) for meeting, condition in scenario.given)
     given = supposing.listed(dated, posterior.chances if posterior else ())
     teams = _teams(cup, tally, events, elo)
+    settled = certainty.of_tournament(teams.to_dicts(), progress)
+    teams = _with_settled_bounds(teams, settled)
     return TournamentForecast(
         cup.name,
         cup.spec.title,
@@ -133,7 +135,7 @@ def report(
         stakes(scenario, tally),
         needs(scenario, tally),
         {stage.key: stage.title for stage in cup.bracket.main},
-        certainty.of_tournament(teams.to_dicts(), progress),
+        settled,
         int(tally.paths.sum()),
         sum(meeting.result is not None for meeting in scenario.meetings),
         today,
@@ -162,15 +164,26 @@ def _teams(cup: Tournament, tally: Tally, events: list[str], elo: dict[str, floa
     }
     for k, event in enumerate(events):
         if k in reached or event == "champion":
-            bounds = [tally.interval(k, team) or (None, None) for team in range(len(cup.teams))]
-            for name, bound in zip(("low", "high"), zip(*bounds, strict=True), strict=True):
-                columns[f"p_{event}_{name}"] = pl.Series(bound, dtype=pl.Float64)
+            for name, bound in zip(("low", "high"), tally.intervals(k), strict=True):
+                columns[f"p_{event}_{name}"] = pl.Series(bound, nan_to_null=True)
         if event == "champion":
             noise = {"se": errors[k], "p05": spread[0, k], "p95": spread[1, k]}
             columns |= {f"p_champion_{name}": values for name, values in noise.items()}
     order = ["p_champion", *(f"p_{events[k]}" for k in reversed(reached)), f"p_{events[0]}"]
     frame = pl.DataFrame(columns)
     return frame.sort(list(dict.fromkeys(order)), descending=True, maintain_order=True)
+
+
+def _with_settled_bounds(teams: pl.DataFrame, settled: certainty.Settled) -> pl.DataFrame:
+    """Only a chance that is proved has a point for its interval."""
+    return teams.with_columns(
+        pl.when(pl.Series([chance in settled[team] for team in teams["team"]]))
+        .then(pl.col(chance))
+        .otherwise(bound)
+        .alias(bound)
+        for bound in teams.select(pl.col("^p_.*_(low|high)$")).columns
+        for chance in [bound.rpartition("_")[0]]
+    )
 
 
 def _opponents(cup: Tournament, tally: Tally, events: list[str]) -> pl.DataFrame:
