@@ -7,6 +7,10 @@ LEAGUES ?= $(DATA)/../leagues
 seasons = $(filter-out %/2627/E1.csv,$(sort $(wildcard $(1:%=$(LEAGUES)/football-data/*/%.csv))))
 league = @$(BIN)/formbook snapshot $(2) --pool $(1) --checkpoint 2025-07-01 \
 	--out src/formbook/catalog/snapshots/$(1).npz
+# Vietnam 4-0 Myanmar is listed on 18 July too, and this is probably its repeat.
+DOUBTFUL := 2026-09-18,Vietnam,Myanmar,
+COVERAGE := all that one source lists for the 24 teams of the Asian Cup, most of the UEFA Nations \
+	League, African Cup of Nations qualifying, and little else
 WINTER ?= ../shared/data/winter
 
 .PHONY: demo test lint wheel bench snapshot race-snapshots
@@ -30,8 +34,10 @@ bench: .venv/with-bench
 	@$(BIN)/python benchmarks/speed.py $(CASES)
 
 snapshot: .venv/with-core
+	grep -v '^$(DOUBTFUL)' $(DATA)/recent/results.csv > .venv/recent.csv
 	$(BIN)/formbook snapshot $(DATA)/results.csv $(DATA)/results_supplement.csv $(DATA)/shootouts.csv \
 		--pool men-international --checkpoint 2026-06-11 --odds $(DATA)/odds/average_odds_2014_2026.csv \
+		--recent .venv/recent.csv --recent $(DATA)/recent/shootouts.csv --coverage "$(COVERAGE)" \
 		--out src/formbook/catalog/snapshots/men-international.npz
 	$(call league,england,$(call seasons,E0 E1))
 	$(call league,germany,$(call seasons,D1 D2))

@@ -43,7 +43,17 @@ def chances(results=(), **keys):
 
 
 def test_the_shipped_snapshot_is_what_the_command_builds(files, tmp_path):
-    built = fb.snapshot(files, pool=POOL, out=tmp_path / "built.npz", checkpoints=["2026-06-11"])
+    folder, recent = files[0].parent / "recent", tmp_path / "recent.csv"
+    lines = (folder / "results.csv").read_text(encoding="utf-8").splitlines(keepends=True)
+    recent.write_text("".join(x for x in lines if "2026-09-18,Vietnam" not in x), encoding="utf-8")
+    built = fb.snapshot(
+        files,
+        pool=POOL,
+        out=tmp_path / "built.npz",
+        checkpoints=["2026-06-11"],
+        recent=[recent, folder / "shootouts.csv"],
+        coverage=snapshot.shipped(POOL).coverage,
+    )
     with np.load(built) as new, np.load(snapshot.FOLDER / f"{POOL}.npz") as old:
         assert sorted(new) == sorted(old)
         for name in new:
@@ -51,7 +61,7 @@ def test_the_shipped_snapshot_is_what_the_command_builds(files, tmp_path):
                 np.testing.assert_allclose(new[name], old[name], atol=1e-6, err_msg=name)
             else:
                 assert np.array_equal(new[name], old[name]), f"{name}: run `make snapshot`"
-    assert snapshot.Snapshot(built).checkpoints[-1].results == 49_520 + 13
+    assert snapshot.Snapshot(built).checkpoints[-1].results == 49_520 + 13 + 323
 
 
 def test_the_eve_checkpoint_and_the_world_cup_give_the_last_checkpoint():
@@ -78,8 +88,8 @@ def test_the_whole_history_laid_over_the_snapshot_changes_nothing(files, absorbe
 
 def test_later_results_go_on_top_in_date_order(absorbed):
     one, two = (
-        row("2026-09-01", "Spain", "Chile", 0, 2),
-        row("2026-10-01", "Chile", "Argentina", 0, 4),
+        row("2026-12-01", "Spain", "Chile", 0, 2),
+        row("2026-12-09", "Chile", "Argentina", 0, 4),
     )
     assert chances([one, two]) == chances([two, one])
     assert absorbed == [2, 2]
@@ -104,7 +114,7 @@ def test_with_the_history_the_past_is_refitted(files):
     game = fb.match(
         "Spain", "Argentina", [files[0], row("2022-12-18", "Argentina", "France", 0, 1)], pool=POOL
     )
-    assert game.provenance.results == 49_520
+    assert game.provenance.results == 49_520 + 323  # and the shipped recent ones
     assert any("without 13 results" in note for note in game.notes)
 
 

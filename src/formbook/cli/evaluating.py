@@ -192,12 +192,25 @@ def snapshot(
     odds: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Odds to set beside its track record.")
     ] = None,
+    recent: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Later results that are only a selection.")
+    ] = None,
+    coverage: Annotated[
+        str | None, Option(metavar="TEXT", help="What the --recent results include.")
+    ] = None,
 ) -> None:
     """Build the fitted ratings that the package ships."""
     rosters = {day: file for day, _, file in (pair.partition("=") for pair in roster or ())}
-    protect(out, files, odds, rosters.values())
+    protect(out, files, odds, recent, rosters.values())
     formbook.snapshot(
-        files, pool=pool, out=out, checkpoints=checkpoint or (), rosters=rosters, odds=odds or ()
+        files,
+        pool=pool,
+        out=out,
+        checkpoints=checkpoint or (),
+        rosters=rosters,
+        odds=odds or (),
+        recent=recent or (),
+        coverage=coverage,
     )
     say(f"Wrote {out}.")
 

@@ -56,7 +56,7 @@ def with_stages(matches: pl.DataFrame, cups: Sequence[Tournament]) -> pl.DataFra
             ours = align(near, played)
             found.append(ours.select(*STAGES, row=rows.gather(ours["row"])))
     stages = pl.concat(found).unique("row", keep="first")
-    return indexed.join(stages, "row", how="left", maintain_order="left").drop("row")
+    return indexed.drop("stage").join(stages, "row", how="left", maintain_order="left").drop("row")
 
 
 def _played(cup: Tournament, near: pl.DataFrame) -> pl.DataFrame:

@@ -156,6 +156,8 @@ def _resume(
             cause = (
                 f"{place(row)} ({row['home_team']} v {row['away_team']}, {limit}) changes the past"
             )
+    if np.count_nonzero(entry >= snapshot.whole.results) < final.results - snapshot.whole.results:
+        limit = min(limit, snapshot.whole.cutoff)  # a recent result has moved to another day
     if not (is_resumable(model) and snapshot.fitted(model)):
         limit, cause = date.min, "This model or its parameters must be fitted from the start"
     checkpoint = max((c for c in snapshot.checkpoints if c.cutoff <= limit), default=None)
@@ -163,7 +165,7 @@ def _resume(
         return checkpoint, entry
 
     days = snapshot.ledger.day.astype("datetime64[D]")
-    until = np.datetime64(min(as_of, final.cutoff))
+    until = np.datetime64(min(as_of, snapshot.whole.cutoff))
     needed = (days < until) & (np.arange(len(days)) >= (checkpoint.results if checkpoint else 0))
     missing = needed.copy()
     missing[entry[entry != ABSENT]] = False

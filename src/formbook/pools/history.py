@@ -14,12 +14,14 @@ from formbook.competitions.results import with_venues
 from formbook.competitions.tournament import Tournament
 from formbook.data import store
 from formbook.data.gather import prepare
+from formbook.data.grounds import with_grounds
 from formbook.data.matches import HAS_RESULT, LABELS, conform, place, teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source, read_matches
 from formbook.data.readers.checks import latest_today
 from formbook.errors import FormbookError, did_you_mean
+from formbook.goals.kinds import kind_of
 from formbook.pools.catalog import known_pools, known_teams
 from formbook.pools.snapshot import shipped
 
@@ -97,6 +99,8 @@ def load(
     others = _in_play(pool, request.as_of, [*stored, *given])
     cups = [tournament] if tournament else []
     cups += [cup for cup in others if not tournament or cup.name != tournament.name]
+    snapshot = shipped(pool)
+    own += [snapshot.recent] if snapshot and snapshot.coverage else []
     matches = merge([*(cup.results() for cup in reversed(cups)), *own, *stored, *given])
     hidden = HAS_RESULT & (pl.col("date") >= (request.as_of or date.max))
     matches, coming = matches.filter(~hidden), conform(matches.filter(hidden).select(_SCHEDULE))
@@ -108,6 +112,8 @@ def load(
         real = [_order(order, cup, names) for order in orders] if cup is tournament else []
         history.progress.insert(0, Progress(cup, matches, real))
         history.matches = matches = with_venues(matches, history.progress[0])
+    kind = snapshot.kind if snapshot else history.kind or kind_of(matches)
+    history.matches = with_grounds(matches, [*own, *stored, *given], kind)
     for misfit in history.progress[0].misfits if tournament else ():
         if misfit.claimed:
             raise FormbookError(misfit.message)
@@ -138,7 +144,7 @@ def _in_play(pool: str | None, as_of: date | None, tables: list[pl.DataFrame]) -
     if snapshot := shipped(pool):
         firsts = [table["date"].drop_nulls().sort().first() for table in tables]
         earliest = min((day for day in (as_of, *firsts) if isinstance(day, date)), default=date.max)
-        first, last = snapshot.checkpoints[0].cutoff, snapshot.checkpoints[-1].cutoff
+        first, last = snapshot.checkpoints[0].cutoff, snapshot.whole.cutoff
         horizon = last if earliest >= last else first
     entries = (entry for entry in catalog.entries() if entry.pool == pool and entry.end >= horizon)
     return [catalog.shipped(entry.name) for entry in entries]

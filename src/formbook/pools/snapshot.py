@@ -13,13 +13,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from formbook.data import fingerprints
-from formbook.data.matches import teams_of
+from formbook.data.matches import conform, teams_of
 from formbook.data.shipped import CATALOG
 from formbook.goals.model import Model
 from formbook.goals.walk import walk
 from formbook.pools.ledger import Ledger
 
 FOLDER = CATALOG / "snapshots"
+RECENT = "the shipped results"
+
+_KEPT = (
+    *("date", "home_team", "away_team", "home_score", "away_score"),
+    *("tournament", "neutral", "country", "shootout_winner"),
+)
 
 # A result with the same teams and score this near is the same match: dated in another time zone,
 # or for clubs by its round's weekend.
@@ -41,6 +47,7 @@ class Snapshot:
         self._manifest = json.loads(read_under(self._path, "manifest")[""].item())
         self.kind: str = self._manifest["kind"]
         self.teams: list[str] = self._manifest["teams"]
+        self.coverage: str | None = self._manifest.get("coverage")  # what `recent` holds
         self.checkpoints = [
             Checkpoint(date.fromisoformat(cutoff), date.fromisoformat(last), *rest)
             for cutoff, last, *rest in self._manifest["checkpoints"]
@@ -49,6 +56,23 @@ class Snapshot:
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(**read_under(self._path, "ledger/"))
+
+    @cached_property
+    def recent(self) -> pl.DataFrame:
+        """The results since the pool's history was last whole. They are only a selection.
+
+        The last checkpoint has absorbed them. They are also kept as rows, so that the missing
+        ones can be rated in their places later.
+        """
+        rows = json.loads(read_under(self._path, "recent")[""].item()) if self.coverage else []
+        table = pl.DataFrame(rows, dict.fromkeys(_KEPT, pl.String), orient="row")
+        known = {"date": pl.col("date").str.to_date(), "neutral": pl.col("neutral") == "true"}
+        return conform(table.with_columns(**known, source=pl.lit(RECENT), typed=False))
+
+    @property
+    def whole(self) -> Checkpoint:
+        """The last checkpoint before the history becomes a selection."""
+        return self.checkpoints[-2 if self.coverage else -1]
 
     def news(self, matches: pl.DataFrame) -> tuple[NDArray[np.intp], pl.DataFrame]:
         """Each row's ledger entry, and the rows that add a result or contradict one."""
@@ -86,8 +110,13 @@ def write(
     kind: str,
     cutoffs: Sequence[date],
     forecasts_from: date,
+    recent: pl.DataFrame,
+    coverage: str | None,
 ) -> None:
-    """Fit the models to results in date order, with a checkpoint at each cutoff and at the end."""
+    """Fit the models to results in date order, with a checkpoint at each cutoff and at the end.
+
+    `recent` has those of the results that are only a selection, and `coverage` says of what.
+    """
     days = results["date"]
     ends = sorted({*cutoffs, days[-1] + timedelta(1)})
     counts = [int((days < cutoff).sum()) for cutoff in ends]
@@ -101,7 +130,7 @@ def write(
             forecasts.append(rates.flat())
         kept = np.concatenate(forecasts)[(days >= forecasts_from).to_numpy()]
         arrays[f"{model.name}/forecasts"] = kept.astype(np.float32)
-    manifest = {
+    manifest: dict[str, Any] = {
         "kind": kind,
         "teams": sorted(teams_of(results)),
         "models": {model.name: model.configuration for model in models},
@@ -110,6 +139,9 @@ def write(
             for cutoff, count in zip(ends, counts, strict=True)
         ],
     }
+    if coverage:
+        manifest["coverage"] = coverage
+        arrays["recent"] = np.array(json.dumps(recent.select(_KEPT).cast(pl.String).rows()))
     np.savez_compressed(path, manifest=np.array(json.dumps(manifest, default=str)), **arrays)
 
 

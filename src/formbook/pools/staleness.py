@@ -15,9 +15,30 @@ from formbook.pools.snapshot import shipped
 # Longer than any break in the international calendar; a league's summer is longer still.
 _BREAK, _SUMMER = timedelta(60), timedelta(110)
 _FIRST_WEEK = timedelta(7)
+_FULLER = 1.25  # a history with this many times a selection's results is no longer that selection
 
 
 def gaps(history: History, fit: Fit) -> list[str]:
+    return [*_breaks(history, fit), *_selection(history)]
+
+
+def _selection(history: History) -> list[str]:
+    """Shipped results that are only a selection say so, until fuller ones have replaced them."""
+    snapshot = shipped(history.pool)
+    if not (snapshot and snapshot.coverage):
+        return []
+    since, last = snapshot.whole.results_to, snapshot.checkpoints[-1].results_to
+    seen = history.matches.filter(HAS_RESULT, pl.col("date").is_between(since, last, "right"))
+    selected = snapshot.recent.filter(pl.col("date") < history.today).height
+    if not 0 < seen.height <= _FULLER * selected:
+        return []
+    return [
+        f"Results run to {seen['date'][-1]}, but after {since} they are a selection: "
+        f"{snapshot.coverage}. `formbook update {history.pool}` fetches the rest."
+    ]
+
+
+def _breaks(history: History, fit: Fit) -> list[str]:
     snapshot = shipped(history.pool)
     pause = _BREAK if snapshot and snapshot.kind == "nations" else _SUMMER
     mend = (

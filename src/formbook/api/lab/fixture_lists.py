@@ -99,5 +99,5 @@ def of_season(history: History, season: Season) -> FixtureList:
 
 
 def _rows(history: History, played: list[dict[str, Any]]) -> pl.DataFrame:
-    rows = history.matches.with_row_index("row")
+    rows = history.matches.drop("stage").with_row_index("row")
     return rows.join(pl.DataFrame(played, _PLAYED), "row").sort("date", "row")

@@ -1,7 +1,7 @@
 """`formbook.snapshot`: building the ratings that the package ships."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +10,9 @@ from formbook.competitions import catalog
 from formbook.competitions.progress import Progress
 from formbook.competitions.results import with_venues
 from formbook.data.gather import gather
-from formbook.data.matches import HAS_RESULT, PLAYED
+from formbook.data.grounds import with_grounds
+from formbook.data.matches import HAS_RESULT, PLAYED, teams_of
+from formbook.data.merge import merge
 from formbook.data.readers import Source
 from formbook.data.readers.forecasts import read_forecasts
 from formbook.errors import FormbookError
@@ -28,10 +30,13 @@ def snapshot(
     checkpoints: Sequence[Day] = (),
     rosters: Mapping[str, Source] | None = None,
     odds: Source | Sequence[Source] = (),
+    recent: Source | Sequence[Source] = (),
+    coverage: str | None = None,
 ) -> Path:
     """Build a pool's snapshot from its whole history, as the package ships it.
 
     The default model's track record goes in a JSON file beside it, with any `odds` as a rival.
+    `recent` holds later results that are only a selection, and `coverage` says what they include.
     For races, `rosters` gives by date the entry lists that show who was active.
     """
     if is_racing(pool, results):
@@ -44,16 +49,22 @@ def snapshot(
     entries = [entry for entry in catalog.entries() if entry.pool == pool]
     # A refit reads no competition that ended before the first checkpoint, and must agree with this.
     cups = [catalog.shipped(e.name) for e in entries if e.end >= min(cutoffs, default=date.min)]
-    matches = gather(results, pool=pool, beneath=[cup.results() for cup in cups])
+    if bool(several(recent)) != bool(coverage):
+        raise FormbookError("--recent and --coverage go together. Give both, or neither.")
+    whole = gather(results, pool=pool, beneath=[cup.results() for cup in cups]).filter(HAS_RESULT)
+    later = gather(recent, pool=pool, known=teams_of(whole)) if coverage else whole.clear()
+    matches = merge([whole, later]).filter(HAS_RESULT)
     for cup in cups:
         matches = with_venues(matches, Progress(cup, matches))
-    matches = matches.filter(HAS_RESULT)
+    if coverage and whole.height:
+        cutoffs.append(whole["date"][-1] + timedelta(1))
     if matches.is_empty() or any(cutoff <= matches["date"][0] for cutoff in cutoffs):
         raise FormbookError("A snapshot needs results from before each of its checkpoints.")
     kind = kind_of(matches.filter(PLAYED))
+    matches = with_grounds(matches, [later], kind)
     models = [create(name, kind=kind) for name in MODELS]
     keep_from = min((entry.start for entry in entries), default=date.max)
-    snapshots.write(Path(out), matches, models, kind, cutoffs, keep_from)
+    snapshots.write(Path(out), matches, models, kind, cutoffs, keep_from, later, coverage)
 
     from formbook.api.publishing import track_record
 
