@@ -1,6 +1,9 @@
 import os
+import shutil
 import subprocess
 import sys
+
+import pytest
 
 PART = """
 from formbook.compiled import kernel
@@ -47,3 +50,31 @@ def test_with_nowhere_else_to_write_compiled_code_is_kept_in_the_home(tmp_path):
     first, second = (run(tmp_path, 1, **{k: str(v) for k, v in places.items()}) for _ in range(2))
     assert first[2]
     assert second == ("4", "False", False)
+
+
+def _flipped(content):
+    return content[:900] + bytes([content[900] ^ 1]) + content[901:]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda _: b"", lambda b: bytes(len(b)), _flipped]
+)
+def test_damaged_compiled_code_is_compiled_again_and_kept(tmp_path, damage):
+    run(tmp_path, 1)
+    (kept,) = tmp_path.glob("__pycache__/*")
+    kept.write_bytes(damage(kept.read_bytes()))
+    assert run(tmp_path, 1)[::2] == ("4", True)
+    assert run(tmp_path, 1)[::2] == ("4", False)
+
+
+def test_code_that_cannot_be_kept_still_runs(tmp_path):
+    run(tmp_path, 1)
+    (kept,) = tmp_path.glob("__pycache__/*")
+    kept.unlink()
+    kept.mkdir()
+    assert run(tmp_path, 1)[::2] == ("4", True)
+
+    shutil.rmtree(kept.parent)
+    kept.parent.touch()
+    places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "FORMBOOK_HOME"), str(kept.parent))
+    assert run(tmp_path, 1, **places)[0] == "4"

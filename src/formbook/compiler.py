@@ -1,19 +1,22 @@
 """Numba's side of `compiled.kernel`: machine code is made once and kept on disk."""
 
 import logging
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching, config
+from numba.core import caching, config, serialize
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from formbook.data.home import home
-from formbook.errors import FormbookError
+from formbook.data.writing import replacing
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -33,33 +36,52 @@ def part(function: Callable[..., Any]) -> Any:
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """One file for each signature: a checksum, then the machine code. Damage counts as a miss."""
+
     def __init__(self, function: Callable[..., Any], digest: str) -> None:
         super().__init__(function)
         self._digest = digest
 
-    def _use_file_of(self, signature: Any, context: Any) -> None:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own method first imports its whole compiler and SciPy, which a hit never uses."""
+        rtsys.initialize(context)
+        path = self._path(signature, context.codegen())
+        with suppress(OSError):
+            checksum, _, code = path.read_bytes().partition(b"\n")
+            if checksum == _checksum(path, code):
+                return self._impl.rebuild(context, pickle.loads(code))
+        _announce()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """Code that cannot be kept, as on a full disk, is compiled again next time."""
+        if not self._impl.check_cachable(compiled):
+            return
+        path = self._path(signature, compiled.codegen)
+        code = serialize.dumps(self._impl.reduce(compiled))
+        with suppress(OSError):
+            self._impl.locator.ensure_cache_path()
+            path.unlink(missing_ok=True)  # its permissions may be what is wrong with it
+            with replacing(path) as file:
+                file.write(_checksum(path, code) + b"\n" + code)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
         """A file named by all that went into it.
 
         Numba numbers its files, so two processes that compile at once can swap their code. Nor
         would it see a change to a part that lives in another module.
         """
-        key = repr((self._digest, str(signature), context.codegen().magic_tuple()))
-        name = f"{self._impl.filename_base}-{blake2b(key.encode(), digest_size=6).hexdigest()}"
-        self._cache_file = caching.IndexDataCacheFile(self._cache_path, name, self._digest)
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba's own method first imports its whole compiler and SciPy, which a hit never uses."""
-        rtsys.initialize(context)
-        self._use_file_of(signature, context)  # a miss is saved there too, under the same lock
-        with self._guard_against_spurious_io_errors():
-            if (found := self._load_overload(signature, context)) is not None:
-                return found
-        _announce()
-        return None
+        key = repr((self._digest, str(signature), codegen.magic_tuple(), numba.__version__))
+        name = f"{self._impl.filename_base}-{blake2b(key.encode(), digest_size=8).hexdigest()}"
+        return Path(self._cache_path, f"{name}.nbc")
 
 
-def _open_cache(function: Callable[..., Any], digest: str) -> _Cache:
-    """Beside the source or in the user's cache folder; if both are read-only, in our home."""
+def _checksum(path: Path, code: bytes) -> bytes:
+    return blake2b(path.name.encode() + code, digest_size=16).hexdigest().encode()
+
+
+def _open_cache(function: Callable[..., Any], digest: str) -> Any:
+    """Beside the source or in the user's cache folder; failing those, in our home or nowhere."""
     chosen = config.CACHE_DIR
     for folder in (chosen, str(home() / "cache" / "kernels")):
         config.CACHE_DIR = folder
@@ -69,9 +91,11 @@ def _open_cache(function: Callable[..., Any], digest: str) -> _Cache:
             continue
         finally:
             config.CACHE_DIR = chosen
-    raise FormbookError(
-        f"Compiled code cannot be kept in {home()}. Set FORMBOOK_HOME to a folder you can write to."
+    logging.getLogger("formbook").warning(
+        "Compiled code cannot be kept, so every run is slow. Set FORMBOOK_HOME to a folder that "
+        "you can write to."
     )
+    return caching.NullCache()
 
 
 @cache

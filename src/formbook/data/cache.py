@@ -11,8 +11,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,8 +56,11 @@ def keys(prefix: str) -> set[str]:
 def load(name: str) -> Arrays | None:
     path = _folder() / f"{name}.npz"
     try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as entry:
-            arrays = dict(entry)
+        with ZipFile(path) as entry:  # np.load stops at an array's stated end, before the CRC
+            arrays = {
+                part.removesuffix(".npy"): np.load(BytesIO(entry.read(part)), allow_pickle=False)
+                for part in entry.namelist()
+            }
         listed = arrays.pop("contents").tolist()
     except Exception:  # Damage to a zip file surfaces as any of a dozen types.
         return None
