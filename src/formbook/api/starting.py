@@ -12,6 +12,7 @@ from formbook.competitions.format import MAX_TEAMS, Format
 from formbook.competitions.starter import Starter
 from formbook.competitions.tournament import Tournament
 from formbook.data.readers.teams import read_teams
+from formbook.data.writing import reserve
 from formbook.errors import FormbookError
 from formbook.pools.catalog import DEFAULT_POOL, names_of
 
@@ -66,6 +67,7 @@ def new(
         third_place,
     ).toml()
     Tournament(path.stem, Format.check(tomllib.loads(text), path.name))
+    reserve(path)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)

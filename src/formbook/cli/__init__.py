@@ -29,6 +29,7 @@ from formbook.cli import (
 )
 from formbook.cli.encoding import settle_encodings
 from formbook.cli.interrupts import interruptible
+from formbook.data.writing import guarded
 from formbook.errors import FormbookError
 
 app = typer.Typer(
@@ -107,7 +108,7 @@ def main() -> None:
     logging.getLogger("formbook").setLevel(logging.INFO)
     try:
         settle_encodings()
-        with interruptible():
+        with interruptible(), guarded():
             app(prog_name="formbook")
     except FormbookError as error:
         print(f"Error: {error}", file=sys.stderr)

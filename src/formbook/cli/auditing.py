@@ -80,7 +80,7 @@ def audit(
         rho=rho,
         **o.reading(columns, dates, new_team),
     )
-    save(audited, out, competition, results, model, policies, feed)
+    save(audited, out)
     emit(audited, json, _show)
 
 

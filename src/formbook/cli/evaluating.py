@@ -12,7 +12,7 @@ from typer import Argument, Option
 import formbook
 from formbook.cli import lab_views, race_views
 from formbook.cli import options as o
-from formbook.cli.render import emit, grid, heading, protect, save, say
+from formbook.cli.render import emit, grid, heading, save, say
 from formbook.data.home import expanded
 from formbook.errors import FormbookError
 
@@ -103,7 +103,7 @@ def backtest(
         scheduler=scheduler,
         **reading,
     )
-    save(tested, out, files, model, holdout, rival, *pools.values())
+    save(tested, out)
     emit(tested, json, _show_pools if pools else _show)
 
 
@@ -136,7 +136,6 @@ def tune(
     json: o.Json = False,
 ) -> None:
     """Fit a model's hyperparameters to your own results."""
-    protect(out, files)
     reading = o.reading(columns, dates, new_team)
     reading |= {"threads": threads, "scheduler": scheduler}
     tuned: Any = formbook.tune(files, model=model, start=start, until=until, out=out, **reading)
@@ -166,7 +165,6 @@ def priors(
     json: o.Json = False,
 ) -> None:
     """Fit a season's opening priors. They rest on squad values and retained minutes."""
-    protect(out, files, squads)
     reading = o.reading(columns, dates, new_team)
     fitted = formbook.priors(
         files, cutoff, squads=squads, pool=pool, model=model, out=out, **reading
@@ -201,7 +199,6 @@ def snapshot(
 ) -> None:
     """Build the fitted ratings that the package ships."""
     rosters = {day: file for day, _, file in (pair.partition("=") for pair in roster or ())}
-    protect(out, files, odds, recent, rosters.values())
     formbook.snapshot(
         files,
         pool=pool,

@@ -90,7 +90,7 @@ def forecast(
     if event and not races:
         raise FormbookError("--event is for championships of races. For one side, use --team.")
     chosen = cup.event(event) if event else cup.team(team) if team else None
-    save(cup, out, competition, results, model, policies, feeds, roster, squad)
+    save(cup, out)
     if races:
         emit(cup, json, lambda cup: race_views.championship(cup, chosen))
         return
@@ -199,7 +199,7 @@ def table(
         withdrawn=o.withdrawals(withdrawn),
         **reading,
     )
-    save(standings, out, competition, results)
+    save(standings, out)
     emit(standings, json, views.table)
 
 
@@ -221,5 +221,5 @@ def ratings(
     rated = formbook.ratings(
         pool, results or (), as_of=as_of, model=model, idle=idle, discipline=discipline, **reading
     )
-    save(rated, out, results, model)
+    save(rated, out)
     emit(rated, json, views.ratings)

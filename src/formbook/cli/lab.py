@@ -81,5 +81,5 @@ def scorecard(
         stage=stage,
         **o.reading(columns, dates, new_team),
     )
-    save(card, out, competition, results, model)
+    save(card, out)
     emit(card, json, lambda card: lab_views.scorecard(card.to_dict()))

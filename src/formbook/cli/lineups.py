@@ -52,7 +52,7 @@ def lineup(
         seed=seed,
         dates=dates,
     )
-    save(selection, out, results, model, squad, roster)
+    save(selection, out)
     emit(selection, json, _show)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from formbook.data.writing import reserve
 from formbook.errors import FormbookError
 
 Competition = Annotated[
@@ -111,7 +112,17 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
-Out = Annotated[Path | None, Option(metavar="FILE.csv", help="Also write the rows to this file.")]
+
+
+def _reserved(out: Path | None) -> Path | None:
+    reserve(out)
+    return out
+
+
+Out = Annotated[
+    Path | None,
+    Option(metavar="FILE.csv", callback=_reserved, help="Also write the rows to this file."),
+]
 
 
 def reading(columns: list[str] | None, dates: str | None, new: list[str] | None) -> dict[str, Any]:

@@ -51,5 +51,5 @@ def race(
         columns=o.reading(columns, dates, None)["columns"],
         dates=dates,
     )
-    save(forecast, out, start_list, results, model)
+    save(forecast, out)
     emit(forecast, json, race_views.race)

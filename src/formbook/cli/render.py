@@ -9,8 +9,6 @@ from typing import Any, Protocol, TypeVar
 
 import typer
 
-from formbook.data.home import expanded
-from formbook.errors import FormbookError
 from formbook.site.figures import share
 
 
@@ -18,7 +16,6 @@ class Result(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
-Inputs = str | Path | Iterable[str | Path] | None
 Shown = TypeVar("Shown", bound=Result)
 
 
@@ -32,23 +29,13 @@ def emit(result: Shown, as_json: bool, show: Callable[[Shown], None]) -> None:
         show(result)
 
 
-def save(result: Any, out: Path | None, *inputs: Inputs) -> None:
-    """Write a result's rows as CSV, though never over a file that the command has read."""
+def save(result: Any, out: Path | None) -> None:
+    """Write a result's rows as CSV."""
     if out:
         from formbook.data.export import write_csv
 
-        protect(out, *inputs)
         write_csv(result.to_frame(), out)
         print(f"Wrote {out}.", file=sys.stderr)
-
-
-def protect(out: Path, *inputs: Inputs) -> None:
-    """Each of `inputs` is an argument or option as typed. Those that name no file are harmless."""
-    listed = ([given] if isinstance(given, str | Path) else given or () for given in inputs)
-    paths = (expanded(name) for names in listed for name in names)
-    found = (path for path in paths if out.exists() and path.exists())
-    if any(out.samefile(path) or path.resolve() in out.resolve().parents for path in found):
-        raise FormbookError(f"--out {out} is one of the input files. Choose another name.")
 
 
 def say(text: str = "", **style: Any) -> None:

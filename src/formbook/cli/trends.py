@@ -52,7 +52,7 @@ def movers(
     moved = formbook.movers(
         competition, results or (), start=start, end=end, event=event, **options
     )
-    save(moved, out, competition, results, model)
+    save(moved, out)
     emit(moved, json, _movers)
 
 
@@ -88,7 +88,7 @@ def trend(
         competition, results or (), start=start, end=end, every=every, event=event, **options
     )
     chosen = course.team(team) if team else None
-    save(course, out, competition, results, model)
+    save(course, out)
     emit(course, json, lambda course: _trend(course, chosen))
 
 

@@ -2,12 +2,10 @@
 
 import os
 import re
-from pathlib import Path
 
 import polars as pl
 
-from formbook.data.writing import replacing
-from formbook.errors import FormbookError
+from formbook.data.writing import write_file
 
 # Text that already has apostrophes before the sign gets one more, so reading can take one off.
 _FORMULA = r"^(\s*'*[=+\-@])"
@@ -22,13 +20,4 @@ def csv_bytes(frame: pl.DataFrame) -> bytes:
 
 def write_csv(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write a table whole or not at all."""
-    try:
-        if Path(path).exists() and not Path(path).is_file():  # a pipe cannot be replaced
-            Path(path).write_bytes(csv_bytes(frame))
-        else:
-            with replacing(Path(path).resolve()) as file:
-                file.write(csv_bytes(frame))
-                file.flush()
-                os.fsync(file.fileno())
-    except OSError as error:
-        raise FormbookError(f"{path}: cannot be written ({error.strerror or error}).") from None
+    write_file(path, csv_bytes(frame))

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from formbook.data.writing import note_input
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.model import Model
 from formbook.goals.scores import Rates
@@ -77,6 +78,7 @@ def _run(path: Path) -> ModuleType:
     spec = spec_from_file_location(f"formbook_user_{path.stem}", path)
     if not path.is_file() or spec is None or spec.loader is None:
         raise FormbookError(f"{path}: no such file.")
+    note_input(path)
     module = sys.modules[spec.name] = module_from_spec(spec)  # dataclasses look their module up
     spec.loader.exec_module(module)
     return module

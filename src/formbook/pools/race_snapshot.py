@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from datetime import date, timedelta
 from functools import cache, cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from formbook.data.athletes import Athlete, Directory
 from formbook.data.columns import content
 from formbook.data.races import SCHEMA
 from formbook.data.shipped import CATALOG
+from formbook.data.writing import write_file
 from formbook.pools.snapshot import read_under
 from formbook.races.attendance import Attendance
 from formbook.races.model import RaceModel, Resumable
@@ -97,7 +99,8 @@ def write(
         ],
     }
     text = np.frombuffer(json.dumps(manifest).encode(), np.uint8)
-    np.savez_compressed(path, manifest=text, **arrays)
+    np.savez_compressed(packed := BytesIO(), manifest=text, **arrays)
+    write_file(path, packed.getvalue())
 
 
 def _as(kind: type, array: NDArray[Any]) -> NDArray[Any]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from functools import cache, cached_property
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from formbook.data import fingerprints
 from formbook.data.matches import conform, teams_of
 from formbook.data.shipped import CATALOG
+from formbook.data.writing import write_file
 from formbook.goals.model import Model
 from formbook.goals.walk import walk
 from formbook.pools.ledger import Ledger
@@ -142,7 +144,10 @@ def write(
     if coverage:
         manifest["coverage"] = coverage
         arrays["recent"] = np.array(json.dumps(recent.select(_KEPT).cast(pl.String).rows()))
-    np.savez_compressed(path, manifest=np.array(json.dumps(manifest, default=str)), **arrays)
+    np.savez_compressed(
+        packed := BytesIO(), manifest=np.array(json.dumps(manifest, default=str)), **arrays
+    )
+    write_file(path, packed.getvalue())
 
 
 def read_under(path: Path, prefix: str) -> dict[str, Any]:

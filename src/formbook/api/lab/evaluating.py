@@ -13,6 +13,7 @@ from formbook.data.gather import gather
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import holds_races
+from formbook.data.writing import guarded, reserve, write_file
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks
@@ -110,6 +111,7 @@ def backtest(
         return whole.run("Backtesting")
 
 
+@guarded()
 def tune(
     results: Source | Sequence[Source],
     *,
@@ -127,6 +129,7 @@ def tune(
     first, cutoff = day(start, "--from"), day(until, "--until")
     if out and not Path(out).parent.is_dir():
         raise FormbookError(f"--out {out}: there is no such folder.")
+    reserve(out)
     tuned: tuning.Tuned | TunedRaces | Calibrated
     with workers(scheduler, thread_count(threads)):
         if holds_races(results, columns):
@@ -137,5 +140,5 @@ def tune(
             matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
             tuned = tuning.tune(matches, blank(model, matches), start=first, until=cutoff)
     if out:
-        Path(out).write_text(tuned.to_toml(), encoding="utf-8")
+        write_file(out, tuned.to_toml().encode())
     return tuned

@@ -13,6 +13,7 @@ from formbook.api.plain import plain
 from formbook.data import cache, fingerprints, journal
 from formbook.data.gather import gather
 from formbook.data.matches import HAS_RESULT, PLAYED
+from formbook.data.writing import guarded, refuse_store, reserve
 from formbook.errors import FormbookError
 from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.breakdowns import Folds, breakdown
@@ -58,6 +59,7 @@ class Decision:
         return plain(fields | judged | dict(self.backtest.tables))
 
 
+@guarded()
 def experiment(spec: str | PathLike[str], *, log: str | PathLike[str] | None = None) -> Decision:
     """Log a spec and its hash, then test its candidate against its baseline and log the verdict.
 
@@ -65,6 +67,8 @@ def experiment(spec: str | PathLike[str], *, log: str | PathLike[str] | None = N
     """
     plan = Spec.read(Path(spec))
     record, window = Path(log) if log else plan.path.with_name(LOG), plan.window
+    refuse_store(record)
+    reserve(*artefacts.paths_of(plan))
     matches = gather(plan.results, pool=None).filter(HAS_RESULT, pl.col("date") <= window.end)
     if matches.is_empty():
         raise FormbookError(f"{spec}: there are no results up to {window.end}. Move the end.")

@@ -17,6 +17,7 @@ from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source, cells, read_sheet
 from formbook.data.store.kinds import SQUAD_VALUES
 from formbook.data.store.sheets import by_squad, read_records
+from formbook.data.writing import guarded, release, reserve, write_file
 from formbook.errors import FormbookError
 from formbook.evaluation.priors import fit_openings
 from formbook.goals.dynamic import Dynamic
@@ -41,6 +42,7 @@ class Priors:
         return str(self.to_frame())
 
 
+@guarded()
 def priors(
     results: Source | Sequence[Source],
     cutoff: Day,
@@ -64,6 +66,9 @@ def priors(
         )
     matches = gather(results, pool=pool, new_teams=new_teams, columns=columns, dates=dates)
     base = blank(model, matches, "clubs")
+    if isinstance(model, str | PathLike):
+        release(model)  # a model file may be extended in place
+    reserve(out)
     if not isinstance(base, Dynamic) or base.options.summer == "none":
         raise FormbookError('Priors need the dynamic model, with a summer other than "none".')
     values = _squads(squads, pool, Names(teams_of(matches), pool), dates)
@@ -77,7 +82,7 @@ def priors(
     fitted = replace(base, options=replace(base.options, openings=openings))
     configure(fitted.configuration)  # refuses a value that its file could not be read back with
     if out:
-        Path(out).write_text(to_toml(fitted.configuration, "priors"), encoding="utf-8")
+        write_file(out, to_toml(fitted.configuration, "priors").encode())
     return Priors(fitted)
 
 

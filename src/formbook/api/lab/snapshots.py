@@ -15,6 +15,7 @@ from formbook.data.matches import HAS_RESULT, PLAYED, teams_of
 from formbook.data.merge import merge
 from formbook.data.readers import Source
 from formbook.data.readers.forecasts import read_forecasts
+from formbook.data.writing import guarded, reserve
 from formbook.errors import FormbookError
 from formbook.goals.kinds import kind_of
 from formbook.goals.registry import MODELS, create
@@ -22,6 +23,7 @@ from formbook.pools import snapshot as snapshots
 from formbook.pools.race_catalog import is_racing
 
 
+@guarded()
 def snapshot(
     results: Source | Sequence[Source],
     *,
@@ -39,12 +41,16 @@ def snapshot(
     `recent` holds later results that are only a selection, and `coverage` says what they include.
     For races, `rosters` gives by date the entry lists that show who was active.
     """
+    reserve(out)
+    if Path(out).suffix != ".npz":
+        reserve(out := f"{out}.npz")
     if is_racing(pool, results):
         from formbook.api.races import race_pools
 
         dated = {day(when, "--roster") or date.min: file for when, file in (rosters or {}).items()}
         race_pools.snapshot(results, pool, Path(out), dated)
         return Path(out)
+    reserve(record := Path(out).with_suffix(".json"))
     cutoffs = [cutoff for given in checkpoints if (cutoff := day(given, "--checkpoint"))]
     entries = [entry for entry in catalog.entries() if entry.pool == pool]
     # A refit reads no competition that ended before the first checkpoint, and must agree with this.
@@ -70,5 +76,5 @@ def snapshot(
 
     ends = [checkpoint.cutoff for checkpoint in snapshots.Snapshot(Path(out)).checkpoints]
     prices = [read_forecasts(source, None) for source in several(odds)]
-    track_record.write(Path(out).with_suffix(".json"), matches, kind, ends, prices)
+    track_record.write(record, matches, kind, ends, prices)
     return Path(out)

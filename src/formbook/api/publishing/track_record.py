@@ -16,6 +16,7 @@ from formbook.api.plain import plain
 from formbook.competitions import catalog
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.data.readers.checks import latest_today
+from formbook.data.writing import write_file
 from formbook.evaluation import conventions, rivals
 from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.breakdowns import breakdown, calibration
@@ -95,7 +96,7 @@ def write(
         for row in _trail(model, results, kind, _POINTS)
     ]
     kept = {"model": model.name, "records": records, "ratings": ratings}
-    path.write_text(json.dumps(kept, separators=(",", ":")) + "\n", encoding="utf-8")
+    write_file(path, json.dumps(kept, separators=(",", ":")).encode() + b"\n")
 
 
 def _record(

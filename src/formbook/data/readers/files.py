@@ -9,6 +9,7 @@ from pathlib import Path
 from formbook.data.home import expanded
 from formbook.data.readers.limits import check_worksheet
 from formbook.data.readers.sheet import WrongFile
+from formbook.data.writing import note_input
 from formbook.errors import FormbookError, did_you_mean
 
 SIZE_LIMIT = 200_000_000  # bytes; every men's international ever played takes 4 million
@@ -53,6 +54,7 @@ def read_bytes(name: str, limit: int | None = None) -> bytes:
     path, limit = expanded(name), limit or SIZE_LIMIT
     if "\0" in name:
         raise FormbookError(f"{name!r}: no such file.")
+    note_input(path)
     try:
         with path.open("rb") as file:
             _check_size(name, path.stat().st_size, limit)

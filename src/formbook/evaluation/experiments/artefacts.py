@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from formbook.data.export import write_csv
+from formbook.data.writing import reserve, write_file
 from formbook.evaluation.experiments.spec import Spec
 from formbook.goals.additions.styles import StyleGrid
 from formbook.goals.assembly import anchored
@@ -14,23 +15,28 @@ from formbook.pools.described_styles import to_json
 _FOLDER = Path("artefacts")
 
 
+def paths_of(spec: Spec) -> list[Path]:
+    """The model file, the table of effects and their grid."""
+    return [spec.path.parent / _FOLDER / f"{spec.name}.{end}" for end in ("toml", "csv", "json")]
+
+
 def write(
     spec: Spec, digest: str, *, adopted: bool, effects: tuple[StyleGrid, date] | None
 ) -> list[str]:
     """A model file if the candidate was adopted, and effects, fitted to a day, that none reads."""
-    folder = spec.path.parent / _FOLDER
-    paths = model, table, grid = [folder / f"{spec.name}.{end}" for end in ("toml", "csv", "json")]
+    paths = model, table, grid = paths_of(spec)
+    reserve(*paths)
     for path in paths:
         path.unlink(missing_ok=True)
     if adopted or effects is not None:
-        folder.mkdir(exist_ok=True)
+        model.parent.mkdir(exist_ok=True)
     if adopted:
         keys = anchored(spec.head.candidate, Path(".."))
         lines = [f"# Adopted by `formbook experiment`, spec {digest}.", *_pairs(keys)]
-        model.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        write_file(model, "\n".join([*lines, ""]).encode())
     if effects is not None:
         write_csv(effects[0].to_frame(), table)
-        grid.write_text(to_json(*effects), encoding="utf-8")
+        write_file(grid, to_json(*effects).encode())
     return [(_FOLDER / path.name).as_posix() for path in paths if path.exists()]
 
 

@@ -14,6 +14,7 @@ from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
+from formbook.data.writing import write_file
 from formbook.errors import FormbookError
 
 INK, SOFT, RULE, PAPER = "#1a1d21", "#5d6670", "#dde1e5", "#ffffff"
@@ -170,7 +171,7 @@ class Chart:
     def save(self, path: str | PathLike[str]) -> Path:
         if Path(path).suffix.lower() != ".svg":
             raise FormbookError(f"{path}: a chart is saved as SVG. End the name with .svg.")
-        Path(path).write_text(self.svg(), encoding="utf-8")
+        write_file(path, self.svg().encode())
         return Path(path)
 
     def _repr_svg_(self) -> str:
