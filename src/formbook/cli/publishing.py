@@ -23,6 +23,13 @@ def publish(
     out: Annotated[
         Path, Option(metavar="DIR", help="The site's folder. Other files in it are kept.")
     ],
+    folder: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A competition's folder in the site. Give one for each."),
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace a different competition in the same folder.")
+    ] = False,
     serve: Annotated[
         bool, Option("--serve", help="Then show the site, to this machine alone.")
     ] = False,
@@ -63,6 +70,8 @@ def publish(
         competitions,
         out,
         results or (),
+        folders=folder or (),
+        replace=replace,
         credit=credit,
         audit=audit,
         decisions=decisions,

@@ -14,9 +14,11 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from formbook.data.writing import refuse_store, reserve
 from formbook.errors import FormbookError
 from formbook.site.artefacts import encoded
 from formbook.site.figures import Json
+from formbook.site.identity import FORECAST, MATCHES, Identity
 
 MANIFEST = "manifest.json"
 FRONT = "index.html"
@@ -38,6 +40,7 @@ def manifest(files: Files, card: Json) -> bytes:
 class Destination:
     def __init__(self, path: Path) -> None:
         self.path = path
+        refuse_store(path)
         if path.exists() and not path.is_dir():
             raise FormbookError(f"--out {path} is a file. Name a folder.")
         front = path / FRONT
@@ -58,6 +61,25 @@ class Destination:
 
     def archive(self, name: str) -> list[str]:
         return [f"{ARCHIVE}/{path.name}" for path in (self.path / name / ARCHIVE).glob("*.json")]
+
+    def refuse_another(self, name: str, files: Files) -> None:
+        """Stop if a folder holds a different competition from the one in `files`."""
+        folder = self.path / name
+        if not _manifest(folder):
+            return
+        paths = {key: folder / key for key in (FORECAST, MATCHES)}
+        try:
+            held = Identity.of({key: p.read_bytes() for key, p in paths.items() if p.exists()})
+        except (ValueError, LookupError, TypeError):
+            raise FormbookError(
+                f"{folder}: its data files are missing or damaged, so it may hold a different "
+                "competition. Give --replace to replace it, or --folder NAME to publish beside it."
+            ) from None
+        if difference := held.difference(Identity.of(files)):
+            raise FormbookError(
+                f'{folder} already holds a different competition: "{held.title}", with '
+                f"{difference}. Give --folder NAME to publish beside it, or --replace."
+            )
 
     def replace(self, folders: Mapping[str, Files], front: bytes) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
@@ -88,8 +110,12 @@ def _manifest(folder: Path) -> Json:
 def _draft(draft: Path, live: Path, files: Files) -> None:
     ours = {live / name for name in _manifest(live).get("files", ())}
 
+    reserve(*ours)
+
     def written(folder: str, names: list[str]) -> list[str]:
-        paths = (Path(folder, name) for name in names)
+        paths = [Path(folder, name) for name in names]
+        for path in set(paths) - ours:
+            refuse_store(path)  # a copy would lose whatever is stored meanwhile
         return [path.name for path in paths if path in ours and not path.is_dir()]
 
     if live.is_dir():

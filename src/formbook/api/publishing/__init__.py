@@ -13,6 +13,7 @@ from formbook.api.arguments import several
 from formbook.api.publishing.editions import Brief, edition_of
 from formbook.competitions import catalog
 from formbook.data.readers import Source
+from formbook.data.writing import guarded
 from formbook.errors import FormbookError
 from formbook.races import championship
 from formbook.site import serving
@@ -60,11 +61,14 @@ class Site:
             server.serve_forever()
 
 
+@guarded()
 def publish(
     competitions: Source | Sequence[Source],
     out: str | PathLike[str],
     results: Source | Sequence[Source] = (),
     *,
+    folders: str | Sequence[str] = (),
+    replace: bool = False,
     credit: str = "Formbook",
     audit: bool = True,
     decisions: str | PathLike[str] | None = None,
@@ -75,6 +79,9 @@ def publish(
 
     `options` are those of `forecast`. `credit` goes on every page and chart, and `decisions` is a
     log of your own experiments. Nothing is replaced unless every competition passes its checks.
+
+    `folders` names each competition's folder, in order. A folder that holds a different
+    competition is refused, unless `replace` is set.
     """
     if not (wanted := several(competitions)):
         raise FormbookError("Name a competition to publish. `formbook list` shows them.")
@@ -82,26 +89,34 @@ def publish(
         raise FormbookError(
             "A site shows what is known, so it takes no --if. It has a what-if page."
         )
+    chosen = [folders] if isinstance(folders, str) else list(folders)
+    if len(chosen) not in (0, len(wanted)):
+        raise FormbookError("Give --folder once for each competition, in the same order.")
     destination = Destination(Path(out))
     editions = [
         edition_of(Brief(each, results, own, credit, audit, decisions))
         for each, own in zip(wanted, _shared_out(options, wanted), strict=True)
     ]
-    folders: dict[str, Folder] = {}
-    for edition in editions:
-        if (name := slugs([edition.name])[edition.name]) in folders:
-            raise FormbookError(f"Two competitions would share the folder {name}. Rename one.")
-        folders[name] = Folder(edition, destination.archive(name))
-    front = front_page(folders, destination.cards())
-    destination.replace({name: folder.files for name, folder in folders.items()}, front)
+    built: dict[str, Folder] = {}
+    for edition, label in zip(editions, chosen or [e.name for e in editions], strict=True):
+        if (name := slugs([label])[label]) in built:
+            raise FormbookError(
+                f"Two competitions have the same name, and would share the folder {name}. "
+                "Give --folder NAME once for each competition."
+            )
+        built[name] = Folder(edition, destination.archive(name))
+        if not replace:
+            destination.refuse_another(name, built[name].files)
+    front = front_page(built, destination.cards())
+    destination.replace({name: folder.files for name, folder in built.items()}, front)
 
     site = Site(
         Path(out),
         pl.DataFrame(
             {"folder": name, "title": f.edition.title, "pages": len(f.pages), "files": len(f.files)}
-            for name, f in folders.items()
+            for name, f in built.items()
         ),
-        {f"{name}/{key}": chart for name, f in folders.items() for key, chart in f.charts.items()},
+        {f"{name}/{key}": chart for name, f in built.items() for key, chart in f.charts.items()},
         list(dict.fromkeys(note for edition in editions for note in edition.forecast["notes"])),
     )
     if serve:

@@ -1,0 +1,73 @@
+"""Whether two folders of a site show the same competition, judged by their data files."""
+
+import csv
+import json
+from collections.abc import Mapping
+from datetime import date
+from itertools import combinations
+from typing import NamedTuple
+
+from formbook.data.spellings import fold
+
+FORECAST, MATCHES = "data/predictions.json", "data/matches.csv"
+
+_RESCHEDULED = 60  # days by which a start can move and still be that of the same edition
+
+
+class Result(NamedTuple):
+    date: str
+    home: str
+    away: str
+    score: str
+
+    def marks(self) -> set[tuple[object, ...]]:
+        """The score with any two of the rest, since a date can move or a name be respelled."""
+        return {(self.score, *pair) for pair in combinations(enumerate(self[:3]), 2)}
+
+
+class Identity(NamedTuple):
+    title: str
+    pool: str | None
+    entrants: set[str]  # teams, or a championship's events
+    start: date | None
+    results: list[Result]
+    tournament: bool
+
+    @classmethod
+    def of(cls, files: Mapping[str, bytes]) -> "Identity":
+        forecast = json.loads(files[FORECAST])
+        matches = list(csv.DictReader(files.get(MATCHES, b"").decode().splitlines(keepends=True)))
+        events = forecast.get("events", [])
+        names = [row["team"] for row in forecast.get("team_predictions", [])]
+        days = [date.fromisoformat(row["date"]) for row in matches + events if row["date"]]
+        return cls(
+            forecast["title"],
+            forecast["provenance"]["pool"],
+            set(map(fold, names or (event["event"] for event in events))),
+            min(days, default=None),
+            [
+                Result(row["date"], fold(row["home"]), fold(row["away"]), row["locked_score"])
+                for row in matches
+                if row["locked_score"]
+            ],
+            "rounds" in forecast,
+        )
+
+    def difference(self, other: "Identity") -> str | None:
+        """What shows that the two are different competitions, if anything does."""
+        shared = len(self.entrants & other.entrants)
+        if 2 * shared <= max(len(self.entrants), len(other.entrants)):
+            return "other entrants"
+        fewer, more = sorted((self.results, other.results), key=len)
+        marks = {mark for result in more for mark in result.marks()}
+        agreeing = sum(not marks.isdisjoint(result.marks()) for result in fewer)
+        if agreeing > max(1, len(fewer) / 2):
+            return None
+        # A tournament in a named pool is one event, whichever scores a scenario gives it.
+        if len(fewer) - agreeing > 1 and not (self.tournament and self.pool and other.pool):
+            return "other results"
+        if self.pool and other.pool and self.pool != other.pool:
+            return "another pool"
+        if self.start and other.start and abs(self.start - other.start).days > _RESCHEDULED:
+            return "other dates"
+        return "another title" if self.title != other.title else None
