@@ -161,8 +161,7 @@ def test_a_category_may_be_an_age_group_within_one_order():
     rows = results(2, 8).drop("sex").with_columns(category=pl.lit("V40"))
     assert linked(rows).height == 16
     second = rows.with_columns(pl.col("athlete") + "x", category=pl.lit("V50"))
-    with pytest.raises(fb.FormbookError, match="is not a sex"):
-        linked(pl.concat([rows, second]))
+    assert linked(pl.concat([rows, second]))["race_id"].n_unique() == 4
 
 
 def test_like_names_that_race_each_other_are_two_athletes():

@@ -32,6 +32,7 @@ def lineup(
     sims: o.RaceSims = 100_000,
     seed: o.Seed = 0,
     dates: o.Dates = None,
+    encoding: o.Encoding = None,
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
@@ -51,6 +52,7 @@ def lineup(
         sims=sims,
         seed=seed,
         dates=dates,
+        encoding=encoding,
     )
     save(selection, out)
     emit(selection, json, _show)

@@ -59,6 +59,7 @@ NewTeams = Annotated[
 MoreFiles = Annotated[
     list[Path] | None, Argument(metavar="[FILE]...", help="More results, as with --results.")
 ]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Of text files, such as cp1250.")]
 Division = Annotated[str | None, Option(metavar="NAME", help="Which of a file's leagues.")]
 Stage = Annotated[
     str | None, Option(metavar="NAME", help="Which part of a season, as in Apertura.")

@@ -30,6 +30,7 @@ def race(
     seed: o.Seed = 0,
     columns: o.Columns = None,
     dates: o.Dates = None,
+    encoding: o.Encoding = None,
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
@@ -50,6 +51,7 @@ def race(
         versus=o.orders(versus),
         columns=o.reading(columns, dates, None)["columns"],
         dates=dates,
+        encoding=encoding,
     )
     save(forecast, out)
     emit(forecast, json, race_views.race)

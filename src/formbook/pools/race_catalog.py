@@ -21,7 +21,10 @@ def pool_named(pool: str | None) -> str | None:
 
 
 def is_racing(
-    pool: str | None, results: Source | Sequence[Source], columns: Mapping[str, str] | None = None
+    pool: str | None,
+    results: Source | Sequence[Source],
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> bool:
     """Whether a command is about races: by its pool, or else by its files."""
-    return pool_named(pool) is not None or holds_races(results, columns)
+    return pool_named(pool) is not None or holds_races(results, columns, encoding)

@@ -120,7 +120,8 @@ def squads_for(
     for source, whole in ((entries.roster, True), (entries.squad, False)):
         if source is None:
             continue
-        for name, rows in _by_pool(read_entries(source, hints.dates, hints.columns), pools).items():
+        entered = read_entries(source, hints.dates, hints.columns, hints.encoding)
+        for name, rows in _by_pool(entered, pools).items():
             pool = pools[name]
             new = squads.listed(link_entries(rows, pool.directory), pool.directory, pool.sport)
             lists[name] = new if whole else squads.replacing(lists[name], new)

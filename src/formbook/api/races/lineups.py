@@ -69,13 +69,15 @@ def lineup(
     sims: int = 100_000,
     seed: int = 0,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
 ) -> Selection:
     """Pick a nation's best line-ups against the best of every other nation.
 
     Squads are as in a championship. The nation's own athletes in `roster` or `squad` are all
     available, unless their `p_start` says otherwise.
     """
-    sims, given = within(sims, 1, MAX_SIMS, "--sims"), read_races(results, Hints(dates))
+    hints = Hints(dates, encoding=encoding)
+    sims, given = within(sims, 1, MAX_SIMS, "--sims"), read_races(results, hints)
     if not pool and not given:
         raise FormbookError("Which sport is this? Give --pool, or its results with --results.")
     found = racing.load(pool, given, day(as_of, "--as-of"))
@@ -85,7 +87,7 @@ def lineup(
         raise FormbookError(f"Whose {discipline.name.lower()} is it? Give --sex M or --sex W.")
     when = day(date, "--date") or next_day(found)
     held = Event(date=when, sex="Mixed" if discipline.sexes else sex or "M", event=discipline.name)
-    everyone = squads_for(Entries(roster, squad, without), {pool: found}, Hints(dates), notes)[pool]
+    everyone = squads_for(Entries(roster, squad, without), {pool: found}, hints, notes)[pool]
     code = _nation(nation, everyone)
     sure = pl.when(pl.col("listed"), pl.col("nation") == code).then(1.0)
     everyone = everyone.with_columns(p_start=pl.coalesce("p_start", sure))

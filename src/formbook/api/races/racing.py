@@ -108,6 +108,7 @@ def race(
     versus: Sequence[Sequence[str]] = (),
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
 ) -> RaceForecast:
     """Forecast a start list: a file, a frame or a list of names.
 
@@ -117,8 +118,8 @@ def race(
     sims, cutoff = within(sims, 1, MAX_SIMS, "--sims"), day(as_of, "--as-of")
     if isinstance(start_list, Sequence) and not isinstance(start_list, str):
         start_list = pl.DataFrame({"athlete": start_list}, {"athlete": pl.String})
-    entries = read_entries(start_list, dates, columns)
-    given = read_races(results, Hints(dates, columns=columns))
+    entries = read_entries(start_list, dates, columns, encoding)
+    given = read_races(results, Hints(dates, columns=columns, encoding=encoding))
     found = racing.load(pool or (None if given else start_lists.pool_of(entries)), given, cutoff)
     when = day(date, "--date") or entries["date"].drop_nulls().first() or next_day(found)
     rows, notes = start_lists.resolve(entries, found, discipline, venue, when)  # type: ignore[arg-type]

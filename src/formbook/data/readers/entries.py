@@ -6,12 +6,14 @@ import polars as pl
 
 from formbook.data.readers import cells
 from formbook.data.readers.dates import DateOrder, read_dates
+from formbook.data.readers.race_headers import columns_of, names_athletes, names_sides
 from formbook.data.readers.race_layouts import (
     PLAIN,
     SKI_COLUMNS,
     RaceLayout,
     race_layout,
     ski_title,
+    whole_names,
 )
 from formbook.data.readers.race_tables import parsed, relabelled
 from formbook.data.readers.races import race_sheet
@@ -26,7 +28,6 @@ _SQUADS = RaceLayout(
     {name: SKI_COLUMNS[name] for name in ("sex", "athlete", "athlete_id", "nation")},
     issuer="ski",
 )
-_ENTRIES = RaceLayout((), {**PLAIN.columns, "discipline": "discipline|race_type|format|event"})
 _CALENDAR = RaceLayout(
     (),
     {
@@ -48,14 +49,18 @@ _CHANCE = cells.Number("is not a chance of starting. Write a number from 0 to 1.
 
 
 def read_entries(
-    source: Source, dates: DateOrder | None = None, headers: Mapping[str, str] | None = None
+    source: Source,
+    dates: DateOrder | None = None,
+    headers: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> pl.DataFrame:
     """A start list or a roster as canonical race rows, with `p_start` where it is given."""
     sheet = race_sheet(
         source,
-        lambda header: "athlete" in _layout(header).titles(header),
+        lambda header: names_athletes(header) or "athlete" in _layout(header).titles(header),
         'The first row must name the columns, and one of them must be "athlete".',
         headers,
+        encoding,
     )
     if not 0 < len(sheet.lines) <= MAX_ENTRIES:
         raise FormbookError(
@@ -63,8 +68,13 @@ def read_entries(
         )
     sheet.note_overruns()
     layout = _layout(sheet.header)
-    columns = {name: titles for name, titles in layout.columns.items() if name != "place"}
-    sheet = relabelled(sheet, RaceLayout((), {**columns, "p_start": "p_start"}))
+    columns = {**layout.columns, "p_start": "p_start"}
+    if layout is PLAIN:
+        columns |= columns_of(sheet)
+        columns |= {"discipline": columns["discipline"] or "event", "time": ""}
+    columns.pop("place", None)
+    plain = RaceLayout((), columns, whole_names) if layout is PLAIN else RaceLayout((), columns)
+    sheet = relabelled(sheet, plain)
     footer = sheet.text("athlete").str.contains(r"(?i)^(total|sum)\b").fill_null(False)
     sheet = sheet.without(sheet.lines.filter(footer).to_list())
     rows = parsed(sheet, strict=True).with_columns(
@@ -83,18 +93,20 @@ def read_entries(
 def _layout(header: Header) -> RaceLayout:
     if all(title in header for title in _SQUADS.signature):
         return _SQUADS
-    layout = race_layout(header)
-    return _ENTRIES if layout is None or layout is PLAIN else layout
+    return race_layout(header) or PLAIN
 
 
 def is_calendar(header: Header) -> bool:
-    people = "athlete" in PLAIN.titles(header) or header.find("home_team", "home", "team1")
+    people = names_athletes(header) or names_sides(header)
     return {"date", "discipline", "sex"} <= _CALENDAR.titles(header).keys() and not people
 
 
-def read_calendar(source: Source, dates: DateOrder | None = None) -> pl.DataFrame:
+def read_calendar(
+    source: Source, dates: DateOrder | None = None, encoding: str | None = None
+) -> pl.DataFrame:
     """A calendar's events. Where it has a Championship column, only those marked 1."""
-    sheet = read_sheet(source, is_calendar, "A calendar needs the columns date, sex and event.")
+    wanted = "A calendar needs the columns date, sex and event."
+    sheet = read_sheet(source, is_calendar, wanted, encoding=encoding)
     usual: DateOrder | None = "month-first" if "Startlist" in sheet.header else None
     sheet = relabelled(sheet, _CALENDAR)
     rows = parsed(sheet, strict=True).with_columns(

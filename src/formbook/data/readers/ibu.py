@@ -7,6 +7,7 @@ from formbook.data.readers.race_cells import seconds
 from formbook.data.readers.sources import Record
 
 _SEXES = {"SM": "M", "SW": "W", "1": "M", "2": "W"}
+_AGES = {"J": "junior", "Y": "youth"}  # by the first letter of a category
 
 
 def race_records(document: Any) -> list[Record]:
@@ -24,6 +25,8 @@ def race_records(document: Any) -> list[Record]:
         "Country": meeting.get("Nat"),
         "Level": meeting.get("Description"),
     }
+    if age := _AGES.get((race.get("catId") or "")[:1]):
+        heading["Level"] = f"{heading['Level'] or ''} ({age})".strip()
     teams = {row["Bib"]: row for row in document["Results"] if row.get("IsTeam")}
     records: dict[tuple[str, str], Record] = {}
     handover: dict[str, float | None] = {}

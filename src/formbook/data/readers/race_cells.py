@@ -7,22 +7,39 @@ from formbook.data.readers.cells import Number
 MAX_FIELD = 2_000
 
 _STATUSES = {
-    "finished": r"finish(ed|er)?|fin|ok|ranked|classified|q|\+\d+ laps?",
-    "lapped": r"lap(ped)?|otl",
-    "eliminated": r"dnq\d?|nq|did not qualify|not qualified|eliminated|mc|(missed )?cut",
-    "dnf": r"dnf ?\d?|dns ?2|did not finish.*|ret(ired)?|ab|wd|withdrawn?|abandon(ed)?"
-    r"|accident|collision|crash(ed)?|engine|fell|mechanical",
-    "dsq": r"(dsq|dq|dqb) ?\d?|disq(ualified)?.*",
-    "dns": r"dns ?1?|nps|did not start.*|not permitted to start.*",
-    "unranked": r"unranked|nc|not (ranked|classified)|unclassified",
+    "finished": r"finish(ed|er)?|fin|ok|ranked|classified|q|qualified|running|completed?",
+    "lapped": r"lap(ped)?|lpd|[-+]? ?\d+ ?(laps?|l|runden?|tours?)|otl?|ovt|over ?time|max ?time"
+    r"|time limit|tle|hd|hors d[ée]lais?|überrundet",
+    "eliminated": r"dnp?q\d?|nq|f|did not (pre)?qualify|not qualified|elim(inated)?|el|mc|mdf"
+    r"|(missed )?cut",
+    "dnf": r"dnf ?\d?|dns ?2|did ?not ?finish.*|r|ret(ired|'?d)?|rtd|ab[dn]?|wd|withdr[ae]wn?"
+    r"|abandon(ed|o|né)?|aufg(egeben|abe)?|rit(irato)?|retirado|opgave|utg(ått)?|brutt|udg(ået)?"
+    r"|kesk(eytti)?|pu|pulled up|ur|unseated|fell|nm|nh|out|injur(y|ed)|accident|collision.*"
+    r"|crash(ed)?|spun off|damage|engine|gearbox|transmission|clutch|hydraulics|electrical|brakes"
+    r"|suspension|power unit|puncture|overheating|mechanical",
+    "dsq": r"(dsq|dq|dqb) ?\d?|d|e|dis[qk].*|ex(cl(uded)?)?|squal.*|desc(alificado)?|dne|ocs"
+    r"|bfd|ufd"
+    r"|m\.?p|mis-?punch(ed)?|missing ?punch|pm|fehlst(empel)?|felst(ämplad)?|ej godkänd|hyl(ätty)?",
+    "dns": r"dns ?1?|nps?|ns|w|dnc|did ?not ?start.*|not permitted to start.*|scr(atched)?"
+    r"|abs(ent)?"
+    r"|non[ -]?(starter|partant)|n(icht|\.) ?(gestartet|ang(etreten)?)|ej start|ikke startet",
+    "unranked": r"unranked|n|n[./]?c|not (ranked|classified)|unclassified|unplaced|non class[ée]"
+    r"|hc|hors concours|a\.?k|ooc|not ?competing|non[ -]?comp.*|guest|nkl|\\N",
 }
 _SEXES = {
-    "M": r"m|male|m[ae]n('?s)?|h|herren",
-    "W": r"w|l|f|d|female|wom[ae]n('?s)?|ladies'?|damen",
+    "M": r"m|male|m[ae]n('?s)?|h|herren|männlich|männer|hommes?|hombres?|masculino?|uomini|menn",
+    "W": r"w|l|f|d|k|female|wom[ae]n('?s)?|ladies'?|damen|weiblich|frauen|femmes?|dames|mujer(es)?"
+    r"|f[eé]m[ei]nin[oe]?|donne|v|kvinner",
     "Mixed": r"x|mix(ed)?",
 }
-_PLACE = re.compile(r"(?:[=T] ?)?(\d{1,5})(?:[.,]0*|=|st|nd|rd|th)?", re.IGNORECASE)
-_CLOCK = re.compile(r"\+?(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d+)?)")
+_PLACE = re.compile(
+    r"(?:[=TP#]-? ?)?(\d{1,5})(?:[.,]0*|st|nd|rd|th|e|er|re|ère|ème|\.?[ºª°])?"
+    r" ?(?:=|T|\*|\(tie\))?",
+    re.IGNORECASE,
+)
+_CLOCK = re.compile(r"\+? ?(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d+)?)")
+_UNITS = re.compile(r"\+? ?(?:(\d+) ?h ?)?(\d+) ?(?:min|m|') ?(\d+(?:[.,]\d+)?)")
+_SPREADSHEET_DAY = re.compile(r"^(?:1899-12-3[01]|1900-01-01|1970-01-01)[ T]")
 
 bib = Number("is not a start number. Write a whole number, or leave it empty.", 0, 1e6, whole=True)
 leg = Number("is not a leg. Write a whole number from 1.", 0, 99, whole=True)
@@ -55,12 +72,16 @@ def sex(text: str) -> str:
 
 def sex_in(title: str) -> str | None:
     """The sex that a race's title names."""
-    found = re.search(r"\b(?:mixed|(?:wo)?men|ladies)(?=s?\b)", title, re.IGNORECASE)
+    words = "mixed|(?:wo)?men|ladies|herren|damen|männer|frauen|hommes|femmes"
+    found = re.search(rf"\b(?:{words})(?=s?\b)", title, re.IGNORECASE)
     return sex(found[0]) if found else None
 
 
 def seconds(text: str) -> float:
-    """`1:02:03.4`, `+12.5` or `47,66`."""
+    """`1:02:03.4`, `1h 02m 03s`, `+12.5` or `47,66`."""
+    text = _SPREADSHEET_DAY.sub("", text).rstrip("s\"' ")
+    if units := _UNITS.fullmatch(text):
+        text = f"{units[1] or 0}:{units[2]}:{units[3]}"
     if not (found := _CLOCK.fullmatch(text)):
         raise ValueError("is not a time. Write it like 1:23.45, or leave it empty.")
     hours, minutes, rest = (float(part.replace(",", ".")) for part in found.groups("0"))
@@ -69,7 +90,12 @@ def seconds(text: str) -> float:
 
 def finish_time(text: str) -> float | None:
     """None for a gap to the winner, and for a word such as `DNF` or `Lapped`."""
-    return None if text.startswith("+") or text[0].isalpha() else seconds(text)
+    worded = text[0].isalpha() or re.fullmatch(_STATUSES["lapped"], text, re.IGNORECASE)
+    return None if text.startswith("+") or worded else seconds(text)
+
+
+def time_behind(text: str) -> float | None:
+    return seconds(text) if text.startswith("+") else None
 
 
 def metres(text: str) -> float:

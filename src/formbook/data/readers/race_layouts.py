@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from formbook.data.readers.race_headers import HEADERS, is_results
 from formbook.data.readers.sheet import Header, Sheet, header_key
 from formbook.errors import FormbookError, did_you_mean
 
@@ -113,9 +114,26 @@ def _combined(cells: Cells) -> Cells:
     )
 
 
+def whole_names(cells: Cells) -> Cells:
+    """Join given and family names. Beside just one of the two, a column `name` holds the other."""
+    given, family, name = pl.col("given"), pl.col("family"), pl.col("name")
+    part = pl.coalesce(given, family)
+    whole = name.str.contains(" ") & name.str.contains(part, literal=True)
+    if cells["given"].count() and cells["family"].count():
+        parts = pl.concat_str(given, family, separator=" ", ignore_nulls=True)
+    else:
+        parts = pl.concat_str(given, name, family, separator=" ", ignore_nulls=True)
+        parts = pl.when(whole).then(name).otherwise(parts)
+    return cells.with_columns(athlete=pl.coalesce("athlete", parts.replace("", None)))
+
+
 def _plain(cells: Cells) -> Cells:
-    """Timing software gives place 0 to those whose status says why they have none."""
+    """Timing software gives place 0 to those whose status says why they have none.
+
+    A database writes an empty cell as `\\N`.
+    """
     none = (pl.col("place") == "0") & pl.col("status").is_not_null()
+    cells = whole_names(cells.with_columns(pl.col(pl.String).replace("\\N", None)))
     return cells.with_columns(pl.when(~none).then("place"))
 
 
@@ -140,26 +158,7 @@ SKI_COLUMNS = {
     "place": "Place",
 }
 
-PLAIN = RaceLayout(
-    (),
-    {
-        "date": "date|race_date|day",
-        "race": "race|race_id|race_name|event",
-        "discipline": "discipline|race_type|format",
-        "sex": "sex|gender|category",
-        "athlete": "athlete|athlete_name|name|skier|competitor|driver|rider|runner|player",
-        "athlete_id": "athlete_id",
-        "nation": "nation|nat|nationality|noc|country",
-        "place": "place|rank|position|pos",
-        "status": "status|irm",
-        "venue": "venue|city|location",
-        "time": "time|total_time",
-        "bib": "bib|grid",
-        **{name: name for name in ("level", "elevation", "hill_size", "team", "leg", "gap")},
-        "course_time": "course_time",
-    },
-    _plain,
-)
+PLAIN = RaceLayout((), HEADERS, _plain)
 
 LAYOUTS = (
     RaceLayout(("Skier", "ID", "Season", "Race", "Place"), SKI_COLUMNS, _ski, "ski", True),
@@ -258,13 +257,14 @@ def renamed(header: Header, columns: Mapping[str, str] | None) -> Header:
     """The header with our names in place of the user's, as `--columns` maps them."""
     if not columns:
         return header
-    for name in columns.keys() - {*PLAIN.columns, "p_start"}:
+    for name in columns.keys() - {*PLAIN.columns, "p_start", "class"}:
         raise FormbookError(
             f'--columns: races have no column "{name}".{did_you_mean(name, PLAIN.columns)} '
             "Put its name first and your header second, as in athlete=Rider."
         )
     ours = {header_key(title): name for name, title in columns.items() if title in header}
-    titles = {header_key(name): "" for name in ours.values()} | ours
+    rivals = ("position_text",) * ("place" in ours.values())
+    titles = {header_key(name): "" for name in (*ours.values(), *rivals)} | ours
     return Header(titles.get(header_key(title), title) for title in header.titles)
 
 
@@ -272,4 +272,4 @@ def race_layout(header: Header) -> RaceLayout | None:
     for layout in LAYOUTS:
         if all(title in header for title in layout.signature):
             return layout
-    return PLAIN if {"athlete", "place"} <= PLAIN.titles(header).keys() else None
+    return PLAIN if is_results(header) else None

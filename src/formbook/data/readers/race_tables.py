@@ -17,8 +17,11 @@ from formbook.data.nations import nation_code
 from formbook.data.races import SCHEMA, UNNAMED
 from formbook.data.readers import cells, race_cells
 from formbook.data.readers.dates import DateOrder, read_dates
+from formbook.data.readers.race_classes import EVENT, spare_columns, with_classes
+from formbook.data.readers.race_headers import columns_of
 from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout
-from formbook.data.readers.sheet import Header, Sheet, WrongFile, header_key
+from formbook.data.readers.race_places import with_places
+from formbook.data.readers.sheet import Header, Sheet, WrongFile
 from formbook.errors import FormbookError, did_you_mean
 
 log = logging.getLogger("formbook")
@@ -26,7 +29,7 @@ log = logging.getLogger("formbook")
 HISTORY_ROWS = 500
 """A plain file with fewer rows is taken to be typed, and any fault in it is an error."""
 
-_RACE = ("date", "race", "discipline", "category")
+_RACE = (*EVENT, "category")
 _PARSERS: Mapping[str, Callable[[str], Any]] = {
     **dict.fromkeys(("discipline", "venue", "level", "team"), str),
     **dict.fromkeys(("race", "athlete_id"), race_cells.label),
@@ -51,6 +54,7 @@ class Hints:
     day: date | None = None
     discipline: str | None = None
     columns: Mapping[str, str] | None = None  # the user's headers, by our names
+    encoding: str | None = None
 
     def of(self, name: str) -> "Hints":
         """With what a name such as `2025-01-12 Men's Giant Slalom.html` adds."""
@@ -75,9 +79,14 @@ def race_table(sheet: Sheet, hints: Hints) -> pl.DataFrame:
     typed = layout is PLAIN and len(sheet.lines) < HISTORY_ROWS
     if typed:
         sheet.note_overruns()
-    sheet = relabelled(_clarified(sheet) if layout is PLAIN else sheet, layout)
+    if layout is PLAIN:
+        columns = columns_of(sheet)
+        spare = spare_columns(sheet, columns.values())
+        sheet = relabelled(sheet, replace(PLAIN, columns=columns))
+    else:
+        spare, sheet = None, relabelled(sheet, layout)
     stated, hints = hints.discipline, hints.of(sheet.name)
-    _refuse_unsaid(sheet, hints, needs_discipline=layout is not PLAIN)
+    _refuse_unsaid(sheet, hints, plain=layout is PLAIN)
     table = parsed(sheet, strict=typed).with_columns(
         date=read_dates(sheet, "date", hints.dates),
         athlete_id=layout.issuer + ":" + pl.col("athlete_id"),
@@ -87,7 +96,13 @@ def race_table(sheet: Sheet, hints: Hints) -> pl.DataFrame:
     table = table.with_columns(pl.col("date").fill_null(pl.lit(hints.day, pl.Date)))
     if title := stated if layout is PLAIN else hints.discipline:
         table = table.with_columns(pl.col("discipline").fill_null(title))
-    table = _with_teams(_with_categories(sheet, _with_statuses(sheet, table)))
+    table = _with_stated_statuses(sheet, table, plain=layout is PLAIN)
+    if spare is None:
+        table = _with_categories(sheet, table.with_columns(apart=_sexes_apart()))
+    else:
+        table = _with_categories(sheet, with_classes(sheet.name, table, spare))
+        table = with_places(sheet, table, _RACE)
+    table = _with_teams(_with_statuses(table))
     _check(sheet, table)
     if typed:
         sheet.refuse_faults()
@@ -135,31 +150,14 @@ def parsed(sheet: Sheet, *, strict: bool) -> pl.DataFrame:
     return table.with_columns(source=pl.lit(sheet.name), leg=pl.col("leg").replace(0, None))
 
 
-def _clarified(sheet: Sheet) -> Sheet:
-    """Set aside a country that is the host's, and a category that is an age group or a class."""
-    titles, idle = PLAIN.titles(sheet.header), []
-    labels = [name for name in ("date", "race", "discipline") if name in titles]
-    race = pl.struct(pl.lit(0), *labels)
-    text = pl.DataFrame({name: sheet.text(title) for name, title in titles.items()})
-    if titles.get("nation") == "country":
-        countries = pl.col("nation").drop_nulls().n_unique()
-        of_race = (countries.over(race) <= 1).all() & (countries.over("athlete") > 1).any()
-        idle += ["country"] * text.select(of_race).item()
-    if titles.get("sex") == "category":
-        sexes = sheet.parse("category", race_cells.sex, pl.String(), lenient=True)
-        places = sheet.parse(titles["place"], race_cells.place, pl.Int32(), lenient=True)
-        placed = text.with_columns(place=places).drop_nulls("place")
-        one_order = placed.select(race.alias("of"), "place").n_unique() > 0.8 * placed.height
-        idle += ["category"] * (one_order and 2 * sexes.count() < text["sex"].count())
-    kept = ("" if header_key(title) in idle else title for title in sheet.header.titles)
-    return replace(sheet, header=Header(kept))
-
-
-def _refuse_unsaid(sheet: Sheet, hints: Hints, *, needs_discipline: bool) -> None:
-    if not sheet.text("place").count():
-        raise WrongFile(f"{sheet.name}: nobody has a place. Give a start list to `formbook race`.")
+def _refuse_unsaid(sheet: Sheet, hints: Hints, *, plain: bool) -> None:
+    if not (sheet.text("place").count() or (plain and sheet.text("time").count())):
+        raise WrongFile(
+            f"{sheet.name}: nobody has a place. Name its column with --columns place=HEADER, "
+            "or give a start list to `formbook race`."
+        )
     undated = not (hints.day or sheet.text("date").count())
-    untitled = needs_discipline and not (hints.discipline or sheet.text("discipline").count())
+    untitled = not (plain or hints.discipline or sheet.text("discipline").count())
     if undated or untitled:
         example = f"2027-01-31 Women's Sprint{''.join(Path(sheet.name).suffixes[-2:])}"
         raise FormbookError(
@@ -169,13 +167,25 @@ def _refuse_unsaid(sheet: Sheet, hints: Hints, *, needs_discipline: bool) -> Non
         )
 
 
-def _with_statuses(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
-    """A status may stand in the place's column. One that says "no result" overrules a place."""
-    in_place = sheet.parse("place", race_cells.status, pl.String(), lenient=True)
-    placed = pl.col("place").is_not_null()
+def _with_stated_statuses(sheet: Sheet, table: pl.DataFrame, *, plain: bool) -> pl.DataFrame:
+    """A status may stand in the column of places or, for a row with no place, in that of times."""
+
+    def stated(name: str) -> pl.Expr:
+        if name not in sheet.header:
+            return pl.lit(None, pl.String)
+        return pl.lit(sheet.parse(name, race_cells.status, pl.String(), lenient=True))
+
     if "status" in sheet.header and table["typed"].any():
-        sheet.parse("status", race_cells.status, pl.String())
-    status = pl.coalesce("status", in_place)
+        # Beside "Ret" in place of a place, any reason may be given.
+        explained = table.filter(stated("place").is_not_null())["line"].to_list()
+        sheet.without(explained).parse("status", race_cells.status, pl.String())
+    in_time = pl.when(pl.col("place").is_null(), plain).then(stated("time"))
+    return table.with_columns(status=pl.coalesce("status", stated("place"), in_time))
+
+
+def _with_statuses(table: pl.DataFrame) -> pl.DataFrame:
+    """Give every row a status. One that says "no result" overrules a place."""
+    placed, status = pl.col("place").is_not_null(), pl.col("status")
     return table.with_columns(
         status=pl.when(placed, status.is_in(["lapped", "eliminated"]))
         .then(pl.lit("finished"))
@@ -184,23 +194,25 @@ def _with_statuses(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     ).with_columns(pl.when(pl.col("status") == "finished").then("place"))
 
 
+def _sexes_apart() -> pl.Expr:
+    """In a provider's file, men and women ran two races unless their places make one order."""
+    places = pl.col("place").drop_nulls()
+    return (places.n_unique() <= 0.8 * places.len()).over(EVENT)
+
+
 def _with_categories(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
-    """Men and women under one label ran two races, unless their places make one order."""
-    titles = pl.concat_str("discipline", "race", separator=" ", ignore_nulls=True)
+    """Whose race it is, by its athletes' sexes or else by its title."""
+    titles = pl.concat_str("discipline", "race", "level", separator=" ", ignore_nulls=True)
     named = {title: race_cells.sex_in(title) for title in table.select(titles.unique()).to_series()}
     in_title = titles.replace_strict(named, return_dtype=pl.String)
-    label = ("date", "race", "discipline")
-    places = pl.col("place").drop_nulls()
-    one_order = (pl.col("sex").drop_nulls().n_unique() > 1) & (
-        places.n_unique() > 0.8 * places.len()
-    )
+    one_order = (pl.col("sex").drop_nulls().n_unique().over(EVENT) > 1) & ~pl.col("apart")
     own = pl.col("sex")
     if "member_sex" in sheet.header:
         own = pl.coalesce(sheet.parse("member_sex", race_cells.sex, pl.String()), own)
     return table.with_columns(
-        category=pl.when((in_title == "Mixed") | one_order.over(label))
+        category=pl.when((in_title == "Mixed") | one_order)
         .then(pl.lit("Mixed"))
-        .otherwise(pl.coalesce("sex", pl.col("sex").drop_nulls().first().over(label), in_title)),
+        .otherwise(pl.coalesce("sex", pl.col("sex").drop_nulls().first().over(EVENT), in_title)),
         sex=own,
         discipline=pl.col("discipline").fill_null(UNNAMED),
     ).with_columns(sex=pl.coalesce("sex", "category").replace("Mixed", None))

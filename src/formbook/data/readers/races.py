@@ -6,17 +6,20 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from formbook.data.readers import race_cells
+from formbook.data.readers.ergast import ergast_records, is_ergast
 from formbook.data.readers.files import decode, files_in, read_bytes
 from formbook.data.readers.fis_pages import MAX_PAGE, is_page, page_rows
 from formbook.data.readers.ibu import race_records
+from formbook.data.readers.race_headers import names_sides
 from formbook.data.readers.race_layouts import race_layout, renamed
 from formbook.data.readers.race_tables import Hints, race_table
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
-from formbook.data.readers.sources import Source, read_sheet, several
+from formbook.data.readers.sources import Record, Source, read_sheet, several
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, some_of
 
@@ -24,7 +27,7 @@ log = logging.getLogger("formbook")
 
 
 _WANTED = (
-    "Race results need the columns date, race, discipline, athlete, place and status; "
+    "Race results need the columns date, athlete and place; "
     "name other headers with --columns athlete=HEADER,place=HEADER."
 )
 
@@ -52,7 +55,9 @@ def read_races(
 
 
 def holds_races(
-    sources: Source | Sequence[Source], columns: Mapping[str, str] | None = None
+    sources: Source | Sequence[Source],
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> bool:
     """Whether the first of these files, or any file in the first folder, holds race results."""
     if several(sources) and {"athlete", "place"} & {*(columns or ())}:
@@ -65,7 +70,7 @@ def holds_races(
             if isinstance(file, str | os.PathLike) and is_page(os.fspath(file)):
                 return True
             with suppress(FormbookError):
-                return bool(race_sheet(file, _is_results, _WANTED))
+                return bool(race_sheet(file, _is_results, _WANTED, encoding=encoding))
     return False
 
 
@@ -74,15 +79,24 @@ def race_sheet(
     is_header: Callable[[Header], bool],
     wanted: str,
     columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> Sheet:
-    """A sheet, which here may also come from the IBU's JSON or a saved FIS page."""
+    """A sheet, which here may also come from a provider's JSON or a saved FIS page."""
     if isinstance(source, str | os.PathLike) and is_page(name := os.fspath(source)):
-        rows = page_rows(name, decode(name, read_bytes(name, MAX_PAGE)))
+        rows = page_rows(name, decode(name, read_bytes(name, MAX_PAGE), encoding))
         return replace(read_sheet(rows, is_header, wanted), name=name)
     sheet = read_sheet(
-        source, lambda header: is_header(renamed(header, columns)), wanted, records=race_records
+        source,
+        lambda header: is_header(renamed(header, columns)),
+        wanted,
+        records=_records,
+        encoding=encoding,
     )
     return replace(sheet, header=renamed(sheet.header, columns))
+
+
+def _records(document: Any) -> list[Record]:
+    return ergast_records(document) if is_ergast(document) else race_records(document)
 
 
 def _is_results(header: Header) -> bool:
@@ -109,8 +123,15 @@ def _read_folder(folder: Source, files: Sequence[Path], hints: Hints) -> list[pl
 
 
 def _read(source: Source, hints: Hints) -> pl.DataFrame:
-    sheet = race_sheet(source, lambda h: _is_results(h) or _is_venues(h), _WANTED, hints.columns)
+    def is_header(header: Header) -> bool:
+        return _is_results(header) or names_sides(header) or _is_venues(header)
+
+    sheet = race_sheet(source, is_header, _WANTED, hints.columns, hints.encoding)
     if not _is_results(sheet.header):
+        if names_sides(sheet.header):
+            raise WrongFile(
+                f"{sheet.name} holds matches, not races. Give it to a pool of teams with --pool."
+            )
         metres = sheet.parse("elevation", race_cells.metres, pl.Float64())
         sheet.refuse_faults()
         venue = sheet.text(sheet.header.find("venue", "city") or "")
