@@ -15,6 +15,7 @@ from formbook.site.charts import subjects, svg
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
+from formbook.site.identity import MANIFEST
 from formbook.site.pages import championship, evidence, league, matches, teams, tournament, what_if
 from formbook.site.pages.layout import Links, Page, Section
 from formbook.site.schemas import schema_of
@@ -52,7 +53,7 @@ class Folder:
         self.files |= {p.path: self.html(p, "../" * p.path.count("/")) for p in self.pages}
         self.files |= {f"assets/{name}": _asset(name) for name in ("site.js", "what-if.js")}
         self.files["assets/site.css"] = _stylesheet()
-        self.files[folders.MANIFEST] = folders.manifest(self.files, self.card)
+        self.files[MANIFEST] = folders.manifest(self.files, self.card, edition.start)
 
     @property
     def card(self) -> Json:

@@ -49,6 +49,7 @@ class Edition:
     decisions: Sequence[Json] = ()
     matchday: Sequence[Json] = ()
     halved: bool = False  # a league's points are yet to be halved at its split
+    start: date | None = None  # as a tournament's format states it
 
     @property
     def title(self) -> str:

@@ -12,15 +12,15 @@ import shutil
 import sys
 import time
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 from formbook.data.writing import refuse_store, reserve
 from formbook.errors import FormbookError
 from formbook.site.artefacts import encoded
 from formbook.site.figures import Json
-from formbook.site.identity import FORECAST, MATCHES, Identity
+from formbook.site.identity import FORECAST, MANIFEST, MATCHES, Identity
 
-MANIFEST = "manifest.json"
 FRONT = "index.html"
 GENERATOR = '<meta name="generator" content="Formbook">'
 ARCHIVE = "archive"
@@ -31,10 +31,11 @@ _ABANDONED = 3600  # seconds
 Files = Mapping[str, bytes]
 
 
-def manifest(files: Files, card: Json) -> bytes:
+def manifest(files: Files, card: Json, start: date | None = None) -> bytes:
     """Dated copies are not listed, so that no later publish removes one."""
     listed = sorted(name for name in files if not name.startswith(f"{ARCHIVE}/"))
-    return encoded({"generator": "Formbook", "card": card, "files": [*listed, MANIFEST]})
+    about = {"generator": "Formbook", "card": card, "start": start and start.isoformat()}
+    return encoded(about | {"files": [*listed, MANIFEST]})
 
 
 class Destination:
@@ -67,7 +68,7 @@ class Destination:
         folder = self.path / name
         if not _manifest(folder):
             return
-        paths = {key: folder / key for key in (FORECAST, MATCHES)}
+        paths = {key: folder / key for key in (FORECAST, MATCHES, MANIFEST)}
         try:
             held = Identity.of({key: p.read_bytes() for key, p in paths.items() if p.exists()})
         except (ValueError, LookupError, TypeError):

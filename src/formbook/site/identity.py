@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from formbook.data.spellings import fold
 
-FORECAST, MATCHES = "data/predictions.json", "data/matches.csv"
+FORECAST, MATCHES, MANIFEST = "data/predictions.json", "data/matches.csv", "manifest.json"
 
 _RESCHEDULED = 60  # days by which a start can move and still be that of the same edition
 
@@ -29,7 +29,7 @@ class Identity(NamedTuple):
     title: str
     pool: str | None
     entrants: set[str]  # teams, or a championship's events
-    start: date | None
+    starts: list[date]  # the first match's day, and the start that a format states
     results: list[Result]
     tournament: bool
 
@@ -39,12 +39,13 @@ class Identity(NamedTuple):
         matches = list(csv.DictReader(files.get(MATCHES, b"").decode().splitlines(keepends=True)))
         events = forecast.get("events", [])
         names = [row["team"] for row in forecast.get("team_predictions", [])]
-        days = [date.fromisoformat(row["date"]) for row in matches + events if row["date"]]
+        first = min((row["date"] for row in matches + events if row["date"]), default=None)
+        stated = json.loads(files[MANIFEST]).get("start")
         return cls(
             forecast["title"],
             forecast["provenance"]["pool"],
             set(map(fold, names or (event["event"] for event in events))),
-            min(days, default=None),
+            [date.fromisoformat(day) for day in (first, stated) if day],
             [
                 Result(row["date"], fold(row["home"]), fold(row["away"]), row["locked_score"])
                 for row in matches
@@ -68,6 +69,7 @@ class Identity(NamedTuple):
             return "other results"
         if self.pool and other.pool and self.pool != other.pool:
             return "another pool"
-        if self.start and other.start and abs(self.start - other.start).days > _RESCHEDULED:
+        gaps = (abs(ours - theirs).days for ours in self.starts for theirs in other.starts)
+        if min(gaps, default=0) > _RESCHEDULED:
             return "other dates"
         return "another title" if self.title != other.title else None

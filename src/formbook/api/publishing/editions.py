@@ -98,6 +98,7 @@ def _of_tournament(worked: Workings[TournamentForecast, Progress], brief: Brief)
         cup.settled,
         bracket,
         paths,
+        start=worked.state.tournament.start,
     )
 
 
