@@ -96,14 +96,11 @@ def test_results_that_a_snapshot_holds_may_be_dated_by_their_weekend(shared):
     assert fb.forecast("premier-league-2025-26", file, sims=100).completed == 100
 
 
-def test_two_tiers_without_labels_are_pointed_out(caplog):
+def test_a_backtest_finds_two_tiers_without_labels():
     top, lower = season_rows(), other_division()
     clubs = [*top["home_team"].unique().sort()[1:], lower["home_team"][0]]
     later = season_rows(names=clubs, start=date(2025, 8, 9))
-    fb.backtest([top, later], start="2025-08-01")
-    fb.backtest([labelled(top, "1"), labelled(lower, "2"), later], start="2025-08-01")
-    assert "two divisions" not in caplog.text
+    named = [labelled(top, "1"), labelled(lower, "2"), labelled(later, "1")]
+    expected = fb.backtest(named, start="2025-08-01").summary()["rps"][0]
     for files in ([top, lower, later], pl.concat([top, lower, later])):
-        caplog.clear()
-        fb.backtest(files, start="2025-08-01")
-        assert "two divisions" in caplog.text
+        assert fb.backtest(files, start="2025-08-01").summary()["rps"][0] == pytest.approx(expected)

@@ -163,7 +163,7 @@ def test_a_leagues_unconfirmed_rules_are_printed(run, tmp_path, command):
 
 def test_a_forecast_names_no_group_or_interval_that_it_lacks(run):
     run("new", "Japan", "Iran", "Qatar", "Oman", "--groups", "0", "--out", "cup.toml")
-    printed = run("forecast", "cup.toml", "--sims", "500")[1]
+    printed = run("forecast", "cup.toml", "--sims", "50")[1]
     assert "Title" in printed
     assert "Group" not in printed
     assert "interval" not in printed

@@ -116,12 +116,10 @@ def test_names_that_play_each_other_stay_two_teams():
     assert lines(gather(frame(*league), pool=None)) == league
 
 
-def test_a_likely_slip_in_a_whole_history_is_reported(caplog):
-    history = [f"2026-03-{day:02} Rovers 1-0 Team {day % 3}" for day in range(1, 8)]
+def test_a_likely_slip_in_a_long_history_is_reported(caplog):
+    history = [f"{year}-03-01 Rovers 1-0 Team {year % 3}" for year in range(1950, 2020)]
     gather(frame(*history, "2026-03-20 Rovres 1-0 Team 7"), pool=None)
-    assert caplog.messages == [
-        'the data frame, row 8: "Rovres" is taken as a team of its own. Did you mean "Rovers"?'
-    ]
+    assert 'row 71: "Rovres" has only 1 of the matches. Did you mean "Rovers"?' in caplog.text
 
 
 @pytest.mark.parametrize(

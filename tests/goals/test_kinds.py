@@ -6,7 +6,7 @@ from goals.leagues import league
 
 from formbook.data.gather import gather
 from formbook.data.matches import conform
-from formbook.goals.kinds import kind_of
+from formbook.goals.kinds import kind_of, unlike_football
 
 
 def bare(matches):
@@ -51,3 +51,27 @@ def test_one_tournament_is_nations_with_or_without_labels(internationals, tourna
 def test_labels_outrank_the_shape():
     qualifiers = league().with_columns(tournament=pl.lit("FIFA Women's World Cup qualification"))
     assert kind_of(qualifiers) == "nations"
+
+
+@pytest.mark.parametrize("label", ["Friendly", "FA Cup qualifying", "Euro Cup"])
+def test_a_few_odd_rows_leave_a_league_clubs(label):
+    matches = league(20, 10)
+    first = pl.when(pl.int_range(pl.len()) < 10)
+    odd = matches.with_columns(tournament=first.then(pl.lit(label)), neutral=first.then(True))
+    assert kind_of(odd) == "clubs"
+
+
+def scored(*scores):
+    return conform(pl.DataFrame(scores, ["home_score", "away_score"], orient="row"))
+
+
+def test_routs_and_amateur_scores_are_football():
+    assert unlike_football(scored((31, 0))) is None
+    assert unlike_football(scored((14, 9))) is None
+    assert unlike_football(scored(*[(14, 9), (5, 3), (2, 8), (4, 4), (7, 1)] * 9)) is None
+
+
+def test_other_sports_are_told_by_their_scores():
+    assert "85-80" in unlike_football(scored((85, 80)))
+    assert "27-20" in unlike_football(scored(*[(27, 20), (7, 3), (24, 31)] * 2))
+    assert "draw" in unlike_football(scored(*[(3, 2), (2, 3), (4, 3), (1, 2), (5, 1)] * 10))

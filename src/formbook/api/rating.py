@@ -16,6 +16,7 @@ from formbook.pools import staleness
 from formbook.pools.catalog import DEFAULT_POOL
 from formbook.pools.fitting import ModelChoice, fit
 from formbook.pools.history import Request, load
+from formbook.pools.links import separate_sets
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_catalog import is_racing
 
@@ -69,8 +70,23 @@ def ratings(
     teams = fitted.model.ratings(history.as_of or last)
     if not idle:
         teams = teams.filter(pl.col("last_played") >= last - _IDLE)
+    teams, apart = _ranked(teams, separate_sets(history.pool, history.matches))
     return Ratings(
-        teams.with_row_index("rank", 1),
-        [*history.notes, *staleness.gaps(history, fitted), *fitted.notes],
+        teams,
+        [*apart, *history.notes, *staleness.gaps(history, fitted), *fitted.notes],
         Provenance.of(history, fitted, fitted.model.scores),
     )
+
+
+def _ranked(teams: pl.DataFrame, sets: list[set[str]]) -> tuple[pl.DataFrame, list[str]]:
+    """Teams that no result connects are ranked apart."""
+    sets = [members for members in sets if teams["team"].is_in(members).any()]
+    if len(sets) < 2:
+        return teams.with_row_index("rank", 1), []
+    numbers = {team: n for n, members in enumerate(sets, 1) for team in members}
+    teams = teams.with_columns(set=pl.col("team").replace_strict(numbers, default=None))
+    rank = pl.int_range(1, pl.len() + 1, dtype=pl.UInt32).over("set").alias("rank")
+    return teams.sort("set", nulls_last=True, maintain_order=True).select(rank, pl.all()), [
+        f"No result connects these {len(sets)} sets of teams, so each is ranked alone. "
+        "Ratings compare only within a set."
+    ]

@@ -15,6 +15,7 @@ from formbook.data.readers.teams import read_teams
 from formbook.data.writing import reserve
 from formbook.errors import FormbookError
 from formbook.pools.catalog import DEFAULT_POOL, names_of
+from formbook.pools.identity import require_category
 
 
 def new(
@@ -37,8 +38,9 @@ def new(
     Groups are of about four unless `groups` says otherwise; with 0, teams are seeded in the order
     given. Mostly national teams are taken to be of men-international.
     """
+    titles = [title, out and Path(out).stem]
     if isinstance(teams, str | PathLike):
-        teams = read_teams(teams)
+        titles, teams = [*titles, Path(teams).stem], read_teams(teams)
     teams = [team.strip() for team in teams if team.strip()]
     if not 2 <= len(teams) <= MAX_TEAMS:
         raise FormbookError(
@@ -47,6 +49,7 @@ def new(
     names = names_of(pool or DEFAULT_POOL)
     if not pool and 2 * sum(names.find(team) is not None for team in teams) > len(teams):
         pool = DEFAULT_POOL
+    require_category(pool, *(str(each) for each in titles if each))
     if pool and names.known:
         teams, hosts = ([names.require(t, f"In {pool}") for t in given] for given in (teams, hosts))
     if groups is None:

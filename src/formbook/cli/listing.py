@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,7 +54,9 @@ def new(
         legs=legs,
         third_place=third_place,
     )
-    say(f"Wrote {path}. Edit it, then run: formbook forecast {path}")
+    rated = tomllib.loads(path.read_text(encoding="utf-8")).get("pool")
+    source = f"the ratings of {rated}" if rated else "the results that you give with --results"
+    say(f"Wrote {path}, which uses {source}. Edit it, then run: formbook forecast {path}")
 
 
 def _show(listing: Listing) -> None:

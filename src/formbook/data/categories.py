@@ -12,9 +12,10 @@ _SEXES = {
     MEN: r"men|mens|male|herren|m[aä]nner|masculin\w*|maschile",
 }
 _AGE = re.compile(r"\b(?:u|under|sub|onder)[ -]?(0?[6-9]|1\d|2[0-3])s?\b", re.IGNORECASE)
+_SUFFIX = re.compile(r"(?:\s+\(?(?:u-?\d\d|w|women|ladies)\)?)+$", re.IGNORECASE)
 _OTHERS = {
     "youth": r"youth|juniors?(?= (?:league|cup|champ))|junioren|\w*jugend\w*|juvenil|primavera"
-    r"|academy|boys",
+    r"|academy (?:league|cup)|boys(?= (?:league|cup|champ))",
     "reserves": r"reserves?|premier league 2$",
     "veterans": r"veterans?|over.?[3-6][05]s?",
     "futsal": r"futsal|five.a.side|5.a.side",
@@ -35,6 +36,11 @@ def category_of(label: str | None) -> str | None:
 def stated_category(label: str | None) -> str | None:
     """As `category_of`, but "men" for a label that says so. None means that it says nothing."""
     return category_of(label) or (MEN if _says(_SEXES[MEN], label) else None)
+
+
+def without_category(team: str) -> str:
+    """`Japan U23` and `Japan Women` as `Japan`."""
+    return _SUFFIX.sub("", team)
 
 
 def _says(words: str, label: str | None) -> bool:

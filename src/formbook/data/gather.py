@@ -7,9 +7,8 @@ import polars as pl
 from formbook.data.doubts import without_stand_ins
 from formbook.data.matches import teams_of
 from formbook.data.merge import merge
-from formbook.data.names import Names, report_slips
+from formbook.data.names import Names, check_slips
 from formbook.data.readers import DateOrder, Source, read_matches
-from formbook.data.tiers import report_unlabelled_tiers
 
 
 def gather(
@@ -39,7 +38,7 @@ def prepare(
 
     Providers are named first, so that their debutants are known to the typed rows. With nothing
     to check them against, or when `founding` says so, typed rows are the pool's history, and
-    likely slips are only reported.
+    only a likely slip is refused.
     """
     typed = [bool(table["typed"].any()) for table in tables]
     strict = not all(typed) or (bool(names.known) and not founding)
@@ -47,6 +46,5 @@ def prepare(
     names.admit(new_teams)
     own = {i: names.resolve(table, strict=strict) for i, table in enumerate(tables) if typed[i]}
     if own and not strict:
-        report_slips(pl.concat(own.values()))
-    report_unlabelled_tiers([*named.values(), *own.values()])
+        check_slips(pl.concat(own.values()), {*map(names.canonical, new_teams)})
     return [without_stand_ins(table) for _, table in sorted((named | own).items())]

@@ -13,6 +13,7 @@ from formbook.data.store import stored_aliases
 from formbook.errors import FormbookError, did_you_mean
 
 MAX_NAMES = 10_000
+_LONG_HISTORY = 60  # matches of one team
 
 
 class Names:
@@ -84,6 +85,12 @@ class Names:
         """Make teams known on the user's word."""
         self.known |= {self.canonical(name.strip()) for name in newcomers}
         self._index()
+
+    def found(self, teams: set[str]) -> None:
+        """Make a new history's teams known, with the shipped aliases that fit them."""
+        if not self._listed:
+            self._learn(self.known | teams)
+        self.admit(self._unite(teams).values())
 
     def admit_history(self, table: pl.DataFrame) -> None:
         """Make a history's teams known, but for a rare name that is one slip from a known one."""
@@ -167,10 +174,14 @@ class Names:
         return f'{place}: unknown team "{name}".{hint}'
 
 
-def report_slips(table: pl.DataFrame) -> None:
-    """Warn of each name, seen once or twice, that is one slip away from a more frequent one."""
+def check_slips(table: pl.DataFrame, declared: set[str]) -> None:
+    """Refuse a name, seen once or twice, that is one slip away from a far more frequent one.
+
+    It is a team of its own if the two meet or play on one day, or if it is `declared` or on a
+    shipped list. Beside a long history one match changes little, and it is only reported.
+    """
     counts = dict(pl.concat([table["home_team"], table["away_team"]]).value_counts().iter_rows())
-    frequent = defaultdict(list)
+    frequent, listed = defaultdict(list), fitting_aliases(counts)
     for name in (name for name, count in counts.items() if count > 1):
         for stub in _stubs(name):
             frequent[stub].append(name)
@@ -179,21 +190,29 @@ def report_slips(table: pl.DataFrame) -> None:
             name
             for stub in _stubs(rare)
             for name in frequent.get(stub, ())
-            if counts[name] > count and _one_slip(fold(rare), fold(name))
+            if counts[name] >= 3 * count and _one_slip(fold(rare), fold(name))
         }
         for rare, count in counts.items()
-        if count <= 2
+        if count <= 2 and rare not in declared and not look_up(rare, listed)
     }
-    suspects = _matches_of(table, [rare for rare, usual in near.items() if usual])
-    for home, away in suspects.select("home_team", "away_team").iter_rows():
-        near.get(home, set()).discard(away)
-        near.get(away, set()).discard(home)
-    slips = {rare: min(usual) for rare, usual in near.items() if usual}
+    slips = {}
+    for rare, usual in near.items():
+        for name in sorted(usual):
+            days = _matches_of(table, [rare])["date"].implode()
+            same_day = _matches_of(table, [name]).filter(pl.col("date").is_in(days)).height
+            if not same_day and min(len(rare.split()[-1]), len(name.split()[-1])) > 1:
+                slips[rare] = name
 
     def query(row: Row) -> str:
         rare = row["home_team"] if row["home_team"] in slips else row["away_team"]
-        return f'"{rare}" is taken as a team of its own. Did you mean "{slips[rare]}"?'
+        return (
+            f'"{rare}" has only {counts[rare]} of the matches. Did you mean "{slips[rare]}"? '
+            f"If it is another team, pass --new-team {shlex.quote(rare)}."
+        )
 
+    telling = [rare for rare, name in slips.items() if counts[name] < _LONG_HISTORY]
+    for row in _matches_of(table, telling).head(1).iter_rows(named=True):
+        raise FormbookError(f"{place(row)}: {query(row)}")
     warn_of(_matches_of(table, list(slips)), query)
 
 

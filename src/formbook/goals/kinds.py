@@ -1,65 +1,55 @@
-"""Whether a history is of clubs or of nations, judged by its shape.
-
-Only the opening matches are read, so once a team has played four, later rows change nothing.
-"""
-
-from collections import Counter
+"""Whether results are of clubs or of nations, and whether their scores are football's."""
 
 import polars as pl
 
-from formbook.data.matches import linked_teams
+from formbook.data.categories import without_category
+from formbook.data.matches import PLAYED
+from formbook.data.spellings import look_up, shipped_aliases
 from formbook.goals.fixtures import Importance, importance
 
 KINDS = ("nations", "clubs")
 
-_ROUNDS = 3
-_WIDE_FIELD = 10
-_SATURDAY = 6
-_DAYS_BETWEEN_ROUNDS = 30
+_HIGH_MEDIAN, _HIGH_ALONE = 7, 15  # the loser's score, in five matches or more and in fewer
+_CLOSE_GAMES = 30  # football has two draws for every three wins by one goal
 
 
-def kind_of(history: pl.DataFrame) -> str:
-    """`clubs` for a league, and `nations` for friendlies, qualifiers and tournaments."""
-    opening = _opening(history)
-    if opening.is_empty():
+def kind_of(results: pl.DataFrame) -> str:
+    """`nations` if most matches are between countries, by their names or labels; else `clubs`."""
+    if results.is_empty():
         return "nations"
-    labels = opening["tournament"].fill_null("")
-    international = pl.Series(map(_is_international, labels)) | opening["neutral"].fill_null(False)
-    if 4 * international.sum() > opening.height:
+    countries, places = shipped_aliases("men-international"), {*results["country"].unique()}
+    sides = pl.concat([results["home_team"], results["away_team"]]).drop_nulls().value_counts()
+    national = sum(
+        count
+        for team, count in sides.iter_rows()
+        if team in places or look_up(without_category(team), countries)
+    )
+    if national > results.height:
         return "nations"
-    return "clubs" if opening["season"].count() or _plays_rounds(opening) else "nations"
+    # Clubs play friendlies too, so those say nothing.
+    labels = results["tournament"].fill_null("").value_counts().rows()
+    telling = [(label, n) for label, n in labels if importance(label) != Importance.FRIENDLY]
+    international = sum(n for label, n in telling if _is_international(label))
+    return "nations" if 2 * international > sum(n for _, n in telling) else "clubs"
 
 
 def _is_international(tournament: str) -> bool:
-    return importance(tournament) in (Importance.FRIENDLY, Importance.FINALS) or any(
-        word in tournament.lower() for word in ("qualif", "nations")
-    )
+    label = tournament.lower()
+    if "club" in label or ("league" in label and "nations" not in label):
+        return False
+    return importance(label) == Importance.FINALS or "qualif" in label or "nations" in label
 
 
-def _opening(history: pl.DataFrame) -> pl.DataFrame:
-    """The matches before any team's fourth: a group stage, or three rounds of a league."""
-    dated = history.drop_nulls("date").sort("date", "home_team", "away_team")
-    played: Counter[str] = Counter()
-    for row, pair in enumerate(dated.select("home_team", "away_team").iter_rows()):
-        played.update(pair)
-        if max(played[team] for team in pair) > _ROUNDS:
-            return dated.head(row)
-    return dated
-
-
-def _plays_rounds(opening: pl.DataFrame) -> bool:
-    """Whether the busiest team is in a league's field, whose teams play in step."""
-    pairs = opening.select("home_team", "away_team").rows()
-    played = Counter(team for pair in pairs for team in pair)
-    busiest, rounds = played.most_common(1)[0]
-    days = (opening["date"][-1] - opening["date"][0]).days
-    at_weekends = 2 * sum(day.isoweekday() >= _SATURDAY for day in opening["date"]) > len(pairs)
-    if rounds < _ROUNDS:  # too early to tell by who meets whom
-        return at_weekends
-    field = next(teams for teams in linked_teams(opening) if busiest in teams)
-    if len(field) < _WIDE_FIELD:
-        fits = len(field) == len(played) and days >= 6 * (rounds - 1)  # a small weekly league
-    else:
-        fits = len(field) >= 0.8 * len(played) or at_weekends  # one league, or several
-    in_step = sum(played[team] >= 2 for team in field) >= 0.8 * len(field)
-    return fits and in_step and days <= _DAYS_BETWEEN_ROUNDS * rounds
+def unlike_football(results: pl.DataFrame) -> str | None:
+    """What shows these scores to be another sport's, if anything does."""
+    scores = results.select(pl.col("home_score", "away_score").filter(PLAYED)).drop_nulls()
+    if scores.is_empty():
+        return None
+    low, high = scores.min_horizontal(), scores.max_horizontal()
+    typical = low.sort()[(len(low) - 1) // 2]
+    if typical >= (_HIGH_MEDIAN if len(low) >= 5 else _HIGH_ALONE):
+        return f"a typical score is {high.sort()[(len(high) - 1) // 2]}-{typical}"
+    close = int((high - low == 1).sum())
+    if close >= _CLOSE_GAMES and not (high == low).any() and scores.n_unique() > 3:
+        return f"none of the {len(low):,} is a draw, though {close:,} were won by one"
+    return None

@@ -14,10 +14,12 @@ from formbook.arrays import Floats
 from formbook.data import cache, fingerprints
 from formbook.data.fingerprints import Hashes
 from formbook.data.matches import HAS_RESULT, PLAYED, place
+from formbook.data.spellings import fitting_aliases
 from formbook.errors import FormbookError
 from formbook.goals.additions.offsets import WithOffsets
 from formbook.goals.assembly import assemble
 from formbook.goals.ensemble import Ensemble, pooled
+from formbook.goals.kinds import unlike_football
 from formbook.goals.model import Model, informed
 from formbook.goals.own import require_model
 from formbook.goals.registry import is_resumable
@@ -25,6 +27,7 @@ from formbook.goals.scores import Rates
 from formbook.goals.walk import walk
 from formbook.pools.history import History
 from formbook.pools.ledger import ABSENT
+from formbook.pools.links import require_linked, separate_sets
 from formbook.pools.snapshot import Checkpoint, Snapshot, shipped
 
 ModelChoice = str | PathLike[str] | Model
@@ -74,9 +77,8 @@ class Fit:
 def fit(history: History, choice: ModelChoice, since: date = date.max) -> Fit:
     """`since` is the first day whose pre-match forecasts are wanted. Earlier ones may be NaN."""
     snapshot = shipped(history.pool)
-    model = blank(
-        choice, history.matches, snapshot.kind if snapshot else history.kind, history.names.known
-    )
+    _require_comparable(history)
+    model = blank(choice, history.matches, history.kind, history.names.known)
     model = informed(model, history.pool, history.as_of)
     if isinstance(model, Ensemble):
         return _fit_ensemble(history, model, since)
@@ -85,7 +87,7 @@ def fit(history: History, choice: ModelChoice, since: date = date.max) -> Fit:
         shifted = model.shifted(base.forecasts, history.matches)
         return replace(base, model=replace(model, base=base.model), forecasts=shifted)
     forecasts = np.full((history.matches.height, 5), np.nan)
-    rows = history.matches.with_row_index("row").filter(pl.col("date").is_not_null())
+    rows = history.rated.with_row_index("row").filter(pl.col("date").is_not_null())
     checkpoint, notes = None, list[str]()
     if snapshot:
         rows = rows.filter(HAS_RESULT | (pl.col("status") == "void"))
@@ -119,10 +121,31 @@ def blank(
     choice: ModelChoice, matches: pl.DataFrame, kind: str | None = None, teams: Collection[str] = ()
 ) -> Model:
     """The chosen model, before it has absorbed anything."""
+    if sign := unlike_football(matches):
+        raise FormbookError(
+            f"{matches['source'][-1]}: these are not football scores, as {sign}. Formbook's match "
+            "models are for football."
+        )
     if not isinstance(choice, str | PathLike):
         return require_model(choice, f"The {type(choice).__name__} given as the model")
     name = choice if isinstance(choice, str) else Path(choice)
     return assemble(name, matches.filter(PLAYED), kind=kind, teams=teams)
+
+
+def _require_comparable(history: History) -> None:
+    """A tournament's entrants must have results that connect them, or else `tiers`."""
+    if not (cup := history.tournament) or cup.spec.tiers:
+        return
+    own = {m.result["row"] for m in history.progress[0].meetings() if m.result}
+    others = history.matches.filter(~pl.int_range(pl.len()).is_in(own))
+    mend = f" Or list the clubs' `tiers` in {cup.file}."
+    require_linked(separate_sets(history.pool, others), cup.teams, mend)
+    unrated = not (shipped(history.pool) or history.matches.filter(PLAYED).height)
+    if unrated and (history.pool or fitting_aliases(cup.teams)):
+        raise FormbookError(
+            f"No result of the teams of {cup.spec.title} is known, so they cannot be rated. Give "
+            f"some with --results, or name a pool that has them in {cup.file}."
+        )
 
 
 def _fit_ensemble(history: History, model: Ensemble, since: date) -> Fit:

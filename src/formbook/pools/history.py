@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 import polars as pl
@@ -20,9 +20,11 @@ from formbook.data.merge import merge
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source, read_matches
 from formbook.data.readers.checks import latest_today
+from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
-from formbook.goals.kinds import kind_of
 from formbook.pools.catalog import known_pools, known_teams
+from formbook.pools.entrants import enter
+from formbook.pools.identity import Identity, identify, own_rows, require_category, screen
 from formbook.pools.snapshot import shipped
 
 _SCHEDULE = ("date", "home_team", "away_team", *LABELS, "neutral")
@@ -55,9 +57,21 @@ class History:
     matches: pl.DataFrame  # canonical and in date order, without what only the snapshot holds
     coming: pl.DataFrame  # the results that `as_of` hides, as bare fixtures
     names: Names
+    identity: Identity
     progress: list[Progress]  # the competition asked for comes first
     notes: list[str] = field(default_factory=list)
-    kind: str | None = None  # of its teams, where the competition tells
+    tournament: Tournament | None = None  # the one asked for
+
+    @property
+    def kind(self) -> str:
+        return str(self.identity.kind)
+
+    @cached_property
+    def rated(self) -> pl.DataFrame:
+        """The matches as a model takes them, with a label for each division that has none."""
+        if self.kind == "nations" or shipped(self.pool):
+            return self.matches
+        return with_divisions(self.matches)
 
     @property
     def today(self) -> date:
@@ -72,8 +86,11 @@ def load(
     league: tuple[str, League] | None = None,
 ) -> History:
     """Lay the given files over the store, and that over the competitions' own results."""
-    given = request.tables
-    stored = [store.visible(pool, as_of=request.as_of)] if pool else []
+    stored, notes = [], list[str]()
+    if pool:
+        kept, notes = own_rows(pool, store.visible(pool, as_of=request.as_of))
+        stored.append(kept)
+    given = _dated(screen(pool, request.tables, *stored), stored, request.as_of, notes)
     names = Names(set(known_teams(pool) if pool else ()).union(*map(teams_of, stored)), pool)
     if pool and not names.known and pool not in (pools := known_pools()):
         if not (given or tournament or league):
@@ -84,10 +101,8 @@ def load(
         if not catalog.leagues(pool) and (hint := did_you_mean(pool, pools)):
             raise FormbookError(f'Nothing is known of the pool "{pool}".{hint}')
     if tournament:
-        founding = not names.known
-        tournament = _enter(tournament, names, request.new_teams)
-        for table in given if founding else ():
-            names.admit_history(table.filter(pl.col("date") < tournament.start))
+        require_category(pool, tournament.spec.title, tournament.label)
+        tournament = enter(tournament, names, given, request.new_teams)
     leagues = catalog.leagues(pool) if pool else {}
     own = [table for name, spec in leagues.items() for table in spec.results(f"{name}.toml")]
     if league and league[1] not in leagues.values():
@@ -106,14 +121,13 @@ def load(
     matches, coming = matches.filter(~hidden), conform(matches.filter(hidden).select(_SCHEDULE))
 
     history = History(
-        pool, request.as_of, matches, coming, names, [], kind="clubs" if league else None
+        pool, request.as_of, matches, coming, names, identify(pool, matches), [], notes, tournament
     )
     for cup in reversed(cups):
         real = [_order(order, cup, names) for order in orders] if cup is tournament else []
         history.progress.insert(0, Progress(cup, matches, real))
         history.matches = matches = with_venues(matches, history.progress[0])
-    kind = snapshot.kind if snapshot else history.kind or kind_of(matches)
-    history.matches = with_grounds(matches, [*own, *stored, *given], kind)
+    history.matches = with_grounds(matches, [*own, *stored, *given], history.kind)
     for misfit in history.progress[0].misfits if tournament else ():
         if misfit.claimed:
             raise FormbookError(misfit.message)
@@ -122,20 +136,35 @@ def load(
     return history
 
 
-def _enter(tournament: Tournament, names: Names, new_teams: Sequence[str]) -> Tournament:
-    """Spell a tournament's teams as the pool does. Where it knows any, a stranger is a slip."""
-    spec = tournament.spec
-    unrated = [
-        t
-        for tier in spec.tiers
-        if 2 * sum(map(bool, map(names.find, tier))) < len(tier)
-        for t in tier
-    ]
-    names.admit([*new_teams, *spec.new_teams, *unrated] if names.known else tournament.teams)
-    try:
-        return tournament.renamed(lambda team: names.require(team, tournament.file))
-    except FormbookError as error:
-        raise FormbookError(f"{error} A newcomer goes in the file's `new_teams` list.") from None
+def alone(request: Request) -> pl.DataFrame:
+    """The matches of some files, with no pool, as a model takes them."""
+    for table in request.tables:
+        if _is_undated(table):
+            raise FormbookError(f"{table['source'][0]}: the results need a date column.")
+    return load(None, request).rated
+
+
+def _is_undated(table: pl.DataFrame) -> bool:
+    return table.filter(HAS_RESULT)["date"].has_nulls()
+
+
+def _dated(
+    tables: list[pl.DataFrame], stored: list[pl.DataFrame], as_of: date | None, notes: list[str]
+) -> list[pl.DataFrame]:
+    """One file with no dates, such as a results grid, is taken to be of yesterday."""
+    undated = [table for table in tables if _is_undated(table)]
+    if not undated:
+        return tables
+    source = undated[-1]["source"][0]
+    if as_of or stored or len(undated) > 1:
+        others = "--as-of" if as_of else "a pool's results" if stored else "another undated file"
+        raise FormbookError(
+            f"{source}: its results have no dates, so they cannot go with {others}. "
+            "Add a date column, or use the file alone."
+        )
+    notes.append(f"Assumed: {source} has no dates, so its results are all rated as of yesterday.")
+    day = pl.col("date").fill_null(pl.when(HAS_RESULT).then(date.today() - timedelta(1)))
+    return [table.with_columns(day) if table is undated[0] else table for table in tables]
 
 
 def _in_play(pool: str | None, as_of: date | None, tables: list[pl.DataFrame]) -> list[Tournament]:

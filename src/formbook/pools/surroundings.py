@@ -10,7 +10,6 @@ import polars as pl
 from formbook.adjustments.venues.circumstances import Form, Home, beyond_rating
 from formbook.data.matches import HAS_RESULT
 from formbook.data.shipped import CATALOG
-from formbook.goals.kinds import kind_of
 from formbook.goals.refitted.features import Inputs
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import History
@@ -18,11 +17,6 @@ from formbook.pools.snapshot import shipped
 
 _HALF_LIVES = 15  # after which a result weighs nothing
 _MOST = 0.95
-
-
-def kind(history: History) -> str:
-    snapshot = shipped(history.pool)
-    return snapshot.kind if snapshot else history.kind or kind_of(history.matches)
 
 
 def homes(history: History, given: Mapping[str, Home]) -> dict[str, Home]:
@@ -35,7 +29,7 @@ def homes(history: History, given: Mapping[str, Home]) -> dict[str, Home]:
 
 
 def _shipped_homes(history: History) -> dict[str, Home]:
-    if kind(history) != "nations":
+    if history.kind != "nations":
         return {}
     with (CATALOG / "homes.csv").open(encoding="utf-8") as file:
         _, *rows = csv.reader(file)

@@ -22,7 +22,6 @@ from formbook.errors import FormbookError, did_you_mean
 from formbook.evaluation.audits import findings, variations
 from formbook.evaluation.audits.variations import Change, Variation
 from formbook.evaluation.tuning_years import tuned_until
-from formbook.pools import surroundings
 from formbook.pools.fitting import ModelChoice
 from formbook.pools.history import Request
 from formbook.pools.provenance import Provenance
@@ -165,7 +164,7 @@ def _audit(subject: Subject, event: str, only: Sequence[str]) -> Audit:
     notes = list(forecast.notes)
     if {*base.chances} <= {0, 1}:
         notes.append(f"Every simulation agrees on {event}. Watch another chance with --event.")
-    tuned = tuned_until([subject.run.model], surroundings.kind(subject.workings.history))
+    tuned = tuned_until([subject.run.model], subject.workings.history.kind)
     if ablation["matches"].count() and (fitted.results_to or tuned) - tuned < SCORED_DAYS:
         notes.append(f"The scores may reach into the tuning years, which end on {tuned}.")
     return Audit(

@@ -15,13 +15,13 @@ from formbook.api.arguments import Day, day
 from formbook.api.plain import plain
 from formbook.api.rating import ratings
 from formbook.api.store.storing import add
-from formbook.data.gather import gather
 from formbook.data.matches import PLAYED, SCHEMA, teams_of
 from formbook.data.readers import DateOrder, Source
 from formbook.data.store.database import store_path
 from formbook.errors import FormbookError
 from formbook.evaluation.canaries import Canary, canary, rewritten, walk_forward_canary
 from formbook.pools.fitting import ModelChoice, blank
+from formbook.pools.history import Request, alone
 
 _POOL = "canary"
 
@@ -55,7 +55,7 @@ def canaries(
     new_teams: Sequence[str] = (),
 ) -> Canaries:
     """Test both clocks and the model at a match day, by default the last, in a scratch store."""
-    matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+    matches = alone(Request(results, None, columns, dates, new_teams))
     matches = matches.filter(PLAYED).select(SCHEMA.names()).drop("source", "line", "typed")
     days = matches["date"].unique().sort()
     days = days.filter(days <= min(day(as_of, "--as-of") or date.max, date.today() - timedelta(2)))

@@ -7,13 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from formbook.data.gather import gather
 from formbook.data.matches import PLAYED
 from formbook.data.readers import DateOrder, Source
 from formbook.errors import FormbookError
 from formbook.evaluation.conformance import Finding, examine
 from formbook.goals import own
 from formbook.pools.fitting import ModelChoice, blank
+from formbook.pools.history import Request, alone
 
 _MATCHES, _DAYS_ASKED = 2000, 5
 
@@ -46,7 +46,7 @@ def check_model(
     new_teams: Sequence[str] = (),
 ) -> ModelCheck:
     """Try a model against each promise of the protocol, on the last 2,000 of these results."""
-    matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+    matches = alone(Request(results, None, columns, dates, new_teams))
     matches = matches.filter(PLAYED).drop_nulls("date").sort("date").tail(_MATCHES)
     days = matches["date"].unique().sort()
     if len(days) < 2 * _DAYS_ASKED:

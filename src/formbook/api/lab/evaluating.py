@@ -9,7 +9,6 @@ from formbook.api.arguments import Day, day, several
 from formbook.api.lab.pool_backtests import PoolBacktests, Results, by_pool
 from formbook.api.lab.reviewing import Plan, Review
 from formbook.api.simulations.runs import thread_count
-from formbook.data.gather import gather
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import holds_races
@@ -20,6 +19,7 @@ from formbook.evaluation.backtest import Backtest, walks
 from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
+from formbook.pools.history import Request, alone
 from formbook.work.sharing import Job, workers
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def backtest(
             return race_pools.backtest(results, first, last, chosen, hints, teams)
         if teams:
             raise FormbookError("--teams is for results of races, and these are matches. Drop it.")
-        matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+        matches = alone(Request(results, None, columns, dates, new_teams))
         labelled = {
             str(each) if isinstance(each, str | PathLike) else each.name: blank(each, matches)
             for each in chosen
@@ -137,7 +137,7 @@ def tune(
 
             tuned = race_pools.tune(results, model, cutoff, Hints(dates, columns=columns))
         else:
-            matches = gather(results, pool=None, new_teams=new_teams, columns=columns, dates=dates)
+            matches = alone(Request(results, None, columns, dates, new_teams))
             tuned = tuning.tune(matches, blank(model, matches), start=first, until=cutoff)
     if out:
         write_file(out, tuned.to_toml().encode())

@@ -11,7 +11,6 @@ from formbook import __version__
 from formbook.api.lab.reviewing import Plan, Review
 from formbook.api.plain import plain
 from formbook.data import cache, fingerprints, journal
-from formbook.data.gather import gather
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.data.writing import guarded, refuse_store, reserve
 from formbook.errors import FormbookError
@@ -27,6 +26,7 @@ from formbook.goals.assembly import assemble
 from formbook.goals.ensemble import Ensemble
 from formbook.goals.kinds import kind_of
 from formbook.goals.model import Model
+from formbook.pools.history import Request, alone
 
 LOG = "decisions.jsonl"
 
@@ -69,7 +69,7 @@ def experiment(spec: str | PathLike[str], *, log: str | PathLike[str] | None = N
     record, window = Path(log) if log else plan.path.with_name(LOG), plan.window
     refuse_store(record)
     reserve(*artefacts.paths_of(plan))
-    matches = gather(plan.results, pool=None).filter(HAS_RESULT, pl.col("date") <= window.end)
+    matches = alone(Request(plan.results)).filter(HAS_RESULT, pl.col("date") <= window.end)
     if matches.is_empty():
         raise FormbookError(f"{spec}: there are no results up to {window.end}. Move the end.")
     models = _assembled(plan, matches)

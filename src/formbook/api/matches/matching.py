@@ -27,11 +27,12 @@ from formbook.goals import implied
 from formbook.goals.markets import Markets
 from formbook.goals.odds import DEFAULT_MARGIN, chances
 from formbook.goals.scores import Rates
-from formbook.pools import staleness, surroundings
+from formbook.pools import staleness
 from formbook.pools.catalog import pool_of
 from formbook.pools.described_styles import described_styles
 from formbook.pools.fitting import Fit, ModelChoice, fit
 from formbook.pools.history import History, Request, load
+from formbook.pools.links import require_linked, separate_sets
 from formbook.pools.policies import FOR_LEAGUES, FOR_TOURNAMENTS, NAMES, Policies, choose
 from formbook.pools.provenance import Provenance
 from formbook.pools.seasons import SeasonRequest
@@ -72,6 +73,8 @@ def match(
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, feeds)
     history, season, named = _open(competition, pool, request, [home, away])
     home, away = _sides(history, home, away, new_teams)
+    if not competition:
+        require_linked(separate_sets(history.pool, history.matches), [home, away])
     staging = staged(history, home, away, neutral, named)
     meeting, cup, venue = staging
 
@@ -175,7 +178,7 @@ def _policies(
     season: Season | None,
     dates: DateOrder | None,
 ) -> Policies:
-    clubs = season or (choices and surroundings.kind(history) == "clubs")
+    clubs = season or (choices and history.kind == "clubs")
     scope = FOR_TOURNAMENTS if cup else FOR_LEAGUES if clubs else NAMES
     return choose(adjusting.listed(choices), history.pool, history.names, dates, scope)
 

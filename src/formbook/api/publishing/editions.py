@@ -127,7 +127,7 @@ def _scorecard(listed: FixtureList, worked: Workings[Any, Any]) -> Json | None:
         card = scorecards.judge(listed, worked.run.model).to_dict()
     except FormbookError:
         return None
-    tuned = tuned_until([worked.run.model], track_record.kind_of_pool(worked.history))
+    tuned = tuned_until([worked.run.model], worked.history.kind)
     return card | {"in_tuning_years": listed.played["date"][0] <= tuned}
 
 

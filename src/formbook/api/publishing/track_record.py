@@ -14,7 +14,7 @@ import polars as pl
 
 from formbook.api.plain import plain
 from formbook.competitions import catalog
-from formbook.data.matches import HAS_RESULT, PLAYED
+from formbook.data.matches import HAS_RESULT
 from formbook.data.readers.checks import latest_today
 from formbook.data.writing import write_file
 from formbook.evaluation import conventions, rivals
@@ -23,7 +23,6 @@ from formbook.evaluation.breakdowns import breakdown, calibration
 from formbook.evaluation.stages import with_stages
 from formbook.evaluation.tuning_years import tuned_until
 from formbook.goals import odds
-from formbook.goals.kinds import kind_of
 from formbook.goals.model import Model
 from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import create, is_resumable
@@ -43,9 +42,9 @@ def of_pool(history: History, fitted: Fit, choice: ModelChoice) -> tuple[Json | 
     """The record, and every team's ratings. A model that is slow to refit has neither."""
     if not is_resumable(fitted.model):
         return None, []
-    results = history.matches.filter(HAS_RESULT, pl.col("date").is_not_null())
+    results = history.rated.filter(HAS_RESULT, pl.col("date").is_not_null())
     shipped, checkpoint = snapshot.shipped(history.pool), fitted.checkpoint
-    kind = kind_of_pool(history)
+    kind = history.kind
     model = blank(choice, results, kind)
     if not (shipped and checkpoint):
         real = results.filter(pl.col("date") <= latest_today())
@@ -60,11 +59,6 @@ def of_pool(history: History, fitted: Fit, choice: ModelChoice) -> tuple[Json | 
     )
     cutoff = checkpoint.cutoff.isoformat()
     return kept["records"][cutoff], [*(row for row in rows if row["date"] < cutoff), *ratings]
-
-
-def kind_of_pool(history: History) -> str:
-    shipped = snapshot.shipped(history.pool)
-    return shipped.kind if shipped else history.kind or kind_of(history.matches.filter(PLAYED))
 
 
 def of_sports(provenances: Sequence[Json]) -> dict[str, Json]:

@@ -1,6 +1,5 @@
 """Who plays in which division, and when each club's season opens, learned from the fixtures."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -8,13 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from formbook.arrays import Flags, Floats, Integers
+from formbook.data.tiers import is_cup
 from formbook.goals.fixtures import Fixtures, Roll
 
-_CUP = re.compile(
-    r"\bcup|copa|coupe|coppa|pokal|puchar|beker|ta[cç]a|trophy|shield|friendl|play.?off|uefa"
-    r"|(champions|europa|conference) league",
-    re.IGNORECASE,
-)
 # In days. Without season labels, a break is a summer only if the season is nearly a year old.
 _SHORTEST_BREAK, _UNLABELLED_BREAK, _SEASON = 20, 28, 320
 _OPENING_WEEKS = 120  # within which all of a division's clubs begin
@@ -63,7 +58,7 @@ class Divisions(NamedTuple):
 
         The record is kept up, in place, as each run is passed.
         """
-        cups = np.array([bool(_CUP.search(label)) for label in roll.tournaments], bool)
+        cups = np.array([is_cup(label) for label in roll.tournaments], bool)
         row = np.flatnonzero(~cups[f.tournament] & np.isfinite(f.day)).repeat(2)
         home = np.arange(len(row)) % 2 == 0
         team, opponent = np.where(home, (f.home[row], f.away[row]), (f.away[row], f.home[row]))

@@ -1,0 +1,259 @@
+"""What a pool is, and which results it takes."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from pathlib import PurePath
+from typing import Any, Literal
+
+import polars as pl
+
+from formbook.data import store
+from formbook.data.categories import MEN, stated_category
+from formbook.data.home import home
+from formbook.data.matches import PLAYED, place, teams_of
+from formbook.data.names import Names
+from formbook.data.sections import Name, Section
+from formbook.data.shipped import shipped_toml
+from formbook.data.spellings import fold, listed_teams
+from formbook.data.tiers import is_cup
+from formbook.data.toml_files import read_toml
+from formbook.errors import FormbookError
+from formbook.goals.kinds import kind_of, unlike_football
+from formbook.pools.catalog import known_teams
+from formbook.pools.ledger import ABSENT
+from formbook.pools.snapshot import shipped
+
+log = logging.getLogger("formbook")
+
+ANY = "any"
+
+_DIVISION_CODE = re.compile(r"(?:[BDEFGINPT]|S[CP])\d|EC")  # football-data.co.uk's
+_STRAY = 0.01  # up to this share of a provider's history is set aside, and the rest loads
+_KNOWN = 0.25  # a division of the pool's country has this share of its teams, or more
+_ENOUGH = 20  # results that can be told from a pool's own
+
+
+class Identity(Section):
+    """A pool's table in pools.toml. What it leaves out is worked out from the results."""
+
+    sport: Literal["football"] = "football"
+    kind: Literal["clubs", "nations"] | None = None
+    category: Name | None = None  # "men", "women", "under-21" and so on, or "any"
+    countries: tuple[Name, ...] = ()  # the spellings of the one country that its clubs are from
+    divisions: tuple[Name, ...] = ()
+
+    def takes(self, label: str | None) -> bool:
+        """Whether a competition of this name may be the pool's."""
+        category = stated_category(label)
+        if category is None or self.category in (None, ANY, category):
+            return True
+        # An "Under-21 Cup" in a pool of women under 21 does not say that it is men's.
+        return category != "women" and self.category == f"women {category}"
+
+
+def stated(pool: str | None) -> Identity:
+    """What the package says of a shipped pool, or the user's pools.toml of another."""
+    if pool in _shipped():
+        return Identity.model_construct(**_shipped()[pool])
+    path = home() / "pools.toml"
+    if pool and path.is_file() and pool in (own := read_toml(path)):
+        return Identity.check(own[pool], f"{path}, [{pool}]")
+    return Identity.model_construct()
+
+
+def identify(pool: str | None, results: pl.DataFrame) -> Identity:
+    """All that a pool is: what is stated of it, and the rest from its results."""
+    identity = stated(pool)
+    found = {
+        "kind": identity.kind or kind_of(results),
+        "category": identity.category or _category_of(results) or stated_category(pool) or MEN,
+    }
+    return identity.model_copy(update=found)
+
+
+def screen(
+    pool: str | None, tables: Sequence[pl.DataFrame], stored: pl.DataFrame | None = None
+) -> list[pl.DataFrame]:
+    """Refuse results that are not the pool's: of another sex, age group, country or sport.
+
+    A few such rows in a provider's history are set aside instead. A pool with nothing stated or
+    stored is whatever most of these results are.
+    """
+    if not any(table.height for table in tables):
+        return list(tables)
+    if pool in _shipped():
+        identity = stated(pool)
+        for table in tables:
+            _check_country(str(pool), identity, table)
+            _check_history(str(pool), table)
+        scope = None
+    else:
+        stored = store.visible(pool) if pool and stored is None else stored
+        founded = stored is not None and stored.height
+        basis = stored if stored is not None and founded else pl.concat(tables, how="diagonal")
+        identity = identify(pool, basis)
+        # Teams with names of their own, such as "Rovers Ladies", are rated apart anyway.
+        scope = teams_of(basis.filter(_taken(identity, basis)))
+        for table in tables if founded else ():
+            _check_sport(table, unlike_football(basis) is None, pool)
+    return [_of_category(pool, identity, table, scope) for table in tables]
+
+
+def own_rows(pool: str | None, stored: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Stored rows less those of another category than a shipped pool's, and a note of them."""
+    if pool not in _shipped() or stored.is_empty():
+        return stored, []
+    taken = _taken(stated(pool), stored)
+    if (others := stored.filter(~taken)).is_empty():
+        return stored, []
+    return stored.filter(taken), [
+        f"Left out as not {pool}'s: {others.height:,} stored matches, such as those of "
+        f'"{others["tournament"][0]}". `formbook retract` withdraws them.'
+    ]
+
+
+def require_category(pool: str | None, *titles: str | None) -> None:
+    """Refuse a competition whose title says that it is not the pool's."""
+    for title in titles:
+        if pool in _shipped() and not stated(pool).takes(title):
+            raise FormbookError(
+                f'"{title}" is for {stated_category(title)}, and the pool {pool} rates men. '
+                "No such ratings ship. Name a pool of your own, or give results with --results."
+            )
+
+
+@cache
+def _shipped() -> dict[Any, dict[str, Any]]:
+    return shipped_toml("pools")
+
+
+def _category_of(results: pl.DataFrame) -> str | None:
+    """Many labels say nothing of their sex, so it takes only a few that do."""
+    labels = results["tournament"].value_counts().rows()
+    rows, competitions = Counter[str](), Counter[str]()
+    for label, count in labels:
+        if category := stated_category(label):
+            rows[category] += count
+            competitions[category] += 1
+    for category, count in sorted(rows.items(), key=lambda item: (-item[1], item[0]))[:1]:
+        leagues = [
+            n for label, n in labels if label and not (is_cup(label) or stated_category(label))
+        ]
+        if kind_of(results) == "clubs" and sum(leagues) >= count / 2:
+            return None  # an ordinary league beside a women's or a youth one
+        if 4 * count >= results.height or competitions[category] >= 3:
+            return category
+    return None
+
+
+def _taken(identity: Identity, table: pl.DataFrame) -> pl.Expr:
+    foreign = [label for label in table["tournament"].unique() if not identity.takes(label)]
+    return ~pl.col("tournament").is_in(pl.Series(foreign, dtype=pl.String).implode()).fill_null(
+        False
+    )
+
+
+def _of_category(
+    pool: str | None, identity: Identity, table: pl.DataFrame, scope: set[str] | None
+) -> pl.DataFrame:
+    """`scope` has the teams that a foreign row would be mistaken for; None is every team."""
+    foreign = ~_taken(identity, table)
+    if scope is not None:
+        foreign &= pl.any_horizontal(pl.col("home_team", "away_team").is_in(scope))
+    if (others := table.filter(foreign)).is_empty():
+        return table
+    row = others.row(0, named=True)
+    found = (
+        f'{place(row)}: "{row["tournament"]}" is for {stated_category(row["tournament"])}, and '
+        f"{f'the pool {pool} is' if pool else 'the other results are'} for {identity.category}."
+    )
+    if not row["typed"] and others.height <= _STRAY * table.height:
+        log.warning("%s Set aside: %s such rows.", found, f"{others.height:,}")
+        return table.filter(~foreign)
+    mend = "Keep such results apart, in a file and a pool of their own."
+    if pool not in _shipped():
+        table_name = f"[{pool}]" if pool else "a pool's name"
+        mend += (
+            f' If they are the same teams, put category = "{ANY}" under {table_name} in '
+            f"{home() / 'pools.toml'}{'' if pool else ', and pass it as --pool'}."
+        )
+    raise FormbookError(f"{found} {mend}")
+
+
+def _check_sport(table: pl.DataFrame, of_football: bool, pool: str | None) -> None:
+    if of_football and (sign := unlike_football(table)):
+        raise FormbookError(
+            f"{table['source'][0]}: these are not football scores, as {sign}, and {pool} is a "
+            "pool of football. Keep another sport in a pool of its own."
+        )
+
+
+def _check_country(pool: str, identity: Identity, table: pl.DataFrame) -> None:
+    """Each competition in a table must be of the pool's country, by its code, column and teams."""
+    _check_sport(table, True, pool)
+    names = Names(known_teams(pool) | listed_teams(pool), pool)
+    if identity.kind == "nations":
+        parts = [table] if table.height else []
+    else:
+        parts = table.partition_by("tournament", maintain_order=True)
+    for part in parts:
+        row, teams = part.row(0, named=True), teams_of(part)
+        label, country = row["tournament"], part["country"].mode().sort()[0]
+        known = sum(names.find(team) is not None for team in teams)
+        if label in identity.divisions:
+            reason = None
+        elif identity.divisions and _DIVISION_CODE.fullmatch(label or ""):
+            reason = f"its division is {label}"
+        elif identity.countries and country and not is_cup(label):
+            abroad = fold(country) not in map(fold, identity.countries)
+            reason = f"its country is {country}" if abroad else None
+        elif (
+            names.known
+            and not row["typed"]
+            and known < (1 if is_cup(label) else _KNOWN * len(teams))
+        ):
+            reason = f"the pool knows {known} of the {len(teams)} teams of its competition"
+        else:
+            reason = None
+        if reason:
+            whose = f"clubs in {identity.countries[0]}" if identity.countries else "national teams"
+            raise FormbookError(
+                f"{place(row)}: {row['home_team']} v {row['away_team']} is not a match of {pool}, "
+                f"which rates {whose}: {reason}. Name another pool, or use the file alone."
+            )
+        if shipped(pool) and identity.divisions and not row["typed"] and 2 * known < len(teams):
+            log.warning(
+                "%s: %s brings %s clubs that are new to %s.",
+                *(row["source"], label or "this", len(teams) - known, pool),
+            )
+
+
+def _check_history(pool: str, table: pl.DataFrame) -> None:
+    """Women's and youth internationals often bear the men's names, but are other matches."""
+    snapshot = shipped(pool)
+    if table.is_empty():
+        return
+    source = table["source"][0]
+    if not stated(pool).takes(name := PurePath(source).stem):
+        raise FormbookError(
+            f"{source}: by its name this file is for {stated_category(name)}, and the pool {pool} "
+            "rates men. Give it a pool of its own, or rename it if they are men's results."
+        )
+    if not snapshot or snapshot.kind != "nations":
+        return
+    early = table.filter(PLAYED, pl.col("date") < snapshot.whole.cutoff).sort("date").tail(500)
+    if early.height < _ENOUGH:
+        return
+    names = Names(snapshot.teams, pool)
+    spelled = {team: names.canonical(team) for team in teams_of(early)}
+    entry, _ = snapshot.news(early.with_columns(pl.col("home_team", "away_team").replace(spelled)))
+    if (found := int((entry != ABSENT).sum())) < _KNOWN * early.height:
+        raise FormbookError(
+            f"{source}: these are not the results of {pool}. The pool has every men's "
+            f"international from {early['date'][0]} to {early['date'][-1]}, and only {found} of "
+            f"the file's {early.height} are among them. Women's and youth results need a pool of "
+            "their own, or can be used alone."
+        )

@@ -1,0 +1,172 @@
+"""Which results a pool takes, and which teams may be compared."""
+
+from datetime import date, timedelta
+from itertools import permutations
+
+import numpy as np
+import polars as pl
+import pytest
+
+import formbook as fb
+from formbook.data.categories import category_of
+
+NATIONS = "men-international"
+COLUMNS = ["date", "home_team", "away_team", "home_score", "away_score", "tournament"]
+UPPER = ["Ash", "Birch", "Cedar", "Damson", "Elm", "Fir", "Gorse", "Hazel"]
+LOWER = ["Isis", "Jordan Vale", "Kennet", "Lune", "Mole", "Nene", "Ouse", "Parrett"]
+
+
+def frame(*rows):
+    return pl.DataFrame(rows, COLUMNS, orient="row", schema_overrides={"tournament": pl.String})
+
+
+def season(clubs, year=2024, label=None, seed=0):
+    """A double round robin over eight months, in which earlier clubs are stronger."""
+    random, pairs = np.random.default_rng(seed), list(permutations(range(len(clubs)), 2))
+    return frame(
+        *(
+            (date(year, 8, 10) + timedelta(4 * k), clubs[h], clubs[a], *map(int, goals), label)
+            for k, (h, a) in enumerate(random.permutation(pairs))
+            for goals in [random.poisson(1.4 * np.exp(0.12 * np.array([a - h, h - a])))]
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("label", "category"),
+    [
+        ("FA WSL", "women"),
+        ("Frauen-Bundesliga", "women"),
+        ("Division 1 Féminine", "women"),
+        ("UEFA Under-21 Championship", "under-21"),
+        ("AFC U23 Asian Cup", "under-23"),
+        ("FIFA U-17 Women's World Cup", "women under-17"),
+        ("Futsal World Cup", "futsal"),
+        ("Premier League", None),
+        ("Scottish Junior", None),
+        ("Men's Olympic Tournament", None),
+    ],
+)
+def test_a_label_names_its_category(label, category):
+    assert category_of(label) == category
+
+
+@pytest.mark.parametrize("label", ["Women's Friendly", "Euro U-19 qualifying", "Futsal Cup"])
+def test_another_category_is_refused_by_a_shipped_pool(label):
+    rows = frame(("2026-12-01", "Japan", "Iran", 0, 4, label))
+    with pytest.raises(fb.FormbookError, match=f'row 1: "{label}" is for .* for men'):
+        fb.match("Japan", "Iran", rows, pool=NATIONS)
+
+
+@pytest.mark.parametrize("name", ["results.csv", "results_supplement.csv"])
+def test_womens_internationals_are_told_from_the_mens_and_work_alone(shared, name):
+    file = shared / "data/women" / name
+    with pytest.raises(fb.FormbookError, match="not the results of men-international"):
+        fb.ratings(NATIONS, file)
+    assert fb.ratings(results=file).provenance.results > 90
+
+
+def test_another_countrys_league_is_refused(shared):
+    folder = shared / "data/leagues/football-data"
+    with pytest.raises(fb.FormbookError, match="its division is D1"):
+        fb.ratings("england", folder / "2526/D1.csv")
+    with pytest.raises(fb.FormbookError, match="its country is Poland"):
+        fb.ratings("germany", folder / "POL.csv")
+    with pytest.raises(fb.FormbookError, match="knows 0 of the 20 teams"):
+        fb.ratings(NATIONS, folder / "2526/E0.csv")
+
+
+def test_a_womens_league_is_not_mixed_with_the_same_clubs_men(home):
+    men, women = season(UPPER, label="Division One"), season(UPPER, label="Ladies Premier", seed=1)
+    with pytest.raises(fb.FormbookError, match='"Ladies Premier" is for women'):
+        fb.ratings(results=[men, women])
+    renamed = women.with_columns(pl.col("home_team", "away_team") + " Ladies")
+    assert fb.ratings(results=[men, renamed]).teams["set"].n_unique() == 2
+
+    fb.add(men, pool="town")
+    with pytest.raises(fb.FormbookError, match=r"pools\.toml"):
+        fb.ratings("town", women.head(1))
+    (home / "pools.toml").write_text('[town]\ncategory = "any"\n')
+    assert fb.ratings("town", women.head(1)).provenance.results == 57
+
+
+def test_a_pool_may_state_its_kind(home):
+    fb.add(season(UPPER), pool="isles")
+    as_clubs = fb.ratings("isles").provenance.configuration
+    (home / "pools.toml").write_text('[isles]\nkind = "nations"\n')
+    as_nations = fb.ratings("isles").provenance.configuration
+    assert as_clubs != as_nations == fb.ratings(NATIONS).provenance.configuration
+
+
+def test_leagues_that_never_met_are_not_compared(tmp_path):
+    both = pl.concat([season(UPPER, label="Hills"), season(LOWER, label="Rivers")])
+    with pytest.raises(fb.FormbookError, match="No result connects Ash with Isis"):
+        fb.match("Ash", "Isis", both)
+    assert fb.match("Ash", "Hazel", both).p_home > 0.5
+    assert fb.ratings(results=both).teams.filter(rank=1).height == 2
+    cup = fb.new([*UPPER[:2], *LOWER[:2]], out=tmp_path / "cup.toml", start="2025-06-01")
+    with pytest.raises(fb.FormbookError, match="tiers"):
+        fb.forecast(cup, both, sims=100)
+    linked = pl.concat([both, frame((date(2025, 5, 1), "Elm", "Mole", 1, 1, "County Cup"))])
+    assert 0 < fb.match("Ash", "Isis", linked).p_home < 1
+
+
+def two_tiers():
+    upper, lower = [*UPPER[:-2], *LOWER[:2]], [*UPPER[-2:], *LOWER[2:]]
+    seasons = [
+        (UPPER, 2023, "One"),
+        (LOWER, 2023, "Two"),
+        (upper, 2024, "One"),
+        (lower, 2024, "Two"),
+    ]
+    return pl.concat(season(*each, seed=k) for k, each in enumerate(seasons)).sort("date")
+
+
+def test_tiers_with_no_labels_are_rated_as_if_they_had_them():
+    labelled = two_tiers().filter(pl.col("date") < date(2024, 11, 15))
+    chances = [
+        fb.match("Isis", "Cedar", rows).p_home
+        for rows in (
+            labelled,
+            labelled.drop("tournament"),
+            labelled.with_columns(tournament=pl.lit("League")),
+        )
+    ]
+    assert chances[1:] == pytest.approx([chances[0]] * 2, abs=0.005)
+
+
+def test_tiers_are_asked_for_while_it_is_unclear_who_was_promoted():
+    past = two_tiers().filter(pl.col("date") < date(2024, 7, 1))
+    rows = pl.concat([past, frame((date(2024, 8, 10), "Isis", "Cedar", 1, 1, None))])
+    with pytest.raises(fb.FormbookError, match=r"Isis and Cedar .* `division` column"):
+        fb.match("Isis", "Ash", rows.drop("tournament"))
+
+
+def test_an_entrant_that_the_history_does_not_know_is_refused(tmp_path):
+    history = season(UPPER)
+    cup = fb.new([*UPPER[1:4], "Ash Town"], out=tmp_path / "cup.toml", start="2025-06-01")
+    with pytest.raises(fb.FormbookError, match=r'unknown team "Ash Town".*new_teams'):
+        fb.forecast(cup, history, sims=100)
+    assert fb.forecast(cup, history, sims=100, new_teams=["Ash Town"]).teams.height == 4
+
+
+def test_a_womens_cup_never_gets_the_mens_ratings(tmp_path):
+    teams = ["Spain", "Japan", "Sweden", "Brazil"]
+    with pytest.raises(fb.FormbookError, match="rates men"):
+        fb.new(teams, out=tmp_path / "a.toml", title="Women's World Cup")
+    cup = fb.new(teams, out=tmp_path / "b.toml", title="Four Nations")
+    cup.write_text(cup.read_text().replace("Four Nations", "U20 Four Nations"))
+    with pytest.raises(fb.FormbookError, match="under-20"):
+        fb.forecast(cup, sims=100)
+    empty = fb.new(teams, out=tmp_path / "c.toml", title="Women's Cup", pool="women")
+    with pytest.raises(fb.FormbookError, match="No result of the teams"):
+        fb.forecast(empty, sims=100)
+
+
+def test_a_slip_in_a_short_history_is_refused():
+    rows = season(UPPER)
+    slip = pl.when(pl.int_range(pl.len()) == rows["home_team"].index_of("Damson"))
+    rows = rows.with_columns(home_team=slip.then(pl.lit("Damsno")).otherwise("home_team"))
+    with pytest.raises(fb.FormbookError, match='Did you mean "Damson"'):
+        fb.ratings(results=rows)
+    assert fb.ratings(results=rows, new_teams=["Damsno"]).teams.height == 9
