@@ -165,8 +165,10 @@ def test_a_result_names_its_discipline_or_is_remarked_on():
     podium = {"athlete": ["Eric Perrot", "Tommaso Giacomel"], "place": [1, 2]}
     rows = pl.DataFrame(podium).with_columns(date=date(2027, 2, 12))
     assert worlds(rows.with_columns(event=pl.lit("Men's Sprint"))).event("Men's Sprint").held
-    notes = " ".join(worlds(rows.with_columns(discipline=pl.lit("Sprnt"))).notes)
-    assert 'Did you mean "Sprint"' in notes
+    with pytest.raises(fb.FormbookError, match='Did you mean "Sprint"'):
+        worlds(rows.with_columns(discipline=pl.lit("Sprnt")))
+    notes = " ".join(worlds(rows.with_columns(discipline=pl.lit("Shoot-out"))).notes)
+    assert '"Shoot-out" is no discipline' in notes
     assert "Mass start" not in notes
 
 

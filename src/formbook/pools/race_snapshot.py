@@ -39,8 +39,12 @@ class RaceSnapshot:
         self.results: int = self._manifest["results"]
         self.digest: int = self._manifest["digest"]
 
+    @cached_property
+    def athletes(self) -> list[Athlete]:
+        return [Athlete(*fields) for fields in self._manifest["athletes"]]
+
     def directory(self) -> Directory:
-        return Directory(Athlete(*fields) for fields in self._manifest["athletes"])
+        return Directory(self.athletes)
 
     @cached_property
     def attendance(self) -> Attendance:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cached_property
 
 import polars as pl
 
@@ -15,10 +16,13 @@ from formbook.data.sports import Sport, sport_named
 from formbook.data.store.kinds import ALIASES, RACES
 from formbook.errors import FormbookError, did_you_mean, some_of
 from formbook.pools import race_snapshot
+from formbook.pools.catalog import known_pools
 from formbook.pools.provenance import Provenance
+from formbook.pools.race_admission import admitted, borrowed_settings
 from formbook.pools.race_catalog import pool_named, race_pools
 from formbook.pools.race_snapshot import RaceSnapshot
 from formbook.races.attendance import Attendance, races_in
+from formbook.races.circuits import Circuits
 from formbook.races.dynamic import Dynamic
 from formbook.races.model import RaceModel
 from formbook.races.registry import ModelChoice, create
@@ -55,6 +59,17 @@ class RacePool:
         if self.name == "biathlon":
             return "`formbook update biathlon` fetches them, or pass a file with --results."
         return f"Use {f'`formbook add FILE --pool {self.name}` or ' if self.name else ''}--results."
+
+    @cached_property
+    def circuits(self) -> Circuits:
+        """A snapshot's men are one circuit, and its women another."""
+        shipped = self.snapshot.athletes if self.snapshot else []
+        return Circuits(self.fresh, ([a.name for a in shipped if a.sex == sex] for sex in "MW"))
+
+    def check_field(self, rows: pl.DataFrame, where: str, mend: str) -> None:
+        """Refuse starters whom the results cannot compare. Teams are compared sex by sex."""
+        for starters in rows.partition_by("sex") if rows["team"].count() else [rows]:
+            self.circuits.require_one(starters["athlete"], where, mend)
 
     def fit(self, choice: ModelChoice) -> RaceModel:
         model, rows = create(choice, self.sport), self.fresh
@@ -133,17 +148,24 @@ class RacePool:
 
     @property
     def _title(self) -> str:
-        return f"{self.sport.title} results" if self.sport.disciplines else "Results"
+        return f"{self.sport.title} results" if sport_named(self.name) else "Results"
 
 
 def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) -> RacePool:
     """Lay the given tables over the store, and that over the snapshot."""
     name = pool_named(pool)
+    if pool and not name and pool in known_pools():
+        raise FormbookError(
+            f'"{pool}" is a pool of teams, and takes no races. Leave out --pool, or name one of '
+            f"{some_of(race_pools(), 8)}."
+        )
     if pool and not name and ((hint := did_you_mean(pool, race_pools())) or not given):
         raise FormbookError(
             f'No races are known of the pool "{pool}".{hint} '
             "`formbook list` shows the pools, and `formbook add` starts one."
         )
+    if name and given:
+        given = admitted(name, given, store.visible(name, RACES.name))
     tables = [
         *_stored(name, as_of),
         *(t.filter(pl.col("date") < (as_of or date.max)) for t in given),
@@ -170,7 +192,10 @@ def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) ->
     if snapshot and (as_of or date.max) > snapshot.results_to:  # it also knows of entry lists
         recent = snapshot.attendance.active().join(attendance.careers, "athlete", "semi")
         attendance = attendance.seen(recent.select("athlete", date="last"))
-    return RacePool(name or pool, sport, as_of, directory, results, results, None, attendance)
+    notes = [] if sport_named(name) else borrowed_settings(sport, directory.athletes)
+    return RacePool(
+        name or pool, sport, as_of, directory, results, results, None, attendance, notes
+    )
 
 
 def _on_snapshot(pool: RacePool, snapshot: RaceSnapshot, races: pl.DataFrame) -> RacePool:
@@ -193,7 +218,7 @@ def _on_snapshot(pool: RacePool, snapshot: RaceSnapshot, races: pl.DataFrame) ->
 
 
 def _unlisted(pool: RacePool) -> list[str]:
-    """A misspelt discipline would otherwise leave its event open without a word."""
+    """A note on each typed discipline that the sport does not list."""
     names = [discipline.name for discipline in pool.sport.disciplines]
     return [
         f'"{title}" is no discipline of {pool.name}, so it counts as a new one and settles no '

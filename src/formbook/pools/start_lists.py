@@ -19,6 +19,7 @@ from formbook.data.readers.race_cells import MAX_FIELD
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools import race_snapshot
+from formbook.pools.race_admission import check_starters
 from formbook.pools.race_catalog import race_pools
 from formbook.pools.racing import RacePool, load
 
@@ -65,6 +66,7 @@ def resolve(
         raise FormbookError(
             f"{source}: a race needs from 2 to {MAX_FIELD:,} starters, not {entries.height:,}."
         )
+    check_starters(entries, pool.name)
     titles = [title] if title else entries["discipline"].drop_nulls().unique().sort().to_list()
     if len({pool.sport.discipline(each).name for each in titles}) > 1:
         raise FormbookError(f"{source}: lists {' and '.join(titles[:2])}. Keep one race in it.")
@@ -80,6 +82,7 @@ def resolve(
     if venue:
         rows = rows.with_columns(venue=pl.lit(venue))
     check_entries(rows, pool.sport)
+    pool.check_field(rows, source, "Forecast each field on its own")
     rows = rows.with_columns(season=SEASON).sort("team", "leg", "athlete", maintain_order=True)
     starters = shaped(rows, LINKED)
     recent = pool.results.filter(pl.col("date") < day).tail(50 * MAX_FIELD)
@@ -115,11 +118,10 @@ def _doubts(starters: pl.DataFrame, pool: RacePool) -> list[str]:
         notes.append(f"The ratings know results from {day} on. --as-of {day} would hide them.")
     if name == ANY:
         notes.append("No discipline was given, so all-round skill is used. Give --discipline.")
-    elif not starters["team"].count():
-        if short := pool.old_data(name, None if category == "Mixed" else category):
-            notes.append(f"{name} ({short}) borrows from other disciplines, and is less certain.")
-        if category == "Mixed" and pool.attendance.last_held(name, "Mixed") is None:
-            notes.append("This list has men and women, whose ratings are not on one scale.")
+    elif not starters["team"].count() and (
+        short := pool.old_data(name, None if category == "Mixed" else category)
+    ):
+        notes.append(f"{name} ({short}) borrows from other disciplines, and is less certain.")
     if pool.sport.discipline(name).follows and not starters["start_place"].count():
         notes.append("The start order is not known. Add a gap column, or the sprint's result.")
     return notes

@@ -17,6 +17,7 @@ from formbook.data.readers.races import read_races
 from formbook.data.sports import sport_named
 from formbook.errors import FormbookError, did_you_mean, some_of
 from formbook.pools import racing
+from formbook.pools.race_admission import check_starters
 from formbook.pools.race_catalog import pool_named
 from formbook.pools.racing import RacePool
 from formbook.pools.start_lists import link_entries
@@ -29,6 +30,8 @@ _UNANNOUNCED = (
     "Squads are each nation's athletes active in the latest season of results; retirements and "
     "injuries since are not known. Change them with --roster, --squad or --without."
 )
+
+ONE_FIELD = "List one field with --roster"
 
 Pools = dict[str | None, RacePool]
 
@@ -78,6 +81,9 @@ def forecast_championship(
         for name, each in pools.items()
     }
     plans = plan(programme, entrants)
+    for each in plans:
+        if each.start_list is not None:
+            pools[each.event.pool].check_field(each.start_list, each.event.title, ONE_FIELD)
     notes[:0] = [note for each in pools.values() for note in (*each.gaps(), *each.notes)]
     notes += [note for each in plans for note in each.notes]
     notes += _overdue(plans, pools) + _old_data(plans, pools)
@@ -123,6 +129,7 @@ def squads_for(
         entered = read_entries(source, hints.dates, hints.columns, hints.encoding)
         for name, rows in _by_pool(entered, pools).items():
             pool = pools[name]
+            check_starters(rows, name)
             new = squads.listed(link_entries(rows, pool.directory), pool.directory, pool.sport)
             lists[name] = new if whole else squads.replacing(lists[name], new)
             notes += pool.strangers(new)

@@ -10,7 +10,7 @@ import polars as pl
 
 from formbook.api.arguments import Day, day, within
 from formbook.api.plain import plain
-from formbook.api.races.championships import Entries, squads_for
+from formbook.api.races.championships import ONE_FIELD, Entries, squads_for
 from formbook.api.races.racing import MAX_SIMS, next_day
 from formbook.data.nations import nation_code, nation_name
 from formbook.data.readers import DateOrder, Source
@@ -98,6 +98,8 @@ def lineup(
     )
     if any(leg.is_empty() for leg in legs):
         raise short
+    for leg in legs:
+        found.check_field(leg, held.title, ONE_FIELD)
     fitted = found.fit(model)
     # Whoever is likelier than not to be there is picked on merit alone.
     likely = [leg.with_columns((2 * pl.col("available")).clip(0, 1)) for leg in legs]

@@ -32,6 +32,11 @@ from formbook.races.points.model import Points
 from formbook.races.registry import MODELS, create
 from formbook.work.sharing import Job
 
+_APART = (
+    "These athletes race in separate circuits, which the results do not connect. Each circuit is "
+    "ranked on its own, and ratings compare only within it."
+)
+
 
 def backtest(
     results: Source | Sequence[Source],
@@ -74,7 +79,7 @@ def ratings(
     idle: bool,
     hints: Hints,
 ) -> tuple[pl.DataFrame, list[str], Provenance]:
-    """Each sex's athletes, best first, as they stood on the day of the last result."""
+    """The athletes of each sex and circuit, best first, as they stood after the last result."""
     found = racing.load(pool, read_races(results, hints), as_of)
     fitted, name = found.fit(model), start_lists.discipline_named(discipline, found)
     if not isinstance(fitted, Rating):
@@ -84,15 +89,27 @@ def ratings(
     careers = found.attendance.careers if idle else found.attendance.active()
     event = Event(date=as_of or found.results_to, sex="Mixed", event=name)
     tables, notes = [], [*found.gaps(), *found.notes]
-    for rows in squads.of(careers, found.directory).sort("sex", "athlete").partition_by("sex"):
+    everyone = squads.of(careers, found.directory).sort("sex", "athlete")
+    everyone = pl.concat(
+        rows.with_columns(
+            circuit=pl.Series(found.circuits.numbers(rows["athlete"].to_list()), dtype=pl.Int32)
+        )
+        for rows in everyone.partition_by("sex")
+    ).with_columns(pl.col("circuit").fill_null(1))
+    apart = ["circuit"] * (everyone["circuit"].n_unique() > 1)
+    notes += [_APART] * len(apart)
+    for rows in everyone.sort("sex", "circuit", "athlete").partition_by("sex", "circuit"):
         rated = fitted.ratings(squads.at_event(rows, event, name).with_columns(category="sex"))
-        table = rows.select("athlete", "sex", "nation").hstack(rated).join(careers, "athlete")
+        table = (
+            rows.select("athlete", "sex", "nation", *apart).hstack(rated).join(careers, "athlete")
+        )
         table = table.sort("rating", "athlete", descending=True, nulls_last=True)
         tables.append(table.with_row_index("rank", 1))
         if discipline and (short := found.old_data(name, sex := rows["sex"][0])):
-            notes.append(f"{name}, {sex} ({short}), borrows from other disciplines.")
+            whose = ", ".join(filter(None, (name, sex)))
+            notes.append(f"{whose} ({short}) borrows from other disciplines.")
     table = pl.concat(tables).drop("first").rename({"last": "last_seen"})
-    return table, notes, found.provenance(fitted)
+    return table, list(dict.fromkeys(notes)), found.provenance(fitted)
 
 
 def snapshot(

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from formbook.data import ibu_downloads
+from formbook.data import ibu_downloads, store
 from formbook.data.matches import place
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.readers import Source
@@ -14,7 +14,7 @@ from formbook.data.readers.checks import latest_today
 from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import read_races
 from formbook.data.sports import sport_named
-from formbook.data.store.intake import Tables, read_downloads
+from formbook.data.store.intake import Tables, is_score, read_downloads
 from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError, did_you_mean
 
@@ -22,7 +22,11 @@ _IBU_SINCE = 2025  # the season in which the shipped ratings end
 
 
 def read(sources: Sequence[Source], pool: str, hints: Hints) -> Tables:
-    """Race files, once it is sure that they are of the pool's sport and already held."""
+    """Race files, once it is sure that they are ones that the pool takes, and already held."""
+    for score in filter(is_score, sources):
+        raise FormbookError(
+            f'"{score}" is a match, and "{pool}" is a pool of races. Change --pool.'
+        )
     tables, sport = read_races(sources, hints), sport_named(pool)
     for table in tables:
         for row in table.filter(pl.col("date") > latest_today()).iter_rows(named=True):
@@ -30,12 +34,7 @@ def read(sources: Sequence[Source], pool: str, hints: Hints) -> Tables:
                 f"{place(row)}: {row['date']} is in the future. Correct the date, "
                 "or try the result out with --results."
             )
-        other, titles = sport_of([table]), table["discipline"].unique()
-        if sport and other.disciplines and not any(map(sport.find, titles)):
-            raise FormbookError(
-                f"{table['source'][0]} holds {other.title.lower()}, not {sport.title.lower()}. "
-                f"Use --pool {other.name}."
-            )
+    tables = _admitted(pool, tables)
     assemble([table.filter("typed") for table in tables], sport or sport_of(tables))
     return {RACES.name: tables}
 
@@ -63,4 +62,14 @@ def download(
 ) -> Tables:
     first = _IBU_SINCE if since is None else since
     results, lists = ibu_downloads.fetch_results(base_url, first, date.today(), earlier, progress)
-    return read_downloads(results, RACES.name, read_races, lists) if results else {}
+
+    def top_level(files: list[str]) -> list[pl.DataFrame]:
+        return _admitted(ibu_downloads.POOL, read_races(files), strict=False)
+
+    return read_downloads(results, RACES.name, top_level, lists) if results else {}
+
+
+def _admitted(pool: str, tables: list[pl.DataFrame], *, strict: bool = True) -> list[pl.DataFrame]:
+    from formbook.pools.race_admission import admitted  # snapshots bring in NumPy
+
+    return admitted(pool, tables, store.visible(pool, RACES.name), strict=strict)

@@ -44,7 +44,7 @@ HEADERS = {
     "course_time": "course_time",
 }
 
-_OF_MATCHES = ("home_team", "home", "team1", "opponent", "away_team", "away")
+_SIDES = (("home_team", "away_team"), ("home", "away"), ("team1", "team2"), ("opponent",))
 _CLASS = re.compile(
     r"[ck]lass[ae]?(name)?$|[ck]at(egor\w*|égorie)?$|group|gruppe|division|^(ak|ag|age|div)$|sarja"
     r"|heat|stage|round|runde|[eé]tap[ep]|tappa|manche|lauf$|s[eé]rie|session|wave|fleet|course$"
@@ -75,12 +75,13 @@ def names_athletes(header: Header) -> bool:
 
 
 def names_sides(header: Header) -> bool:
-    return bool(header.find(*_OF_MATCHES))
+    return any(all(title in header for title in titles) for titles in _SIDES)
 
 
 def is_results(header: Header) -> bool:
-    ranked = _find(header, "place") or (_find(header, "time") and not names_sides(header))
-    return names_athletes(header) and bool(ranked)
+    return (
+        names_athletes(header) and bool(_find(header, "place", "time")) and not names_sides(header)
+    )
 
 
 def is_class(title: str) -> bool:
