@@ -7,6 +7,7 @@ import pytest
 from seasons import season_rows
 
 import formbook as fb
+from formbook.competitions import catalog
 
 
 def played(*files, **options):
@@ -60,7 +61,8 @@ def test_a_row_listed_twice_is_reported():
 
 def test_a_file_that_stands_alone_sees_no_shipped_season(tmp_path):
     path = tmp_path / "epl-2024-25.csv"
-    season_rows(clubs=20)[:50].write_csv(path)
+    clubs = catalog.leagues()["premier-league"].seasons["2026/27"].teams
+    season_rows(names=list(clubs))[:50].write_csv(path)
     season = fb.forecast(path, sims=100)
     assert season.title == "Premier League 2024/25"
     assert season.provenance.results == 50

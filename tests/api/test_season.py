@@ -106,8 +106,10 @@ def test_a_winter_break_is_not_a_new_season():
 def test_a_withdrawal_is_noticed_and_can_be_handled_three_ways():
     involved = (pl.col("home_team") == "Club Aa") | (pl.col("away_team") == "Club Aa")
     rows = season_rows(10)[:70].filter(~involved | (pl.col("date") < date(2024, 8, 30)))
-    noticed = fb.forecast(rows, sims=100)
-    assert any("Club Aa seem to have withdrawn" in note for note in noticed.notes)
+    with pytest.raises(fb.FormbookError, match=r"Club Aa seem to have withdrawn.*--withdrawn"):
+        fb.forecast(rows, sims=100)
+    assert fb.table(rows).rows["played"].sum() == 2 * rows.height
+    noticed = fb.forecast(rows, withdrawn={"Club Aa": "stand"}, sims=100)
     assert (noticed.completed + noticed.remaining, noticed.team("Club Aa")["played"]) == (75, 3)
     assert fb.table(rows, withdrawn={"club aa": "expunge"}).rows.height == 9
     forfeited = fb.table(rows, withdrawn={"Club Aa": "forfeit"}).rows.filter(team="Club Aa")

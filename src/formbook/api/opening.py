@@ -41,7 +41,7 @@ def open_league(
             raise FormbookError(f'--season "{label}": write it as 2026/27, or as 2026.')
         asked = replace(asked, season=label)
     if asked.meetings is not None:
-        within(asked.meetings, 1, 4, "--meetings")
+        within(asked.meetings, 0, 4, "--meetings")
     if choice.spec is None:
         request = replace(request, results=[competition, *several(request.results)])
     try:

@@ -77,7 +77,7 @@ def of_season(history: History, season: Season, caveats: list[str], seed: int) -
         pl.DataFrame(table.rows),
         pl.DataFrame(),
         _knockout(play_off.meetings, play_off.facts.winners) if play_off else pl.DataFrame(),
-        table.rows[0]["team"] if season.finished else None,
+        table.champion,
         season.results_to,
         [*staleness.behind(history, season), *history.notes, *season.notes],
         caveats,

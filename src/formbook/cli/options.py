@@ -65,7 +65,10 @@ Stage = Annotated[
     str | None, Option(metavar="NAME", help="Which part of a season, as in Apertura.")
 ]
 Season = Annotated[str | None, Option(metavar="2026/27", help="By default, a league's latest.")]
-Meetings = Annotated[int | None, Option(metavar="N", help="How often each pair of a league meets.")]
+Meetings = Annotated[
+    int | None,
+    Option(metavar="N", help="How often each pair meets; 0 for only the listed matches."),
+]
 Withdrawn = Annotated[
     list[str] | None,
     Option(metavar="CLUB[=HOW]", help="A club that left a league: expunge, forfeit or stand."),

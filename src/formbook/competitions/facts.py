@@ -7,6 +7,9 @@ from formbook.data.matches import Row
 
 Goals = TypeVar("Goals", bound=Any)
 
+DOUBLE_FORFEIT = "double-forfeit"
+"""The status of a match that both sides lose, without a score."""
+
 
 @dataclass
 class Facts:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import polars as pl
 
 from formbook.competitions.bracket import Pairing, Stage
-from formbook.competitions.facts import Facts, lead, of
+from formbook.competitions.facts import DOUBLE_FORFEIT, Facts, lead, of
 from formbook.competitions.schedule import Setting
 from formbook.competitions.tournament import Tournament
 from formbook.data.matches import Row, place
@@ -133,7 +133,9 @@ class Progress:
         elif outsiders := [team for team in teams if team not in cup.index]:
             self._reject(row, f"{outsiders[0]} is not in it.")
         elif (position := self._group_fixture(row)) is not None:
-            if scored:
+            if row["status"] == DOUBLE_FORFEIT:
+                self._refuse_double_forfeit(row)
+            elif scored:
                 self.facts.group_results[position] = row
         elif twin := self._twin(row):
             self._reject(row, f"that match is already at {place(twin)}.", repeat=True)
@@ -147,7 +149,10 @@ class Progress:
                 premature=row["date"] > max(m.setting.date or date.min for m in waiting),
             )
         elif tie := self._open_tie(row):
-            self._play(*tie, row)
+            if row["status"] == DOUBLE_FORFEIT:
+                self._refuse_double_forfeit(row)
+            else:
+                self._play(*tie, row)
         else:
             due = [f"{m.home} v {m.away}" for m in self.meetings() if not m.result]
             due = [text for text in due if any(team in text.split(" v ") for team in teams)]
@@ -257,6 +262,13 @@ class Progress:
         )
         text = f"fits no fixture of {self.tournament.name}: {reason} {mend}"
         self._complain(row, text, claimed, premature)
+
+    def _refuse_double_forfeit(self, row: Row) -> None:
+        message = (
+            f"{place(row)}: {row['home_team']} v {row['away_team']} is a double forfeit, which a "
+            "tournament cannot count. Give the score that was awarded, if there was one."
+        )
+        self.misfits.append(Misfit(place(row), message, claimed=True))
 
     def _complain(self, row: Row, text: str, claimed: bool = True, premature: bool = False) -> None:
         score = f"{row['home_team']} {row['home_score']}-{row['away_score']} {row['away_team']}"

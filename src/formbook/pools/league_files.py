@@ -1,7 +1,8 @@
 """Which league, season and pool a file of results stands for."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -11,14 +12,46 @@ import polars as pl
 
 from formbook.competitions import catalog
 from formbook.competitions.leagues import inference
+from formbook.competitions.leagues.clubs import alike, appearances, pairs_of, respellings
 from formbook.competitions.leagues.format import League, Rules, SeasonFacts
+from formbook.competitions.leagues.stages import HALVES, choose_stage, require_one_table
+from formbook.data.categories import category_of
 from formbook.data.matches import teams_of
 from formbook.data.names import Names
+from formbook.data.nations import nation_code, nation_name
 from formbook.data.readers import Source
+from formbook.data.spellings import fold, listed_teams, look_up, shipped_aliases
 from formbook.errors import FormbookError
-from formbook.pools.catalog import known_teams
+from formbook.pools.catalog import DEFAULT_POOL, known_teams
 from formbook.pools.history import Request
 from formbook.pools.snapshot import shipped
+
+
+@dataclass
+class Description:
+    """A league and its season, from its TOML file or from a file of its results."""
+
+    name: str
+    spec: League
+    label: str | None
+    pool: str | None
+    rows: pl.DataFrame | None = None  # the season's table in a file of results
+    assumed: list[str] = field(default_factory=list)
+
+
+def describe(
+    stem: str, request: Request, season: str | None, division: str | None, stage: str | None
+) -> Description:
+    """What the first of the request's files is. Clubs that it spells twice get one name."""
+    division, assumed = choose_division(request, division)
+    label, rows = latest_in_files(request, division, season)
+    if joined := _join_respelt(request, rows):
+        assumed += joined
+        label, rows = latest_in_files(request, division, season)
+    rows = choose_stage(rows, stage, request.as_of).rows
+    require_one_table(rows, f"{division or stem} {label}")
+    name, spec = recognise(stem, division, label, rows)
+    return Description(name, spec, label, pool_for_file(spec, rows), rows, assumed)
 
 
 def choose_division(request: Request, asked: str | None) -> tuple[str | None, list[str]]:
@@ -33,6 +66,10 @@ def choose_division(request: Request, asked: str | None) -> tuple[str | None, li
         raise FormbookError(f'--division "{asked}": the files name {listed or "no division"}.')
     first, given = request.tables[0], cast(Sequence[Source], request.results)[0]
     division, folder = commonest(first), isinstance(given, str | PathLike) and Path(given).is_dir()
+    if division and re.search(HALVES, division):
+        halves = first.filter(pl.col("tournament").str.contains(HALVES)).sort("date")
+        begun = halves.filter(pl.col("date") < (request.as_of or date.max))
+        division = begun["tournament"][-1] if begun.height else division
     if (
         division is None
         or len(labels if folder else first["tournament"].drop_nulls().unique()) == 1
@@ -61,13 +98,28 @@ def latest_in_files(
     label = label or current_season(None, by_season, request.as_of)
     if label not in by_season:
         raise FormbookError(f"--season {label}: the files hold {', '.join(by_season)}.")
-    if len(apart := inference.divisions(by_season[label])) > 1:
-        raise FormbookError(
-            f"The file has {len(apart)} sets of teams that never meet in {label}, those of "
-            f"{min(apart[0])} and of {min(apart[1])} among them. Tell them apart in a `division` "
-            "column and choose with --division. For a tournament, `formbook new` writes a format."
-        )
     return label, by_season[label]
+
+
+def _join_respelt(request: Request, rows: pl.DataFrame) -> list[str]:
+    """Rename, in the request's tables, each club that has a second spelling like its first."""
+    pairs, played = respellings(rows), appearances(pairs_of(rows))
+    doubtful = {club for club, count in appearances(pairs).items() if count > 1}
+    certain = [pair for pair in pairs if alike(*pair) and not doubtful & {*pair}]
+    usual = dict(sorted(pair, key=played.__getitem__) for pair in certain)
+    spellings = {
+        spelled: usual[club]
+        for side in ("home", "away")
+        for spelled, club in rows.select(f"{side}_spelled", f"{side}_team").unique().rows()
+        if club in usual
+    }
+    if spellings:
+        renamed = pl.col("home_team", "away_team", "shootout_winner").replace(spellings)
+        request.tables[:] = [table.with_columns(renamed) for table in request.tables]
+    return [
+        f'Assumed: "{rare}" is {club}, whose place in the schedule it fills.'
+        for rare, club in usual.items()
+    ]
 
 
 def current_season(
@@ -94,26 +146,57 @@ def current_season(
 def recognise(
     stem: str, division: str | None, label: str, rows: pl.DataFrame
 ) -> tuple[str, League]:
-    """The shipped league that the file names or fields, if it had as many clubs; or plain rules."""
+    """The shipped league that the file's clubs, name and country all agree on; or plain rules."""
     teams, named = teams_of(rows), division or re.split(r"[-_ ]\d{4}", stem)[0]
-    for name, spec in catalog.leagues().items():
-        fits = spec.answers_to(named) and len(teams) <= (spec.rules(label).clubs or 0) + 1
-        if not (fits or division):
-            listed = spec.seasons.get(label, SeasonFacts()).teams
-            fits = bool(listed) and all(map(Names(listed, spec.pool).find, teams))
-        if fits and (len(teams) >= (spec.rules(label).clubs or 0) or rows.height < len(teams)):
+    country = _country(rows)
+    for name, spec in (
+        () if category_of(division) or category_of(stem) else catalog.leagues().items()
+    ):
+        clubs = spec.rules(label).clubs or 0
+        sized = clubs <= len(teams) <= clubs + 1 or rows.height < len(teams) < clubs
+        if not sized or country not in (None, spec.pool):
+            continue
+        if spec.answers_to(named):
+            fits = fields(spec, teams, share=0.5)
+        elif division:
+            fits = False
+        elif listed := spec.seasons.get(label, SeasonFacts()).teams:
+            fits = all(map(Names(listed, spec.pool).find, teams))
+        else:
+            fits = bool(spec.regulars) and len(teams) == clubs and fields(spec, teams, share=0.8)
+        if fits:
             return name, spec
     return stem, League(
         title=division or stem, divisions=(division,) if division else (), league=Rules()
     )
 
 
-def pool_for_file(spec: League, label: str | None, focus: pl.DataFrame) -> str | None:
+def fields(spec: League, teams: Collection[str], share: float) -> bool:
+    """Whether these are a shipped league's clubs: its pool's, and of its tier."""
+    assert spec.pool
+    names = Names(listed_teams(spec.pool), spec.pool)
+    known = {club for team in teams if (club := names.find(team))}
+    anywhere = {club for other in catalog.leagues(spec.pool).values() for club in other.regulars}
+    regulars = len(known.intersection(spec.regulars))
+    whole = len(teams) >= 0.75 * (spec.league.clubs or 0)
+    theirs = 2 * regulars >= whole * len(spec.regulars) and len(known & anywhere) - regulars < 3
+    return theirs and len(known) > share * len(teams)
+
+
+def _country(rows: pl.DataFrame) -> str | None:
+    """The country that most rows name, spelt as a pool of clubs is."""
+    for text in rows["country"].drop_nulls().mode().sort().head(1):
+        if nation := look_up(nation_name(nation_code(text)), shipped_aliases(DEFAULT_POOL)):
+            return None if nation == "United Kingdom" else fold(nation)
+    return None
+
+
+def pool_for_file(spec: League, rows: pl.DataFrame) -> str | None:
     """A file stands alone, unless its season follows on from a shipped snapshot of its clubs."""
-    snapshot, days = shipped(spec.pool), focus["date"].drop_nulls()
+    snapshot, days = shipped(spec.pool), rows["date"].drop_nulls()
     if not (spec.pool and snapshot and len(days) and days[0] >= snapshot.checkpoints[-1].cutoff):
         return None
-    names, teams = Names(known_teams(spec.pool), spec.pool), teams_of(focus)
+    names, teams = Names(known_teams(spec.pool), spec.pool), teams_of(rows)
     return (
         spec.pool if 2 * sum(names.find(team) is not None for team in teams) > len(teams) else None
     )

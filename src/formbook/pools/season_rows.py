@@ -1,12 +1,15 @@
 """Which rows and clubs of a history belong to one season of a league."""
 
 from collections.abc import Mapping
+from datetime import date
 
 import polars as pl
 
+from formbook.competitions.facts import DOUBLE_FORFEIT
 from formbook.competitions.format import MAX_GROUP
 from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.format import League, Rules, SeasonFacts
+from formbook.competitions.leagues.stages import divisions
 from formbook.data import store
 from formbook.data.matches import linked_teams, teams_of
 from formbook.errors import FormbookError
@@ -18,6 +21,8 @@ def own_rows(history: History, spec: League, focus: pl.DataFrame | None) -> pl.D
     """The rows that carry the league's name or none, with those hidden by `as_of` as fixtures."""
     visible = history.matches.with_row_index("row")
     rows = pl.concat([visible, history.coming], how="diagonal")
+    unseen = (pl.col("status") == DOUBLE_FORFEIT) & (pl.col("date") >= (history.as_of or date.max))
+    rows = rows.with_columns(status=pl.when(unseen).then(pl.lit("scheduled")).otherwise("status"))
     labels = [label for label in rows["tournament"].drop_nulls().unique() if spec.answers_to(label)]
     if focus is not None:
         # A match takes the label of any other source that has it too.
@@ -44,6 +49,8 @@ def of_season(
     if label in by_season:
         return by_season[label]
     days = focus["date"].drop_nulls().to_list() if focus is not None else []
+    if focus is not None and not days and by_season:
+        return [*by_season.values()][-1]
     first, last = (days[0], days[-1]) if len(days) else inference.window(label)
     return rows.filter(pl.col("date").is_between(first, last) | pl.col("date").is_null())
 
@@ -65,7 +72,7 @@ def clubs_of(
         if focus.height < len(found):
             # So few rows need not name every club: one may have had a bye.
             found = found.union(*(clubs for clubs in linked_teams(rows) if clubs & found))
-    elif not labelled.height and len(apart := inference.divisions(rows)) > 1:
+    elif not labelled.height and len(apart := divisions(rows)) > 1:
         # Files without labels may hold the next division too. The league's own comes first.
         first = pl.col("source").eq_missing(source)
         found = max(

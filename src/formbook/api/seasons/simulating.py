@@ -47,6 +47,8 @@ def forecast_season(
         raise FormbookError("--if cannot go with --simulation chronological. Use drift or static.")
     history, season, caveats = opened
     assert season
+    if season.doubt:
+        raise FormbookError(f"{season.title}: {season.doubt}")
     conditions = place_conditions(season, read_conditions(given, season.teams, history.pool))
     table = SeasonTable(season, run.seed)
 

@@ -8,6 +8,8 @@ from itertools import combinations
 
 import polars as pl
 
+from formbook.competitions.facts import DOUBLE_FORFEIT
+from formbook.competitions.leagues.format import LISTED
 from formbook.competitions.schedule import round_robin
 from formbook.data.matches import Row
 
@@ -23,22 +25,30 @@ class Match:
     row: Row | None = None  # where it is listed
     estimated: bool = False  # of its date
 
+    @property
+    def lost_by_both(self) -> bool:
+        return self.row is not None and self.row["status"] == DOUBLE_FORFEIT
+
+    @property
+    def over(self) -> bool:
+        return self.score is not None or self.lost_by_both
+
 
 def round_robins(
     teams: Sequence[str], meetings: int, rows: pl.DataFrame
 ) -> tuple[list[Match], list[Row]]:
     """Every meeting of every pair, in an order that no result changes, and the surplus rows."""
     listed: dict[frozenset[str], list[Row]] = defaultdict(list)
-    in_order = rows.sort(
-        pl.col("home_score").is_null(), "date", nulls_last=True, maintain_order=True
-    )
+    open_ = pl.col("home_score").is_null() & (pl.col("status") != DOUBLE_FORFEIT)
+    in_order = rows.sort(open_, "date", nulls_last=True, maintain_order=True)
     for row in in_order.iter_rows(named=True):
         listed[frozenset((row["home_team"], row["away_team"]))].append(row)
     matches, surplus = [], []
     for (i, a), (j, b) in combinations(enumerate(teams), 2):
         theirs = listed[frozenset((a, b))]
-        pair = [match_of(row) for row in theirs[:meetings]]
-        surplus += theirs[meetings:]
+        count = len(theirs) if meetings == LISTED else meetings
+        pair = [match_of(row) for row in theirs[:count]]
+        surplus += theirs[count:]
         while len(pair) < meetings:
             lead = sum(1 if match.home == a else -1 for match in pair)
             pair.append(Match(a, b) if lead < 0 or (lead == 0 and (i + j) % 2) else Match(b, a))
@@ -59,7 +69,7 @@ def estimate_dates(matches: list[Match], teams: Sequence[str], resumes: date, en
     """
     turns = {frozenset(pair): turn for turn, pair in enumerate(round_robin(teams, 1))}
     met = {frozenset((m.home, m.away)): m.date for m in matches if m.date}
-    undated = [m for m in matches if not (m.date or m.score)]
+    undated = [m for m in matches if not (m.date or m.over)]
     order, repeats = [], Counter[frozenset[str]]()
     for match in undated:
         pair = frozenset((match.home, match.away))

@@ -19,6 +19,9 @@ from formbook.competitions.format import (
 )
 from formbook.data.sections import Name, Section
 
+LISTED = 0
+"""As a number of meetings: the season has the matches that are listed, and no others."""
+
 FIRST_PHASE = "first_phase"
 IF_TWO = "_if_two"
 RULES = (
@@ -34,9 +37,10 @@ Withdrawal = Literal["expunge", "forfeit", "stand"]
 
 
 class Split(Section):
-    """After the round robins, each half of the table plays once more among itself."""
+    """After the round robins, each half of the table plays on among itself."""
 
     top: Annotated[int, Field(ge=2, le=MAX_GROUP)]
+    meetings: Literal[1, 2] = 1
     halve_points: bool = False
     hosts: tuple[tuple[Place, ...], ...] = ()
     tiebreaks: tuple[str, ...] | None = None
@@ -57,7 +61,7 @@ class PlayOff(Section):
 
 class Rules(Section):
     clubs: Annotated[int, Field(ge=2, le=MAX_GROUP)] | None = None
-    meetings: Annotated[int, Field(ge=1, le=4)] | None = None
+    meetings: Annotated[int, Field(ge=LISTED, le=4)] | None = None
     points: Points = Points()
     tiebreaks: tuple[str, ...] = ("points", "goal_difference", "goals_scored")
     head_to_head_when_complete: bool = False
@@ -103,6 +107,7 @@ class League(Section):
     title: Name
     pool: str | None = None
     divisions: tuple[Name, ...] = ()
+    regulars: tuple[Name, ...] = ()  # clubs that are nearly always in it
     tier: Whole = 1
     league: Rules
     eras: tuple[Era, ...] = ()

@@ -1,51 +1,106 @@
-"""What a file of results shows of its league: its seasons, its meetings, who has withdrawn."""
+"""What a league's rows leave unsaid: where its seasons begin and end, and its zones."""
 
 import re
 from collections import Counter
-from datetime import date, timedelta
+from datetime import date
 from math import comb
 
 import polars as pl
 
+from formbook.competitions.leagues.clubs import Pair, alike, appearances, pairs_of
 from formbook.competitions.leagues.format import Rules
-from formbook.data.matches import HAS_RESULT, linked_teams, teams_of
+from formbook.competitions.leagues.meetings import laps
+from formbook.data.matches import linked_teams
 
-_BREAK = timedelta(21)
-_YEAR_LESS_A_BREAK = timedelta(330)
-_ROUNDS_MISSED = 6
+_BREAK, _LONGEST_PAUSE, _YEAR_LESS_A_BREAK = 21, 120, 330  # days
 
-PAIR = pl.concat_list("home_team", "away_team").list.sort().list.join("\n")
+
+def has_seasons(rows: pl.DataFrame) -> bool:
+    return rows["season"].null_count() < rows.height / 2
 
 
 def seasons(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    """One league's rows by season, in order.
-
-    Without a season column, a season ends at a break after which new clubs appear, or which
-    reaches to about a year from its start.
-    """
+    """One league's rows by season, in order."""
     rows = rows.sort("date", nulls_last=True, maintain_order=True)
-    if rows["season"].null_count() < rows.height / 2:
+    if has_seasons(rows):
         labelled = rows.with_columns(pl.col("season").forward_fill().backward_fill())
         return {str(key): part for (key,), part in labelled.group_by("season", maintain_order=True)}
-    spell = (pl.col("date").diff() >= _BREAK).fill_null(False).cum_sum()
-    found: list[pl.DataFrame] = []
-    for _, part in rows.group_by(spell, maintain_order=True):
-        if found and not _begins_anew(found[-1], part):
-            found[-1] = pl.concat([found[-1], part])
-        else:
-            found.append(part)
-    by_label, years = {}, Counter[str]()
-    for part in found:
-        years[label := _label(part)] += 1
+    starts = _Calendar(rows).starts()
+    by_label, years, label = {}, Counter[str](), ""
+    for start, end in zip(starts, [*starts[1:], rows.height], strict=True):
+        part = rows[start:end]
+        label = _following(label) if label and not part["date"].count() else _label(part)
+        years[label] += 1
         by_label[label if years[label] == 1 else f"{label} ({years[label]})"] = part
     return by_label
 
 
-def _begins_anew(season: pl.DataFrame, spell: pl.DataFrame) -> bool:
-    known, now = teams_of(season), teams_of(spell)
-    settled = season.height >= 2 * len(known) and 2 * len(now) > len(known)
-    overdue = spell["date"][0] - season["date"][0] >= _YEAR_LESS_A_BREAK
-    return bool(overdue or (settled and now - known and known - now))
+class _Calendar:
+    """Rows without a season column, in date order with the undated last."""
+
+    def __init__(self, rows: pl.DataFrame) -> None:
+        self._rows, self._pairs, self._days = rows, pairs_of(rows), rows["date"].to_list()
+        gaps = rows["date"].diff().dt.total_days()
+        self._gaps = gaps.fill_null(0).to_list()
+        if 0 < (dated := rows["date"].count()) < rows.height:
+            self._gaps[dated] = _BREAK - 1
+        opening = pl.when(pl.col("round").str.contains(r"^\D*0?1\D*$"))
+        name = pl.concat_str("stage", "round", ignore_nulls=True)
+        self._openings = rows.select(opening.then(name)).to_series().to_list()
+
+    def starts(self) -> list[int]:
+        """The first row of each season. One may begin at a break, a round 1 or a new club."""
+        starts, known, opened = [0], set[str](), Counter[str]()
+        for row, pair in enumerate(self._pairs):
+            start, opening, clubs = starts[-1], self._openings[row], len(known)
+            again = opened[opening] >= max(clubs // 2 - 1, 1) and opening != self._openings[row - 1]
+            turn = row if self._gaps[row] >= _BREAK or (opening and again) else None
+            if turn is None and not known.issuperset(pair) and row - start > comb(clubs, 2) / 2 > 2:
+                turn = max(
+                    range(max(row - clubs, start + 1), row + 1),
+                    key=lambda k: (self._gaps[k], (k - start) % comb(clubs, 2) == 0, k),
+                )
+            if turn and self._begins(start, turn, clubs, bool(opening and again)):
+                starts.append(turn)
+                known = set(appearances(self._pairs[turn:row]))
+                opened = Counter(self._openings[turn:row])
+            known.update(pair)
+            opened[opening] += 1
+        return starts
+
+    def _begins(self, start: int, turn: int, clubs: int, round_one: bool) -> bool:
+        """Whether the next few rounds from `turn` belong to another season."""
+        stop = min(turn + 3 * clubs, len(self._pairs))
+        stop = next((k for k in range(turn + 1, stop) if self._gaps[k] >= _BREAK), stop)
+        gap, season, spell = self._gaps[turn], self._pairs[start:turn], self._pairs[turn:stop]
+        played, now = appearances(season), set(appearances(spell))
+        most = max(played.values())
+        known = {club for club in played if 3 * played[club] > most}
+        gone, repeats = known - now, _repeats(season, spell)
+        new = {club for club in now - known if not any(alike(club, old) for old in gone)}
+        if gap >= _BREAK and (self._days[turn] - self._days[start]).days >= _YEAR_LESS_A_BREAK:
+            return bool(repeats or new or gap > _LONGEST_PAUSE)
+        if 2 * len(now) <= len(known):
+            return False
+        whole = laps(season)
+        ended = whole > 0 and len(season) - whole * comb(len(known), 2) < len(known)
+        if new and gap >= _BREAK and len(season) >= 2 * len(known) and (gone or whole > 1):
+            return repeats or round_one
+        if new and gone:
+            return round_one or (ended and repeats)
+        split = len(spell) >= 2 * clubs and len(linked_teams(self._rows[turn:stop])) > 1
+        return round_one and whole > 1 and not split
+
+
+def _repeats(season: list[Pair], spell: list[Pair]) -> bool:
+    """Whether later matches repeat the season's, ground and all, and so do not complete it."""
+    played = set(season)
+    return sum(pair in played for pair in spell) > len(spell) / 20
+
+
+def _following(label: str) -> str:
+    year = int(label[:4]) + 1
+    return f"{year}/{(year + 1) % 100:02}" if "/" in label else str(year)
 
 
 def _label(season: pl.DataFrame) -> str:
@@ -66,47 +121,6 @@ def window(label: str, rows: pl.DataFrame | None = None) -> tuple[date, date]:
     if "/" in label:
         return date(year, 7, 1), date(year + 1, 6, 30)
     return date(year, 1, 1), date(year, 12, 31)
-
-
-def divisions(season: pl.DataFrame) -> list[set[str]]:
-    """Each linked set of clubs, if all have met too often to be apart by chance; else one set."""
-    found = linked_teams(season)
-    for clubs in found:
-        pairs = season.filter(pl.col("home_team").is_in(clubs)).select(PAIR).n_unique()
-        if pairs < max(6, min(2 * len(clubs), comb(len(clubs), 2))):
-            return [teams_of(season)]
-    return found
-
-
-def meetings(season: pl.DataFrame, previous: pl.DataFrame | None) -> int:
-    """How often each pair meets: as in a whole schedule or last season, else twice or more."""
-    teams = len(teams_of(season))
-    times = season.group_by(PAIR).len()["len"]
-    whole = len(times) == comb(teams, 2) and times.n_unique() == 1
-    if whole and not season.select(HAS_RESULT.all()).item():
-        return min(int(times[0]), 4)
-    # A meeting counts once a round's worth of pairs have had it; a few play-offs do not.
-    seen = max(k for k in range(5) if (times >= k).sum() >= min(max(teams // 2, 4), len(times)))
-    if previous is not None and abs(len(teams_of(previous)) - teams) <= 2:
-        usual = int(previous.group_by(PAIR).len()["len"].mode().sort()[-1])
-        return min(max(seen, usual), 4)
-    return max(seen, 2)
-
-
-def withdrawals(season: pl.DataFrame, meetings: int) -> list[str]:
-    """Clubs with matches left and none scheduled, while the others have played on for weeks."""
-    results, waiting = season.filter(HAS_RESULT), teams_of(season.filter(~HAS_RESULT))
-    teams = teams_of(season)
-    played, last = Counter[str](), dict[str, int]()
-    for number, sides in enumerate(results.select("home_team", "away_team").iter_rows()):
-        played.update(sides)
-        last |= dict.fromkeys(sides, number)
-    return sorted(
-        team
-        for team in teams - waiting
-        if played[team] < meetings * (len(teams) - 1) - 2
-        and results.height - last[team] > _ROUNDS_MISSED * (len(teams) // 2)
-    )
 
 
 def zones(rules: Rules, clubs: int) -> dict[str, tuple[int, int]]:

@@ -13,6 +13,7 @@ import polars as pl
 from formbook.arrays import Indices, Shorts
 from formbook.competitions.format import MAX_GROUP, MAX_GROUP_MATCHES
 from formbook.competitions.leagues import inference
+from formbook.competitions.leagues.clubs import among
 from formbook.competitions.leagues.fixtures import Match, estimate_dates, match_of, round_robins
 from formbook.competitions.leagues.format import Adjustment, Rules, SeasonFacts
 from formbook.competitions.ranking import UNPLAYED
@@ -26,6 +27,8 @@ class Season:
     """`matches` are the round robins, and after a split every ordered pair once more.
 
     Which of those last are played depends on the table, so each path picks its own.
+    `later` rows are known to follow the round robins. A `doubt` says why the matches to come are
+    not known: such a season has a table and no forecast.
     """
 
     def __init__(
@@ -36,25 +39,31 @@ class Season:
         rules: Rules,
         facts: SeasonFacts,
         rows: pl.DataFrame,
+        later: Sequence[Row] = (),
+        doubt: str | None = None,
     ) -> None:
         self.title, self.label = f"{title} {label}", label
-        self.division, self.rules = division, rules
+        self.division, self.rules, self.doubt = division, rules, doubt
         self.orders, self.notes = facts.orders, list[str]()
         self.teams = sorted(team for team in facts.teams if facts.withdrawn.get(team) != "expunge")
         self.index = {team: number for number, team in enumerate(self.teams)}
-        self.meetings = rules.meetings or 2
+        self.meetings = 2 if rules.meetings is None else rules.meetings
         self.zones = inference.zones(rules, len(self.teams))
-        self._check()
+        self._check(rows.height)
 
-        rows = rows.filter(pl.all_horizontal(pl.col("home_team", "away_team").is_in(self.teams)))
+        rows = among(rows, self.teams)
         self.matches, surplus = round_robins(self.teams, self.meetings, rows)
         self._report_repeats(rows)
         self._withdraw(facts.withdrawn)
         self.regular = len(self.matches)
-        self.first_phase_over = all(match.score for match in self.matches)
-        self.later = [row for row in self._split(surplus) if row["home_score"] is not None]
+        self.first_phase_over = all(match.over for match in self.matches)
+        self._marked = [
+            row for row in later if {row["home_team"], row["away_team"]} <= {*self.teams}
+        ]
+        self._left_over = self._split([*surplus, *self._marked])
+        self.later = [row for row in self._left_over if row["home_score"] is not None]
 
-        days = rows.filter(HAS_RESULT)["date"].sort()
+        days = rows.filter(HAS_RESULT)["date"].drop_nulls().sort()
         opening = [
             *rows["date"].drop_nulls().sort().head(1),
             inference.window(label, rows)[0] + timedelta(40),
@@ -79,28 +88,37 @@ class Season:
     def remaining(self) -> list[int]:
         """Positions in `matches` of those that may yet be played."""
         again = self.matches[self.regular :]
-        met = {frozenset((match.home, match.away)) for match in again if match.score}
+        met = {frozenset((match.home, match.away)) for match in again if match.over}
+        met = met if self._meetings_after_split == 1 else set()
         return [
             k
             for k, match in enumerate(self.matches)
-            if not match.score
+            if not match.over
             and not self.finished
             and (k < self.regular or frozenset((match.home, match.away)) not in met)
         ]
 
     @property
     def played(self) -> int:
-        return sum(match.score is not None for match in self.matches)
+        return sum(match.over for match in self.matches)
 
     @property
     def total(self) -> int:
         top = self.rules.split.top if self.rules.split else None
         halves = (top, len(self.teams) - top) if top else ()
-        return self.regular + sum(comb(size, 2) for size in halves)
+        return self.regular + self._meetings_after_split * sum(comb(size, 2) for size in halves)
 
     @property
     def finished(self) -> bool:
-        return self.played >= self.total
+        return self.played >= self.total and not self.doubt
+
+    @property
+    def _meetings_after_split(self) -> int:
+        return self.rules.split.meetings if self.rules.split else 0
+
+    def plays_on(self, team: str) -> bool:
+        """Whether a club has matches after the table's own."""
+        return any(team in (row["home_team"], row["away_team"]) for row in self._left_over)
 
     @property
     def split_on(self) -> date | None:
@@ -148,9 +166,10 @@ class Season:
                 totals[self.index[adjustment.team]] += adjustment.points
         return totals
 
-    def _check(self) -> None:
+    def _check(self, listed: int) -> None:
         clubs, split = len(self.teams), self.rules.split
-        if not 2 <= clubs <= MAX_GROUP or self.meetings * comb(clubs, 2) > MAX_GROUP_MATCHES:
+        matches = self.meetings * comb(clubs, 2) or listed
+        if not 2 <= clubs <= MAX_GROUP or matches > MAX_GROUP_MATCHES:
             raise FormbookError(
                 f"{self.title} has {clubs} clubs. A league has 2 to {MAX_GROUP}, and at most "
                 f"{MAX_GROUP_MATCHES:,} matches. Give the results of one league."
@@ -171,7 +190,8 @@ class Season:
 
     def _report_repeats(self, rows: pl.DataFrame) -> None:
         match = pl.struct("date", "home_team", "away_team")
-        for row in rows.filter(HAS_RESULT, ~match.is_first_distinct()).head(1).to_dicts():
+        dated = pl.col("date").filter(HAS_RESULT).n_unique() > 1
+        for row in rows.filter(HAS_RESULT, dated, ~match.is_first_distinct()).head(1).to_dicts():
             self.notes.append(
                 f"{place(row)}: {row['home_team']} v {row['away_team']} is listed twice on "
                 f"{row['date']}, and taken as two meetings. If it was one, delete a row."
@@ -181,7 +201,7 @@ class Season:
         kept = []
         for match in self.matches:
             gone = [withdrawn.get(team) for team in (match.home, match.away)]
-            if not match.score and any(gone):
+            if not match.over and any(gone):
                 if all(gone) or "stand" in gone:
                     continue
                 goals = self.rules.forfeit_score
@@ -197,7 +217,8 @@ class Season:
         left = []
         for row in surplus:
             pair = row["home_team"], row["away_team"]
-            if self.first_phase_over and not (again[pair].row or again[pair[::-1]].row):
+            met = again[pair].row or (self._meetings_after_split == 1 and again[pair[::-1]].row)
+            if self.first_phase_over and not met:
                 again[pair] = match_of(row)
             else:
                 left.append(row)
@@ -205,7 +226,7 @@ class Season:
         return left
 
     def _date(self, end: date) -> None:
-        open_ = [match for match in self.matches[: self.regular] if not match.score]
+        open_ = [match for match in self.matches[: self.regular] if not match.over]
         share = len(open_) / max(self.total - self.played, 1)
         until = self.resumes + (end - self.resumes) * share
         estimate_dates(self.matches[: self.regular], self.teams, self.resumes, until)
@@ -228,9 +249,23 @@ class Season:
         return counted
 
     def report_surplus(self, rows: Sequence[Row]) -> None:
-        if rows:
-            row, more = rows[0], f" So are {len(rows) - 1} more." if len(rows) > 1 else ""
+        """Say which results are left out of the table. A typed one in mid-season is refused."""
+        if any(row in self._marked for row in rows):
             self.notes.append(
-                f"{place(row)}: {row['home_team']} v {row['away_team']} on {row['date']} is one "
-                f"meeting too many, and is left out of the table.{more}"
+                f"{sum(row in self._marked for row in rows)} results of later stages count for "
+                "the ratings, and not in the table."
             )
+        if not (rows := [row for row in rows if row not in self._marked]):
+            return
+        row, regular = rows[0], self.matches[: self.regular]
+        match = f"{place(row)}: {row['home_team']} v {row['away_team']} on {row['date']}"
+        day, few = row["date"] or date.max, len(self.teams) // 2
+        late = sum(not m.over or (m.date or date.min) > day for m in regular) < few
+        if row["typed"] and not late:
+            raise FormbookError(
+                f"{match} is one meeting too many. Delete the row of theirs that is no league "
+                "match or give it another `tournament`, or else pass --meetings N."
+            )
+        why = "is taken as a play-off" if late else "is one meeting too many"
+        more = f" So are {len(rows) - 1} more." if len(rows) > 1 else ""
+        self.notes.append(f"{match} {why}, and is left out of the table.{more}")

@@ -66,7 +66,11 @@ class Standings:
         if rule.endswith(IF_TWO):
             figures = figures * (ranking.level_with(rank=among) == 1)
         season = self.season
-        if season.rules.head_to_head_when_complete and figures.shape[1] == 1:
+        if (
+            season.rules.head_to_head_when_complete
+            and figures.shape[1] == 1
+            and not season.finished
+        ):
             met = replace(self.record, points=Weights(1, 1, 1)).count("points", among)
             waiting = met < season.meetings * ranking.level_with(rank=among)
             figures = ranking.unless_any(figures, waiting.astype(np.int16), among)
@@ -110,6 +114,8 @@ def _hosts(season: Season, split: Split) -> Callable[[int, int], Flags]:
     """
     places = np.arange(len(season.teams))
     together = (places < split.top) == (places < split.top)[:, None]
+    if split.meetings == 2:
+        return lambda home, away: together
     pattern = places[:, None] < places
     if split.hosts:
         guests = [[guest - 1 for guest in listed] for listed in split.hosts]

@@ -26,6 +26,9 @@ class SeasonTable:
             standings = Standings(season, season.scores, stream, standings)
         decided = decide(standings.ranking, standings.rules, standings.figure, over)
         totals = columns(standings.record)
+        forfeits = season.sides[[match.lost_by_both for match in season.matches]].ravel()
+        for column in ("played", "lost"):
+            np.add.at(totals[column], forfeits, 1)
         totals |= {"adjustment": season.adjusted()[:, 0], "points": standings.points[:, 0]}
         rows: Rows = [
             {
@@ -51,6 +54,9 @@ class SeasonTable:
         self.play_off = Knockout(season, rules.play_off.rounds, order()) if rules.play_off else None
         used = [row for tie in (*self.deciders, self.play_off) if tie for row in tie.results]
         season.report_surplus([row for row in season.later if row not in used])
+        ruled = self.play_off or self.deciders
+        settled = season.finished and (ruled or not season.plays_on(rows[0]["team"]))
+        self.champion: str | None = rows[0]["team"] if settled else None
         if by_lot := [row["team"] for row in rows if row["decided_by"] == LOTS]:
             season.notes.append(
                 f"{', '.join(by_lot)}: placed by a seeded draw of lots. "

@@ -105,8 +105,8 @@ class Timetable:
 def _rounds_by_place(season: Season) -> Shorts:
     """The round after a split in which the clubs in two places meet."""
     clubs, split = len(season.teams), season.rules.split
-    rounds = np.zeros((clubs, clubs), np.int16)
+    rounds, meetings = np.zeros((clubs, clubs), np.int16), split.meetings if split else 1
     for half in (range(split.top), range(split.top, clubs)) if split else ():
-        for k, (home, away) in enumerate(round_robin([str(place) for place in half], 1)):
+        for k, (home, away) in enumerate(round_robin([str(place) for place in half], meetings)):
             rounds[int(home), int(away)] = k // (len(half) // 2)
-    return rounds + rounds.T
+    return rounds + rounds.T if meetings == 1 else rounds
