@@ -130,3 +130,75 @@ def test_an_unreadable_file_is_named_by_its_address(server):
 def test_a_pool_without_a_provider_is_refused():
     with pytest.raises(fb.FormbookError, match='Did you mean "england"'):
         fb.update("englnd")
+
+
+def friendlies(*days, score="1,0"):
+    rows = (f"2026-12-{day:02},Iran,{RIVALS[day]},{score},Friendly,,Iran,FALSE\n" for day in days)
+    return RESULTS + "".join(rows).encode()
+
+
+RIVALS = {1: "Oman", 5: "Iraq", 9: "Syria", 13: "India", 17: "Yemen"}
+
+
+def test_the_store_follows_a_providers_deletions_corrections_and_second_thoughts(server):
+    for days, score in [
+        ((1, 5, 9, 13), "1,0"),
+        ((1, 9, 13), "1,0"),
+        ((1, 9, 13), "2,0"),
+        ((1, 5, 9, 13), "1,0"),
+        ((1, 5, 9), "1,0"),
+    ]:
+        server.files["/results.csv"] = friendlies(*days, score=score)
+        fb.update()
+        goals = score.replace(",", "-")
+        assert lines(visible(NATIONS))[1:] == [
+            f"2026-12-{day:02} Iran {goals} {RIVALS[day]}" for day in days
+        ]
+
+
+@pytest.mark.parametrize("later", [friendlies(1, 5), RESULTS])
+def test_a_truncated_download_deletes_nothing(server, later):
+    for content in (friendlies(1, 5, 9, 13, 17), later):
+        server.files["/results.csv"] = content
+        fb.update()
+    assert visible(NATIONS).height == 6
+
+
+def test_a_typed_score_outlasts_the_providers_deletion_and_correction(server):
+    server.files["/results.csv"] = friendlies(1, 5, 9)
+    fb.update()
+    fb.add("Iran 1-0 Iraq", pool=NATIONS, date="2026-12-05")
+    fb.correct("Iran 4-0 Oman", pool=NATIONS)
+    server.files["/results.csv"] = friendlies(1, 9, score="2,0")
+    fb.update()
+    assert visible(NATIONS)["home_score"].to_list() == [1, 4, 1, 2]
+
+
+@pytest.mark.parametrize(("division", "shift"), [("P1", 0), ("SP2", 0), ("SP1", -1)])
+def test_another_division_or_season_is_not_there_yet_or_stops(server, division, shift):
+    today = date.today()
+    since = today.year - (today.month < 7) - 1
+    wanted = downloads.remotes("spain", "http://127.0.0.1", since, today)
+    paths = [remote.url.removeprefix("http://127.0.0.1") for remote in wanted]
+
+    def season(division, year, sides):
+        return SEASON.replace("20/08", "01/07").format(division, year, sides).encode()
+
+    server.files[paths[0]] = season(division, since + shift, "Porto,Braga")
+    server.files[paths[1]] = season("SP2", since, "Eibar,Cadiz")
+    with pytest.raises(fb.FormbookError, match="another division or season"):
+        fb.update("spain", since=since)
+    assert pools() == []
+    server.files[paths[0]] = season("SP1", since, "Betis,Getafe")
+    server.files[paths[2]] = season(division, since + 1 + shift, "Porto,Braga")
+    fb.update("spain", since=since)
+    assert visible("spain")["home_team"].to_list() == ["Betis", "Eibar"]
+
+
+def test_another_countrys_league_is_not_stored_as_polands(server):
+    server.files["/new/POL.csv"] = (
+        b"Country,League,Season,Date,Home,Away,HG,AG,Res\n"
+        b"Norway,Eliteserien,2025,17/08/2025,Molde,Brann,4,0,H\n"
+    )
+    with pytest.raises(fb.FormbookError, match="rows of Norway"):
+        fb.update("poland")

@@ -10,6 +10,7 @@ from scorelines import lines, matches
 from formbook.data.gather import gather
 from formbook.data.matches import HAS_RESULT, SCHEMA
 from formbook.data.merge import merge
+from formbook.errors import FormbookError
 
 FRIENDLY = {"tournament": "Friendly", "neutral": False}
 LEAGUE = {"season": "2025/26"}
@@ -47,7 +48,9 @@ def test_a_typed_row_the_other_way_round_is_the_same_match(caplog):
         ("2026-06-04 B 0-1 A", {"tournament": "Cup qualification", "neutral": False}),
         ("2026-06-02 B 0-1 A", {"tournament": "Cup qualification", "neutral": False}),
         ("2026-06-03 A 1-0 B", FRIENDLY),
-        ("2026-06-04 A 1-0 B", {}),
+        ("2026-06-04 A 2-0 B", {}),
+        ("2026-06-04 A 1-0 B", FRIENDLY),
+        ("2026-06-02 A 3-0 B", FRIENDLY),
         ("2026-11-04 A 1-0 B", LEAGUE),
     ],
 )
@@ -56,10 +59,58 @@ def test_two_legs_and_repeated_meetings_stay_two_matches(second, columns):
     assert lines(merge([matches(first, **columns), matches(second, **columns)])) == [first, second]
 
 
-def test_friendlies_on_consecutive_days_with_other_scores_are_kept_and_queried(caplog):
-    tables = [matches(line, **FRIENDLY) for line in ("2026-06-01 A 1-0 B", "2026-06-02 A 3-0 B")]
-    assert merge(tables).height == 2
-    assert "is counted as well as A 1-0 B (2026-06-01)" in caplog.text
+def test_the_same_score_days_apart_with_no_other_evidence_stops_until_one_file_lists_both():
+    twice = ["2026-06-01 A 1-0 B", "2026-06-04 A 1-0 B"]
+    apart = [matches(line) for line in twice]
+    with pytest.raises(FormbookError, match=r"may be the same match as A 1-0 B \(2026-06-01"):
+        merge(apart)
+    assert lines(merge([matches(*twice), *apart])) == twice
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("copy", "columns", "copied"),
+    [
+        ("2025-08-19 A 3-0 D", {"tournament": "Cup"}, {}),
+        ("2025-08-19 D 0-3 A", FRIENDLY, {}),
+        ("2025-08-19 A 3-0 D", {"tournament": "Cup qualification"}, {"tournament": "CQ"}),
+        ("2025-08-26 A 3-0 D", FRIENDLY, FRIENDLY),
+        ("2025-08-26 D 0-3 A", {"neutral": True}, {}),
+        ("2026-01-26 A 3-0 D", {"tournament": "Cup"}, {"tournament": "cup"}),
+    ],
+)
+def test_a_match_that_a_covering_source_lists_once_counts_once(copy, columns, copied, step):
+    listing = matches(*SEASON, "2026-03-01 C 5-5 D", **columns)
+    merged = merge([listing, matches(copy, source="mine.csv", **copied)][::step])
+    assert merged.height == listing.height
+    assert date(2025, 8, 16) not in merged["date"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("other", "columns"),
+    [
+        ("2025-08-19 A 1-1 D", {"tournament": "Cup"}),
+        ("2025-08-19 D 0-3 A", {"tournament": "Cup", "neutral": False}),
+        ("2025-08-26 A 3-0 D", FRIENDLY),
+    ],
+)
+def test_another_score_ground_or_competition_is_another_match(other, columns, step):
+    listing = matches(*SEASON, tournament="Cup", neutral=False)
+    assert merge([listing, matches(other, source="mine.csv", **columns)][::step]).height == 13
+
+
+def test_sources_that_share_nothing_say_nothing_of_each_others_days():
+    later = [f"{date.fromisoformat(line[:10]) + timedelta(10)}{line[10:]}" for line in SEASON]
+    assert merge([matches(*SEASON), matches(*later, source="more.csv")]).height == 24
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_undated_results_repeat_a_season_only_if_most_of_them_do(step):
+    grid = [f"undated{line[10:]}" for line in SEASON]
+    assert lines(merge([matches(*SEASON), matches(*grid)][::step])) == SEASON
+    other = [grid[0], *(line.replace("-", "-1") for line in grid[1:])]
+    assert merge([matches(*SEASON), matches(*other)][::step]).height == 24
 
 
 def test_rows_of_one_source_never_merge_and_the_exact_date_pairs_first():
@@ -121,10 +172,14 @@ def test_a_postponed_league_match_counts_once_on_the_day_it_was_played(early):
     assert lines(merge([true, stale])) == lines(merge([stale, true])) == SEASON
 
 
-def test_a_surplus_meeting_is_reported(caplog):
-    stale = matches(*SEASON[:-1], "2025-08-12 D 7-7 C")
-    assert merge([matches(*SEASON, **LEAGUE), stale]).height == len(SEASON) + 1
-    assert "D 7-7 C (2025-08-12) is counted as well as D 3-1 C" in caplog.text
+def test_a_surplus_meeting_stops_unless_each_source_covers_both_days(caplog):
+    true, stale = matches(*SEASON, **LEAGUE), [*SEASON[:-1], "2025-08-12 D 7-7 C"]
+    with pytest.raises(FormbookError, match=r"D 7-7 C .* may be the same match as D 3-1 C"):
+        merge([true, matches(*stale)])
+    last = "2025-11-01 A 1-0 E"
+    merged = merge([matches(*stale, last), matches(*SEASON, last, source="new.csv", **LEAGUE)])
+    assert lines(merged) == [*SEASON, last]
+    assert "D 7-7 C (2025-08-12) disagrees with new.csv" in caplog.text
 
 
 def test_a_second_phase_is_not_taken_for_the_first():

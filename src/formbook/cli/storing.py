@@ -52,6 +52,7 @@ def add(
     new_team: o.NewTeams = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
+    encoding: o.Encoding = None,
     discipline: o.Discipline = None,
     json: o.Json = False,
 ) -> None:
@@ -67,6 +68,7 @@ def add(
         neutral=neutral,
         new_pool=new_pool,
         discipline=discipline,
+        encoding=encoding,
         **o.reading(columns, dates, new_team),
     )
     emit(receipt, json, _show_receipt)
@@ -133,6 +135,7 @@ def correct(
     new_team: o.NewTeams = None,
     columns: o.Columns = None,
     dates: o.Dates = None,
+    encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
     """Store a new version of a match. Earlier days keep the old one."""
@@ -144,6 +147,7 @@ def correct(
         tournament=tournament,
         neutral=neutral,
         kind=kind,
+        encoding=encoding,
         **o.reading(columns, dates, new_team),
     )
     emit(receipt, json, _show_receipt)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 from formbook.data.matches import HAS_RESULT, PLAYED, Row, place
+from formbook.errors import FormbookError
 
 log = logging.getLogger("formbook")
 
@@ -48,13 +49,27 @@ def report_disagreements(reports: pl.DataFrame, matches: pl.DataFrame) -> None:
     )
 
 
-def report_doubles(doubles: pl.DataFrame) -> None:
-    """Name each result that is counted although it may repeat the one in its column `other`."""
+def refuse_doubles(doubles: pl.DataFrame) -> None:
+    """Stop at a result that may or may not repeat the one in its column `other`."""
+    for row in doubles.iter_rows(named=True):
+        other = row["other"]
+        more = f" {doubles.height - 1:,} more are like it." if doubles.height > 1 else ""
+        raise FormbookError(
+            f"{place(row)}: {describe(row)} may be the same match as {describe(other)} from "
+            f"{place(other)}. If it is, give both one date; a stored match is moved by `formbook "
+            f'correct "{other["home_team"]} v {other["away_team"]}" --date {other["date"]} '
+            f"--move-to {row['date']}`. If they are two matches, list both in one file and give "
+            f"that first, or name the tournament of each.{more}"
+        )
+
+
+def report_moves(moved: pl.DataFrame) -> None:
+    """Name each result that is taken for the one in its column `other`, under another date."""
     warn_of(
-        doubles,
+        moved,
         lambda row: (
-            f"{describe(row)} is counted as well as {describe(row['other'])} "
-            f"from {place(row['other'])}. If they are one match, mend its date."
+            f"{describe(row)} is the match that {place(row['other'])} dates "
+            f"{row['other']['date']}, and counts once. If they are two, list both in one file."
         ),
     )
 

@@ -39,6 +39,8 @@ class Remote(NamedTuple):
     column: str  # one that its header must have
     final: bool = False  # its season is long over, so one download is enough
     optional: bool = False  # its season may not have begun
+    league: str | None = None  # what its rows must give as their division, or else their country
+    year: int | None = None  # in which the season of its rows began
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def remotes(pool: str, base_url: str | None, since: int, today: date) -> list[Re
             Remote(f"{base}/shootouts.csv", "winner"),
         ]
     if pool == "poland":
-        return [Remote(f"{base}/new/POL.csv", "HG")]
+        return [Remote(f"{base}/new/POL.csv", "HG", league="Poland")]
     codes = season_codes(since, 1993, today)
     return [
         Remote(
@@ -83,6 +85,8 @@ def remotes(pool: str, base_url: str | None, since: int, today: date) -> list[Re
             "FTHG",
             final=today >= date(year + 1, 9, 1),
             optional=year == max(codes),
+            league=division,
+            year=year,
         )
         for year, code in codes.items()
         for division in LEAGUES[pool]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from formbook.data.awarded import mark_awarded
-from formbook.data.doubts import report_disagreements, report_doubles
-from formbook.data.matches import SCHEMA
-from formbook.data.pairing import pair
+from formbook.data.doubts import refuse_doubles, report_disagreements, report_moves
+from formbook.data.matches import HAS_RESULT, SCHEMA
+from formbook.data.pairing import PAIRS, pair
 from formbook.data.settling import settle
 
 
@@ -19,7 +19,8 @@ def merge(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """
     reports = SCHEMA.to_frame().with_columns(record=pl.lit(None, pl.Int64))
     for table in tables:
-        rows = identify(mark_awarded(table), settle(reports), first_free=reports.height)
+        rows, doubles = identify(mark_awarded(table), settle(reports), first_free=reports.height)
+        refuse_doubles(doubles)
         reports = pl.concat([reports, rows], how="diagonal")
     matches = settle(reports)
     report_disagreements(reports, matches)
@@ -34,13 +35,28 @@ def identify(
     *,
     first_free: int,
     given: pl.DataFrame | None = None,
-) -> pl.DataFrame:
-    """Give each row the `record` of the match that it reports, or a new one from `first_free`."""
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Give each row the `record` of the match that it reports, or a new one from `first_free`.
+
+    Also returns the rows that may repeat a match, each with that match as `other`.
+    """
     records = pl.int_range(first_free, first_free + rows.height, eager=True).alias("record")
+    same = doubtful = PAIRS.to_frame()
     if rows.height and matches.height:
         same, doubtful = pair(matches, rows, given)
         records.scatter(same["row_new"], matches["record"].gather(same["row"]))
-        if doubtful.height:
-            others = matches[doubtful["row"]].to_struct("other")
-            report_doubles(rows[doubtful["row_new"]].with_columns(others))
-    return rows.with_columns(records)
+    rows = rows.with_columns(records)
+
+    def beside(pairs: pl.DataFrame) -> pl.DataFrame:
+        return rows[pairs["row_new"]].with_columns(matches[pairs["row"]].to_struct("other"))
+
+    if same.height:
+        found = same if given is None else same.join(given, "row_new", "anti")
+        gaps = rows["date"].gather(found["row_new"]) - matches["date"].gather(found["row"])
+        other = pl.col("other").struct
+        report_moves(
+            beside(found.filter(gaps.dt.total_days().abs() > 1)).filter(
+                HAS_RESULT, other["home_score"].is_not_null(), pl.col("typed") | other["typed"]
+            )
+        )
+    return rows, beside(doubtful)

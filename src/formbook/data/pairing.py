@@ -4,16 +4,21 @@ The expressions read a row of the earlier source beside a row of the later, whos
 `_new`. docs/names.md gives the rules in words.
 """
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
 import polars as pl
 
-from formbook.data.settling import DECIDED, NEAR_DAYS
+from formbook.data.settling import BY_HAND, DECIDED, NEAR_DAYS
 
 PAIRS = pl.Schema({"row": pl.UInt32(), "row_new": pl.UInt32()})
 
 _BROUGHT_FORWARD_DAYS = 45
+_MISDATED_DAYS = 14
+_POSTPONED_DAYS = 300
+_A_LISTING = 4  # results, from which a source's silence about a day is evidence
+_SOURCE = pl.col("source").str.replace(r" #\d+$", "")  # a competition's file numbers its results
 
 
 def _old(name: str) -> pl.Expr:
@@ -39,13 +44,17 @@ _RESULTS = _old("decided") & _new("decided")
 _LEAGUE = ~_SWAPPED & ~_either("neutral") & ~_either("one_off")
 _IN_SEASON = _LEAGUE & _either("labelled") & (_old("year") == _new("year"))
 _COVERED = pl.min_horizontal(_old("day"), _new("day")).is_between("first_day", "last_day")
+_SAME_EVENT = (_old("tournament") == _new("tournament")).fill_null(False) & ~_either("friendly")
+_NEW_COVERS_OLD = _old("day").is_between(_new("opens"), _new("closes")).fill_null(False)
+_OLD_COVERS_NEW = _new("day").is_between(_old("opens"), _old("closes")).fill_null(False)
+_ONE_COVERS, _BOTH_COVER = _NEW_COVERS_OLD | _OLD_COVERS_NEW, _NEW_COVERS_OLD & _OLD_COVERS_NEW
 
 
 class Pairing(NamedTuple):
     """Row numbers, `row` and `row_new`, in the earlier table and the later."""
 
     same: pl.DataFrame
-    doubtful: pl.DataFrame  # kept as two matches, though one may repeat the other
+    doubtful: pl.DataFrame  # the evidence leaves open whether these are one match or two
 
 
 def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None = None) -> Pairing:
@@ -60,7 +69,7 @@ def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None 
         return Pairing(pairs, none)
     old, new = _features(rivals), _features(later.with_row_index("row"))
 
-    pairs = _extend(pairs, _candidates(old, new, pairs, "day"))
+    pairs = extend(pairs, _candidates(old, new, pairs, "day"))
     if pairs.height == new.height:
         return Pairing(pairs, none)
 
@@ -73,12 +82,23 @@ def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None 
     apart = pl.concat(found, how="diagonal")
     if apart.is_empty():
         return Pairing(pairs, none)
-    pairs = _extend(pairs, apart.filter(_near()))
+    pairs = extend(pairs, apart.filter(_near()))
     apart = apart.join(_shared_stretches(new, pairs), on="year_new", how="left")
     last_result = earlier.select(pl.col("date").filter(DECIDED).max().cast(pl.Int32)).item()
-    pairs = _extend(pairs, apart.filter(_redated() | _fills_fixture(last_result)))
-    left_over = apart.filter(_unpaired("row", pairs), _unpaired("row_new", pairs), _RESULTS)
-    return Pairing(pairs, _extend(none, left_over.filter((_GAP <= 1) | _surplus())))
+    pairs = extend(pairs, apart.filter(_redated() | _fills_fixture(last_result)))
+    apart = apart.filter(_unpaired("row", pairs), _unpaired("row_new", pairs), _RESULTS)
+    pairs = extend(pairs, _undated(apart, old, new))
+    apart = apart.filter(_GAP < _POSTPONED_DAYS, _lookalike() | _surplus() | (_GAP <= 1))
+    if apart.is_empty():
+        return Pairing(pairs, none)
+    apart = apart.join(_spans(earlier, new, pairs["row_new"]), on="source", how="left").join(
+        _spans(later, old, pairs["row"]).select(pl.all().name.suffix("_new")),
+        on="source_new",
+        how="left",
+    )
+    pairs = extend(pairs, apart.filter(_moved()))
+    left_over = apart.filter(_unpaired("row", pairs), _unpaired("row_new", pairs))
+    return Pairing(pairs, extend(none, left_over.filter(_open())))
 
 
 def _rivals(earlier: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:
@@ -96,8 +116,7 @@ def _near() -> pl.Expr:
     same_ground = (
         ~_SWAPPED | _either("neutral") | (_either("ground_unknown") & ~_either("labelled"))
     )
-    same_event = (_old("tournament") == _new("tournament")) & ~_either("friendly")
-    next_day = same_ground & (_SAME_SCORE | _IN_SEASON | (same_event & ~_SWAPPED))
+    next_day = same_ground & (_SAME_SCORE | _IN_SEASON | (_SAME_EVENT & ~_SWAPPED))
     fixture = ~_RESULTS & (~_SWAPPED | _either("neutral")) & ~_either("friendly")
     return ((_GAP <= 1) & next_day) | ((_GAP <= NEAR_DAYS) & (fixture | (_IN_SEASON & _SAME_SCORE)))
 
@@ -115,6 +134,61 @@ def _redated() -> pl.Expr:
     return in_league | (_COVERED & (_GAP <= 1) & (~_SWAPPED | _either("neutral")))
 
 
+def _lookalike() -> pl.Expr:
+    """Results with the same score, and no ground, season or competition to tell them apart."""
+    same_ground = (
+        ~_SWAPPED | _either("neutral") | (_either("ground_unknown") & ~_either("labelled"))
+    )
+    league_and_cup = _either("labelled") & (_old("one_off") != _new("one_off"))
+    renamed = (_GAP <= NEAR_DAYS) & ~league_and_cup  # sources spell competitions differently
+    same_season = ~_either("labelled") | (_old("year") == _new("year"))
+    same_score = _SAME_SCORE & (_old("first_goals").is_null() == _new("first_goals").is_null())
+    same_event = _compatible("tournament") | renamed
+    return same_score & ~_either("void") & same_ground & same_season & same_event
+
+
+def _moved() -> pl.Expr:
+    """One match under two dates, mostly because a source covers both and lists only one."""
+    one_leg = ~_SWAPPED | _either("neutral")
+    two_lists = ((_old("shared") >= 3) | (_new("shared") >= 3)).fill_null(False)
+    whole = (_NEW_COVERS_OLD & _new("whole")) | (_OLD_COVERS_NEW & _old("whole"))
+    far = whole & (_SAME_EVENT | (two_lists & ~_either("by_hand")))
+    listed_once = _ONE_COVERS & ((_GAP <= NEAR_DAYS) | (one_leg & ((_GAP <= _MISDATED_DAYS) | far)))
+    typed_twice = _old("by_hand") & _new("by_hand")
+    too_soon = (_GAP <= NEAR_DAYS) & _SAME_EVENT & one_leg & ~_old("drawn") & ~typed_twice
+    each_lists_one = _BOTH_COVER & two_lists & whole
+    rescored = each_lists_one & _surplus() & ~_either("typed") & ~_either("void")
+    return (_lookalike() & (listed_once | too_soon | each_lists_one)) | rescored
+
+
+def _open() -> pl.Expr:
+    """Results that may well be one match, though nothing shows it."""
+    one_leg = ~_SWAPPED | _either("neutral")
+    replay = _old("drawn") & _SAME_EVENT & _old("by_hand") & _new("by_hand")
+    series = _old("friendly") & _new("friendly")
+    typed_late = _old("by_hand") != _new("by_hand")
+    days = pl.when(typed_late).then(_MISDATED_DAYS).when(_SAME_EVENT).then(6).otherwise(NEAR_DAYS)
+    soon = _GAP.le(days) & ~replay & ~series
+    unlisted = _ONE_COVERS & (one_leg | (_GAP <= _MISDATED_DAYS))
+    next_day = _ONE_COVERS & (_GAP <= 1) & (one_leg | _SAME_SCORE)
+    return ~_either("void") & (
+        (_lookalike() & ((soon & one_leg) | unlisted)) | _surplus().fill_null(False) | next_day
+    )
+
+
+def _undated(apart: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Results without a date that repeat another's, in seasons where most of them do."""
+    alike = apart.filter(_GAP.is_null(), ~_SWAPPED | _either("neutral"), _lookalike())
+    if alike.is_empty():
+        return alike
+    seasons = ["year", "year_new"]
+    for side, season in zip((old, new), seasons, strict=True):
+        sizes = side.filter("decided").group_by(pl.col("year").alias(season)).len(f"{season}_size")
+        alike = alike.join(sizes, season, nulls_equal=True)
+    repeats = pl.col("row_new").n_unique().over(seasons)
+    return alike.filter(2 * repeats > pl.min_horizontal("year_size", "year_new_size"))
+
+
 def _fills_fixture(last_result: int | None) -> pl.Expr:
     """A league fixture that was played, or given a new date, away from its first date."""
     result_day = pl.when(_old("decided")).then(_old("day")).otherwise(_new("day"))
@@ -123,7 +197,7 @@ def _fills_fixture(last_result: int | None) -> pl.Expr:
     same_round = _old("round") == _new("round")
     moved = _GAP.is_null() | _either("postponed") | played | same_round
     in_season = _IN_SEASON & moved
-    called_off = _LEAGUE & _either("postponed") & played & (_GAP < 300)
+    called_off = _LEAGUE & _either("postponed") & played & (_GAP < _POSTPONED_DAYS)
     # With neither date nor season, a fixture is one still to come, which no old result can fill.
     to_come = _new("typed") if last_result is None else _new("day") >= last_result
     listed = _LEAGUE & _old("year").is_null() & (to_come | ~_new("decided"))
@@ -140,8 +214,10 @@ def _features(table: pl.DataFrame) -> pl.DataFrame:
     return table.select(
         "row",
         "home_team",
-        "tournament",
         "typed",
+        _SOURCE,
+        tournament=tournament.str.to_lowercase(),
+        by_hand=BY_HAND,
         first=pl.when(ordered).then(home).otherwise(away),
         second=pl.when(ordered).then(away).otherwise(home),
         first_goals=pl.when(ordered).then("home_score").otherwise("away_score"),
@@ -152,6 +228,8 @@ def _features(table: pl.DataFrame) -> pl.DataFrame:
         round=pl.col("round").str.extract(r"(\d+)").cast(pl.Int64, strict=False),
         decided=DECIDED,
         blank=(pl.col("home_score") + pl.col("away_score")).eq_missing(0),
+        drawn=pl.col("home_score").eq_missing(pl.col("away_score")),
+        void=pl.col("status") == "void",
         postponed=pl.col("status") == "postponed",
         neutral=pl.col("neutral").fill_null(False),
         ground_unknown=pl.col("neutral").is_null(),
@@ -179,12 +257,15 @@ def _unpaired(side: str, pairs: pl.DataFrame) -> pl.Expr:
     return ~pl.col(side).is_in(pairs[side].implode())
 
 
-def _extend(pairs: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFrame:
+def extend(
+    pairs: pl.DataFrame,
+    candidates: pl.DataFrame,
+    best_first: Sequence[pl.Expr] = (_GAP, ~_SAME_SCORE, _SWAPPED),
+) -> pl.DataFrame:
     """Add the candidates that are each other's best, until none is left."""
     if candidates.is_empty():
         return pairs
-    best_first = [_GAP, ~_SAME_SCORE, _SWAPPED, "row", "row_new"]
-    ranked = candidates.sort(best_first, nulls_last=True).select(PAIRS.names())
+    ranked = candidates.sort(*best_first, "row", "row_new", nulls_last=True).select(PAIRS.names())
     while (ranked := ranked.filter(_unpaired("row", pairs), _unpaired("row_new", pairs))).height:
         pairs = pl.concat([pairs, ranked.filter(pl.all_horizontal(pl.all().is_first_distinct()))])
     return pairs
@@ -201,4 +282,28 @@ def _shared_stretches(new: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
             first_day=first, last_day=last, found=paired.sum(), of=day.is_between(first, last).sum()
         )
         .filter(pl.col("found") >= 3, 2 * pl.col("found") >= pl.col("of"))
+    )
+
+
+def _spans(table: pl.DataFrame, others: pl.DataFrame, paired: pl.Series) -> pl.DataFrame:
+    """The days that each of a table's sources covers, and how many of the `others` it shares.
+
+    A source that lacks most of the other table's results of those days is a selection, and is
+    left out. One that lacks few is `whole`.
+    """
+    day = pl.col("date").cast(pl.Int32)
+    results = others.filter("decided").drop_nulls("day").sort("day")
+    days, shared = results["day"], results.filter(pl.col("row").is_in(paired.implode()))["day"]
+
+    def within(days: pl.Series) -> pl.Expr:
+        ends = pl.lit(days).search_sorted(pl.col("closes"), "right")
+        return ends - pl.lit(days).search_sorted(pl.col("opens"), "left")
+
+    return (
+        table.filter(DECIDED, ~BY_HAND, day.is_not_null())
+        .group_by(_SOURCE)
+        .agg(opens=day.min(), closes=day.max(), listed=pl.len())
+        .with_columns(shared=within(shared), lacking=within(days) - within(shared))
+        .filter(pl.col("listed") >= _A_LISTING, pl.col("lacking") <= pl.col("shared") + 2)
+        .with_columns(whole=pl.col("lacking") <= pl.col("shared") / 4 + 2)
     )

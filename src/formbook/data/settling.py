@@ -12,10 +12,16 @@ from formbook.data.matches import LABELS, opposite
 NEAR_DAYS = 3
 """Reports further apart than this describe a postponement, not a quirk of scheduling."""
 
-DECIDED = pl.col("status").is_in(["played", "awarded", "void"])
+DECIDED = pl.col("status").is_in(["played", "awarded", "double-forfeit", "void"])
 """Rows that are no longer fixtures."""
 
-_AWARDED = pl.col("status") == "awarded"
+UNDATED = DECIDED & (pl.col("status") != "void") & pl.col("date").is_null()
+"""Results from a source that has no dates."""
+
+BY_HAND = pl.col("typed").fill_null(False) & pl.col("line").is_null()
+"""Scores typed as a line of text, which come from no file."""
+
+_AWARDED = pl.col("status").is_in(["awarded", "double-forfeit"])
 _VERDICT = ("home_score", "away_score", "status", *ORIGIN)
 _WITH_THE_SCORE = ("extra_time", "shootout_winner")
 

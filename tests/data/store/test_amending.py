@@ -155,7 +155,7 @@ CHANGES = [
     lambda: fb.add("Rovs 0-3 Town", pool="pub", date="2025-03-08", new_teams=["Rovs"]),
     lambda: fb.add(frame(HISTORY[2], home_shots=4), pool="pub"),
     lambda: fb.correct("Albion 1-3 Town", pool="pub"),
-    lambda: fb.correct("Rovers v Albion", pool="pub", move_to="2025-03-10"),
+    lambda: fb.correct("Rovers v Albion", pool="pub", move_to="2025-02-10"),
     lambda: fb.retract("Rovers v Albion", pool="pub"),
     lambda: fb.retract(2, pool="pub"),
     lambda: fb.alias("Rovs", "Albion", pool="pub"),

@@ -48,6 +48,7 @@ def add(
     new_teams: Iterable[str] = (),
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     discipline: str | None = None,
 ) -> Receipt:
     """Store files, frames or scores such as "Japan 2-1 Qatar": all of them, or none.
@@ -58,7 +59,9 @@ def add(
     clock, pool = chosen_clock(observed_at, backfill), pool_named(pool) or pool
     if is_new := pool not in _pools():
         lookup.check_new_pool(pool, _pools(), declared=new_pool)
-    intake = Intake(kind, arguments.day(date, "--date"), tournament, neutral, columns, dates)
+    intake = Intake(
+        kind, arguments.day(date, "--date"), tournament, neutral, columns, dates, encoding
+    )
     if kind in (None, RACES.name) and (kind or is_racing(pool, sources if is_new else (), columns)):
         if not (is_new or pool_named(pool)):
             raise FormbookError(f'"{pool}" is a pool of teams. Give races a pool of their own.')
@@ -68,7 +71,7 @@ def add(
         return _store(races, pool, clock, new_pool=is_new)
     with stage("Reading"):
         tables = intake.read(arguments.several(sources), lambda score: day_played(pool, score))
-    return _store(tables, pool, clock, new_teams, new_pool=is_new)
+    return _store(tables, pool, clock, new_teams, new_pool=is_new, day=intake.day)
 
 
 def update(
@@ -146,6 +149,7 @@ def correct(
     new_teams: Iterable[str] = (),
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
 ) -> Receipt:
     """Have the last word on a match, as in "Japan 2-2 Qatar", or on every row of a file.
 
@@ -160,8 +164,8 @@ def correct(
         if pool_named(pool) and kind is None:
             hints = Hints(dates, day, columns=columns)
             return _store(race_storing.read([source], pool, hints), pool, None)
-        tables = Intake(kind, day, tournament, neutral, columns, dates).read([source])
-        return _store(tables, pool, None, new_teams)
+        tables = Intake(kind, day, tournament, neutral, columns, dates, encoding).read([source])
+        return _store(tables, pool, None, new_teams, day=day)
     changes = {"date": new_day, "tournament": tournament, "neutral": neutral}
     with writing() as database:
         results = Draft(database, pool, RESULTS)
@@ -212,13 +216,14 @@ def _store(
     new_teams: Iterable[str] = (),
     *,
     new_pool: bool = False,
+    day: date | None = None,
 ) -> Receipt:
     """Name, merge and write in one transaction. Without a clock, the rows are corrections."""
     shipped_teams = known_teams(pool)
     with stage("Storing"), writing() as database:
         filing = Filing(database, pool, shipped_teams, new_teams)
-        filing.take(tables, clock)
-        if RESULTS.name in tables:
+        filing.take(tables, clock, day)
+        if tables.get(RESULTS.name):
             admit(pool, filing.results.touched, filing.results.records)
         return Receipt(pool, filing.write(), new_pool)
 
@@ -243,6 +248,8 @@ def _ships(pool: str, match: pl.DataFrame) -> bool:
         for entry in catalog.entries()
         if entry.pool == pool and entry.start <= day <= entry.end
     ]
+    for name, league in catalog.leagues(pool).items():
+        ledgers += [Ledger.of(table.filter(HAS_RESULT)) for table in league.results(name)]
     if snapshot := shipped(pool):
         ledgers.append(snapshot.ledger)
     # A void row is like no result, so only the same day will do.

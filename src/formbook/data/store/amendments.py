@@ -1,17 +1,21 @@
 """Correct or retract one match, which may be in the store, in a shipped snapshot, or in both."""
 
+import logging
 from collections.abc import Callable, Mapping
 from datetime import date
 
 import polars as pl
 
 from formbook.data.doubts import describe
-from formbook.data.matches import HAS_RESULT
+from formbook.data.matches import HAS_RESULT, place
 from formbook.data.readers.checks import latest_today
-from formbook.data.settling import settle
+from formbook.data.settling import BY_HAND, DECIDED, settle
 from formbook.data.store.draft import Draft
 from formbook.data.store.lookup import find_match
+from formbook.data.store.revisions import DOWNLOADED
 from formbook.errors import FormbookError
+
+log = logging.getLogger("formbook")
 
 Ships = Callable[[pl.DataFrame], bool]
 """Whether a row's match is among the results that ship with Formbook."""
@@ -27,7 +31,7 @@ def correct_match(
     """Give a match the score in `match`, if that has one, and the `changes` that are not None."""
     changes = {name: value for name, value in changes.items() if value is not None}
     old = find_match(results.records, match, day)
-    scored = not match.filter(HAS_RESULT).is_empty()
+    scored = not match.filter(DECIDED).is_empty()
     if old.is_empty():
         retracted = results.stored.filter(pl.col("action") != "retract").unique(
             "record", keep="last"
@@ -55,11 +59,20 @@ def correct_match(
         )
     if not moved["date"].equals(new["date"]) and ships(new):
         results.correct(results.numbered(_voided(new)))
+    if "date" in changes and "record" in moved:
+        twin = find_match(results.records, match, moved["date"].item()).join(old, "record", "anti")
+        if twin.height and (not twin["home_score"].count() or _goals(twin) == _goals(moved)):
+            results.retract(old)  # it was that match all along
+            results.correct(moved.with_columns(twin["record"]))
+            return
     results.replace(moved if "record" in moved else results.numbered(moved))
 
 
 def retract_match(results: Draft, match: pl.DataFrame, day: date | None, ships: Ships) -> None:
-    """Withdraw a match. One that also ships with Formbook is overridden by a void row."""
+    """Withdraw the user's own copy of a match or, if there is no other report, the match.
+
+    A match that ships with Formbook is overridden by a void row once no copy of theirs is left.
+    """
     old = match if "record" in match else find_match(results.records, match, day)
     if old.is_empty():
         if not (day and ships(match)):
@@ -70,10 +83,42 @@ def retract_match(results: Draft, match: pl.DataFrame, day: date | None, ships: 
         raise FormbookError(
             f"{match['source'].item()} is not what is stored: {describe(old.row(0, named=True))}."
         )
-    if ships(old):
+    reports = results.reports(old)
+    if (own := _own_copy(reports)).height:
+        results.withdraw(own)
+        other = results.records.filter(record=old["record"].item()).row(0, named=True)
+        if other["status"] != "void":
+            log.warning(
+                "Your copy is withdrawn, and %s from %s stays. Retract again to withdraw that.",
+                *(describe(other), place(other)),
+            )
+    elif old["source"].item() == "retract":  # a void row, which only its number lifts
+        if "record" in match:
+            results.retract(old)
+    elif not ships(old):
+        results.retract(old)
+    elif reports.select(DOWNLOADED.any()).item():
         results.replace(_voided(old))
     else:
         results.retract(old)
+        log.warning(
+            "The match also ships with Formbook, and that result still counts. To void it: "
+            '`formbook retract "%s v %s" --pool %s --date %s`.',
+            *(*old.select("home_team", "away_team").row(0), results.pool, old["date"].item()),
+        )
+
+
+def _own_copy(reports: pl.DataFrame) -> pl.DataFrame:
+    """A match's typed scores, or else its rows in the user's files, if another source has it too.
+
+    Corrections go with them, but are no copy on their own.
+    """
+    void = pl.col("source") == "retract"
+    correction = (pl.col("action") == "correct") & ~void
+    for own in (BY_HAND & ~void, pl.col("typed") & ~void):
+        if reports.select((own & ~correction).any() & (~own & ~correction).any()).item():
+            return reports.filter(own | correction)
+    return reports.clear()
 
 
 def _goals(match: pl.DataFrame) -> dict[str, int | None]:

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Collection, Iterable
+from datetime import date
 
 import polars as pl
 
@@ -54,13 +55,16 @@ class Filing:
     def results(self) -> Draft:
         return self._draft(RESULTS.name)
 
-    def take(self, tables: Tables, clock: Clock | None) -> None:
-        """Draft the tables as additions on a clock or, without one, as corrections."""
+    def take(self, tables: Tables, clock: Clock | None, day: date | None = None) -> None:
+        """Draft the tables as additions on a clock or, without one, as corrections.
+
+        `day` dates the new results that have no date.
+        """
         matches = tables.get(RESULTS.name, [])
         if ALIASES.name in tables:
             self._take_aliases(pl.concat(tables[ALIASES.name]), clock, beside=matches)
         if matches:
-            clock = self._take_matches(matches, clock)
+            clock = self._take_matches(matches, clock, day)
         if races := tables.get(RACES.name):
             self._take_races(races, clock)
         for kind in sorted(tables.keys() - {ALIASES.name, RACES.name, RESULTS.name}):
@@ -90,12 +94,15 @@ class Filing:
             for table in tables:
                 self._draft(kind).correct(table)
 
-    def _take_matches(self, tables: list[pl.DataFrame], clock: Clock | None) -> Clock | None:
+    def _take_matches(
+        self, tables: list[pl.DataFrame], clock: Clock | None, day: date | None
+    ) -> Clock | None:
         """Returns the clock used, which for a first import of history is not the true one."""
         shipped = bool(self._shipped or listed_teams(self._pool))
         history = first_import(tables, self._draft(RESULTS.name).stored, shipped)
         founding = history is not None and not shipped
         named = prepare(tables, self._names(), self._new_teams, founding=founding)
+        named = [self.results.dated(table, day) for table in named]
         if clock:
             clock.refuse_foresight(pl.concat(named))
         if history and clock == Clock():

@@ -13,12 +13,14 @@ from typing import Any
 
 import polars as pl
 
-from formbook.data.downloads import Download
+from formbook.data.downloads import Download, Failed, Remote
 from formbook.data.feeds.reading import read_feed
 from formbook.data.matches import conform
 from formbook.data.readers import DateOrder, Source, read_matches, read_scores
+from formbook.data.readers.checks import latest_today
 from formbook.data.readers.files import SUFFIXES
 from formbook.data.readers.sheet import WrongFile
+from formbook.data.settling import UNDATED
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import (
     DOWNLOADS,
@@ -58,6 +60,7 @@ class Intake:
     neutral: bool | None = None
     columns: Mapping[str, str] | None = None
     dates: DateOrder | None = None
+    encoding: str | None = None
 
     def read(
         self, sources: Sequence[Source], day_of: Callable[[dict[str, Any]], date] | None = None
@@ -68,6 +71,13 @@ class Intake:
         if not sources:
             raise FormbookError('Give a file, or a score such as "Japan 2-1 Qatar".')
         tables = self._read_files(files) if files else {}
+        matches = tables.get(RESULTS.name, [])
+        undated = [table for table in matches if table.select(UNDATED.any()).item()]
+        if undated and (self.day is None or self.day > latest_today()):
+            raise FormbookError(
+                f"{undated[0]['source'][0]} has results but no dates, and the store needs them. "
+                "Add a date column, or give a past day by which all had been played with --date."
+            )
         if scores:
             day = self.day or date.today()
             typed = read_scores(scores, day=day, tournament=self.tournament, neutral=self.neutral)
@@ -75,7 +85,7 @@ class Intake:
                 typed = typed.with_columns(date=pl.Series(map(day_of, typed.to_dicts())))
             # The same score twice in one command is a slip of the shell, not a double-header.
             tables.setdefault(RESULTS.name, []).extend(typed.iter_slices(1))
-        elif self.tournament or self.neutral is not None or (self.day and RESULTS.name in tables):
+        elif self.tournament or self.neutral is not None or (self.day and matches and not undated):
             raise FormbookError(
                 "--date, --tournament and --neutral describe a typed score. "
                 "In a file of matches, give them as columns."
@@ -114,7 +124,7 @@ class Intake:
         return table
 
     def _matches(self, files: list[Source]) -> list[pl.DataFrame]:
-        return read_matches(files, columns=self.columns, dates=self.dates)
+        return read_matches(files, columns=self.columns, dates=self.dates, encoding=self.encoding)
 
     def _records(self, file: Source) -> tuple[str, pl.DataFrame]:
         declared = kind_named(self.kind) if self.kind else None
@@ -127,7 +137,7 @@ class Intake:
         with suppress(WrongFile):  # first, since news has a ranking's columns too
             if not declared:
                 return FEEDS.name, as_record(read_feed(file, self.dates))
-        kind, table = read_records(file, declared, self.dates)
+        kind, table = read_records(file, declared, self.dates, self.encoding)
         return kind.name, table
 
 
@@ -168,11 +178,45 @@ def read_downloads(
             raise FormbookError(f"{with_urls(str(error))} Nothing was stored.") from None
         finally:
             log.removeFilter(reword)
+    tables = [table.with_columns(pl.col("source").replace(urls)) for table in matches]
+    if kind == RESULTS.name:
+        remotes = {each.remote.url: each.remote for each in downloads}
+        served = {table["source"][0]: table for table in tables if table.height}
+        asked = {url: _as_asked(table, remotes[url]) for url, table in served.items()}
+        tables = [table.with_columns(typed=False) for table in asked.values() if table.height]
+        wrong = {url for url, table in asked.items() if table.is_empty()}
+        downloads = [each for each in downloads if each.remote.url not in wrong]
     notes = [
         {**each.remote._asdict(), "etag": each.etag, "modified": each.modified, "source": "update"}
         for each in [*downloads, *indexes]
     ]
-    return {
-        kind: [table.with_columns(pl.col("source").replace(urls)) for table in matches],
-        DOWNLOADS.name: [pl.DataFrame(notes, DOWNLOADS.schema)],
-    }
+    return {kind: tables, DOWNLOADS.name: [pl.DataFrame(notes, DOWNLOADS.schema)]}
+
+
+def _as_asked(table: pl.DataFrame, remote: Remote) -> pl.DataFrame:
+    """A download's rows of the division and season asked for; none, if most are of another.
+
+    Before a season is up, football-data's server redirects to a file of a similar name.
+    """
+    if remote.league is None:
+        return table
+    league = pl.col("tournament" if remote.year else "country")
+    right = league.str.to_lowercase() == remote.league.lower()
+    if remote.year:  # 2019/20 ran into August
+        right &= pl.col("date").is_between(date(remote.year, 7, 1), date(remote.year + 1, 8, 10))
+    right = right.fill_null(True)
+    foreign = table.filter(~right)
+    if foreign.is_empty():
+        return table
+    found, day = foreign.select(league, "date").row(0)
+    asked = remote.league + (
+        f" of {remote.year}/{(remote.year + 1) % 100:02}" if remote.year else ""
+    )
+    cause = f"rows of {found} dated {day}, not of {asked}"
+    if 2 * foreign.height < table.height:
+        log.warning("%s: left out %s %s.", remote.url, foreign.height, cause)
+        return table.filter(right)
+    if not remote.optional:
+        raise Failed(remote, f"the server sent another division or season, with {cause}")
+    log.warning("%s is not there yet: the server sent %s.", remote.url, cause)
+    return table.clear()

@@ -138,7 +138,7 @@ def tally(
         new=altered.height - changed,
         changed=changed,
         retracted=retracted.height,
-        unchanged=max(offered - listed.height - overruled, 0),
+        unchanged=max(offered - altered.height - overruled, 0),
         overruled=overruled,
         backfilled=versions.select(pl.col("record").filter(BACKFILLED).n_unique()).item(),
         first=first,

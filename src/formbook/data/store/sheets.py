@@ -34,7 +34,10 @@ _WANTED = (
 
 
 def read_records(
-    source: Source, kind: Kind | None = None, dates: DateOrder | None = None
+    source: Source,
+    kind: Kind | None = None,
+    dates: DateOrder | None = None,
+    encoding: str | None = None,
 ) -> tuple[Kind, pl.DataFrame]:
     """A file's kind, as given or as its content shows, and its rows with names as spelled."""
     needs = _NEEDS[kind.name] if kind else [title for each in _NEEDS.values() for title in each]
@@ -42,7 +45,7 @@ def read_records(
     def is_header(header: Header) -> bool:
         return bool(header.find(*_TEAM) and header.find(*needs))
 
-    sheet = read_sheet(source, is_header, _WANTED, records=_json_records)
+    sheet = read_sheet(source, is_header, _WANTED, records=_json_records, encoding=encoding)
     kind = kind or _recognise(sheet)
     table = _READERS[kind.name](sheet).with_columns(
         team=_column(sheet, _TEAM, str, pl.String()),

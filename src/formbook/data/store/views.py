@@ -12,6 +12,13 @@ from formbook.data.store.versions import read_versions
 WITHDRAWN = (pl.col("action") == "retract").cum_max(reverse=True).over("record")
 """Of versions in the order observed, a record's last retraction and all before it."""
 
+_IS_DECIDED = DECIDED.fill_null(False)
+_ADDED = pl.col("action") == "add"
+# Release 0.1.0 wrote a void when a user retracted their own copy of a shipped match.
+_STRAY_VOID = (pl.col("source") == "retract") & (
+    _ADDED.first() & (pl.col("typed") | ~_ADDED).all()
+).over("record")
+
 
 def visible(pool: str, kind: str = "results", as_of: date | None = None) -> pl.DataFrame:
     """A pool's records as known at 00:00 UTC on `as_of` and dated before it; or all, if None.
@@ -47,10 +54,24 @@ def known_by(versions: pl.DataFrame, kind: Kind, as_of: date | None) -> pl.DataF
     if as_of is None:
         return versions
     past = (pl.col("date") < as_of).fill_null(True) | (pl.col("action") == "retract")
-    return versions.filter(
-        pl.col("observed_at") <= datetime.combine(as_of, time(), UTC),
-        past | ~DECIDED if kind is RESULTS else past,
+    midnight = datetime.combine(as_of, time(), UTC)
+    known = pl.col("observed_at") <= midnight
+    if kind is not RESULTS:
+        return versions.filter(known, past)
+    return versions.filter(known, (past & ~_premature(versions, midnight)) | ~_IS_DECIDED)
+
+
+def _premature(versions: pl.DataFrame, midnight: datetime) -> pl.Expr:
+    """Versions said to be known by then, of matches that turned out to be played later.
+
+    What had really been stored by then stays visible, so that a forecast can be repeated.
+    """
+    late = versions.filter(DECIDED, pl.col("date") >= midnight.date())["record"]
+    revised = versions.filter(
+        pl.col("record").is_in(late.implode()), pl.col("record").is_duplicated()
     )
+    unplayed = current(revised, RESULTS).filter(pl.col("date") >= midnight.date())["record"]
+    return pl.col("record").is_in(unplayed.implode()) & (pl.col("recorded_at") > midnight)
 
 
 def standing(versions: pl.DataFrame) -> pl.DataFrame:
@@ -59,7 +80,7 @@ def standing(versions: pl.DataFrame) -> pl.DataFrame:
         versions = versions.sort("observed_at", maintain_order=True)
     if not (versions["action"] == "retract").any():
         return versions
-    return versions.filter(~WITHDRAWN)
+    return versions.filter(~WITHDRAWN, ~_STRAY_VOID if "home_team" in versions else True)
 
 
 def current(versions: pl.DataFrame, kind: Kind) -> pl.DataFrame:
