@@ -48,6 +48,7 @@ _SAME_EVENT = (_old("tournament") == _new("tournament")).fill_null(False) & ~_ei
 _NEW_COVERS_OLD = _old("day").is_between(_new("opens"), _new("closes")).fill_null(False)
 _OLD_COVERS_NEW = _new("day").is_between(_old("opens"), _old("closes")).fill_null(False)
 _ONE_COVERS, _BOTH_COVER = _NEW_COVERS_OLD | _OLD_COVERS_NEW, _NEW_COVERS_OLD & _OLD_COVERS_NEW
+_WHOLE = (_NEW_COVERS_OLD & _new("whole")) | (_OLD_COVERS_NEW & _old("whole"))
 
 
 class Pairing(NamedTuple):
@@ -151,13 +152,14 @@ def _moved() -> pl.Expr:
     """One match under two dates, mostly because a source covers both and lists only one."""
     one_leg = ~_SWAPPED | _either("neutral")
     two_lists = ((_old("shared") >= 3) | (_new("shared") >= 3)).fill_null(False)
-    whole = (_NEW_COVERS_OLD & _new("whole")) | (_OLD_COVERS_NEW & _old("whole"))
-    far = whole & (_SAME_EVENT | (two_lists & ~_either("by_hand")))
+    far = _WHOLE & (_SAME_EVENT | (two_lists & ~_either("by_hand")))
     listed_once = _ONE_COVERS & ((_GAP <= NEAR_DAYS) | (one_leg & ((_GAP <= _MISDATED_DAYS) | far)))
     typed_twice = _old("by_hand") & _new("by_hand")
     too_soon = (_GAP <= NEAR_DAYS) & _SAME_EVENT & one_leg & ~_old("drawn") & ~typed_twice
-    each_lists_one = _BOTH_COVER & two_lists & whole
-    rescored = each_lists_one & _surplus() & ~_either("typed") & ~_either("void")
+    each_lists_one = _BOTH_COVER & two_lists & _WHOLE
+    rescored = (
+        each_lists_one & _surplus() & _either("labelled") & ~_either("typed") & ~_either("void")
+    )
     return (_lookalike() & (listed_once | too_soon | each_lists_one)) | rescored
 
 
@@ -171,9 +173,8 @@ def _open() -> pl.Expr:
     soon = _GAP.le(days) & ~replay & ~series
     unlisted = _ONE_COVERS & (one_leg | (_GAP <= _MISDATED_DAYS))
     next_day = _ONE_COVERS & (_GAP <= 1) & (one_leg | _SAME_SCORE)
-    return ~_either("void") & (
-        (_lookalike() & ((soon & one_leg) | unlisted)) | _surplus().fill_null(False) | next_day
-    )
+    surplus = _surplus().fill_null(False) & _either("labelled") & _WHOLE
+    return ~_either("void") & ((_lookalike() & ((soon & one_leg) | unlisted)) | surplus | next_day)
 
 
 def _undated(apart: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:

@@ -65,7 +65,7 @@ def add(
     if kind in (None, RACES.name) and (kind or is_racing(pool, sources if is_new else (), columns)):
         if not (is_new or pool_named(pool)):
             raise FormbookError(f'"{pool}" is a pool of teams. Give races a pool of their own.')
-        hints = Hints(dates, intake.day, discipline, columns)
+        hints = Hints(dates, intake.day, discipline, columns, encoding)
         with stage("Reading"):
             races = race_storing.read(arguments.several(sources), pool, hints)
         return _store(races, pool, clock, new_pool=is_new)
@@ -162,7 +162,7 @@ def correct(
         if new_day:
             raise FormbookError('--move-to moves one match. Name it, as in "Japan v Qatar".')
         if pool_named(pool) and kind is None:
-            hints = Hints(dates, day, columns=columns)
+            hints = Hints(dates, day, columns=columns, encoding=encoding)
             return _store(race_storing.read([source], pool, hints), pool, None)
         tables = Intake(kind, day, tournament, neutral, columns, dates, encoding).read([source])
         return _store(tables, pool, None, new_teams, day=day)
