@@ -46,6 +46,28 @@ OPENFOOTBALL = {
         ]
     ],
 }
+TEAM_LOG = """Date,Team,Opponent,Venue,Result,xG,xGA,Notes
+2025-08-01,Ayr,Bath,H,W 2-1,1.5,0.4,
+2025-08-01,Bath,Ayr,A,L 1-2,0.4,1.5,
+2025-08-08,Ayr,Cork,N,D 1-1,1,1,Cork won 4-3 on penalties
+"""
+FOOTBALL_TXT = """= County League 2025/26
+» Matchday 1
+  Fri Aug/1 2025
+    15.00  Ayr v Bath  2-1 (1-0)
+  Sat Aug/9
+           Bath v Ayr  4-3 pen. 1-1 a.e.t. (1-1, 0-0)
+"""
+NESTED = {
+    "response": [
+        {
+            "fixture": {"date": "2025-08-01T15:00:00+00:00", "status": {"short": "FT"}},
+            "league": {"name": "County League", "round": "Regular Season - 1"},
+            "teams": {"home": {"name": "Ayr"}, "away": {"name": "Bath"}},
+            "goals": {"home": 2, "away": 1},
+        }
+    ]
+}
 RACES = "date,race,discipline,athlete,place,status,sex,nation,time,bib\n" + "".join(
     f"{_day(race)},Race {race},Sprint,{name},{(k + race) % 5 + 1},,W,NOR,{(k + race) % 5}:31,{k}\n"
     for race in range(3)
@@ -300,6 +322,9 @@ INPUTS = {
     "details": Input(".csv", DETAILED, _match),
     "football-data": Input(".csv", FOOTBALL_DATA, lambda file: _football(file, ())),
     "openfootball": Input(".json", OPENFOOTBALL, _match),
+    "nested json": Input(".json", NESTED, _match),
+    "team log": Input(".csv", TEAM_LOG, _match),
+    "football.txt": Input(".txt", FOOTBALL_TXT, _match),
     "races": Input(".csv", RACES, lambda file: _race(results=file)),
     "ibu": Input(".json", IBU, lambda file: _race(results=["races.csv", file])),
     "fis": Input(".html", FIS, lambda file: _race(results=["races.csv", file])),

@@ -54,9 +54,10 @@ def test_a_season_may_have_any_name(season, label):
     assert fb.table(rows, season=season).title.endswith(label)
 
 
-def test_a_row_listed_twice_is_reported():
+def test_a_row_listed_twice_counts_once(caplog):
     rows = season_rows()
-    assert "listed twice" in " ".join(fb.table(pl.concat([rows[:9], rows[8]])).notes)
+    assert fb.table(pl.concat([rows[:9], rows[8]])).to_frame()["played"].sum() == 18
+    assert "listed twice" in caplog.text
 
 
 def test_a_file_that_stands_alone_sees_no_shipped_season(tmp_path):

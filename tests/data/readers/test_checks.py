@@ -23,7 +23,7 @@ FRIENDLY = "2026-06-01,Japan,Qatar,2,1,Friendly,Doha,Qatar,FALSE"
         ("2026-06-14,Japan,Iran,1,0,,Iran", "contradicts the score"),
         ("2026-06-14,Japan,Iran,,,,Iran", "a winner but no score"),
         ("2026-06-14,Japan,Iran,,,awarded", "has no score"),
-        ("2026-06-14,Japan,Iran,1,0,live", 'status "live" is not a status'),
+        ("2026-06-14,Japan,Iran,1,0,soon", 'status "soon" is not a status'),
         ("2026-06-14,Japan,Iran,1,0,,,5", "more cells than headers"),
         ("2026-06-14;Japan;Iran;1;0", "is not a full date"),
         ("Japan 1-0 Iran", "is not a full date"),
@@ -94,3 +94,53 @@ def test_statuses(read):
 def test_shootout_columns(read, titles, ending, winner):
     table = read(f"{PLAIN},{titles}", f"2026-06-14,Japan,Iran,{ending}")
     assert table.select("shootout_winner", "extra_time").row(0) == (winner, None)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(
+            "Bye",
+            "(bye)",
+            "TBD",
+            "T.B.C.",
+            "Winner SF1",
+            "Loser Match 61",
+            "1st place",
+            "1A",
+            "W49",
+        ),
+        *("Runner-up Group B", "Group A winners", "3rd Group A/B/C", "Winner of Ayr v Bath"),
+        *("Semi-final 1 winner", "Sieger HF 1", "3ABCD", "Seed 4", "Winners Play-off Path A"),
+    ],
+)
+def test_placeholders_are_no_teams(results, caplog, name):
+    rows = ["2026-06-14,Ayr,Bath,1,0", f"2026-06-21,Ayr,{name},,", f"soon,{name},{name},,"]
+    assert results(PLAIN, *rows) == ["Ayr 1-0 Bath"]
+    assert "left out 2 rows" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "name", ["1. FC Köln", "1860 Munich", "Winners FC", "First Vienna", "B36", "1st of May", "Byrd"]
+)
+def test_teams_that_look_like_placeholders(results, name):
+    assert results(PLAIN, f"2026-06-21,Ayr,{name},,") == [f"Ayr v {name}"]
+
+
+def test_classes_with_results_are_teams(results):
+    assert results(PLAIN, "2026-06-14,1A,1B,1,0", "2026-06-21,1B,2A,,") == ["1A 1-0 1B", "1B v 2A"]
+    with pytest.raises(FormbookError, match="Replace the placeholder"):
+        results(PLAIN, "2026-06-14,Ayr,Winner SF1,1,0")
+
+
+def test_a_repeated_row_counts_once(results, caplog):
+    row = "2026-06-14,A,B,1,0"
+    assert results(PLAIN, row, "2026-06-14,A,B,2,0", row) == ["A 1-0 B", "A 2-0 B"]
+    assert "row 4: listed twice, and counted once" in caplog.text
+    assert results(PLAIN + ",time", row + ",10:00", row + ",15:00") == ["A 1-0 B"] * 2
+
+
+def test_a_list_with_no_dates(read):
+    table = read("round,home,away,score", "1,A,B,1-0", "2,A,B,1-0")
+    assert table.select("date", "status").rows() == [(None, "played")] * 2
+    assert str(read("year,month,day,home,away", "2026,6,1,A,B")["date"][0]) == "2026-06-01"

@@ -69,3 +69,32 @@ def test_dates_are_right_or_refused(days, pattern):
         assert dates(*(day.strftime(pattern) for day in days)) == days
     except FormbookError:
         assert all(day.day <= 12 for day in days)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("(Tue) 3 Mar 2026 (W10)", "Tue Mar 3 2026(P)", "03/03/26(Tue)", "Di., 03.03.2026"),
+        *("3. März 2026", "martes, 3 de marzo de 2026", "mardi 3 mars 2026 à 20h45", "3 mrt 2026"),
+        *("3 marca 2026", "Mar 3 2026 - 7:00pm", "2026-03-03 Tue", "2026-Mar-03", "1772539200"),
+    ],
+)
+def test_annotations_and_other_languages(text):
+    assert dates(text) == [date(2026, 3, 3)]
+
+
+def test_weekdays_settle_the_order():
+    assert dates("Sat 12/09/20") == dates("09/12/20 (Sat)") == [date(2020, 9, 12)]
+
+
+def test_a_providers_file_that_was_saved_again(read):
+    def days(*texts):
+        rows = (f"X1,{text},A,B,0,0,D" for text in texts)
+        return read("Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR", *rows)["date"].to_list()
+
+    august = [date(2025, 8, day) for day in (1, 2, 9)]
+    assert days("8/1/2025", "8/2/2025", "8/9/2025") == august
+    assert days("1/8/2025", "2/8/2025", "9/8/2025") == august
+    for texts in (["8/1/2025"], ["08/01/2025", "08/02/2025", "08/09/2025"]):
+        with pytest.raises(FormbookError, match="--dates month-first"):
+            days(*texts)

@@ -120,3 +120,54 @@ def test_former_names_hold_between_their_dates(save):
         ("Wales", "New", "New"),
         ("Old", "Wales", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("header", "score"),
+    [
+        ("Date,home,visitor,hgoal,vgoal", "2,1"),
+        ("Datum,Heimmannschaft,Gastmannschaft,Tore Heim,Tore Gast", "2,1"),
+        ("Fecha,Equipo local,Equipo visitante,Resultado", "2-1"),
+        ("Date,Domicile,Exterieur,Buts domicile,Buts extérieur", "2,1"),
+        ("Data,Casa,Trasferta,Risultato", "2-1"),
+        ("Data,Mandante,Visitante,Placar,Local", "2x1,Maracanã"),
+        ("Datum,Thuis,Uit,Uitslag", "2-1"),
+        ("Data,Gospodarze,Goście,Wynik", "2:1"),
+    ],
+)
+def test_headers_in_other_words(results, header, score):
+    assert results(header, f"2026-06-14,A,B,{score}") == ["A 2-1 B"]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        *("odds_home,odds_draw,odds_away", "avg_home_odds,avg_draw_odds,avg_away_odds"),
+        *("Odd_1,Odd_X,Odd_2", "OddsH,OddsD,OddsA", "1,X,2", "bet365-H,bet365-D,bet365-A"),
+        "Home win odds,Draw odds,Away win odds",
+    ],
+)
+def test_odds_under_any_usual_headers(read, caplog, titles):
+    table = read(f"date,home,away,score,{titles}", "2026-06-14,A,B,2-1,1.5,4,6")
+    assert table.select("home_odds", "draw_odds", "away_odds").row(0) == (1.5, 4, 6)
+    assert not caplog.text
+
+
+def test_unused_columns_are_named(read, caplog):
+    titles = "odds_home,odds_draw,odds_away,xg_us,Playoff"
+    table = read(f"date,home,away,score,{titles}", "2026-06-14,A,B,2-1,+150,+220,+180,1.2,yes")
+    assert table["home_odds"].count() == 0
+    assert [message.split(": ", 1)[1].split(".")[0] for message in caplog.messages] == [
+        "not read as decimal odds: odds_home, odds_draw, odds_away",
+        "not read as xG: xg_us",
+        "not read as a stage: Playoff",
+    ]
+
+
+def test_a_shootout_with_no_match_is_reported(save, caplog):
+    results = save(MARTJ42, "2022-12-05,A,B,1,1")
+    shootouts = save(SHOOTOUTS, "2022-12-15,A,B,B,", "2022-12-15,C,D,C,", name="s.csv")
+    assert read_matches([results, shootouts])[0]["shootout_winner"].count() == 0
+    (note,) = caplog.messages
+    assert "s.csv, row 2: no match of A v B on 2022-12-15" in note
+    assert "Also" not in note

@@ -8,6 +8,7 @@ from formbook.data.readers import read_matches
 POLISH = {"home_team": "gospodarz", "away_team": "gosc", "round": "kolejka", "season": "sezon"}
 FIXTURES = POLISH | {"date": "data_planowana", "home_score": "gole_home", "away_score": "gole_away"}
 STATS = POLISH | {"date": "data_meczu", "home_score": "gole_gosp", "away_score": "gole_gosc"}
+STATS |= {"home_xg": "xg_gosp", "away_xg": "xg_gosc"}
 
 
 def test_internationals(shared, caplog):
@@ -17,7 +18,8 @@ def test_internationals(shared, caplog):
     assert history["shootout_winner"].count() == 682
     assert history["home_score"].max() == 31
     assert extra["neutral"].count() == 0
-    assert not caplog.text
+    (note,) = caplog.messages
+    assert "no match of Saare County v Åland Islands on 2011-06-29" in note
 
 
 def test_football_data(shared, caplog):
@@ -57,3 +59,14 @@ def test_other_leagues(shared, caplog, pattern, columns, rows, results):
     table = pl.concat(read_matches(paths, columns=columns))
     assert (table.height, table["home_score"].count()) == (rows, results)
     assert not caplog.text
+
+
+def test_football_txt_agrees_with_the_derived_table(shared):
+    folder = shared / "data/europe/uefa"
+    texts = pl.concat(read_matches(folder / "openfootball")).drop_nulls("home_score")
+    (table,) = read_matches(folder / "matches.csv")
+    lines = pl.read_csv(folder / "matches.csv").with_row_index("line", 2)
+    table = table.join(lines.filter(source="openfootball"), "line", "semi")
+    outcome = ["date", "home_score", "away_score", "extra_time", "status"]
+    assert texts.height > 4000
+    assert texts.select(outcome).sort(outcome).equals(table.select(outcome).sort(outcome))

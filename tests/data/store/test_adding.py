@@ -91,6 +91,7 @@ def test_adding_again_writes_nothing(pub, home):
 
 def test_a_double_header_stays_two_matches_however_often_it_is_added(pub):
     double = frame(*["2025-04-01 Rovers 1-0 Town"] * 2)
+    double = double.with_columns(time=pl.Series(["10:00", "15:00"]))
     assert [counts(fb.add(double, pool="pub")) for _ in range(2)] == [(2, 0, 0, 0), (0, 0, 2, 0)]
 
 

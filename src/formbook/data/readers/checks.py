@@ -7,8 +7,10 @@ from datetime import UTC, date, datetime, timedelta
 
 import polars as pl
 
+from formbook.data.matches import LABELS
 from formbook.data.readers.notation import TURNED_INTO_DATE
 from formbook.data.readers.sheet import Sheet, WrongFile
+from formbook.errors import some_of
 
 _HOME, _AWAY = pl.col("home_team"), pl.col("away_team")
 _HOME_SCORE, _AWAY_SCORE = pl.col("home_score"), pl.col("away_score")
@@ -17,10 +19,7 @@ _STATUS = pl.col("status")
 _STANDS = _HOME_SCORE.is_not_null() & ~_STATUS.is_in(["postponed", "void"]).fill_null(False)
 _KICKS = ("home_penalties", "away_penalties")
 _WINNERS = ("shootout_winner", "winner")
-_OUTCOME = {
-    **dict.fromkeys(["home_score", "away_score", *_KICKS], pl.Int16),
-    **dict.fromkeys(["status", *_WINNERS], pl.String),
-}
+_MOST_GOALS = 40  # 31-0 and 36-0 have happened
 
 
 def latest_today() -> date:
@@ -40,7 +39,7 @@ def require_column(sheet: Sheet, titles: Mapping[str, str], name: str, advice: s
 def require_scores(sheet: Sheet, titles: Mapping[str, str], days: pl.Series) -> None:
     """Refuse a sheet whose results may sit under headers that were not understood."""
     unread = sum(map(bool, sheet.header.keys)) > len(titles)
-    expected = unread and (days < latest_today()).any()
+    expected = unread and ((days < latest_today()).any() or "date" not in titles)
     if "score" not in titles and (expected or "home_score" in titles or "away_score" in titles):
         advice = " A column of scores like 2-1 is named with score=HEADER."
         for name in ("home_score", "away_score"):
@@ -49,9 +48,6 @@ def require_scores(sheet: Sheet, titles: Mapping[str, str], days: pl.Series) -> 
 
 def check_rows(sheet: Sheet, table: pl.DataFrame, *, hypothetical: bool) -> pl.DataFrame:
     """Note the impossible rows, and settle each row's status and shoot-out winner."""
-    table = table.with_columns(
-        pl.lit(None, kind).alias(name) for name, kind in _OUTCOME.items() if name not in table
-    )
     rules = _row_rules(date.max if hypothetical else latest_today())
     winner = pl.col("shootout_winner")
     if any(table[name].count() for name in (*_KICKS, *_WINNERS)):
@@ -66,6 +62,26 @@ def check_rows(sheet: Sheet, table: pl.DataFrame, *, hypothetical: bool) -> pl.D
         shootout_winner=pl.when(_STANDS).then(winner),
         status=pl.when(_STATUS != "scheduled").then(_STATUS),
     )
+
+
+def without_repeats(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
+    """The table with each dated row once. Another kick-off time or round makes another match."""
+    match = pl.struct("date", "home_team", "away_team", "home_score", "away_score")
+    suspects = table.filter(match.is_duplicated(), pl.col("date").is_not_null())
+    if suspects.is_empty():
+        return table
+    times = {t: sheet.column(t) for t in ("date", "time", "kick off") if t in sheet.header}
+    times = {f"written {title}": cells for title, cells in times.items()}
+    suspects = suspects.join(pl.DataFrame({"line": sheet.lines, **times}), "line").sort("line")
+    same = pl.struct(match, "status", *LABELS, *times)
+    lines = suspects.filter(~same.is_first_distinct())["line"].to_list()
+    if lines:
+        logging.getLogger("formbook").warning(
+            "%s, row%s %s: listed twice, and counted once. "
+            "If two matches were played, tell them apart with a time column.",
+            *(sheet.name, "s" * (len(lines) > 1), some_of(lines)),
+        )
+    return table.filter(~pl.col("line").is_in(lines))
 
 
 def screen(sheet: Sheet, table: pl.DataFrame, typed: bool) -> pl.DataFrame:
@@ -104,8 +120,17 @@ def _row_rules(today: date) -> list[tuple[pl.Expr, str]]:
             "Add it, or clear the status.",
         ),
         (
-            scored & pl.col("date").is_null(),
+            scored & pl.col("date").is_null() & (pl.col("date").count() > 0),
             "{home_team} v {away_team} has a score but no date. Add the date.",
+        ),
+        (
+            # In a sport of high scores, the losers score often too.
+            (pl.max_horizontal(_HOME_SCORE, _AWAY_SCORE) > _MOST_GOALS)
+            & (pl.min_horizontal(_HOME_SCORE, _AWAY_SCORE).median() < 5)
+            & _STANDS
+            & _STATUS.ne_missing("awarded"),
+            "{home_team} v {away_team} has the score {home_score}-{away_score}, which looks like a "
+            "slip. Correct it, or give it the status awarded to keep it out of the ratings.",
         ),
         (
             _STANDS & (pl.col("date") > today),

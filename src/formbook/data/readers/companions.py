@@ -1,11 +1,12 @@
 """martj42's lists of shoot-outs and former names, which amend other tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
 
-from formbook.data.matches import teams_of
+from formbook.data.matches import PLAYED, teams_of
 from formbook.data.readers.checks import set_aside
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.sheet import Header, Sheet
@@ -43,7 +44,8 @@ def amend(
             shootouts = _shootouts(sheet, dates)
             for former_names in names:
                 shootouts = _renamed(shootouts, former_names)
-            tables = [_with_shootouts(table, shootouts) for table in tables]
+            _report_orphans(sheet, shootouts, tables)
+            tables = [_with_shootouts(table, shootouts.drop("line")) for table in tables]
     return tables
 
 
@@ -87,7 +89,21 @@ def _shootouts(sheet: Sheet, dates: DateOrder | None) -> pl.DataFrame:
         .then(pl.format('winner "{}" did not play.', winner))
     )
     sheet.note(table.select(complaint).to_series())
-    return set_aside(sheet, table.with_columns(line=sheet.lines)).drop("line")
+    return set_aside(sheet, table.with_columns(line=sheet.lines))
+
+
+def _report_orphans(sheet: Sheet, shootouts: pl.DataFrame, tables: list[pl.DataFrame]) -> None:
+    """Name the shoot-outs that follow no match. Those of other teams are expected."""
+    played = pl.concat(table.filter(PLAYED).select(_MATCH) for table in tables)
+    swapped = played.with_columns(home_team="away_team", away_team="home_team")
+    teams = pl.col("home_team", "away_team").is_in(teams_of(played))
+    orphans = shootouts.join(pl.concat([played, swapped]), _MATCH, "anti")
+    orphans = orphans.filter(pl.any_horizontal(teams))
+    faults = {
+        line: f"no match of {home} v {away} on {day} is in the results. Check the date and names."
+        for day, home, away, line in orphans.select(*_MATCH, "line").iter_rows()
+    }
+    set_aside(replace(sheet, faults=faults), shootouts)
 
 
 def _with_shootouts(table: pl.DataFrame, shootouts: pl.DataFrame) -> pl.DataFrame:

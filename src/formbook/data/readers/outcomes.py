@@ -1,39 +1,198 @@
 """The score, status and shoot-out of each row, from whichever columns hold them."""
 
+import logging
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 import polars as pl
 
+from formbook.data.matches import SIDES, place
 from formbook.data.readers import cells
-from formbook.data.readers.notation import Score, parse_score, parse_status
+from formbook.data.readers.notation import Score, parse_note, parse_score, parse_status
 from formbook.data.readers.sheet import Sheet
+from formbook.errors import some_of
 
-_SCORE = pl.Struct(dict(zip(Score._fields, [*[pl.Int16] * 4, pl.Boolean, pl.String], strict=True)))
+_KINDS = [*[pl.Int16()] * 4, pl.Boolean(), *[pl.String()] * 3]
+_FIELDS = dict(zip(Score._fields, _KINDS, strict=True))
+_GOALS = ("home_score", "away_score")
+_HOME, _AWAY, _STATUS = pl.col("home_score"), pl.col("away_score"), pl.col("status")
 _NO_WINNER = {"draw", "drawn", "tie", "d", "x"}
+_WALKOVER_GOALS = 3
 
 
-def read_outcomes(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]:
-    """The fields of `Score`, `winner` and `shootout_winner`, as far as the sheet has them."""
+def read_outcomes(sheet: Sheet, titles: Mapping[str, str], teams: pl.DataFrame) -> pl.DataFrame:
+    """The goals, the shoot-out, `extra_time`, `status`, `winner` and `shootout_winner`."""
     parsers: dict[str, tuple[Callable[[str], object], pl.DataType]] = {
-        **dict.fromkeys(Score._fields[:4], (cells.count, pl.Int16())),
+        **dict.fromkeys(("home_penalties", "away_penalties"), (cells.count, pl.Int16())),
         "extra_time": (cells.boolean, pl.Boolean()),
-        "status": (parse_status, pl.String()),
         "winner": (_winner, pl.String()),
         "shootout_winner": (str, pl.String()),
     }
-    outcomes = {
-        name: sheet.parse(titles[name], *parsers[name]) for name in parsers if name in titles
-    }
-    for name, parser in (("score", parse_score), ("penalties", _shootout), ("notes", _notes)):
-        if name in titles:
-            for part in _parts(sheet, titles[name], parser):
-                known = outcomes.get(part.name)
-                outcomes[part.name] = part if known is None else part.fill_null(known)
-    return outcomes
+    kinds = _FIELDS | {name: kind for name, (_, kind) in parsers.items()}
+    table = teams.hstack(pl.DataFrame(schema=kinds).clear(teams.height))
+    in_columns = all(name in titles for name in _GOALS)
+    if in_columns:
+        table = _with_goals(sheet, titles, table)
+    for name in (name for name in parsers if name in titles):
+        table = table.with_columns(sheet.parse(titles[name], *parsers[name]).alias(name))
+    if "status" in titles:
+        table = _overlaid(table, _parts(sheet, titles["status"], parse_status))
+    if "score" in titles:
+        said = _parts(sheet, titles["score"], parse_score, lenient=in_columns)
+        # Beside two columns of goals, another score counts only if it is that after extra time.
+        differs = (said["home_score"] != table["home_score"]) | (
+            said["away_score"] != table["away_score"]
+        )
+        ignored = differs.fill_null(False) & said["extra_time"].is_null()
+        if in_columns:  # where "Result" holds H, X or P, these are no statuses
+            ignored |= said["home_score"].is_null() & table["home_score"].is_not_null()
+        table = _overlaid(table, said.select(pl.when(~ignored).then(pl.all())))
+    if "penalties" in titles:
+        table = _overlaid(table, _parts(sheet, titles["penalties"], _shootout))
+    if "home_aet" in titles and "away_aet" in titles:
+        table = _with_extra_time(sheet, titles, table)
+    if "notes" in titles and sheet.column(titles["notes"]).count():
+        table = _with_notes(table, _parts(sheet, titles["notes"], parse_note, lenient=True))
+    if any(table[name].count() for name in ("status", "victor", "loser")):
+        table = _with_awards(sheet, table)
+    return table.drop("victor", "loser")
 
 
-def _parts(sheet: Sheet, title: str, parser: Callable[[str], Score]) -> pl.DataFrame:
-    return sheet.parse(title, lambda text: parser(text)._asdict(), _SCORE).struct.unnest()
+def _parts(
+    sheet: Sheet, title: str | pl.Series, parser: Callable[[str], Score], lenient: bool = False
+) -> pl.DataFrame:
+    parsed = sheet.parse(title, lambda t: parser(t)._asdict(), pl.Struct(_FIELDS), lenient=lenient)
+    return parsed.struct.unnest()
+
+
+def _overlaid(table: pl.DataFrame, said: pl.DataFrame) -> pl.DataFrame:
+    """The table with what another column says. A plain `played` does not undo an award."""
+    plain = pl.lit(said["status"]).is_in(["played", "scheduled"]) & _STATUS.is_not_null()
+    return table.with_columns(
+        *(part.fill_null(table[part.name]) for part in said.drop("status")),
+        status=pl.when(plain).then(_STATUS).otherwise(pl.coalesce(said["status"], _STATUS)),
+    )
+
+
+def _with_goals(sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame) -> pl.DataFrame:
+    """Two columns of goals. They may hold `P` and `P`, `W` and `L`, or `1 (4)` and `1 (3)`."""
+    texts = [sheet.column(titles[name]) for name in _GOALS]
+    home, away = map(cells.count.in_bulk, texts)
+    if home is not None and away is not None:
+        return table.with_columns(home_score=home.cast(pl.Int16), away_score=away.cast(pl.Int16))
+    both = texts[0].fill_null("") + "|" + texts[1].fill_null("")
+    if (worded := both.str.contains(r"[\p{L}(]")).any():
+        said = _parts(sheet, both.set(~worded, None), _two_cells, lenient=True)
+        understood = said["status"].is_not_null() | said["home_score"].is_not_null()
+        texts = [text.set(understood, None) for text in texts]
+        table = _overlaid(table, said)
+    return table.with_columns(
+        sheet.parse(text, cells.count, pl.Int16()).fill_null(table[name]).alias(name)
+        for name, text in zip(_GOALS, texts, strict=True)
+    )
+
+
+def _two_cells(text: str) -> Score:
+    words = [word.strip() for word in text.split("|") if word.strip().lower() not in cells.BLANKS]
+    with suppress(ValueError):
+        return parse_score("-".join(words)) if len(words) == 2 else parse_status("".join(words))
+    if len({*words}) != 1 or re.search(r"\d", text):
+        raise ValueError(text)
+    with suppress(ValueError):
+        return parse_status(words[0])
+    return parse_note(words[0])
+
+
+def _with_extra_time(sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame) -> pl.DataFrame:
+    """Columns for extra time hold the whole score, unless one is below the score before it."""
+    later = [sheet.parse(titles[f"{s}_aet"], cells.count, pl.Int16(), lenient=True) for s in SIDES]
+    level = (later[0] + later[1] == 0) & table["home_penalties"].is_null()
+    # Some sources fill these columns with 0 for every match.
+    played = (later[0] + later[1]).is_not_null() & ~(level & (level.sum() > len(level) / 2))
+    added = any(
+        (played & (goals < table[name])).any() for goals, name in zip(later, _GOALS, strict=True)
+    )
+    return table.with_columns(
+        *(
+            (goals + table[name] if added else goals).zip_with(played, table[name]).alias(name)
+            for goals, name in zip(later, _GOALS, strict=True)
+        ),
+        extra_time=pl.when(played).then(True).otherwise("extra_time"),
+    )
+
+
+def _with_notes(table: pl.DataFrame, said: pl.DataFrame) -> pl.DataFrame:
+    """Notes add to the other columns. A match with a score was played after its postponement."""
+    stale = (_STATUS == "postponed") & table["home_score"].is_not_null()
+    known = table["home_penalties"].is_not_null() | table["shootout_winner"].is_not_null()
+    return _overlaid(
+        table,
+        said.with_columns(
+            pl.when(~known).then(pl.col("home_penalties", "away_penalties", "victor", "loser")),
+            status=pl.when(~stale).then(_STATUS),
+        ),
+    )
+
+
+def _with_awards(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
+    """Settle who won each walkover, and each shoot-out that a note tells of."""
+    side = pl.col("side")
+    lost = _side("loser").replace({"home": "away", "away": "home"})
+    awarded = _STATUS.is_in(["awarded", "walkover"]).fill_null(False)
+    level = _HOME.eq_missing(_AWAY)
+    table = table.with_columns(
+        side=pl.coalesce(_side("victor"), lost, pl.when(awarded).then(_side("winner"))),
+        line=sheet.lines,
+    )
+    sheet.note_where(
+        table,
+        (_STATUS == "walkover") & level & side.is_null(),
+        "this walkover or forfeit shows no winner. Write its score like 3-0 or W-L, "
+        "or give it the status double-forfeit if both teams lost.",
+    )
+    assumed = awarded & level & side.is_not_null()
+    unnamed = ~awarded & side.is_null() & pl.coalesce("victor", "loser").is_not_null()
+    for rows, message in (
+        (assumed, f"a walkover or award with no winning score is taken as {_WALKOVER_GOALS}-0"),
+        (unnamed, "the note names neither team, so the shoot-out has no winner"),
+    ):
+        if lines := table.filter(rows)["line"].unique(maintain_order=True).to_list():
+            where = place({"source": sheet.name, "line": some_of(lines) if lines[0] else None})
+            logging.getLogger("formbook").warning("%s: %s.", where, message)
+    unscored = _STATUS.is_in(["in play", "double-forfeit"]).fill_null(False)
+    return table.with_columns(
+        *(
+            pl.when(assumed)
+            .then((side == each) * _WALKOVER_GOALS)
+            .when(~unscored)
+            .then(f"{each}_score")
+            .cast(pl.Int16)
+            .alias(f"{each}_score")
+            for each in SIDES
+        ),
+        pl.when(~unscored).then(pl.col("home_penalties", "away_penalties")),
+        shootout_winner=pl.coalesce(
+            "shootout_winner", pl.when(~awarded & _HOME.is_not_null()).then(side)
+        ),
+        winner=pl.when(~unscored).then(pl.coalesce("winner", pl.when(awarded).then(side))),
+        status=_STATUS.replace({"walkover": "awarded", "in play": "scheduled"}),
+    ).drop("side", "line")
+
+
+def _side(column: str) -> pl.Expr:
+    """`home` or `away`, for words that are a team's name, hold it, or are part of it."""
+    words = pl.col(column).str.to_lowercase()
+    home, away = (pl.col(f"{side}_team").str.to_lowercase() for side in SIDES)
+    tests: list[Callable[[pl.Expr, str], pl.Expr]] = [
+        lambda team, side: (words == team) | words.is_in([side, side[0], f"{side} team"]),
+        lambda team, _: words.str.contains(team, literal=True),
+        lambda team, _: team.str.contains(words, literal=True),
+    ]
+    fits = [(test(home, "home"), test(away, "away")) for test in tests]
+    return pl.coalesce(
+        pl.when(h & ~a).then(pl.lit("home")).when(a & ~h).then(pl.lit("away")) for h, a in fits
+    )
 
 
 def _winner(text: str) -> str | None:
@@ -43,11 +202,3 @@ def _winner(text: str) -> str | None:
 def _shootout(text: str) -> Score:
     kicks = parse_score(text.strip("()"))
     return Score(home_penalties=kicks.home_score, away_penalties=kicks.away_score)
-
-
-def _notes(text: str) -> Score:
-    """FBref's remarks, such as "Match awarded to Bochum" and "Required Extra Time"."""
-    text = text.casefold()
-    words = (word for word in ("awarded", "postponed", "cancelled", "abandoned") if word in text)
-    status = next(map(parse_status, words), None)
-    return Score(extra_time="extra time" in text or None, status=status)

@@ -10,6 +10,8 @@ from formbook.data.readers.companions import amend, lists_former_names, lists_sh
 from formbook.data.readers.dates import DateOrder
 from formbook.data.readers.documents import match_records
 from formbook.data.readers.files import files_in
+from formbook.data.readers.football_txt import text_matches
+from formbook.data.readers.grids import grid_matches
 from formbook.data.readers.layouts import check_column_names, locate, recognise
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
 from formbook.data.readers.sources import Source, read_sheet, several
@@ -54,7 +56,8 @@ def read_matches(
     if companions and not tables:
         raise FormbookError(f"{companions[0].name} holds no scores. Give the results file with it.")
     for name, title in columns.items():
-        if tables and title not in Header(titles):
+        names_the_team = name == "team" and len(tables) == 1  # of a log with no such column
+        if tables and title not in Header(titles) and not names_the_team:
             raise FormbookError(
                 f'--columns {name}={title}: no file has a column "{title}".'
                 + did_you_mean(title, titles)
@@ -88,9 +91,21 @@ def _read(
 ) -> _Read:
     def is_header(header: Header) -> bool:
         titles = locate(header, recognise(header), columns)
-        return {"home_team", "away_team"} <= titles.keys() or lists_former_names(header)
+        return (
+            {"home_team", "away_team"} <= titles.keys()
+            or "venue" in titles
+            or lists_former_names(header)
+        )
 
-    sheet = read_sheet(source, is_header, _WANTED, records=match_records, encoding=encoding)
+    sheet = read_sheet(
+        source,
+        is_header,
+        _WANTED,
+        records=partial(match_records, is_header=is_header),
+        encoding=encoding,
+        lines=text_matches,
+        reshape=grid_matches,
+    )
     if lists_shootouts(sheet.header) or lists_former_names(sheet.header):
         return sheet, None
     return sheet, match_table(sheet, columns, dates, hypothetical=ahead)

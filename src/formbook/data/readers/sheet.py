@@ -1,6 +1,7 @@
 """A table of text cells under a header, and the faults met while parsing them."""
 
-from collections.abc import Callable, Collection, Iterable
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -20,18 +21,19 @@ class WrongFile(FormbookError):
 @lru_cache(maxsize=4096)
 def header_key(title: str) -> str:
     """What `Home Team`, `home_team` and `HomeTeam` have in common."""
-    return "".join(filter(str.isalnum, tidy(title).casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", tidy(title).casefold())))
 
 
 class Header:
-    """A row of column titles, looked up regardless of case, spaces and punctuation."""
+    """A row of column titles, looked up regardless of case, accents, spaces and punctuation."""
 
     def __init__(self, titles: Iterable[str | None]) -> None:
         self.titles = [tidy(title or "") for title in titles]
         self.keys = [header_key(title) for title in self.titles]
+        self._keys = {*self.keys}
 
     def __contains__(self, title: str) -> bool:
-        return header_key(title) in self.keys
+        return header_key(title) in self._keys
 
     def __str__(self) -> str:
         return excerpt(", ".join(filter(None, self.titles)), 200)
@@ -76,13 +78,18 @@ class Sheet:
         return self.parse(title, str, pl.String())
 
     def parse(
-        self, title: str, parser: Callable[[str], Any], kind: pl.DataType, *, lenient: bool = False
+        self,
+        title: str | pl.Series,
+        parser: Callable[[str], Any],
+        kind: pl.DataType,
+        *,
+        lenient: bool = False,
     ) -> pl.Series:
         """A column's values, null where it is blank. The parser sees each distinct text once.
 
         A cell that the parser refuses with a ValueError is null, and a fault unless `lenient`.
         """
-        cells = self.column(title)
+        cells = self.column(title) if isinstance(title, str) else title
         if isinstance(parser, Number) and (numbers := parser.in_bulk(cells)) is not None:
             return numbers.cast(kind)
         distinct = cells.unique().drop_nulls()
@@ -126,6 +133,11 @@ class Sheet:
                         "there are more cells than headers. "
                         "Add the missing header, or quote the text that holds a separator.",
                     )
+
+    def with_columns(self, columns: Mapping[str, pl.Series]) -> "Sheet":
+        """The sheet with some more columns of text, under new titles."""
+        cells = pl.DataFrame(dict(columns)).hstack(self.cells)
+        return replace(self, header=Header([*columns, *self.header.titles]), cells=cells)
 
     def without(self, lines: Collection[int]) -> "Sheet":
         """The sheet less some of its rows."""

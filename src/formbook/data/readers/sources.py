@@ -6,7 +6,8 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, Protocol, TypeAlias
+from itertools import chain, islice
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import polars as pl
 
@@ -30,6 +31,7 @@ Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | PandasFrame
 Record: TypeAlias = Mapping[str, Any]
 
 _HEADER_DEPTH = 50
+_RESHAPED = 4  # rows
 _SEPARATORS = ",;\t|"
 _JSON_OPENING = re.compile(r"\s*(\{|\[\s*[\[{\]])")
 
@@ -45,30 +47,63 @@ def read_sheet(
     *,
     records: Callable[[Any], Sequence[Record]] = list,
     encoding: str | None = None,
+    lines: Callable[[str], pl.DataFrame | None] = lambda _: None,
+    reshape: Callable[[Sheet], Sheet | None] | None = None,
 ) -> Sheet:
     """Read the table under the first row that `is_header` accepts.
 
     `wanted` is a sentence on the columns needed, for the message when no row is accepted.
     `records` turns a JSON document into flat records; by default it must be a list of them.
     `encoding` is that of a text file, in place of the one detected.
+    Where no row is accepted, `lines` may turn the text into row numbers and cells, or `reshape`
+    may turn the table under one of the first rows into the sheet that is wanted.
     """
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the data frame"
-    seen: list[Header] = []
-    for header, read_rows in _candidates(source, name, records, encoding):
-        if is_header(header):
-            return _sheet(name, header, read_rows())
-        seen.append(header)
-    widest = max(seen, key=lambda header: sum(map(bool, header.keys)), default="")
+    seen: list[_Candidate] = []
+    for each in _candidates(source, name, records, encoding, lines):
+        if is_header(each.header):
+            return _chosen(_sheet(name, each.header, each.read_rows()), each.page)
+        seen.append(each)
+    for each in islice((each for each in seen if _width(each.header) >= 3), _RESHAPED):
+        rows = _rows_if_readable(each) if reshape else None
+        if reshape and rows is not None and (sheet := reshape(_sheet(name, each.header, rows))):
+            return _chosen(sheet, each.page)
+    widest = max((each.header for each in seen), key=_width, default="")
     found = f" Found: {widest}." if str(widest) else ""
     raise WrongFile(f"{name}: the header row was not recognised.{found} {wanted}")
 
 
-# A row that may be the header, and the means to read the numbered rows below it.
-_Candidate: TypeAlias = tuple[Header, Callable[[], pl.DataFrame]]
+class _Candidate(NamedTuple):
+    """A row that may be the header, and the means to read the numbered rows below it."""
+
+    header: Header
+    read_rows: Callable[[], pl.DataFrame]
+    page: str | None = None  # in a workbook that has several
+
+
+def _width(header: Header) -> int:
+    return sum(map(bool, header.keys))
+
+
+def _rows_if_readable(candidate: _Candidate) -> pl.DataFrame | None:
+    try:
+        return candidate.read_rows()
+    except FormbookError:
+        return None
+
+
+def _chosen(sheet: Sheet, page: str | None) -> Sheet:
+    if page:
+        logging.getLogger("formbook").warning('%s: read only the sheet "%s".', sheet.name, page)
+    return sheet
 
 
 def _candidates(
-    source: Source, name: str, records: Callable[[Any], Sequence[Record]], encoding: str | None
+    source: Source,
+    name: str,
+    records: Callable[[Any], Sequence[Record]],
+    encoding: str | None,
+    lines: Callable[[str], pl.DataFrame | None],
 ) -> Iterable[_Candidate]:
     if isinstance(source, pl.DataFrame):
         return _in_frame(source)
@@ -83,13 +118,18 @@ def _candidates(
     text = decode(name, data, encoding)
     if _JSON_OPENING.match(text):
         return _in_frame(_json_frame(name, text, records))
-    return _in_text(name, text, first_line=1)
+    return chain(_in_text(name, text, first_line=1), _in_lines(text, lines))
+
+
+def _in_lines(text: str, lines: Callable[[str], pl.DataFrame | None]) -> Iterator[_Candidate]:
+    if (rows := lines(text)) is not None:
+        yield _Candidate(Header(rows.columns[1:]), rows.clone)
 
 
 def _in_frame(frame: pl.DataFrame) -> Iterator[_Candidate]:
     flat = frame.select(~pl.selectors.nested() & ~pl.selectors.object() & ~pl.selectors.binary())
     cells = flat.select(~pl.selectors.duration()).cast(pl.String)
-    yield Header(cells.columns), lambda: _numbered(cells, 1)
+    yield _Candidate(Header(cells.columns), lambda: _numbered(cells, 1))
 
 
 def _in_text(name: str, text: str, first_line: int) -> Iterator[_Candidate]:
@@ -102,7 +142,8 @@ def _in_text(name: str, text: str, first_line: int) -> Iterator[_Candidate]:
             check_shape(name, 1, len(titles := next(reader)))
             header = Header(titles)
             start = sum(len(line) + 1 for line in rows[: i + reader.line_num])
-            yield header, partial(_split, name, text, start, separator, header, first_line + i + 1)
+            read = partial(_split, name, text, start, separator, header, first_line + i + 1)
+            yield _Candidate(header, read)
 
 
 def _split(
@@ -134,18 +175,14 @@ def _split(
 def _in_workbook(name: str, data: bytes) -> Iterator[_Candidate]:
     import fastexcel
 
-    def below(cells: pl.DataFrame, line: int, title: str) -> pl.DataFrame:
-        if len(book.sheet_names) > 1:
-            logging.getLogger("formbook").warning('%s: read only the sheet "%s".', name, title)
-        return _numbered(cells.slice(line), line + 1)
-
     try:
         book = fastexcel.read_excel(data)
         for title in book.sheet_names:
             page = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
             cells = pl.DataFrame(page)
             for line, row in enumerate(cells.head(_HEADER_DEPTH).rows(), 1):
-                yield Header(row), partial(below, cells, line, title)
+                read = partial(_numbered, cells.slice(line), line + 1)
+                yield _Candidate(Header(row), read, title if len(book.sheet_names) > 1 else None)
     except fastexcel.FastExcelError:
         raise unopenable(name) from None
 

@@ -1,7 +1,8 @@
 """From a sheet of matches to the canonical table."""
 
+import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -9,18 +10,36 @@ import polars as pl
 
 from formbook.data.matches import ODDS, SCHEMA, conform
 from formbook.data.readers import cells
-from formbook.data.readers.checks import check_rows, require_column, require_scores, screen
+from formbook.data.readers.checks import (
+    check_rows,
+    require_column,
+    require_scores,
+    screen,
+    without_repeats,
+)
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.layouts import Layout, locate, recognise
 from formbook.data.readers.limits import MAX_TEXT
+from formbook.data.readers.odds import ODDS_WORD, PRICE, best_odds
 from formbook.data.readers.outcomes import read_outcomes
-from formbook.data.readers.sheet import Sheet
+from formbook.data.readers.placeholders import without_placeholders
+from formbook.data.readers.sheet import Sheet, header_key
+from formbook.data.readers.team_logs import log_matches, prepare_log
+from formbook.errors import some_of
 
 _LABELS = ("tournament", "stage", "group", "city", "country", "xg_provider")
 _DATA = re.compile(r"(?<![\d:./-])\d\d? ?[-:,;\t|\u2013] ?\d\d?(?![\d:./-])|[,;\t|].*[,;\t|]")
 _XG = cells.Number("is not a number of expected goals. Write it like 1.25.", 0, 50)
-_PRICE = cells.Number("is not a decimal price. Write one above 1, like 2.50.", 1.0001)
 _STATISTICS = ("_yellow", "_red", "_shots", "_on_target")
+_DATE_PARTS = ("year", "month", "day")
+_DATE_LIKE = (
+    r"\d[-/.] ?\d\d?[-/.] ?\d|\d\W+\p{L}{3,}\W+\d\d|\p{L}{3} \d\d?,? \d{4}|^(19|20)\d{6}$|^1\d{9}$"
+)
+_WORTH_NAMING = {
+    "home_odds": (ODDS_WORD, "decimal odds", "home_odds=HEADER,draw_odds=HEADER,away_odds=HEADER"),
+    "home_xg": ("xg|expectedgoals", "xG", "home_xg=HEADER,away_xg=HEADER"),
+    "stage": ("stage|phase|playoff|etapa|postseason", "a stage", "stage=HEADER"),
+}
 
 
 def match_table(
@@ -39,21 +58,26 @@ def match_table(
     sheet = _without_notes(sheet, titles)
     if typed:
         sheet.note_overruns()
-    require_column(sheet, titles, "date")
-    days = read_dates(
-        sheet, titles["date"], dates if typed else None, usual=dates or layout.date_order
-    )
+    if is_log := "venue" in titles:
+        sheet, titles = prepare_log(sheet, titles)
+    if "date" not in titles and all(part in sheet.header for part in _DATE_PARTS):
+        year, month, day = map(sheet.text, _DATE_PARTS)
+        days = (year + " " + month + " " + day).str.replace(r"^(\d+) (\d+) ", "$1-$2-")
+        sheet = sheet.with_columns({"date": days})
+        titles |= {title: title for title in ("date", *_DATE_PARTS)}
+    days = _days(sheet, titles, layout, dates, typed)
     require_scores(sheet, titles, days)
-    table = pl.DataFrame(
-        {
-            "date": days,
-            **read_outcomes(sheet, titles),
-            **_details(sheet, titles, typed),
-            **_best_odds(sheet, layout, titles),
-            "line": sheet.lines,
-        }
-    )
+    details = _details(sheet, titles, typed)
+    if "home_odds" not in titles:
+        details |= best_odds(sheet, layout.bookmakers)
+    table = pl.DataFrame({"date": days, **details})
+    table = read_outcomes(sheet, titles, table).with_columns(line=sheet.lines)
+    table = without_placeholders(sheet, table)
     table = conform(check_rows(sheet, table, hypothetical=hypothetical))
+    if is_log:
+        table = log_matches(sheet, titles, table, as_given="home_team" in (columns or {}))
+    if typed or not layout.has_repeats:
+        table = without_repeats(sheet, table)
     has_xg = pl.col("home_xg") + pl.col("away_xg") > 0  # providers write a missing xG as 0-0
     table = table.with_columns(
         pl.when(has_xg).then(pl.col("home_xg", "away_xg")),
@@ -63,7 +87,51 @@ def match_table(
     )
     if layout.autumn_to_spring and "season" not in titles:
         table = table.with_columns(season=_season_of_date())
-    return screen(sheet, table, typed)
+    table = screen(sheet, table, typed)
+    _name_unused(sheet, titles, table)
+    return table
+
+
+def _days(
+    sheet: Sheet, titles: Mapping[str, str], layout: Layout, order: DateOrder | None, typed: bool
+) -> pl.Series:
+    """The dates, which are all null only if no column looks as if it held them."""
+    if "date" in titles:
+        usual = order or layout.date_order
+        return read_dates(
+            sheet, titles["date"], order if typed else None, usual=usual, padded=not order
+        )
+    for title, column in _unused(sheet, titles):
+        if column.drop_nulls().head(100).str.contains(_DATE_LIKE).mean() > 0.5:  # type: ignore[operator]
+            require_column(sheet, titles, "date", f' "{title}" looks like it.')
+    return pl.repeat(None, len(sheet.lines), dtype=pl.Date, eager=True)
+
+
+def _unused(
+    sheet: Sheet, titles: Mapping[str, str], words: str = ""
+) -> Iterator[tuple[str, pl.Series]]:
+    """The filled columns that were not read, of those with these words in their titles."""
+    used = {*map(header_key, titles.values())} - {""}
+    for i, key in enumerate(sheet.header.keys):
+        if key not in used and re.search(words, key) and sheet.cells.to_series(i).count():
+            yield sheet.header.titles[i], sheet.cells.to_series(i)
+
+
+def _name_unused(sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame) -> None:
+    """Name the columns that look like odds, xG or a stage, where the table has none."""
+    for name, (looks, what, mend) in _WORTH_NAMING.items():
+        if table[name].count() or (name in titles and name == "stage"):
+            continue
+        unused = [
+            title
+            for title, column in _unused(sheet, titles, looks)
+            if name == "stage" or column.str.contains(r"^[-+]?\d").any()
+        ]
+        if unused:
+            logging.getLogger("formbook").warning(
+                "%s: not read as %s: %s. To use %s, give --columns %s.",
+                *(sheet.name, what, some_of(unused), "them" if unused[1:] else "it", mend),
+            )
 
 
 def _without_notes(sheet: Sheet, titles: Mapping[str, str]) -> Sheet:
@@ -86,7 +154,7 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
         **{name: cells.count for name in SCHEMA if name.endswith(_STATISTICS)},
         **dict.fromkeys(("home_cards", "away_cards"), _card_points),
         **dict.fromkeys(("home_xg", "away_xg"), _XG),
-        **dict.fromkeys(ODDS, _PRICE),
+        **dict.fromkeys(ODDS, PRICE),
         "neutral": cells.boolean,
         "season": season_label,
         "round": lambda text: text.removesuffix(".0"),
@@ -111,22 +179,6 @@ def season_label(text: str) -> str:
     if found and (int(found[1]) + 1) % 100 == int(found[2]):
         return f"{19 if int(found[1]) > 50 else 20}{found[1]}/{found[2]}"
     return text.removesuffix(".0")
-
-
-def _best_odds(sheet: Sheet, layout: Layout, titles: Mapping[str, str]) -> dict[str, pl.Series]:
-    """For each match, the three prices of the best bookmaker that has all three."""
-    best: list[pl.Series] = []
-    for bookmaker in () if "home_odds" in titles else layout.bookmakers:
-        headers = [bookmaker + outcome for outcome in "HDA"]
-        if not all(header in sheet.header for header in headers):
-            continue
-        prices = [sheet.parse(header, _PRICE, pl.Float64(), lenient=True) for header in headers]
-        unknown_unless_whole = (prices[0] + prices[1] + prices[2]) * 0
-        prices = [price + unknown_unless_whole for price in prices]
-        best = [a.fill_null(b) for a, b in zip(best, prices, strict=True)] if best else prices
-        if not best[0].has_nulls():
-            break
-    return dict(zip(ODDS, best, strict=False))
 
 
 def _season_of_date() -> pl.Expr:
