@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from scorelines import frame
 
 import formbook as fb
 from formbook.pools.admission import day_played
@@ -87,3 +88,18 @@ def test_a_wrong_pairing_is_refused_unless_an_earlier_tie_lacks_its_result():
     score = f"{semi['home']} {semi['score']} {semi['away']}"
     fb.correct(score, date=semi["date"], **POOL)
     assert fb.table("world-cup-2026").champion == "Argentina"
+
+
+@pytest.mark.parametrize("score", ["Bolivia 1-1 Panama", "Panama 1-1 Bolivia"])
+def test_a_shipped_result_under_another_date_is_refused_unless_both_are_listed(score):
+    with pytest.raises(fb.FormbookError, match="same match as the one of 2026-01-18"):
+        fb.add(score, date="2026-01-23", **POOL)
+    both = frame(f"2026-01-18 {score}", f"2026-01-23 {score}")
+    assert fb.add(both, **POOL).tallies[0].new == 2
+
+
+def test_another_categorys_result_is_neither_added_nor_a_correction():
+    youth = frame("2026-12-01 Denmark 3-0 France", tournament="UEFA U-21 Championship")
+    for store in (fb.add, fb.correct):
+        with pytest.raises(fb.FormbookError, match="under-21"):
+            store(youth, **POOL)

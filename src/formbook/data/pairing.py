@@ -14,8 +14,10 @@ from formbook.data.settling import BY_HAND, DECIDED, NEAR_DAYS
 
 PAIRS = pl.Schema({"row": pl.UInt32(), "row_new": pl.UInt32()})
 
+MISDATED_DAYS = 14
+"""Within this, the same sides and score are likelier one match than two."""
+
 _BROUGHT_FORWARD_DAYS = 45
-_MISDATED_DAYS = 14
 _POSTPONED_DAYS = 300
 _A_LISTING = 4  # results, from which a source's silence about a day is evidence
 _SOURCE = pl.col("source").str.replace(r" #\d+$", "")  # a competition's file numbers its results
@@ -152,8 +154,14 @@ def _moved() -> pl.Expr:
     """One match under two dates, mostly because a source covers both and lists only one."""
     one_leg = ~_SWAPPED | _either("neutral")
     two_lists = ((_old("shared") >= 3) | (_new("shared") >= 3)).fill_null(False)
-    far = _WHOLE & (_SAME_EVENT | (two_lists & ~_either("by_hand")))
-    listed_once = _ONE_COVERS & ((_GAP <= NEAR_DAYS) | (one_leg & ((_GAP <= _MISDATED_DAYS) | far)))
+    two_files = two_lists & _WHOLE & ~_either("by_hand")
+    listed_once = (
+        pl.when(_GAP <= NEAR_DAYS)
+        .then(_ONE_COVERS)
+        .when(_GAP <= MISDATED_DAYS)
+        .then(_ONE_COVERS & one_leg | two_files)
+        .otherwise(one_leg & (_WHOLE & _SAME_EVENT | two_files))
+    )
     typed_twice = _old("by_hand") & _new("by_hand")
     too_soon = (_GAP <= NEAR_DAYS) & _SAME_EVENT & one_leg & ~_old("drawn") & ~typed_twice
     each_lists_one = _BOTH_COVER & two_lists & _WHOLE
@@ -169,9 +177,9 @@ def _open() -> pl.Expr:
     replay = _old("drawn") & _SAME_EVENT & _old("by_hand") & _new("by_hand")
     series = _old("friendly") & _new("friendly")
     typed_late = _old("by_hand") != _new("by_hand")
-    days = pl.when(typed_late).then(_MISDATED_DAYS).when(_SAME_EVENT).then(6).otherwise(NEAR_DAYS)
+    days = pl.when(typed_late).then(MISDATED_DAYS).when(_SAME_EVENT).then(6).otherwise(NEAR_DAYS)
     soon = _GAP.le(days) & ~replay & ~series
-    unlisted = _ONE_COVERS & (one_leg | (_GAP <= _MISDATED_DAYS))
+    unlisted = _ONE_COVERS & (one_leg | (_GAP <= MISDATED_DAYS))
     next_day = _ONE_COVERS & (_GAP <= 1) & (one_leg | _SAME_SCORE)
     surplus = _surplus().fill_null(False) & _either("labelled") & _WHOLE
     return ~_either("void") & ((_lookalike() & ((soon & one_leg) | unlisted)) | surplus | next_day)

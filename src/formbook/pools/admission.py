@@ -8,10 +8,15 @@ import polars as pl
 from formbook.competitions import catalog
 from formbook.competitions.progress import Progress
 from formbook.data import store
+from formbook.data.doubts import describe
 from formbook.data.matches import Row, place
 from formbook.data.merge import merge
 from formbook.data.names import Names
+from formbook.data.pairing import MISDATED_DAYS
+from formbook.data.settling import DECIDED
+from formbook.data.tiers import is_cup
 from formbook.errors import FormbookError
+from formbook.pools.ledger import ABSENT, Ledger
 from formbook.pools.snapshot import shipped
 
 log = logging.getLogger("formbook")
@@ -37,6 +42,8 @@ def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
                     raise FormbookError(misfit.message)
                 if misfit.place in places or misfit.claimed:
                     log.warning(misfit.message)
+    if 0 < typed.height < _A_HISTORY:
+        _refuse_misdated(pool, typed, stored)
     if stored.height < _A_HISTORY:
         _warn_of_refit(pool, new)
 
@@ -60,6 +67,27 @@ def day_played(pool: str, score: Row) -> date:
             if found:
                 return min(found[0].day or today, today)
     return today
+
+
+def _refuse_misdated(pool: str, typed: pl.DataFrame, stored: pl.DataFrame) -> None:
+    """Refuse a typed row that looks like a result in the snapshot, under another date."""
+    snapshot = shipped(pool)
+    if snapshot is None:
+        return
+    margin = 2 * timedelta(MISDATED_DAYS)
+    first, last = pl.lit(typed["date"].min()) - margin, pl.lit(typed["date"].max()) + margin
+    near = stored.filter(DECIDED, pl.col("date").is_between(first, last))
+    entry, differs = snapshot.ledger.find(Ledger.of(near), MISDATED_DAYS)
+    days = pl.Series(snapshot.ledger.day[entry]).cast(pl.Date)
+    unmatched = snapshot.news(near)[0] == ABSENT
+    suspects = near.with_columns(shipped=days).filter((entry != ABSENT) & ~differs & unmatched)
+    for row in suspects.join(typed, "record", "semi").iter_rows(named=True):
+        if snapshot.kind == "nations" or not is_cup(row["tournament"]):
+            raise FormbookError(
+                f"{place(row)}: {describe(row)} may be the same match as the one of "
+                f"{row['shipped']} that ships with Formbook. If it is, give it that date. If they "
+                "are two matches, list both in one file."
+            )
 
 
 def _warn_of_refit(pool: str, new: pl.DataFrame) -> None:

@@ -28,6 +28,7 @@ from formbook.data.store.receipts import Listing, Receipt
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.admission import admit, day_played
 from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
+from formbook.pools.identity import screen
 from formbook.pools.ledger import ABSENT, Ledger
 from formbook.pools.race_catalog import is_racing, pool_named, race_pools
 from formbook.pools.snapshot import shipped
@@ -220,6 +221,8 @@ def _store(
 ) -> Receipt:
     """Name, merge and write in one transaction. Without a clock, the rows are corrections."""
     shipped_teams = known_teams(pool)
+    if RESULTS.name in tables:
+        tables = tables | {RESULTS.name: screen(pool, tables[RESULTS.name])}
     with stage("Storing"), writing() as database:
         filing = Filing(database, pool, shipped_teams, new_teams)
         filing.take(tables, clock, day)
