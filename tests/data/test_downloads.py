@@ -3,7 +3,7 @@ from datetime import date
 from http.server import BaseHTTPRequestHandler
 
 import pytest
-from scorelines import lines
+from scorelines import frame, lines
 
 import formbook as fb
 from formbook.data import downloads
@@ -202,3 +202,28 @@ def test_another_countrys_league_is_not_stored_as_polands(server):
     )
     with pytest.raises(fb.FormbookError, match="rows of Norway"):
         fb.update("poland")
+
+
+def test_a_shipped_result_goes_and_returns_with_its_provider(server):
+    final = b"2026-07-19,Spain,Argentina,1,0,FIFA World Cup,East Rutherford,United States,TRUE\n"
+    whole = RESULTS.replace(b"\n", b"\n" + final, 1)
+    for content, champion, retracted in [
+        (whole, "Spain", 0),
+        (RESULTS, None, 1),
+        (whole, "Spain", 0),
+    ]:
+        server.files["/results.csv"] = content
+        assert fb.update().tallies[0].retracted == retracted
+        assert fb.table("world-cup-2026").champion == champion
+
+
+def test_a_download_that_stops_at_a_typed_row_goes_on_after_either_mend(server):
+    fb.add("Iran 1-0 Oman", pool=NATIONS, date="2026-10-20")
+    fb.add("Iran 1-0 Iraq", pool=NATIONS, date="2026-10-24")
+    server.files["/results.csv"] = friendlies(1, 5, 9)
+    with pytest.raises(fb.FormbookError, match="may be the same match.* 1 more"):
+        fb.update()
+    fb.correct("Iran v Oman", pool=NATIONS, date="2026-10-20", move_to="2026-12-01")
+    fb.add(frame("2026-10-24 Iran 1-0 Iraq", "2026-12-05 Iran 1-0 Iraq"), pool=NATIONS)
+    fb.update()
+    assert visible(NATIONS)["away_team"].to_list() == ["Qatar", "Iraq", "Oman", "Iraq", "Syria"]

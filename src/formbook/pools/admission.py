@@ -72,9 +72,9 @@ def day_played(pool: str, score: Row) -> date:
 def _refuse_misdated(pool: str, typed: pl.DataFrame, stored: pl.DataFrame) -> None:
     """Refuse a typed row that looks like a result in the snapshot, under another date."""
     snapshot = shipped(pool)
-    if snapshot is None:
-        return
     margin = 2 * timedelta(MISDATED_DAYS)
+    if not snapshot or (typed["date"] > snapshot.checkpoints[-1].cutoff + margin).all():
+        return
     first, last = pl.lit(typed["date"].min()) - margin, pl.lit(typed["date"].max()) + margin
     near = stored.filter(DECIDED, pl.col("date").is_between(first, last))
     entry, differs = snapshot.ledger.find(Ledger.of(near), MISDATED_DAYS)
@@ -85,8 +85,9 @@ def _refuse_misdated(pool: str, typed: pl.DataFrame, stored: pl.DataFrame) -> No
         if snapshot.kind == "nations" or not is_cup(row["tournament"]):
             raise FormbookError(
                 f"{place(row)}: {describe(row)} may be the same match as the one of "
-                f"{row['shipped']} that ships with Formbook. If it is, give it that date. If they "
-                "are two matches, list both in one file."
+                f"{row['shipped']} that ships with Formbook. If it is, give it that date (a "
+                "stored row, with `formbook correct --move-to`). If they are two matches, list "
+                "both in one file."
             )
 
 

@@ -16,7 +16,7 @@ from formbook.data.matches import HAS_RESULT
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.data.store import lookup, visible
-from formbook.data.store.amendments import correct_match, retract_match
+from formbook.data.store.amendments import correct_match, retract_match, void_vacated
 from formbook.data.store.clocks import Clock, chosen_clock
 from formbook.data.store.database import writing
 from formbook.data.store.draft import Draft
@@ -227,6 +227,7 @@ def _store(
         filing = Filing(database, pool, shipped_teams, new_teams)
         filing.take(tables, clock, day)
         if tables.get(RESULTS.name):
+            void_vacated(filing.results, lambda rows: _ships(pool, rows))
             admit(pool, filing.results.touched, filing.results.records)
         return Receipt(pool, filing.write(), new_pool)
 

@@ -108,6 +108,13 @@ def retract_match(results: Draft, match: pl.DataFrame, day: date | None, ships: 
         )
 
 
+def void_vacated(results: Draft, ships: Ships) -> None:
+    """Void the shipped results that their provider has since deleted or moved."""
+    for match in results.vacated.iter_slices(1):
+        if ships(match):
+            results.append(_voided(match).with_columns(typed=False))
+
+
 def _own_copy(reports: pl.DataFrame) -> pl.DataFrame:
     """A match's typed scores, or else its rows in the user's files, if another source has it too.
 

@@ -18,7 +18,7 @@ _SCHEMA = (
         batch INTEGER PRIMARY KEY,
         pool TEXT NOT NULL,
         kind TEXT NOT NULL,
-        action TEXT NOT NULL,         -- add, correct, rename or retract
+        action TEXT NOT NULL,         -- add, correct, rename, restate or retract
         clock TEXT NOT NULL,          -- where observed_at came from: true, stated or backfilled
         source TEXT NOT NULL,
         recorded_at INTEGER NOT NULL, -- like observed_at, microseconds since 1970 UTC

@@ -16,7 +16,7 @@ from formbook.data.settling import BY_HAND, DECIDED, UNDATED
 from formbook.data.store.clocks import Clock
 from formbook.data.store.kinds import FEEDS, RESULTS, Kind
 from formbook.data.store.receipts import Tally, tally
-from formbook.data.store.revisions import Revision, revise
+from formbook.data.store.revisions import DOWNLOADED, Revision, in_reach, revise
 from formbook.data.store.versions import INSTANT, append_versions, read_versions
 from formbook.data.store.views import WITHDRAWN, current, standing
 
@@ -54,6 +54,14 @@ class Draft:
         return self.records.filter(_among(self._pending))
 
     @property
+    def vacated(self) -> pl.DataFrame:
+        """The downloaded results that this draft deletes, or moves by more than a day."""
+        days = self.touched.select("record", day="date")
+        stays = (pl.col("date") - pl.col("day")).dt.total_days().abs() <= 1
+        before = self._before.filter(_among(self._pending), HAS_RESULT, DOWNLOADED)
+        return before.join(days, "record", "left").filter(~stays.fill_null(False)).drop("day")
+
+    @property
     def in_use(self) -> bool:
         """Whether it has been asked to change anything."""
         return self._asked or self._pending.height > 0
@@ -87,18 +95,18 @@ class Draft:
             self._offered += table.height
             rows = self._recall(self._marked(table))
             outdated = self.stored.clear()
-            if self.kind is RESULTS and self._first_free() > 1:
+            from_file = self.kind is RESULTS and not table.select(BY_HAND.any()).item()
+            if from_file and self._first_free() > 1:
                 rows, outdated = self._revised(self._unless_retracted(rows))
             rows = self._identify(rows, outdated)
             repeat = pl.col("seen_at").is_not_null()
             repeats.append(self._stamp(rows.filter(repeat), "add"))
+            added = self._stamp(rows.filter(~repeat), "add")
             if outdated.height:
-                self.withdraw(
-                    outdated, table["source"][0], self._stamp(rows.filter(~repeat), "add")
-                )
+                self.withdraw(outdated, table["source"][0], added)
             else:
-                self._stage(self._stamp(rows.filter(~repeat), "add"))
-            if self.kind is RESULTS:
+                self._stage(added)
+            if from_file:
                 self._rejoin(rows)
         repeated = pl.concat(repeats, how="diagonal")
         self._count_overruled(repeated)
@@ -130,6 +138,10 @@ class Draft:
     def numbered(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows as records of their own, whatever they may resemble."""
         return rows.with_columns(record=self._first_free() + pl.int_range(pl.len()))
+
+    def append(self, rows: pl.DataFrame) -> None:
+        """Add rows as records of their own."""
+        self._stage(self._stamp(self.numbered(rows), "add"))
 
     def retract(self, records: pl.DataFrame, source: str = _USER) -> None:
         """Withdraw all that has been said of some records."""
@@ -244,7 +256,8 @@ class Draft:
     def _revised(self, rows: pl.DataFrame) -> Revision:
         retractions = self._versions().filter(_RETRACTION).unique("record", keep="last")
         deleted = retractions.filter(pl.col("source") != _USER, ~_among(self.records))
-        return revise(self.reports(), rows, deleted["record"])
+        near = self._versions().filter(in_reach(rows))
+        return revise(self.reports(near), rows, deleted["record"])
 
     def _identify(self, rows: pl.DataFrame, outdated: pl.DataFrame | None = None) -> pl.DataFrame:
         """Give each row its record: the one it was seen in, the one it matches, or a new one."""
@@ -274,7 +287,7 @@ class Draft:
     def _rejoin(self, rows: pl.DataFrame) -> None:
         """Join a typed score to a match stored apart from it, if a file shows them to be one."""
         lone = self.records.filter(BY_HAND, HAS_RESULT, ~_among(rows))
-        if lone.is_empty() or rows.select(BY_HAND.any()).item():
+        if lone.is_empty():
             return
         reports = self.reports(lone)
         lone = lone.filter(~_among(reports.filter(~BY_HAND | (pl.col("action") == "correct"))))
@@ -295,7 +308,7 @@ class Draft:
         gone = self.stored.filter(_among(retractions)).select(*_OUTCOME, origin)
         revived = (
             rows.with_row_index("row")
-            .filter(pl.col("seen_at").is_null(), ~BY_HAND)
+            .filter(pl.col("seen_at").is_null())
             .with_columns(origin)
             .join(gone, [*_OUTCOME, "origin"], "semi")
             .join(self.records, _OUTCOME[:3], "anti")

@@ -129,6 +129,8 @@ def tally(
     if kind is RESULTS:  # A match that ships with Formbook is retracted by a void row.
         voided = pl.col("source") == "retract"
         retracted, altered = pl.concat([retracted, altered.filter(voided)]), altered.filter(~voided)
+        # One that a provider deletes may be both withdrawn and voided.
+        retracted = retracted.filter(~(voided & pl.struct(kind.key[:3]).is_duplicated()))
     changed = altered.join(before, "record", "semi").height
     listed = pl.concat([altered, retracted])
     few = listed.sort("record").to_dicts() if listed.height <= _SHOWN else []

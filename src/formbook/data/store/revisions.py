@@ -36,6 +36,9 @@ def revise(reports: pl.DataFrame, rows: pl.DataFrame, deleted: pl.Series) -> Rev
     if earlier.is_empty():
         return unchanged
     download = rows.select(DOWNLOADED.all()).item()
+    repeated = earlier["record"].is_in(rows["seen_in"].implode()).all()
+    if repeated and not download and not rows["seen_at"].has_nulls():
+        return unchanged
     latest = earlier.unique("record", keep="last", maintain_order=True)
     rows = _with_holders(rows, latest)
     absent = _inside(latest, rows, download)
@@ -78,6 +81,16 @@ def revise(reports: pl.DataFrame, rows: pl.DataFrame, deleted: pl.Series) -> Rev
     return Revision(rows.drop("holder", "said"), outdated)
 
 
+def in_reach(rows: pl.DataFrame) -> pl.Expr:
+    """Versions that may be from an earlier copy of the rows' file."""
+    if not rows["date"].count():
+        return pl.lit(False)
+    source, typed = rows.select("source", "typed").row(0)
+    first, last = (pl.lit(day) for day in (rows["date"].min(), rows["date"].max()))
+    of_its_days = (pl.col("typed") == typed) & pl.col("date").is_between(first, last + _NEXT_ROUND)
+    return of_its_days | (pl.col("source") == source) & DOWNLOADED
+
+
 def _last_result(rows: pl.DataFrame) -> float:
     day = pl.col("date").filter(DECIDED).max().cast(pl.Int32).cast(pl.Float64)
     return float(rows.select(day.fill_null(float("-inf"))).item())
@@ -85,16 +98,12 @@ def _last_result(rows: pl.DataFrame) -> float:
 
 def _earlier_copies(reports: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     """The reports from the same address, or from files that the rows mostly repeat."""
-    if not rows["date"].count() or rows.select(BY_HAND.any()).item():
-        return reports.clear()
-    source, name, typed = rows.select("source", _FILE.alias("name"), "typed").row(0)
-    first, last = (pl.lit(day) for day in (rows["date"].min(), rows["date"].max()))
+    if reports.is_empty():
+        return reports
+    source, name = rows.select("source", _FILE.alias("name")).row(0)
+    last = pl.lit(rows["date"].max())
     address = DOWNLOADED & (pl.col("source") == source)
-    rivals = reports.filter(
-        pl.col("action") != "correct",
-        ~BY_HAND,
-        address | (pl.col("typed") == typed) & pl.col("date").is_between(first, last + _NEXT_ROUND),
-    )
+    rivals = reports.filter(pl.col("action") != "correct", ~BY_HAND, in_reach(rows))
     listed = rivals.join(rows.select(*_FIXTURE, listed=True).unique(), _FIXTURE, "left")
     repeated = pl.struct("record", "content").is_in(
         rows.select(pl.struct(record="seen_in", content="content")).to_series().implode()
