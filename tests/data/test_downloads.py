@@ -217,11 +217,20 @@ def test_a_shipped_result_goes_and_returns_with_its_provider(server):
         assert fb.table("world-cup-2026").champion == champion
 
 
+def test_a_shipped_result_that_its_provider_moves_and_moves_back_is_stored_once(server):
+    row = b"2026-01-%d,Bolivia,Panama,1,1,Friendly,Tarija,Bolivia,FALSE\n"
+    for day, statuses in [(18, ["played"]), (25, ["void", "played"]), (18, ["played"])]:
+        server.files["/results.csv"] = RESULTS.replace(b"\n", b"\n" + row % day, 1)
+        fb.update()
+        stored = visible(NATIONS).filter(home_team="Bolivia")
+        assert (stored["status"].to_list(), stored["date"][-1].day) == (statuses, day)
+
+
 def test_a_download_that_stops_at_a_typed_row_goes_on_after_either_mend(server):
     fb.add("Iran 1-0 Oman", pool=NATIONS, date="2026-10-20")
     fb.add("Iran 1-0 Iraq", pool=NATIONS, date="2026-10-24")
     server.files["/results.csv"] = friendlies(1, 5, 9)
-    with pytest.raises(fb.FormbookError, match="may be the same match.* 1 more"):
+    with pytest.raises(fb.FormbookError, match=r"may be the same match.* 1 more"):
         fb.update()
     fb.correct("Iran v Oman", pool=NATIONS, date="2026-10-20", move_to="2026-12-01")
     fb.add(frame("2026-10-24 Iran 1-0 Iraq", "2026-12-05 Iran 1-0 Iraq"), pool=NATIONS)

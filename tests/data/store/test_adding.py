@@ -160,3 +160,33 @@ def test_real_sources_added_one_by_one_are_merged(shared):
 def test_a_missing_file_named_for_its_season_is_not_taken_for_a_score():
     with pytest.raises(fb.FormbookError, match="no such file"):
         fb.add("league 2024-25.csv.gz", pool="pub")
+
+
+def test_undated_results_need_a_day_and_keep_it_when_the_file_grows():
+    undated = frame(*HISTORY).drop("date")
+    with pytest.raises(fb.FormbookError, match=r"no dates.*--date"):
+        fb.add(undated, pool="pub")
+    fb.add(undated.head(3), pool="pub", date="2025-03-10")
+    fb.add(undated, pool="pub", date="2025-03-20")
+    assert [line[:10] for line in seen()] == [*["2025-03-10"] * 3, "2025-03-20"]
+
+
+def test_a_double_forfeit_decides_a_match_until_it_is_corrected(pub):
+    fb.add(frame("2025-03-22 Rovers v Town"), pool="pub")
+    forfeit = frame("2025-03-22 Rovers v Town", status="double-forfeit")
+    assert "double-forfeit" in repr(fb.add(forfeit, pool="pub", backfill=True))
+    assert visible("pub")["status"][-1] == "double-forfeit"
+    assert seen("2025-03-22") == HISTORY
+    fb.correct("Rovers 3-0 Town awarded", pool="pub", date="2025-03-22")
+    assert seen()[-1] == "2025-03-22 Rovers 3-0 Town"
+    fb.correct(forfeit, pool="pub")
+    assert visible("pub")["status"][-1] == "double-forfeit"
+    fb.retract("Rovers v Town", pool="pub", date="2025-03-22")
+    assert seen() == HISTORY
+
+
+def test_a_files_encoding_can_be_named(tmp_path):
+    path = tmp_path / "wyniki.csv"
+    path.write_bytes(frame("2025-03-01 Łąka 1-0 Górna").write_csv().encode("iso8859-2"))
+    fb.add(path, pool="pub", encoding="iso8859-2")
+    assert seen() == ["2025-03-01 Łąka 1-0 Górna"]

@@ -181,6 +181,13 @@ def test_retracting_a_typed_copy_leaves_the_files_match(add, typed_first):
     assert len(seen()) == len(SEASON) - 1
 
 
+def test_a_correction_outlasts_a_newer_copy_with_other_odds(add):
+    add(OLD)
+    fb.correct("Ash 4-4 Dent", pool="pub", date="2025-08-16")
+    add(SEASON, odds=2.1)
+    assert seen() == redated(SEASON, "2025-08-16", "Ash 4-4 Dent")
+
+
 def test_a_retracted_typed_score_does_not_keep_a_files_row_out(add):
     add(SEASON[3:])
     fb.add(THIRD, pool="pub", date="2025-08-16")

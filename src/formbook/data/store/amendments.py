@@ -109,7 +109,10 @@ def retract_match(results: Draft, match: pl.DataFrame, day: date | None, ships: 
 
 
 def void_vacated(results: Draft, ships: Ships) -> None:
-    """Void the shipped results that their provider has since deleted or moved."""
+    """Void the shipped results that their provider deletes or moves, until it moves them back."""
+    voids = results.records.filter(source="retract", typed=False)
+    back = results.touched.filter(HAS_RESULT)
+    results.retract(voids.join(back, ["date", "home_team", "away_team"], "semi"))
     for match in results.vacated.iter_slices(1):
         if ships(match):
             results.append(_voided(match).with_columns(typed=False))

@@ -55,10 +55,12 @@ class Draft:
 
     @property
     def vacated(self) -> pl.DataFrame:
-        """The downloaded results that this draft deletes, or moves by more than a day."""
+        """The results that a download in this draft deletes, or moves by more than a day."""
         days = self.touched.select("record", day="date")
         stays = (pl.col("date") - pl.col("day")).dt.total_days().abs() <= 1
-        before = self._before.filter(_among(self._pending), HAS_RESULT, DOWNLOADED)
+        before = self._before.filter(
+            _among(self._pending.filter(_RETRACTION, DOWNLOADED)), HAS_RESULT
+        )
         return before.join(days, "record", "left").filter(~stays.fill_null(False)).drop("day")
 
     @property

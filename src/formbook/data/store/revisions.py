@@ -72,6 +72,9 @@ def revise(reports: pl.DataFrame, rows: pl.DataFrame, deleted: pl.Series) -> Rev
     if absent.height > few or (not download and 4 * absent.height > rows.height):
         absent = absent.clear()
 
+    # A new row of the user's own file would otherwise be a later word than their correction.
+    amended = reports.filter(BY_HAND | (pl.col("action") == "correct"))["record"]
+    changed |= unseen & pl.col("typed") & pl.col("holder").is_in(amended.implode()).fill_null(False)
     revised = pl.concat([absent["record"], rows.filter(changed)["holder"]])
     rows = rows.with_columns(
         seen_in=pl.coalesce("holder", pl.when(~returned).then("seen_in")),
