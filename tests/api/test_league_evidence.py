@@ -301,3 +301,36 @@ def test_a_meeting_too_many_in_mid_season_is_refused():
     again = rows[0].with_columns(date=pl.lit(date(2024, 8, 14)), home_score=9)
     with stops("one meeting too many"):
         fb.table(joined(rows, again))
+
+
+def test_a_league_that_grows_begins_a_new_season():
+    old = league(start=date(2025, 1, 11))
+    assert games(joined(old, league(10, start=after(old))[:20])) == ({4}, 10)
+
+
+def test_an_undated_second_list_of_the_same_clubs_is_asked_about():
+    with stops("`season` column"):
+        left(joined(league(), league().drop("date", *SCORES)))
+
+
+def test_half_of_last_season_does_not_show_the_meetings():
+    old = league(10)[45:]
+    with stops("--meetings N"):
+        left(joined(old, league(TOWNS[2:12], start=after(old, 90))[:25]))
+
+
+def test_unmarked_play_offs_may_follow_one_round_robin():
+    rows = league(8, 1)
+    assert games(joined(rows, last_eight(after(rows)))) == ({7}, 8)
+
+
+def test_one_match_with_an_outsider_invents_no_fixtures():
+    rows = joined(league()[:40], ties(date(2024, 9, 11), [(0, 12)]))
+    with stops("Ashwick seem to have withdrawn, or not to be in the league"):
+        left(rows)
+    assert left(rows, withdrawn={"Ashwick": "expunge"}) == 16
+
+
+def test_results_of_one_day_are_told_apart_by_their_order():
+    rows = joined(league(10), league(TOWNS[2:12])[:25]).with_columns(date=date(2025, 1, 1))
+    assert (games(rows), left(rows)) == (({5}, 10), 65)

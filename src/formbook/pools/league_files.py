@@ -18,12 +18,12 @@ from formbook.competitions.leagues.stages import HALVES, choose_stage, require_o
 from formbook.data.categories import category_of
 from formbook.data.matches import teams_of
 from formbook.data.names import Names
-from formbook.data.nations import nation_code, nation_name
 from formbook.data.readers import Source
-from formbook.data.spellings import fold, listed_teams, look_up, shipped_aliases
+from formbook.data.spellings import fold, listed_teams
 from formbook.errors import FormbookError
-from formbook.pools.catalog import DEFAULT_POOL, known_teams
+from formbook.pools.catalog import known_teams
 from formbook.pools.history import Request
+from formbook.pools.identity import stated
 from formbook.pools.snapshot import shipped
 
 
@@ -148,13 +148,14 @@ def recognise(
 ) -> tuple[str, League]:
     """The shipped league that the file's clubs, name and country all agree on; or plain rules."""
     teams, named = teams_of(rows), division or re.split(r"[-_ ]\d{4}", stem)[0]
-    country = _country(rows)
+    countries = set(map(fold, rows["country"].drop_nulls().mode()))
     for name, spec in (
         () if category_of(division) or category_of(stem) else catalog.leagues().items()
     ):
         clubs = spec.rules(label).clubs or 0
         sized = clubs <= len(teams) <= clubs + 1 or rows.height < len(teams) < clubs
-        if not sized or country not in (None, spec.pool):
+        abroad = countries and countries.isdisjoint(map(fold, stated(spec.pool).countries))
+        if abroad or not sized:
             continue
         if spec.answers_to(named):
             fits = fields(spec, teams, share=0.5)
@@ -181,14 +182,6 @@ def fields(spec: League, teams: Collection[str], share: float) -> bool:
     whole = len(teams) >= 0.75 * (spec.league.clubs or 0)
     theirs = 2 * regulars >= whole * len(spec.regulars) and len(known & anywhere) - regulars < 3
     return theirs and len(known) > share * len(teams)
-
-
-def _country(rows: pl.DataFrame) -> str | None:
-    """The country that most rows name, spelt as a pool of clubs is."""
-    for text in rows["country"].drop_nulls().mode().sort().head(1):
-        if nation := look_up(nation_name(nation_code(text)), shipped_aliases(DEFAULT_POOL)):
-            return None if nation == "United Kingdom" else fold(nation)
-    return None
 
 
 def pool_for_file(spec: League, rows: pl.DataFrame) -> str | None:

@@ -97,8 +97,8 @@ def open_season(
     for team in sorted(missing) if meetings and not doubt else ():
         if rows.height - among(rows, {*teams} - {team}).height < meetings * (len(teams) - 1) - 2:
             doubt = (
-                f'{team} seem to have withdrawn. Say what becomes of their matches: --withdrawn "'
-                f'{team}=expunge", "=forfeit" or "=stand". If they play on, list a fixture.'
+                f"{team} seem to have withdrawn, or not to be in the league. Pass --withdrawn "
+                f'"{team}=expunge", "=forfeit" or "=stand". If they play on, list a fixture.'
             )
             assumed.append(f"Assumed: the results of {team} stand. --withdrawn changes that.")
 

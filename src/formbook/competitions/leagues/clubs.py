@@ -1,7 +1,7 @@
 """What a season's rows show of its clubs: who is spelt twice, who is a guest, who has left."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import permutations
 from math import comb
 
@@ -47,19 +47,22 @@ def alike(one: str, other: str) -> bool:
 def respellings(rows: pl.DataFrame) -> list[Pair]:
     """Names that share one club's place in the schedule, the earlier first.
 
-    They never meet, and between them play as often as the others do. Unless the names are
-    alike, one must also stop before the other starts.
+    They never meet or play on one day, and between them play as often as the others do. Unless
+    the names are alike, one must also stop before the other starts.
     """
     pairs = pairs_of(rows)
     played, met = appearances(pairs), set(map(frozenset, pairs))
     usual, (first, last) = _usual(played), _spans(pairs)
-    few = [club for club in played if played[club] < usual]
-    if usual < 5 or len(played) > 2 * MAX_GROUP:
-        return []
+    if usual < 5 or len(played) > 2 * MAX_GROUP or max(played.values()) > usual * 1.1 + 1:
+        return []  # the clubs' numbers of matches show nothing
+    days, dated = defaultdict(set), rows["date"].n_unique() > 1
+    for day, pair in zip(rows["date"], pairs, strict=True):
+        for club in pair if day and dated else ():
+            days[club].add(day)
     found = [
         (a, b)
-        for a, b in permutations(few, 2)
-        if first[a] < first[b] and frozenset((a, b)) not in met
+        for a, b in permutations((club for club in played if played[club] < usual), 2)
+        if first[a] < first[b] and frozenset((a, b)) not in met and days[a].isdisjoint(days[b])
         if abs(played[a] + played[b] - usual) <= 2
     ]
 
@@ -87,16 +90,33 @@ def guests(rows: pl.DataFrame) -> set[str]:
 
 
 def absent(rows: pl.DataFrame) -> set[str]:
-    """Clubs with no fixture to come, while the others have played on for six rounds."""
+    """Clubs with no fixture to come, that have missed the last six rounds or most of them all."""
     waiting = pl.col("status").is_in(["scheduled", "postponed"]) & pl.col("source").is_not_null()
     pairs = pairs_of(rows.filter(~waiting))
     played, (_, last) = appearances(pairs), _spans(pairs)
+    usual, rounds = _usual(played), len(played) // 2
     return {
         club
         for club in played.keys() - teams_of(rows.filter(waiting))
-        if played[club] < _usual(played) - 2
-        and len(pairs) - last[club] > _ROUNDS_MISSED * (len(played) // 2)
+        if (played[club] < usual - 2 and len(pairs) - last[club] > _ROUNDS_MISSED * rounds)
+        or played[club] <= min(usual - _ROUNDS_MISSED, usual / 3)
     }
+
+
+def is_knockout(rows: pl.DataFrame, wins: int) -> bool:
+    """Whether sides meet a new opponent only after beating the last, at least `wins` times."""
+    if len(set(map(frozenset, pairs_of(rows)))) > len(teams_of(rows)):
+        return False
+    leads: dict[str, dict[str, float]] = {}
+    for row in rows.iter_rows(named=True):
+        home, away = row["home_team"], row["away_team"]
+        lead = (row["home_score"] or 0) - (row["away_score"] or 0)
+        lead += {home: 0.5, away: -0.5}.get(row["shootout_winner"], 0)
+        for club, other, gain in ((home, away, lead), (away, home, -lead)):
+            ties = leads.setdefault(club, {})
+            ties[other] = ties.get(other, 0) + gain
+    passed = [lead for ties in leads.values() for lead in list(ties.values())[:-1]]
+    return sum(lead > 0 for lead in passed) >= wins and min(passed) >= 0
 
 
 def _usual(played: Counter[str]) -> int:

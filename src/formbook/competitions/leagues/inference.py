@@ -86,7 +86,8 @@ class _Calendar:
         ended = whole > 0 and len(season) - whole * comb(len(known), 2) < len(known)
         if new and gap >= _BREAK and len(season) >= 2 * len(known) and (gone or whole > 1):
             return repeats or round_one
-        if new and gone:
+        joined = whole > 1 and any(not any(alike(club, old) for old in known) for club in new)
+        if new and (gone or joined):
             return round_one or (ended and repeats)
         split = len(spell) >= 2 * clubs and len(linked_teams(self._rows[turn:stop])) > 1
         return round_one and whole > 1 and not split

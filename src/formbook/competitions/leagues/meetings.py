@@ -1,13 +1,14 @@
 """Which matches a season has: so many round robins, or only those that its file lists."""
 
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise
 from math import comb
 from typing import NamedTuple
 
 import polars as pl
 
-from formbook.competitions.leagues.clubs import Pair, appearances, pairs_of
+from formbook.competitions.leagues.clubs import Pair, appearances, is_knockout, pairs_of
 from formbook.competitions.leagues.format import LISTED
 from formbook.data.matches import linked_teams, teams_of
 
@@ -90,7 +91,7 @@ class _Shape:
     def met(self, times: int) -> pl.DataFrame:
         return self.rows.filter(meeting=times)
 
-    @property
+    @cached_property
     def begun(self) -> int:
         """The round robins under way. A few play-offs start none."""
         for times in range(self.laps + 2, 1, -1):
@@ -156,10 +157,16 @@ class _Shape:
 
     @property
     def restarts(self) -> bool:
-        """Whether the third meetings follow the longest break, and it is not a winter's."""
-        days = self.rows["date"].drop_nulls().head(2 * comb(self.clubs, 2) + 1)
+        """Whether the third meetings are undated, or follow the longest break but a winter's."""
+        days = self.rows["date"].head(2 * comb(self.clubs, 2) + 1)
+        if self.begun < 3 or days.null_count():
+            return self.begun > 2 and days.null_count() == 1
         gaps = days.diff().dt.total_days().drop_nulls().to_list()
         return len(gaps) > 1 and gaps[-1] > max(10, *gaps[:-1]) and days[-1].year == days[-2].year
+
+    def follows_by_a_year(self, other: "_Shape") -> bool:
+        start, before = self.rows["date"][0], other.rows["date"][0]
+        return not (start and before) or (start - before).days > 300
 
 
 def schedule(rows: pl.DataFrame, evidence: Evidence) -> Schedule:
@@ -172,6 +179,10 @@ def schedule(rows: pl.DataFrame, evidence: Evidence) -> Schedule:
         before = None
     if now.split:
         return Schedule(now.laps, SPLIT.format(now.laps), True)
+    if now.laps and is_knockout(now.extra, 2) and len(linked_teams(now.extra)) == 1:
+        return Schedule(min(now.laps, 4))
+    if now.restarts and not (before and before.begun > 2):
+        return Schedule(LISTED, _TWO_SEASONS, True)
     if now.whole and (now.ahead > 1 or evidence.closed):
         return Schedule(now.laps if now.laps <= 4 else LISTED)
     if before and before.split:
@@ -191,10 +202,14 @@ def schedule(rows: pl.DataFrame, evidence: Evidence) -> Schedule:
     begun = now.begun
     if begun > 4:
         return Schedule(LISTED, _TWO_SEASONS, True)
+    if (
+        before
+        and begun == before.begun == 1
+        and not (evidence.short or now.follows_by_a_year(before))
+    ):
+        return Schedule(LISTED, _OPEN)  # the file may begin halfway through last season
     if before:
         return Schedule(min(max(begun, before.begun), 4))
-    if begun > 2 and now.restarts:
-        return Schedule(LISTED, _TWO_SEASONS, True)
     if now.laps > 1 and begun == now.laps:
         return Schedule(begun)
     may_be_all = not now.spread and now.ahead > (2 if begun > 1 else 0 if now.whole else 1)

@@ -214,12 +214,12 @@ class Season:
         if not self.rules.split:
             return surplus
         again = {(a, b): Match(a, b) for a in self.teams for b in self.teams if a != b}
-        left = []
-        for row in surplus:
+        left, room = [], self.total - self.regular
+        for row in sorted(surplus, key=lambda row: row["date"] or date.max):
             pair = row["home_team"], row["away_team"]
             met = again[pair].row or (self._meetings_after_split == 1 and again[pair[::-1]].row)
-            if self.first_phase_over and not met:
-                again[pair] = match_of(row)
+            if self.first_phase_over and room and not met:
+                again[pair], room = match_of(row), room - 1
             else:
                 left.append(row)
         self.matches += again.values()
@@ -250,11 +250,8 @@ class Season:
 
     def report_surplus(self, rows: Sequence[Row]) -> None:
         """Say which results are left out of the table. A typed one in mid-season is refused."""
-        if any(row in self._marked for row in rows):
-            self.notes.append(
-                f"{sum(row in self._marked for row in rows)} results of later stages count for "
-                "the ratings, and not in the table."
-            )
+        if later := sum(row in self._marked for row in rows):
+            self.notes.append(f"Results of later stages ({later}) count only for the ratings.")
         if not (rows := [row for row in rows if row not in self._marked]):
             return
         row, regular = rows[0], self.matches[: self.regular]

@@ -8,7 +8,7 @@ from math import comb
 
 import polars as pl
 
-from formbook.competitions.leagues.clubs import among, appearances, guests, pairs_of
+from formbook.competitions.leagues.clubs import among, guests, is_knockout, pairs_of
 from formbook.competitions.leagues.meetings import Evidence
 from formbook.data.matches import HAS_RESULT, linked_teams, teams_of
 from formbook.data.spellings import fold
@@ -19,7 +19,7 @@ ALL = "all"
 HALVES = r"(?i)apertura|clausura|finalizaci[oó]n|\bopening\b|\bclosing\b"
 _KNOCKOUT = (
     r"(?i)fina[lł](?:e?s?|y)\b|play.?(?:off|out|in)|post.?season|knock.?out|semi|quarter|elimina"
-    r"|round of|\blast \d|\b1/(?:2|4|8|16|32)\b|(?:third|3rd) place|qualif|prelim|wild.?card"
+    r"|round of|\blast \d|\b1/(?:2|4|8|16)\b|(?:third|3rd) place|qualif|prelim|wild.?card"
     r"|barrage|bara[zż]|liguilla|repe(?:chage|chaje|sca)|spareggi|cuartos|octavos|^(?:[qs]f|r16)\b"
 )
 _LAST_ROUND = r"(?i)final (?:round|day|match.?day|week)"
@@ -96,7 +96,7 @@ def choose_stage(season: pl.DataFrame, asked: str | None, as_of: date | None) ->
 
 def require_one_table(rows: pl.DataFrame, title: str) -> None:
     """Refuse a cup, or groups that do not meet."""
-    if _is_cup(rows):
+    if is_knockout(rows, 4):
         raise FormbookError(f"{title} is a knockout cup, and has no table. {_WRITE_A_FORMAT}")
     if len(apart := _groups(rows)) > 1:
         marks = (
@@ -142,22 +142,6 @@ def _groups(rows: pl.DataFrame) -> list[set[str]]:
             if knockouts and first.height > count and {len(group) for group in found} == {size}:
                 return found
     return divisions(rows)
-
-
-def _is_cup(rows: pl.DataFrame) -> bool:
-    """Whether several sides meet a second opponent, and only after beating the first."""
-    if _pairs(rows) > len(teams_of(rows)):
-        return False
-    leads: dict[str, dict[str, float]] = {}
-    for row in rows.iter_rows(named=True):
-        home, away = row["home_team"], row["away_team"]
-        lead = (row["home_score"] or 0) - (row["away_score"] or 0)
-        lead += {home: 0.5, away: -0.5}.get(row["shootout_winner"], 0)
-        for club, other, gain in ((home, away, lead), (away, home, -lead)):
-            ties = leads.setdefault(club, {})
-            ties[other] = ties.get(other, 0) + gain
-    passed = [lead for ties in leads.values() for lead in list(ties.values())[:-1]]
-    return sum(lead > 0 for lead in passed) >= 4 and min(passed) >= 0
 
 
 def _named(season: pl.DataFrame) -> pl.DataFrame:
@@ -236,4 +220,4 @@ def _pairs(rows: pl.DataFrame) -> int:
 
 
 def _is_table(rows: pl.DataFrame) -> bool:
-    return 2 * _pairs(rows) >= 3 * len(appearances(pairs_of(rows)))
+    return 2 * _pairs(rows) >= 3 * len(teams_of(rows))

@@ -55,7 +55,8 @@ class SeasonTable:
         used = [row for tie in (*self.deciders, self.play_off) if tie for row in tie.results]
         season.report_surplus([row for row in season.later if row not in used])
         ruled = self.play_off or self.deciders
-        settled = season.finished and (ruled or not season.plays_on(rows[0]["team"]))
+        phase = not season.meetings or (not ruled and season.plays_on(rows[0]["team"]))
+        settled = season.finished and not phase
         self.champion: str | None = rows[0]["team"] if settled else None
         if by_lot := [row["team"] for row in rows if row["decided_by"] == LOTS]:
             season.notes.append(
