@@ -75,6 +75,8 @@ def stops(message):
         (SERIE_A, {"league": "Serie A"}, "serie-a"),
         (SERIE_A, {"league": "I1", "country": "ITA"}, "serie-a"),
         (SERIE_A, {}, "serie-a"),
+        (SERIE_A, {"league": "Italy Serie A Enilive"}, "serie-a"),
+        (ENGLISH, {"league": "Premier League Cup"}, None),
         (ENGLISH, {"league": "Premier League", "country": "England"}, "premier-league"),
         (TOWNS[:20], {"league": "Serie A"}, None),
         (TOWNS[:20], {"league": "E0"}, None),
@@ -331,6 +333,32 @@ def test_one_match_with_an_outsider_invents_no_fixtures():
     assert left(rows, withdrawn={"Ashwick": "expunge"}) == 16
 
 
-def test_results_of_one_day_are_told_apart_by_their_order():
-    rows = joined(league(10), league(TOWNS[2:12])[:25]).with_columns(date=date(2025, 1, 1))
+def test_undated_seasons_are_told_apart_by_their_order():
+    rows = joined(league(10), league(TOWNS[2:12])[:25]).drop("date")
     assert (games(rows), left(rows)) == (({5}, 10), 65)
+
+
+def test_a_double_forfeit_is_a_loss_for_both_and_is_not_played_again():
+    rows = league(4)[:8]
+    lost = marked(unplayed(league(4)[8], 0), status="double-forfeit")
+    clubs = {*lost.select("home_team", "away_team").row(0)}
+    before, now = (fb.table(r).rows.sort("team") for r in (rows, joined(rows, lost)))
+    both = now["team"].is_in(clubs).cast(int)
+    for column, gain in {"played": both, "lost": both, "drawn": 0, "points": 0}.items():
+        assert now[column].equals(before[column] + gain)
+    season = fb.forecast(joined(rows, lost), sims=2000)
+    assert (season.completed, season.remaining) == (9, 3)
+    assert all(season.team(c)["points_high"] <= season.team(c)["points"] + 3 for c in clubs)
+    assert left(joined(rows, lost), as_of=lost["date"][0]) == 4
+
+
+def test_a_tournament_refuses_a_double_forfeit():
+    match = catalog.shipped("asian-cup-2027").matches[0]
+    row = {"date": match.setting.date, "home_team": match.home, "away_team": match.away}
+    with stops("is a double forfeit"):
+        fb.table("asian-cup-2027", pl.DataFrame([row | {"status": "double-forfeit"}]))
+
+
+def test_a_season_named_by_its_first_year_keeps_its_deductions():
+    rows = marked(league(ENGLISH, start=date(2023, 8, 12)), league="E0", season="2023")
+    assert fb.table(rows).rows.filter(team="Everton")["adjustment"].item() == -8

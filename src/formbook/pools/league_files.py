@@ -20,6 +20,7 @@ from formbook.data.matches import teams_of
 from formbook.data.names import Names
 from formbook.data.readers import Source
 from formbook.data.spellings import fold, listed_teams
+from formbook.data.tiers import is_cup
 from formbook.errors import FormbookError
 from formbook.pools.catalog import known_teams
 from formbook.pools.history import Request
@@ -51,6 +52,10 @@ def describe(
     rows = choose_stage(rows, stage, request.as_of).rows
     require_one_table(rows, f"{division or stem} {label}")
     name, spec = recognise(stem, division, label, rows)
+    facts = spec.seasons.get(inference.label_of(rows), SeasonFacts())
+    if label not in spec.seasons and facts.adjustments:  # the file may call 2023/24 "2023"
+        seasons = {**spec.seasons, label: SeasonFacts(adjustments=facts.adjustments)}
+        spec = spec.model_copy(update={"seasons": seasons})
     return Description(name, spec, label, pool_for_file(spec, rows), rows, assumed)
 
 
@@ -160,7 +165,7 @@ def recognise(
         if spec.answers_to(named):
             fits = fields(spec, teams, share=0.5)
         elif division:
-            fits = False
+            fits = _mentions(division, spec) and fields(spec, teams, share=0.8)
         elif listed := spec.seasons.get(label, SeasonFacts()).teams:
             fits = all(map(Names(listed, spec.pool).find, teams))
         else:
@@ -170,6 +175,12 @@ def recognise(
     return stem, League(
         title=division or stem, divisions=(division,) if division else (), league=Rules()
     )
+
+
+def _mentions(division: str, spec: League) -> bool:
+    """Whether a label has the league's name beside a country's or a sponsor's."""
+    names = "|".join(map(re.escape, (spec.title, *spec.divisions)))
+    return not is_cup(division) and bool(re.search(rf"(?i)\b(?:{names})\b", division))
 
 
 def fields(spec: League, teams: Collection[str], share: float) -> bool:

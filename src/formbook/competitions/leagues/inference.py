@@ -29,7 +29,8 @@ def seasons(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
     by_label, years, label = {}, Counter[str](), ""
     for start, end in zip(starts, [*starts[1:], rows.height], strict=True):
         part = rows[start:end]
-        label = _following(label) if label and not part["date"].count() else _label(part)
+        follows = start and not part["date"].count() and rows["date"][start - 1]
+        label = _following(label) if follows else label_of(part)
         years[label] += 1
         by_label[label if years[label] == 1 else f"{label} ({years[label]})"] = part
     return by_label
@@ -104,7 +105,7 @@ def _following(label: str) -> str:
     return f"{year}/{(year + 1) % 100:02}" if "/" in label else str(year)
 
 
-def _label(season: pl.DataFrame) -> str:
+def label_of(season: pl.DataFrame) -> str:
     days = season["date"].drop_nulls()
     first, last = (days[0], days[-1]) if len(days) else (date.today(), date.today())
     spans = last.year > first.year or first.month >= 7
@@ -117,7 +118,7 @@ def window(label: str, rows: pl.DataFrame | None = None) -> tuple[date, date]:
     One with a name such as Spring is placed by its rows.
     """
     if not re.fullmatch(r"(18|19|20)\d\d(/\d\d)?", label):
-        label = str(date.today().year) if rows is None else _label(rows)
+        label = str(date.today().year) if rows is None else label_of(rows)
     year = int(label[:4])
     if "/" in label:
         return date(year, 7, 1), date(year + 1, 6, 30)
