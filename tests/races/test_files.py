@@ -183,6 +183,16 @@ def test_ergast_tables_joined_in_one_file(read):
     ]
 
 
+def test_a_folder_of_ergast_tables(tmp_path):
+    typed(tmp_path, "raceId,driverId,position,positionText\n7,2,1,1\n7,1,\\N,R", "results.csv")
+    typed(tmp_path, "raceId,year,name,date\n7,2025,Alta GP,2025-03-16", "races.csv")
+    typed(tmp_path, "driverId,forename,surname\n1,Jo,Lind\n2,Bo,Moe", "drivers.csv")
+    assert read_races(tmp_path)[0].select("race", "athlete", "status", "line").rows() == [
+        ("Alta GP", "Bo Moe", "finished", 2),
+        ("Alta GP", "Jo Lind", "dnf", 3),
+    ]
+
+
 def test_a_file_of_matches_is_told_from_races(read):
     with pytest.raises(fb.FormbookError, match="holds matches, not races"):
         read("HomeTeam,AwayTeam,FTHG,FTAG", "Leeds,Hull,1,0")

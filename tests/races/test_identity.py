@@ -41,6 +41,19 @@ def test_connected_athletes_and_newcomers_are_compared(starters, rows):
     assert fb.race(starters, rows, sims=1000).athletes["p_win"].sum() > 0.9
 
 
+def test_visitors_show_which_series_is_stronger():
+    """The village's second to fourth best come last in every national race."""
+    village, national = results(10, 12, out=0), results(10, 12, out=0, first=20, seed=1)
+    guests = national.filter(pl.col("place") <= 3).with_columns(
+        athlete=pl.col("place").replace_strict({n: name(n) for n in (1, 2, 3)}),
+        place=pl.col("place") + 12,
+    )
+    national = pl.concat([national, guests]).with_columns(race="National " + pl.col("race"))
+    rows = pl.concat([village, national]).drop("nation")
+    duel = fb.race([name(0), name(25)], rows, sims=100).head_to_head(name(0), name(25))
+    assert duel["p_first"] < 0.25
+
+
 def test_small_heats_that_mix_are_one_circuit():
     rows = results(12, 24, out=0).sample(fraction=1, shuffle=True, seed=0)
     rows = rows.with_columns(heat=pl.int_range(pl.len()).over("race") // 4)

@@ -85,6 +85,13 @@ class RacePool:
             self._absorb_once(model, rows)
         elif rows.height:
             model.absorb(rows)
+        # A shipped sport is of one level, and its series differ only in their disciplines.
+        if (
+            type(model) is Dynamic
+            and not sport_named(self.name)
+            and self.circuits.has_linked_series
+        ):
+            model.align(self.circuits.by_series())
         return model
 
     def _absorb_once(self, model: Dynamic, rows: pl.DataFrame) -> None:

@@ -1,11 +1,11 @@
-"""Circuits: the sets of athletes whom results connect well enough to compare.
+"""Which athletes the results connect well enough to compare.
 
-Ratings are relative to the rivals met, so those of two circuits are on different scales. One or
-two athletes who race in both do not bring the scales together.
+A series is a set of races with much the same field. Series that share three athletes are one
+circuit. Ratings are relative to the rivals met, so those of two circuits are on different scales.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -13,34 +13,51 @@ import polars as pl
 from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.errors import FormbookError, some_of
 
-LINKS = 3  # athletes in common that join two circuits
-_ESTABLISHED = 3  # races. With fewer, ratings are still so uncertain that one athlete will do
+LINKS = 3  # athletes in common that join two series in a circuit
+_MINGLED = 20  # athletes in common, from which a quarter of a field makes them one series
+_RECENT = 8  # of an athlete's fields, how many are tried. It keeps open calendars quick
+_ESTABLISHED = 3  # races. With fewer, ratings are still so uncertain that one link will do
 
 
 @dataclass(eq=False)
-class _Circuit:
+class _Field:
     starts: Counter[str]  # by athlete
-    races: int
+    races: list[int]
 
-    def joins(self, other: "_Circuit", *, loosely: bool) -> bool:
-        shared = len(self.starts.keys() & other.starts.keys())
-        if loosely and min(self.races, other.races) < _ESTABLISHED:
-            return shared > 0
-        return shared >= min(LINKS, len(self.starts) / 2, len(other.starts) / 2)
+
+_Rule = Callable[[int, _Field, _Field], bool]
+"""Whether two fields with so many athletes in common are joined."""
+
+
+def _alike(shared: int, one: _Field, other: _Field) -> bool:
+    share = shared / min(len(one.starts), len(other.starts))
+    return share > (0.25 if shared >= _MINGLED else 0.5)
+
+
+def _attached(shared: int, one: _Field, other: _Field) -> bool:
+    return min(len(one.races), len(other.races)) < _ESTABLISHED or _alike(shared, one, other)
+
+
+def _linked(shared: int, one: _Field, other: _Field) -> bool:
+    return shared >= min(LINKS, len(one.starts) / 2, len(other.starts) / 2)
 
 
 class Circuits:
     def __init__(self, results: pl.DataFrame, connected: Iterable[Collection[str]] = ()) -> None:
         """`connected` are sets that earlier results, such as a snapshot's, have joined."""
-        fields = results.filter(INDIVIDUAL, STARTED).group_by("race_id", maintain_order=True)
-        found = [_Circuit(Counter(names), _ESTABLISHED) for names in connected]
-        found += [
-            _Circuit(Counter(names), 1)
-            for names in fields.agg("athlete")["athlete"].to_list()
-            if len(names) > 1
-        ]
-        self._of = _joined(found, loosely=False)
-        self._of = _joined(self._all(), loosely=True)
+        self._results = results.filter(INDIVIDUAL, STARTED)
+        races = self._results.group_by("race_id", maintain_order=True).agg("athlete").rows()
+        fields = [_Field(Counter(names), [-1] * _ESTABLISHED) for names in connected]
+        fields += [_Field(Counter(names), [race]) for race, names in races if len(names) > 1]
+        series = _fields(_joined(_fields(_joined(fields, _alike)), _attached))
+        self._series = {race: i for i, field in enumerate(series) for race in field.races}
+        self._of = _joined(series, _linked)
+        self.has_linked_series = len(_fields(self._of)) < len(series)
+
+    def by_series(self) -> pl.DataFrame:
+        """The results, with the number of each race's `series`."""
+        series = pl.col("race_id").replace_strict(self._series, default=None)
+        return self._results.with_columns(series=series).drop_nulls("series")
 
     def numbers(self, athletes: Sequence[str]) -> list[int | None]:
         """The circuit that each races in most, counting from the largest. None with no result."""
@@ -65,33 +82,36 @@ class Circuits:
                     f"which {LINKS} or more athletes race in both."
                 )
 
-    def _home(self, athlete: str) -> _Circuit | None:
+    def _home(self, athlete: str) -> _Field | None:
         return max(self._of.get(athlete, ()), key=lambda c: c.starts[athlete], default=None)
 
-    def _all(self) -> list[_Circuit]:
-        circuits = dict.fromkeys(circuit for own in self._of.values() for circuit in own)
-        return sorted(circuits, key=lambda circuit: -circuit.races)
+
+def _fields(of: dict[str, list[_Field]]) -> list[_Field]:
+    fields = dict.fromkeys(field for own in of.values() for field in own)
+    return sorted(fields, key=lambda field: -len(field.races))
 
 
-def _joined(circuits: Iterable[_Circuit], *, loosely: bool) -> dict[str, list[_Circuit]]:
-    """Each athlete's circuits, once all that share enough athletes are joined."""
-    of: dict[str, list[_Circuit]] = defaultdict(list)
-    for circuit in circuits:
-        for name in circuit.starts:
-            of[name].append(circuit)
-        waiting = dict.fromkeys(other for name in circuit.starts for other in of[name])
-        gone = set()
+def _joined(fields: Iterable[_Field], joins: _Rule) -> dict[str, list[_Field]]:
+    """Each athlete's fields, once all that meet the rule are joined, the closest first."""
+    of: dict[str, list[_Field]] = defaultdict(list)
+    for field in fields:
+        overlaps = Counter(other for name in field.starts for other in of[name][-_RECENT:])
+        for name in field.starts:
+            of[name].append(field)
+        waiting, gone = dict(reversed(overlaps.most_common())), set()
         while waiting:
             other = waiting.popitem()[0]
-            if other is circuit or other in gone or not circuit.joins(other, loosely=loosely):
+            if other is field or other in gone:
                 continue
-            other, circuit = sorted((circuit, other), key=lambda each: len(each.starts))
-            for name in other.starts:
-                of[name].remove(other)
-                if name not in circuit.starts:
-                    waiting |= dict.fromkeys(of[name])
-                    of[name].append(circuit)
-            circuit.starts.update(other.starts)
-            circuit.races += other.races
-            gone.add(other)
+            shared = len(field.starts.keys() & other.starts.keys()) if gone else overlaps[other]
+            if joins(shared, field, other):
+                other, field = sorted((field, other), key=lambda each: len(each.starts))
+                for name in other.starts:
+                    of[name].remove(other)
+                    if name not in field.starts:
+                        waiting |= dict.fromkeys(of[name][-_RECENT:], 1)
+                        of[name].append(field)
+                field.starts.update(other.starts)
+                field.races += other.races
+                gone.add(other)
     return of

@@ -1,8 +1,38 @@
-"""Motor races in the JSON of Ergast and Jolpica, as rows in the plain layout."""
+"""Motor races from Ergast and Jolpica, in JSON or as CSV tables, as rows in the plain layout."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from formbook.data.readers.sources import Record
+import polars as pl
+
+from formbook.data.readers.sources import Record, read_sheet
+
+_TABLES = {
+    "results.csv": ("raceId", "driverId", "positionText"),
+    "races.csv": ("raceId", "date", "name"),
+    "drivers.csv": ("driverId", "forename", "surname"),
+}
+
+
+def ergast_table(files: Sequence[Path], encoding: str | None) -> pl.DataFrame | None:
+    """The results in a folder's tables, if they are those of Ergast's database."""
+    paths = {file.name: file for file in files}
+    if not _TABLES.keys() <= paths.keys():
+        return None
+
+    def table(name: str) -> pl.DataFrame:
+        titles = _TABLES[name]
+        wanted = f"Ergast's {name} has the columns {', '.join(titles)}."
+        sheet = read_sheet(
+            paths[name], lambda h: all(t in h for t in titles), wanted, encoding=encoding
+        )
+        return pl.DataFrame({title: sheet.text(title) for title in titles})
+
+    results, races, drivers = map(table, _TABLES)
+    for other, key in ((races.rename({"name": "race"}), "raceId"), (drivers, "driverId")):
+        results = results.join(other, key, "left", maintain_order="left").drop(key)
+    return results
 
 
 def ergast_records(document: Any) -> list[Record]:

@@ -80,9 +80,9 @@ def _dividers(rows: pl.DataFrame, classes: list[str], others: list[str]) -> pl.D
     doubtful = rows.join(
         whole.filter(pl.col("repeats") > 0), "event", "semi", maintain_order="left"
     )
-    known = ["sex", *classes]
-    options = [by for size in range(len(known) + 1) for by in combinations(known, size)]
-    tried = [_flaws(doubtful, by) for by in (options if doubtful.height else [()])]
+    known = [title for title in ("sex", *classes) if rows[title].n_unique() > 1]
+    options = [by for size in range(len(known)) for by in combinations(known, size + 1)]
+    tried = [whole, *(_flaws(doubtful, by) for by in options if doubtful.height)]
     # A column of any other name must explain many repeated places, and leave no flaw.
     crowded = pl.col("repeats") >= pl.max_horizontal(2, pl.col("size") / 10)
     doubtful = rows.join(whole.filter(crowded), "event", "semi", maintain_order="left")
@@ -92,7 +92,8 @@ def _dividers(rows: pl.DataFrame, classes: list[str], others: list[str]) -> pl.D
         tried += [_flaws(doubtful, by).filter(sound) for by in options]
     best = pl.concat(tried).sort("flaws", "races", maintain_order=True)
     # Without places, only times of one class and sex are sure to be of one course.
-    by = pl.lit([title for title in known if not header_key(title).startswith("ag")])
+    courses = [title for title in known if not header_key(title).startswith("ag")]
+    by = pl.lit(courses, pl.List(pl.String))
     timed = whole.filter(~pl.col("placed")).with_columns(by=by)
     return pl.concat([timed, best]).unique("event", keep="first").select("event", "by")
 

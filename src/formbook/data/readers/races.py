@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from formbook.data.readers import race_cells
-from formbook.data.readers.ergast import ergast_records, is_ergast
+from formbook.data.readers.ergast import ergast_records, ergast_table, is_ergast
 from formbook.data.readers.files import decode, files_in, read_bytes
 from formbook.data.readers.fis_pages import MAX_PAGE, is_page, page_rows
 from formbook.data.readers.ibu import race_records
@@ -109,6 +109,11 @@ def _is_venues(header: Header) -> bool:
 
 
 def _read_folder(folder: Source, files: Sequence[Path], hints: Hints) -> list[pl.DataFrame]:
+    if (joined := ergast_table(files, hints.encoding)) is not None:
+        sheet = race_sheet(joined, _is_results, _WANTED)
+        return [
+            race_table(replace(sheet, name=f"{folder}/results.csv", lines=sheet.lines + 1), hints)
+        ]
     tables, others = [], []
     for file in files:
         try:

@@ -19,6 +19,7 @@ from formbook.races.dynamic.parameters import Parameters, checked
 from formbook.races.dynamic.regression import Coefficients, Placing, finish_chance, learn_finishing
 from formbook.races.dynamic.rows import Rows
 from formbook.races.dynamic.skills import (
+    LEVEL,
     RANKED,
     TRAITS,
     Estimates,
@@ -98,6 +99,15 @@ class Dynamic:
                     race, ranks = evidence.take(placed), rows.finishes.rank[placed]
                     losses[placed] += placing.learn(self._placing, discipline, race, ranks)
         return losses
+
+    def align(self, results: pl.DataFrame) -> None:
+        """Put on one scale the `series` of these results, which have been absorbed."""
+        from formbook.races.dynamic.alignment import shifts  # SciPy is slow to import
+
+        mean, who = self._skills.mean, _enter(self._athletes, results["athlete"])
+        trait = TRAITS + _enter(self._traits, results["discipline"])
+        found = shifts(results.with_columns(skill=mean[who, LEVEL] + mean[who, trait]))
+        mean[_enter(self._athletes, found["athlete"]), LEVEL] += found["shift"].to_numpy()
 
     def outlook(self, start_list: pl.DataFrame) -> Outlook:
         rows = Rows(start_list)
