@@ -56,6 +56,9 @@ def test_each_class_with_its_own_places_is_a_race(read, header):
         ("Sex,Place,Name", "M,1,A F,2,B M,3,C", ["ABC"]),
         ("Sex,Team,Place,Name", "M,X,1,A F,X,1,B M,Y,2,C F,Y,2,D", ["ABCD"]),
         ("Class,Team,Place,Name", "X,Us,1,A X,Us,2,B Y,Us,1,C Y,Us,2,D", ["AB", "CD"]),
+        ("Class,Place,Name", "X,1,A ,2,B ,3,C Y,1,D ,2,E", ["ABC", "DE"]),
+        ("Class,Place,Name", "X,1,A X,2,B Y,DNF,C Z,1,D", ["AB", "D"]),
+        ("Class,Place,Name,Time", "X,1,A,30:00 X,2,B,31:00 Y,,C,20:00 Y,2,D,21:00", ["AB", "CD"]),
         ("Class,Time,Name", "X,9:10,A X,9:20,B Y,5:00,C Y,5:10,D", ["AB", "CD"]),
         ("Age Group,Time,Name", "X,9:10,A Y,9:20,B", ["AB"]),
     ],
@@ -181,6 +184,30 @@ def test_ergast_tables_joined_in_one_file(read):
         ("GP", "Jo Moe", 2),
         ("GP", "Jo Vik", None),
     ]
+
+
+def test_nested_json_takes_its_races_from_above(tmp_path):
+    rows = [{"rank": n, "athlete": {"name": who}} for n, who in enumerate("AB", 1)]
+    race = {"name": "Cup", "date": "2026-05-09", "time": "10:00", "results": rows}
+    (table,) = read_races(typed(tmp_path, json.dumps({"races": [race]}), "cup.json"))
+    assert table.select("race", "athlete", "place", "time").rows() == [
+        ("Cup", "A", 1, None),
+        ("Cup", "B", 2, None),
+    ]
+
+
+def test_classes_that_are_stored_one_by_one_stay_apart(tmp_path):
+    for rows in (["M21,1,A", "M21,2,B"], ["M65,1,C", "M65,2,D"]):
+        text = "\n".join(["Date,Class,Place,Name", *(f"2026-05-09,{row}" for row in rows)])
+        fb.add(typed(tmp_path, text), pool="forest", new_pool=True)
+    assert fb.ratings("forest").teams["rank"].to_list() == [1, 2, 1, 2]
+
+
+def test_a_file_that_is_stored_again_with_race_names_counts_once(tmp_path):
+    for header in ("Note", "Competition"):
+        text = f"Date,{header},Place,Name\n2026-05-09,Cup,1,A\n2026-05-09,Cup,2,B"
+        fb.add(typed(tmp_path, text), pool="forest", new_pool=True)
+    assert fb.ratings("forest").teams["races"].to_list() == [1, 1]
 
 
 def test_a_folder_of_ergast_tables(tmp_path):

@@ -174,15 +174,16 @@ def _with_omissions(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _same_races(rows: pl.DataFrame) -> dict[int, int]:
     """For each account of a race that another source gives more fully, that fuller one."""
-    source = pl.format("{} {}", "table", "source").first()
-    if rows.select(pl.struct("table", "source").n_unique()).item() == 1:
+    # A file that is stored again with its races named is another account of them.
+    source = pl.format("{} {} {}", "table", "source", pl.col("race").is_null())
+    if rows.select(source.n_unique()).item() == 1:
         return {}
     placed = pl.col("place").is_not_null()
     # Non-finishers, legs and times make an account fuller. Of two alike, the later one holds.
     extras = (~pl.col("finishers_only")).any() + pl.col("leg").is_not_null().any()
     worth = pl.len() * (1 + 0.1 * extras) + pl.col("table").first() * 1e-6
     accounts = rows.group_by("race_id").agg(
-        source,
+        source.first(),
         pl.col("date").first(),
         worth.alias("worth"),
         pl.col("athlete", "place").filter(placed),

@@ -11,7 +11,7 @@ from formbook import __version__
 from formbook.data import cache, fingerprints, store
 from formbook.data.athletes import Directory, name_key
 from formbook.data.race_history import assemble, sport_of
-from formbook.data.races import RACE
+from formbook.data.races import INDIVIDUAL, RACE
 from formbook.data.sports import Sport, sport_named
 from formbook.data.store.kinds import ALIASES, RACES
 from formbook.errors import FormbookError, did_you_mean, some_of
@@ -248,10 +248,16 @@ def _absorbed(races: pl.DataFrame, snapshot: RaceSnapshot) -> tuple[pl.DataFrame
 
 
 def _stored(pool: str | None, as_of: date | None) -> list[pl.DataFrame]:
-    """A race whose rows came in several files, as corrections do, is still one race."""
+    """A race whose rows came in several files, as corrections do, is still one race.
+
+    Files that each name a winner hold separate races, such as the classes of one event.
+    """
     if pool is None or (rows := store.visible(pool, RACES.name, as_of)).is_empty():
         return []
-    return [rows.with_columns(pl.col("source").mode().min().over(RACE[1:]))]
+    file = pl.concat_str("source", "level", separator=", ", ignore_nulls=True)
+    winners = file.filter(INDIVIDUAL, pl.col("place") == 1).n_unique().over(RACE[1:])
+    usual = pl.col("source").mode().min().over(RACE[1:])
+    return [rows.with_columns(source=pl.when(winners > 1).then(file).otherwise(usual))]
 
 
 def _racing_days(days: pl.Series, start: date, end: date) -> int:

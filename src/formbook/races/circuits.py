@@ -98,7 +98,8 @@ def _joined(fields: Iterable[_Field], joins: _Rule) -> dict[str, list[_Field]]:
         overlaps = Counter(other for name in field.starts for other in of[name][-_RECENT:])
         for name in field.starts:
             of[name].append(field)
-        waiting, gone = dict(reversed(overlaps.most_common())), set()
+        waiting = dict(reversed(overlaps.most_common()))
+        gone: set[_Field] = set()
         while waiting:
             other = waiting.popitem()[0]
             if other is field or other in gone:

@@ -10,11 +10,14 @@ _SEXES = {"SM": "M", "SW": "W", "1": "M", "2": "W"}
 _AGES = {"J": "junior", "Y": "youth"}  # by the first letter of a category
 
 
+def is_ibu(document: Any) -> bool:
+    rows = document.get("Results") if isinstance(document, dict) else document
+    return isinstance(rows, list) and any("IsTeam" in row for row in rows[:1])
+
+
 def race_records(document: Any) -> list[Record]:
     """One record an athlete. A bare `Results` array has no date and no discipline."""
     if isinstance(document, list):
-        if not document or "IsTeam" not in document[0]:
-            return document
         document = {"Results": document}
     race, meeting = document.get("Competition") or {}, document.get("SportEvt") or {}
     heading = {

@@ -79,7 +79,7 @@ def sex_in(title: str) -> str | None:
 
 def seconds(text: str) -> float:
     """`1:02:03.4`, `1h 02m 03s`, `+12.5` or `47,66`."""
-    text = _SPREADSHEET_DAY.sub("", text).rstrip("s\"' ")
+    text = _SPREADSHEET_DAY.sub("", text).rstrip("s\"'* ")
     if units := _UNITS.fullmatch(text):
         text = f"{units[1] or 0}:{units[2]}:{units[3]}"
     if not (found := _CLOCK.fullmatch(text)):
@@ -90,7 +90,11 @@ def seconds(text: str) -> float:
 
 def finish_time(text: str) -> float | None:
     """None for a gap to the winner, and for a word such as `DNF` or `Lapped`."""
-    worded = text[0].isalpha() or re.fullmatch(_STATUSES["lapped"], text, re.IGNORECASE)
+    worded = (
+        text[0].isalpha()
+        or not text.strip("-:.")
+        or re.fullmatch(_STATUSES["lapped"], text, re.IGNORECASE)
+    )
     return None if text.startswith("+") or worded else seconds(text)
 
 

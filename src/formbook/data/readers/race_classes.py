@@ -37,11 +37,15 @@ def with_classes(name: str, table: pl.DataFrame, spare: pl.DataFrame) -> pl.Data
     An event is divided by the fewest columns that leave its places most like finishing orders.
     """
     rows = table.select("line", *EVENT, "athlete", "place", "team", "sex")
+    rows = rows.with_columns(timed=table["time"].is_not_null() & table["status"].is_null())
     rows = rows.join(spare, "line", "left", maintain_order="left")
     rows = rows.with_columns(event=pl.struct(EVENT).rank("dense"))
     rows = rows.with_columns(entrant=_entrant(rows))
     titles = [title for title in spare.columns if title != "line" and spare[title].count()]
     classes = [title for title in titles if is_class(title[1:])][:_MOST_CLASSES]
+    for title in classes:  # merged cells name a class in its first row only
+        once = (pl.col(title).is_null() | (pl.col("place") == 1)).all()
+        rows = rows.with_columns(pl.when(once).then(pl.col(title).forward_fill()).otherwise(title))
     chosen = _dividers(rows, classes, [title for title in titles if title not in classes])
     rows = rows.join(chosen, "event", "left", maintain_order="left")
     parts = [pl.when(pl.col("by").list.contains(t)).then(_label(t)) for t in titles]
@@ -60,7 +64,7 @@ def with_classes(name: str, table: pl.DataFrame, spare: pl.DataFrame) -> pl.Data
             )
     shared = (pl.when(pl.col(t).n_unique().over(race) == 1).then(t) for t in classes)
     level = pl.concat_str(pl.lit(None, pl.String), *shared, separator=", ", ignore_nulls=True)
-    rows = rows.select("race", "apart", level=level.replace("", None))
+    rows = rows.select("race", "apart", "event", level=level.replace("", None))
     return table.with_columns(*rows.drop("level"), pl.col("level").fill_null(rows["level"]))
 
 
@@ -105,7 +109,8 @@ def _flaws(rows: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
     tied = leads & ~pl.struct(*race, "place").is_first_distinct() & place.is_not_null()
     # A place follows the one before it, or skips as many as were tied there.
     missing = place - place.rank("min")
-    skips = (place - place.shift(fill_value=0) > 1) & (missing != missing.shift(fill_value=0))
+    step = place - place.shift(fill_value=0) - (place.is_null() & pl.col("timed")).sum()
+    skips = (step > 1) & (missing != missing.shift(fill_value=0))
     return (
         rows.select(
             "event",

@@ -108,7 +108,9 @@ def race_table(sheet: Sheet, hints: Hints) -> pl.DataFrame:
         sheet.refuse_faults()
     elif sheet.faults:
         log.warning("Set aside %d faulty rows. %s", len(sheet.faults), sheet.first_fault())
-    table = table.filter(~pl.col("line").is_in(list(sheet.faults)))
+    # A class in which nobody finished says nothing of its athletes.
+    contested = pl.col("place").count().over(_RACE) > 0
+    table = table.filter(contested, ~pl.col("line").is_in(list(sheet.faults)))
     if table.is_empty():
         raise FormbookError(f"{sheet.name}: there are no results below the header.")
     if (largest := table.group_by(_RACE).len()["len"].sort()[-1]) > race_cells.MAX_FIELD:
@@ -151,6 +153,8 @@ def parsed(sheet: Sheet, *, strict: bool) -> pl.DataFrame:
 
 
 def _refuse_unsaid(sheet: Sheet, hints: Hints, *, plain: bool) -> None:
+    if sheet.lines.is_empty():
+        raise WrongFile(f"{sheet.name}: there are no results below the header.")
     if not (sheet.text("place").count() or (plain and sheet.text("time").count())):
         raise WrongFile(
             f"{sheet.name}: nobody has a place. Name its column with --columns place=HEADER, "
@@ -251,7 +255,7 @@ def _check(sheet: Sheet, table: pl.DataFrame) -> None:
         .then(pl.format(twice, "athlete", first))
         .when(pl.col("status") == "finished", pl.col("place").is_null())
         .then(pl.format('"{}" finished but has no place. Give one.', "athlete"))
-        .when(pl.col("place").count().over(_RACE) == 0)
+        .when(pl.col("place").count().over("event" if "event" in table else _RACE) == 0)
         .then(pl.lit("nobody in this race has a place. Give the places, or remove the race."))
     )
     sheet.note(table.select(fault).to_series())

@@ -6,20 +6,19 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from formbook.data.readers import race_cells
-from formbook.data.readers.ergast import ergast_records, ergast_table, is_ergast
+from formbook.data.readers.ergast import ergast_table
 from formbook.data.readers.files import decode, files_in, read_bytes
 from formbook.data.readers.fis_pages import MAX_PAGE, is_page, page_rows
-from formbook.data.readers.ibu import race_records
+from formbook.data.readers.race_documents import athlete_records
 from formbook.data.readers.race_headers import names_sides
 from formbook.data.readers.race_layouts import race_layout, renamed
 from formbook.data.readers.race_tables import Hints, race_table
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
-from formbook.data.readers.sources import Record, Source, read_sheet, several
+from formbook.data.readers.sources import Source, read_sheet, several
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, some_of
 
@@ -89,14 +88,10 @@ def race_sheet(
         source,
         lambda header: is_header(renamed(header, columns)),
         wanted,
-        records=_records,
+        records=athlete_records,
         encoding=encoding,
     )
     return replace(sheet, header=renamed(sheet.header, columns))
-
-
-def _records(document: Any) -> list[Record]:
-    return ergast_records(document) if is_ergast(document) else race_records(document)
 
 
 def _is_results(header: Header) -> bool:
