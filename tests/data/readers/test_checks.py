@@ -129,6 +129,9 @@ def test_teams_that_look_like_placeholders(results, name):
 
 def test_classes_with_results_are_teams(results):
     assert results(PLAIN, "2026-06-14,1A,1B,1,0", "2026-06-21,1B,2A,,") == ["1A 1-0 1B", "1B v 2A"]
+    assert results(PLAIN, "2026-06-14,Winners,Rest,1,0", "2026-06-14,Ayr,,bye,") == [
+        "Winners 1-0 Rest"
+    ]
     with pytest.raises(FormbookError, match="Replace the placeholder"):
         results(PLAIN, "2026-06-14,Ayr,Winner SF1,1,0")
 

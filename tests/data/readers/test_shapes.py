@@ -38,6 +38,14 @@ def test_a_log_of_both_sides_gives_each_match_once(results):
         results(LOG, *(row.replace("Home", "").replace("Away", "") for row in BOTH_SIDES))
 
 
+def test_a_log_under_unknown_headers(results):
+    lines = ["date,us,them,where,hg,ag", *BOTH_SIDES]
+    with pytest.raises(FormbookError, match="each match twice"):
+        results(*lines, columns={"home_team": "us", "away_team": "them"})
+    names = ["team", "opponent", "venue", "goals_for", "goals_against"]
+    assert results(*lines, columns=dict(zip(names, lines[0].split(",")[1:], strict=True))) == TWO
+
+
 def test_fbrefs_log_of_an_unnamed_team(read):
     lines = [
         "Date,Time,Comp,Round,Day,Venue,Result,GF,GA,Opponent,xG,xGA,Attendance,Referee,Notes",

@@ -10,7 +10,7 @@ import polars as pl
 from formbook.data.matches import LABELS
 from formbook.data.readers.notation import TURNED_INTO_DATE
 from formbook.data.readers.sheet import Sheet, WrongFile
-from formbook.errors import some_of
+from formbook.errors import FormbookError, some_of
 
 _HOME, _AWAY = pl.col("home_team"), pl.col("away_team")
 _HOME_SCORE, _AWAY_SCORE = pl.col("home_score"), pl.col("away_score")
@@ -62,6 +62,19 @@ def check_rows(sheet: Sheet, table: pl.DataFrame, *, hypothetical: bool) -> pl.D
         shootout_winner=pl.when(_STANDS).then(winner),
         status=pl.when(_STATUS != "scheduled").then(_STATUS),
     )
+
+
+def refuse_both_sides(sheet: Sheet, table: pl.DataFrame) -> None:
+    """Refuse a team log taken for a list of matches: most results are there from both sides."""
+    rows = table.select("date", _HOME, _AWAY, _HOME_SCORE, _AWAY_SCORE)
+    rows = rows.filter(_HOME_SCORE != _AWAY_SCORE)
+    mirror = ["date", "away_team", "home_team", "away_score", "home_score"]
+    twice = rows.join(rows, left_on=rows.columns, right_on=mirror, how="semi")
+    if twice.height >= max(4, 0.8 * rows.height):
+        raise FormbookError(
+            f"{sheet.name}: lists each match twice, once for each team. Read it as a team log with "
+            "--columns team=HEADER, and likewise opponent, venue, goals_for and goals_against."
+        )
 
 
 def without_repeats(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:

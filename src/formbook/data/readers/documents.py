@@ -78,7 +78,7 @@ def _adapted(match: Record, above: Record) -> Record:
             return adapter(match)
     if "parent.name" in above or any(key in match for key in ("score.ft", "score.et")):
         teams = [match.get(f"team{n}") or match.get(f"team{n}.name") for n in "12"]
-        if any(teams) and "score1" not in match:
+        if any(teams):
             return _openfootball(match, teams, above.get(".name") or "")
     return match
 
@@ -86,8 +86,8 @@ def _adapted(match: Record, above: Record) -> Record:
 def _openfootball(match: Record, teams: list[Any], name: str) -> Record:
     return {
         **competition(name),
-        **{key: match[key] for key in ("round", "stage", "group", "status") if key in match},
-        **{"date": match.get("date"), "team1": teams[0], "team2": teams[1]},
+        **match,
+        **{"team1": teams[0], "team2": teams[1]},
         # "et" is the whole score after extra time, not the goals scored in it.
         "score.ft": match.get("score.et") or match.get("score.ft") or match.get("score"),
         "extra_time": True if match.get("score.et") else None,
@@ -107,8 +107,8 @@ def _understat(match: Record) -> Record:
 def _openligadb(match: Record) -> Record:
     match = {key.lower(): value for key, value in match.items()}
     listed = [{k.lower(): v for k, v in each.items()} for each in match.get("matchresults") or []]
-    scores = {r["resulttypeid"]: _score(r["pointsteam1"], r["pointsteam2"]) for r in listed}
-    scores = scores if match["matchisfinished"] else {}
+    scores = {int(r["resulttypeid"]): _score(r["pointsteam1"], r["pointsteam2"]) for r in listed}
+    scores = scores if str(match["matchisfinished"]).lower() == "true" else {}
     # Types 2 to 5: the final score, and those after 90 minutes, extra time and penalties.
     final, normal, extra, kicks = map(scores.get, (2, 3, 4, 5))
     if kicks and final == kicks:

@@ -69,6 +69,10 @@ _GOALS = sides(
     *("result.{side}", "teams.{side}.score", "teams.{side}.goals", "int {side} score"),
     *("{side} FT", "{s} score"),
 )
+_TEAMS["home_team"] += ("team A",)
+_TEAMS["away_team"] += ("team B",)
+_GOALS["home_score"] += ("score A", "goals A", "team A score", "team A goals")
+_GOALS["away_score"] += ("score B", "goals B", "team B score", "team B goals")
 _GOALS["away_score"] += ("v goal", "v goals")
 
 # A nested JSON field goes by its path, and a field beside the list of matches by `parent.`.
@@ -76,7 +80,7 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
     **{name: (name,) for name in content(SCHEMA)},
     "date": _words(
         "date, match date, game date, datetime, utc date, utc time, kickoff, match datetime, "
-        "fixture date, date event, date gmt, start date, played on, kickoff date, datum, "
+        "fixture date, date event, date gmt, start date, played on, when, kickoff date, datum, "
         "spieldatum, fecha, data, data meczu, dato, tarih, дата, parent.date"
     ),
     **_translated("team", _TEAMS),
@@ -87,11 +91,24 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
         "výsledek, skor, sonuç, счёт"
     ),
     **sides(
-        "aet", "{side} goals aet", "{side} score aet", "{side} et", "{side} goals et", "{s}GET"
+        "aet",
+        "{side} goals aet",
+        "{side} score aet",
+        "{side} et",
+        "{side} goals et",
+        "{s}GET",
+        "score {n} et",
     ),
     **sides(
         "penalties",
-        *("{side} pens", "pens {side}", "penalties {side}", "{side} shootout", "{side} pen"),
+        *(
+            "{side} pens",
+            "pens {side}",
+            "penalties {side}",
+            "{side} shootout",
+            "{side} pen",
+            "score {n} p",
+        ),
         *("{side} penalty score", "score.penalty.{side}", "score.penalties.{side}"),
     ),
     "penalties": _words("penalties, pens, shootout"),
@@ -134,7 +151,10 @@ LOG_HEADERS: Mapping[str, tuple[str, tuple[str, ...]]] = {
         "away_team",
         _words("opponent, opponents, opp, opposition, opponent name, gegner, rival, adversaire"),
     ),
-    "goals_for": ("home_score", _words("goals for, GF, for, F, scored, team score, goals, tore")),
+    "goals_for": (
+        "home_score",
+        _words("goals for, GF, for, F, scored, goals scored, team score, goals, tore"),
+    ),
     "goals_against": (
         "away_score",
         _words(

@@ -53,7 +53,7 @@ _DATE_OR_TIME = re.compile(
 
 
 class Score(NamedTuple):
-    """What a cell can say of a match. Its status may also be `walkover` or `in play`."""
+    """What a cell can say of a match. Its status may also be `walkover`, `bye` or `in play`."""
 
     home_score: int | None = None
     away_score: int | None = None
@@ -75,7 +75,8 @@ _STATUS_WORDS = {
     Score(status="walkover", victor="away"): "l-w, a-w, away walkover, away w/o",
     Score(status="double-forfeit"): "double-forfeit, double walkover, double default, l-l",
     Score(status="scheduled"): "scheduled, fixture, upcoming, not started, not played, unplayed, "
-    "ns, timed, tbd, tba, tbc, time to be defined, pending, incomplete, v, vs, x, geplant, bye",
+    "ns, timed, tbd, tba, tbc, time to be defined, pending, incomplete, v, vs, x, geplant",
+    Score(status="bye"): "bye, spielfrei, descansa",
     Score(status="in play"): "in play, in progress, live, paused, half time, ht, 1h, 2h, bt, "
     "first half, second half",
     Score(status="postponed"): "postponed, postp, pst, ppd, p, p-p, suspended, susp, interrupted, "
@@ -102,7 +103,7 @@ def _status(text: str) -> Score | None:
 
 def parse_status(text: str) -> Score:
     """What any usual word for the state of a match says."""
-    if said := _status(text):
+    if (said := _status(text)) and header_key(text) != "p":  # played, or postponed?
         return said
     _refuse_overtime(text)
     raise ValueError("is not a status. Use one of played, awarded, scheduled, postponed, void.")
@@ -131,7 +132,7 @@ def parse_score(text: str) -> Score:
     goals = GOALS.search(bare)
     rest = GOALS.sub("", bare, count=1).strip(" ,;()[]")
     score = _status(rest) if any(map(str.isalpha, rest)) else None if rest else Score()
-    if not goals or not score:
+    if not goals or not score or rest in ("P", "p"):
         raise ValueError('is not a score. Write it like "2-1", "2-1 aet" or "1-1 (4-3 pens)".')
     result, kicks = _pair(*goals.group("home", "away")), goals.group("home_pens", "away_pens")
     for remark in REMARK.finditer(text):
@@ -162,23 +163,34 @@ _CLAUSE_END = r"[;,(:]| - | (?:due|after|at|in|because|by|owing) "
 _BOTH_LOSE = (
     r"double (forfeit|walk|default)|(loss|defeat) (for|to) both|both \w* ?(forfeit|lose|lost)"
 )
-_WALKOVER = r"walk[- ]?o[vw]er|forfeit|forfait|kampflos|\bw/o\W*$"
-_AWARD = r"^(?!.*\b(penalty|kick|goal|card)\b).*\b(awarded|awd|a tavolino)\b"
+_WALKOVER = r"^(?!.*replay).*(walk[- ]?o[vw]er|forfeit|forfait|kampflos|\bw/o\W*$)"
+_AWARD = (
+    r"(^|[;,.(] ?)(match|game|tie|win|result|points)? ?(was )?awarded|\bawd\b|a tavolino"
+    r"|awarded (a |the )?(\d+-\d|match|game|tie|win|points)"
+)
 _SHOOTOUT = (
-    r"\b(on|after|in|by) pen|shoot-?out|\d\)? ?(pens?|p|pso|penalties)\b|\bpen(s|alties)\W+\d"
-    r"|i\. ?e\.|elfmeterschie|(en|por|nos) (los )?p[eê]nal|tirs au but|t\.a\.b|ai rigori|karnych"
+    rf"\b(on|after|in|by) pen(s|alties|alty kicks)?\b|shoot-?out|\d{DASH}\d+\)? ?{_PENS}(?!\w)"
+    r"|\bpen(s|alties)(:|\W+\d)|\bi\. ?e\.(?! \w)|elfmeterschie|(en|por|nos) (los )?p[eê]nal"
+    r"|tirs au but|t\.a\.b|ai rigori|karnych"
 )
 _EXTRA_TIME = r"^(?!.*\b(no|not|without)\b).*(extra[- ]time|\ba\.?e\.?t\b|n\. ?v\.|verlängerung)"
 _WON = (
     r"won|wins?|beat|defeated|advanced?s?|through|qualif\w+|gewinnt|gewann|gan[aó]|gagne|vince"
-    r"|awarded$"
+    r"|progress(es|ed)?|(was )?awarded(?! to| for| \d)"
 )
 _VICTOR = re.compile(
     r"(?:awarded|walk-?over|w/o|won)(?: \d+-\d+)? (?:to|for|by(?! walk| forf| pen)) ([^;,(]+)"
     rf"|([^;,(:]+?) (?:{_WON})\b(?! by(?! walk| forf| pen))"
     r"|winner:? ([^;,(]+)|^([^\d;,(:]+?) \(?\d+-\d+"
 )
-_LOSER = re.compile(r"(?:forfeit(?:ed)?|conceded) by ([^;,(]+)|([^;,(:]+?) (?:lost|lose|forfeited)")
+_NO_NAME = (
+    rf"match|game|{_PENS}|a\.?e\.?t|after|extra time|(penalty )?shoot-?out|awarded|walk-?over"
+    r"|i\. ?e\.|t\.a\.b"
+)
+_LOSER = re.compile(
+    r"(?:forfeit(?:ed)?|conceded) by ([^;,(]+)"
+    r"|([^;,(:]+?) (?:lost|loses?|forfeit(?:ed|s)|(?<!shoot )out|eliminated)\b"
+)
 
 
 def parse_note(text: str) -> Score:
@@ -193,13 +205,16 @@ def parse_note(text: str) -> Score:
     said = Score(extra_time=bool(re.search(_EXTRA_TIME, text)) or None, status=award or status)
     if not award and not re.search(_SHOOTOUT, text):
         return said
-    kicks = [m for m in REMARK.finditer(re.sub(r"i\. ?e\.", "pens", text)) if m["home"]]
     for field, pattern in (("loser", _LOSER), ("victor", _VICTOR)):
         found = pattern.search(text)
         name = found and found[found.lastindex or 0].strip(" .")
-        if name and not re.fullmatch(rf"match|{_PENS}|aet|.*shoot-?out|awarded|walk-?over", name):
+        if name and not re.fullmatch(_NO_NAME, name):
             return said._replace(**{field: name})  # type: ignore[arg-type]
-    if kicks and not award and not re.search(rf"\b({_WON}|lost)\b", text):
-        home, away = _pair(*kicks[-1].group("home", "away"))
+    if award:
+        return said
+    # A bare score has the home side first. Beside a team's name, it has the winner first.
+    rest = re.sub(rf"\b({_NO_NAME})(?!\w)|[\W\d]", "", text)
+    if not rest and (kicks := re.findall(rf"(\d+){DASH}(\d+)", text)):
+        home, away = _pair(*kicks[-1])
         return said._replace(home_penalties=home, away_penalties=away)
-    return said
+    return said._replace(victor=text) if rest and re.search(rf"\d|:|\b({_WON})\b", text) else said

@@ -95,13 +95,14 @@ def _with_goals(sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame) ->
 
 def _two_cells(text: str) -> Score:
     words = [word.strip() for word in text.split("|") if word.strip().lower() not in cells.BLANKS]
-    with suppress(ValueError):
-        return parse_score("-".join(words)) if len(words) == 2 else parse_status("".join(words))
+    if len(words) == 2:
+        with suppress(ValueError):
+            return parse_score("-".join(words))
     if len({*words}) != 1 or re.search(r"\d", text):
         raise ValueError(text)
-    with suppress(ValueError):
-        return parse_status(words[0])
-    return parse_note(words[0])
+    if found := re.fullmatch(r"(.+) awarded", words[0]):
+        return Score(status="awarded", victor=found[1])
+    return parse_score(words[0])
 
 
 def _with_extra_time(sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame) -> pl.DataFrame:
@@ -184,12 +185,17 @@ def _side(column: str) -> pl.Expr:
     """`home` or `away`, for words that are a team's name, hold it, or are part of it."""
     words = pl.col(column).str.to_lowercase()
     home, away = (pl.col(f"{side}_team").str.to_lowercase() for side in SIDES)
-    tests: list[Callable[[pl.Expr, str], pl.Expr]] = [
-        lambda team, side: (words == team) | words.is_in([side, side[0], f"{side} team"]),
-        lambda team, _: words.str.contains(team, literal=True),
-        lambda team, _: team.str.contains(words, literal=True),
-    ]
-    fits = [(test(home, "home"), test(away, "away")) for test in tests]
+
+    def tests(side: str, team: pl.Expr, other: pl.Expr) -> list[pl.Expr]:
+        held = words.str.contains(team, literal=True)
+        return [
+            (words == team) | words.is_in([side, side[0], f"{side} team"]),
+            held & team.str.contains(other, literal=True),  # "Dundee United" before "Dundee"
+            held,
+            team.str.contains(words, literal=True),
+        ]
+
+    fits = zip(tests("home", home, away), tests("away", away, home), strict=True)
     return pl.coalesce(
         pl.when(h & ~a).then(pl.lit("home")).when(a & ~h).then(pl.lit("away")) for h, a in fits
     )

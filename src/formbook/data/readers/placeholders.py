@@ -9,9 +9,7 @@ from formbook.data.matches import teams_of
 from formbook.data.readers.sheet import Sheet
 from formbook.errors import some_of
 
-_BYE = (
-    r"(?i)^\W*(bye|bye week|free|rest|spielfrei|freilos|descansa|libre|riposa?o?|exempt|pauza)\W*$"
-)
+_BYE = r"(?i)^\W*(bye|bye week|spielfrei|freilos|descansa|ripos[ao]|exempt|pauza)\W*$"
 _FATE = (
     r"(winners?|losers?|runners?[- ]up|sieger|verlierer|ganador|perdedor|vainqueur|perdant"
     r"|vincente|perdente|vencedor|winnaar|zwycięzca)"
@@ -24,22 +22,32 @@ _TIE = (
 _UNKNOWN = "(?i)^({})$".format(
     "|".join(
         [
-            r"t\.?b\.?[acd]\.?( ?\d+)?|n\.n\.?|\?+|unknown|to be \w+|por definir|à déterminer",
+            r"t\.?b\.?[acd]\.?( ?\d+)?|n\.n\.?|\?+|to be \w+|por definir|à déterminer",
             rf"{_FATE}(( of| del?| du)?( the)?:? ({_TIE}(\b|\d).*|\D{{0,3}}\d{{1,3}}|[a-l]"
-            r"|.+( vs?\.? |/).+))?",
+            r"|.+( vs?\.? |/).+))",
             rf"(\w+ )?{_TIE} ?\w{{0,3}} ({_FATE}|{_PLACE}( place)?)( \w)?",
-            rf"(best )?{_PLACE}([- ](placed?|seed|((in|of) )?{_TIE})\b.*| [a-l](/[a-l])*)?",
+            rf"(best )?{_PLACE}([- ](placed?|seed|((in|of) )?{_TIE})\b.*| [a-l](/[a-l])*)",
             r"(seed|place|platz|qualifier|finalist) #?\d\d?|(highest|lowest)[- ]\w*( seed)?",
             r"\d\d?\. (platz|gruppe \w)|[wl][- ]?[qs]f ?\d",
         ]
     )
 )
-# A school's classes go by such names too, so these stand in only if they have no result.
-_CODE = r"^([1-4][A-L](/?[A-L])*|[A-L][1-4]|(W|L|RU) ?\d{1,3})$"
+# School classes and pub teams have such names too, so these stand in only if they have no result.
+_CODE = (
+    r"([1-4][A-L](/?[A-L])*|[A-L][1-4]|(W|L|RU) ?\d{1,3}"
+    rf"|(?i:{_FATE}|{_PLACE}|free|libre|rest|unknown))$"
+)
 
 
 def without_placeholders(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     """The table less its byes, and its fixtures whose teams are not known yet."""
+    if "bye" in table["status"]:  # in place of the score
+        table = table.with_columns(
+            pl.when(pl.col("status") == "bye")
+            .then(pl.lit("Bye"))
+            .otherwise("away_team")
+            .alias("away_team")
+        )
     names = sorted(teams_of(table) - {None})
     byes, unknown, codes = (
         [*filter(re.compile(pattern).match, names)] for pattern in (_BYE, _UNKNOWN, _CODE)

@@ -12,6 +12,7 @@ from formbook.data.matches import ODDS, SCHEMA, conform
 from formbook.data.readers import cells
 from formbook.data.readers.checks import (
     check_rows,
+    refuse_both_sides,
     require_column,
     require_scores,
     screen,
@@ -58,8 +59,6 @@ def match_table(
     sheet = _without_notes(sheet, titles)
     if typed:
         sheet.note_overruns()
-    if is_log := "venue" in titles:
-        sheet, titles = prepare_log(sheet, titles)
     if "date" not in titles and all(part in sheet.header for part in _DATE_PARTS):
         year, month, day = map(sheet.text, _DATE_PARTS)
         days = (year + " " + month + " " + day).str.replace(r"^(\d+) (\d+) ", "$1-$2-")
@@ -67,6 +66,8 @@ def match_table(
         titles |= {title: title for title in ("date", *_DATE_PARTS)}
     days = _days(sheet, titles, layout, dates, typed)
     require_scores(sheet, titles, days)
+    if is_log := "venue" in titles:
+        sheet, titles = prepare_log(sheet, titles)
     details = _details(sheet, titles, typed)
     if "home_odds" not in titles:
         details |= best_odds(sheet, layout.bookmakers)
@@ -76,6 +77,8 @@ def match_table(
     table = conform(check_rows(sheet, table, hypothetical=hypothetical))
     if is_log:
         table = log_matches(sheet, titles, table, as_given="home_team" in (columns or {}))
+    elif typed:
+        refuse_both_sides(sheet, table)
     if typed or not layout.has_repeats:
         table = without_repeats(sheet, table)
     has_xg = pl.col("home_xg") + pl.col("away_xg") > 0  # providers write a missing xG as 0-0

@@ -85,7 +85,7 @@ def log_matches(
     first = pl.col("line") == pl.col("match")
     if not table["venue"].count():
         twice = not table.select(first.all()).item()
-        if as_given and not twice:
+        if table.is_empty() or (as_given and not twice):
             return table.select(columns)
         raise FormbookError(
             f"{sheet.name}: this team log {'lists matches twice, and ' * twice}does not say who "
