@@ -75,7 +75,7 @@ def test_subheadings_name_classes(tmp_path):
 
 def test_a_class_that_divides_nothing_is_named(read, caplog):
     read("Age Group,Place,Name", "V40,1,A V50,2,B")
-    assert 'the column "Age Group" does not divide' in caplog.text
+    assert 'the column "Age Group" is not used' in caplog.text
 
 
 def test_places_that_start_again_need_a_class(read):

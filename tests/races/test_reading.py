@@ -114,12 +114,15 @@ def test_the_store_keeps_both_clocks():
         fb.add(rows.head(5).with_columns(date=date(2150, 1, 1)), pool="orienteering")
 
 
-def test_update_fetches_official_results_once(serve):
+def test_update_fetches_official_senior_results_once(serve):
     asked = []
     meeting = {"EventId": "E1", "StartDate": "2025-12-10", "EndDate": "2025-12-14"}
     races = [{"RaceId": f"R{n}", "StartTime": "2025-12-14", "StatusId": n} for n in (1, 11)]
+    races.append({"RaceId": "J", "StartTime": "2025-12-14", "StatusId": 11})
     replies = {"/Events?SeasonId=2526&Level=1": [meeting], "/Competitions?EventId=E1": races}
     replies["/Results?RaceId=R11"] = ibu()
+    replies["/Results?RaceId=J"] = juniors = ibu("J")
+    juniors["Competition"]["catId"] = "JW"
 
     class Service(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -133,7 +136,7 @@ def test_update_fetches_official_results_once(serve):
     with pytest.raises(fb.FormbookError, match=r"403.*Nothing was stored"):
         fb.update("biathlon", base_url=f"{url}/locked")
     assert [len(receipt.tallies) for receipt in receipts] == [1, 0]
-    assert [path for path in asked if "Results" in path] == ["/Results?RaceId=R11"]
+    assert sorted(path[16:] for path in asked if "Results" in path) == ["J", "R11"]
     stored = fb.stored("biathlon").rows.select("athlete", "gap", "status").rows()
     assert stored == [("LIND Ada", 65, "finished"), ("MOE Bea", 0, "lapped")]
 

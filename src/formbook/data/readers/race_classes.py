@@ -59,8 +59,9 @@ def with_classes(name: str, table: pl.DataFrame, spare: pl.DataFrame) -> pl.Data
         varies = pl.col(title).drop_nulls().n_unique().over(race) > 1
         if rows.select(varies.any()).item() and header_key(title) != "age":
             log.warning(
-                '%s: the column "%s" does not divide a race whose %s run through all its values.',
-                *(name, title[1:], "places" if rows["place"].count() else "times"),
+                '%s: the column "%s" is not used where one finishing order runs through it.',
+                name,
+                title[1:],
             )
     shared = (pl.when(pl.col(t).n_unique().over(race) == 1).then(t) for t in classes)
     level = pl.concat_str(pl.lit(None, pl.String), *shared, separator=", ", ignore_nulls=True)

@@ -41,5 +41,5 @@ def with_places(sheet: Sheet, table: pl.DataFrame, race: Sequence[str]) -> pl.Da
         fault = '"{}" has no place, and the others\' do not show it. Give one, or a status like NC.'
         sheet.note(rows.select(pl.when("unclear").then(pl.format(fault, "athlete"))).to_series())
     if filled := rows["fits"].sum():
-        log.warning("%s: %d blank places were taken from the times.", sheet.name, filled)
+        log.warning("%s: blank places are taken from the times (%d in all).", sheet.name, filled)
     return table.with_columns(rows.select(place=pl.when("fits").then("by_time").otherwise(place)))
