@@ -222,6 +222,7 @@ def test_the_half_season_in_play_is_taken(column):
     assert games(both, as_of="2024-08-20") == ({2}, 8)
     if column != "tournament":
         assert games(both, stage="apertura") == ({7}, 8)
+        assert left(both, as_of="2024-08-20") == 20
         assert (left(both), left(both, stage="Apertura")) == (16, 0)
 
 
@@ -362,3 +363,8 @@ def test_a_tournament_refuses_a_double_forfeit():
 def test_a_season_named_by_its_first_year_keeps_its_deductions():
     rows = marked(league(ENGLISH, start=date(2023, 8, 12)), league="E0", season="2023")
     assert fb.table(rows).rows.filter(team="Everton")["adjustment"].item() == -8
+
+
+def test_a_final_in_mid_season_does_not_end_the_league():
+    final = marked(ties(date(2024, 8, 21), [(0, 1)]), round="Super Cup Final")
+    assert left(joined(league()[:20], final)) == 36

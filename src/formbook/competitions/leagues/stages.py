@@ -86,7 +86,9 @@ def choose_stage(season: pl.DataFrame, asked: str | None, as_of: date | None) ->
         )
     evidence = Evidence(
         earlier[-1] if earlier else None,
-        closed=any(part["home_score"].count() for part in (*next_, later)),
+        closed=any(
+            part.height and part["order"][-1] > table["order"][-1] for part in (*next_, later)
+        ),
         swiss=bool(re.search(_SWISS, own[0])),
         short=bool(re.search(HALVES, own[0])),
     )
