@@ -32,6 +32,8 @@ def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
     a change that leaves a later row without a fixture, with a warning.
     """
     typed = new.filter("typed").drop_nulls("date")
+    if 0 < typed.height < _A_HISTORY:
+        _refuse_misdated(pool, typed, stored)
     places = {place(row) for row in typed.head(_A_HISTORY).iter_rows(named=True)}
     for entry in catalog.entries():
         if entry.pool == pool and typed["date"].is_between(entry.start, entry.end).any():
@@ -42,8 +44,6 @@ def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
                     raise FormbookError(misfit.message)
                 if misfit.place in places or misfit.claimed:
                     log.warning(misfit.message)
-    if 0 < typed.height < _A_HISTORY:
-        _refuse_misdated(pool, typed, stored)
     if stored.height < _A_HISTORY:
         _warn_of_refit(pool, new)
 

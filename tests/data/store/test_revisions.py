@@ -207,8 +207,8 @@ def test_retracting_a_copy_of_a_shipped_match_leaves_the_shipped_one(record):
 
 def test_a_deliberate_void_outlasts_a_copy_and_is_lifted_by_its_number():
     final = {"pool": NATIONS, "date": "2026-07-19"}
-    for _ in range(2):
-        fb.retract("Spain v Argentina", **final)
+    assert "results: 1 retracted.\n" in repr(fb.retract("Spain v Argentina", **final))
+    fb.retract("Spain v Argentina", **final)
     fb.add("Argentina 2-0 Spain", **final)
     fb.retract("Spain v Argentina", **final)
     assert fb.table("world-cup-2026").champion is None

@@ -128,6 +128,7 @@ def tally(
         altered = after.join(before, ["record", *kind.content], "anti", nulls_equal=True)
     if kind is RESULTS:  # A match that ships with Formbook is retracted by a void row.
         voided = pl.col("source") == "retract"
+        offered -= altered.filter(voided, "typed").height
         retracted, altered = pl.concat([retracted, altered.filter(voided)]), altered.filter(~voided)
         # One that a provider deletes may be both withdrawn and voided.
         retracted = retracted.filter(~(voided & pl.struct(kind.key[:3]).is_duplicated()))
