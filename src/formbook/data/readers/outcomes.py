@@ -15,6 +15,10 @@ from formbook.errors import some_of
 
 _KINDS = [*[pl.Int16()] * 4, pl.Boolean(), *[pl.String()] * 3]
 _FIELDS = dict(zip(Score._fields, _KINDS, strict=True))
+_UNKNOWN = [
+    *(pl.lit(None, kind).alias(name) for name, kind in _FIELDS.items()),
+    *(pl.lit(None, pl.String).alias(name) for name in ("winner", "shootout_winner")),
+]
 _GOALS = ("home_score", "away_score")
 _HOME, _AWAY, _STATUS = pl.col("home_score"), pl.col("away_score"), pl.col("status")
 _NO_WINNER = {"draw", "drawn", "tie", "d", "x"}
@@ -29,8 +33,7 @@ def read_outcomes(sheet: Sheet, titles: Mapping[str, str], teams: pl.DataFrame) 
         "winner": (_winner, pl.String()),
         "shootout_winner": (str, pl.String()),
     }
-    kinds = _FIELDS | {name: kind for name, (_, kind) in parsers.items()}
-    table = teams.hstack(pl.DataFrame(schema=kinds).clear(teams.height))
+    table = teams.with_columns(_UNKNOWN)
     in_columns = all(name in titles for name in _GOALS)
     if in_columns:
         table = _with_goals(sheet, titles, table)
@@ -142,10 +145,10 @@ def _with_awards(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     lost = _side("loser").replace({"home": "away", "away": "home"})
     awarded = _STATUS.is_in(["awarded", "walkover"]).fill_null(False)
     level = _HOME.eq_missing(_AWAY)
-    table = table.with_columns(
-        side=pl.coalesce(_side("victor"), lost, pl.when(awarded).then(_side("winner"))),
-        line=sheet.lines,
-    )
+    named = table.with_row_index().filter(awarded | pl.coalesce("victor", "loser").is_not_null())
+    won = named.select(pl.coalesce(_side("victor"), lost, pl.when(awarded).then(_side("winner"))))
+    sides = table["victor"].clear(table.height).scatter(named["index"], won.to_series())
+    table = table.with_columns(side=sides, line=sheet.lines)
     sheet.note_where(
         table,
         (_STATUS == "walkover") & level & side.is_null(),
