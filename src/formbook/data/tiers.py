@@ -1,10 +1,8 @@
 """Which labels are divisions, and the divisions of results that name none."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from datetime import timedelta
-from itertools import count
 
 import polars as pl
 
@@ -13,12 +11,16 @@ from formbook.errors import FormbookError
 
 _CUP = re.compile(
     r"\bcup|copa|coupe|coppa|pokal|puchar|beker|ta[cç]a|trophy|shield|friendl|play.?off|uefa"
-    r"|(champions|europa|conference) league",
+    r"|(champions|europa|conference) league|^(u?[ce]l|u?ecl)$",
     re.IGNORECASE,
 )
 _BREAK, _OPENING = timedelta(25), timedelta(150)
 _FEWEST_CLUBS = 6
-_CROSSING = 0.1  # the largest share of a spell's matches that may be cup ties between divisions
+_CROSSING = 0.2  # the largest share of a division's matches that may be cup ties with outsiders
+_MET = 0.75  # the share of its pairs that must have met, to tell a division through cup ties
+_PASSES = 6  # one club's move may tip the vote of another
+_CUP_RUN = 3  # the most opponents in a row that a club meets from other divisions
+_SIDES = ("home_team", "away_team")
 
 
 def is_cup(label: str | None) -> bool:
@@ -29,85 +31,98 @@ def is_cup(label: str | None) -> bool:
 def with_divisions(matches: pl.DataFrame) -> pl.DataFrame:
     """Label the divisions of league results that all have one label, or none.
 
-    Between two breaks, clubs that play only each other are a division. It continues the
-    division that most of them were in before. Matches between divisions become cup ties.
+    Clubs that play mostly each other found a division. After each break, a club is in the
+    division of most of its opponents. Matches between divisions become cup ties.
     """
     labels = [label for label in matches["tournament"].unique() if not is_cup(label)]
     if len(labels) != 1:
         return matches
     league = pl.col("tournament").eq_missing(labels[0]) & pl.col("date").is_not_null()
     rows = matches.with_row_index("at").filter(league, pl.col("home_score").is_not_null())
-    rows = rows.select("at", "date", "home_team", "away_team", "source", "line").sort("date")
-    spells = rows.with_columns(spell=(pl.col("date").diff() >= _BREAK).fill_null(False).cum_sum())
-    parts = spells.partition_by("spell")
-    leagues = [_leagues(part) for part in parts]
-    counts = (
-        sum(_is_division(clubs, part) for clubs in found)
-        for part, found in zip(parts, leagues, strict=True)
-    )
-    if max(counts, default=0) < 2:
-        _refuse_unparted(rows)
+    rows = rows.select("at", "date", *_SIDES, "source", "line").sort("date")
+    rows = rows.with_columns(spell=(pl.col("date").diff() >= _BREAK).fill_null(False).cum_sum())
+    openings = rows.filter(pl.col("date") < pl.col("date").min().over("spell") + _OPENING)
+    leagues = [_leagues(opening) for opening in openings.partition_by("spell")]
+    if max(map(len, leagues), default=0) < 2:
         return matches
-    found = pl.concat(_labelled(parts, leagues))
-    if found["tournament"].n_unique() == 1:
-        return matches
-    return matches.with_columns(matches["tournament"].clone().scatter(*found))
 
-
-def _leagues(spell: pl.DataFrame) -> list[set[str]]:
-    """The sets of clubs that play each other. A few pairs that meet only once are cup ties."""
-    pair = pl.min_horizontal("home_team", "away_team"), pl.max_horizontal("away_team", "home_team")
-    repeated = spell.filter(pl.len().over(*pair) > 1)
-    whole = linked_teams(spell)
-    if repeated.height < (1 - _CROSSING) * spell.height:
-        return whole
-    return found if len(found := linked_teams(repeated)) > len(whole) else whole
-
-
-def _is_division(clubs: set[str], rows: pl.DataFrame) -> bool:
-    return len(clubs) >= _FEWEST_CLUBS and rows["home_team"].is_in(clubs).sum() > 2 * len(clubs)
-
-
-def _labelled(parts: list[pl.DataFrame], leagues: list[list[set[str]]]) -> Iterator[pl.DataFrame]:
-    """For each spell, its rows' positions and labels."""
     division: dict[str, str] = {}
-    numbers = count(1)
-    for part, found in zip(parts, leagues, strict=True):
-        now: dict[str, str] = {}
-        for clubs in found:
-            before = Counter(division[club] for club in sorted(clubs) if club in division)
-            (usual, most), *rest = before.most_common() or [("", 0)]
-            if rest and most < 2 * rest[0][1] and not _is_division(clubs, part):
-                if part is parts[-1]:
-                    raise _ambiguous(part.filter(pl.col("home_team").is_in(clubs)))
-            elif 2 * before.total() < len(clubs) and _is_division(clubs, part):
-                now |= dict.fromkeys(clubs, f"Division {next(numbers)}")
-            elif usual:
-                now |= dict.fromkeys(clubs, usual)
-        division |= now
+    founded, tournaments = 0, matches["tournament"].clone()
+    for number, spell in enumerate(rows.partition_by("spell")):
+        for clubs in leagues[number]:
+            if 2 * len(clubs & division.keys()) < len(clubs):
+                founded += 1
+                division |= dict.fromkeys(clubs, f"Division {founded}")
+        placed, division = set(division), _after_moves(division, spell)
         home, away = (
-            pl.col(side).replace_strict(now, default=None, return_dtype=pl.String)
-            for side in ("home_team", "away_team")
+            pl.col(side).replace_strict(division, default=None, return_dtype=pl.String)
+            for side in _SIDES
         )
-        yield part.select(
-            "at", tournament=pl.when(home == away).then(home).otherwise(pl.lit("Cup"))
+        spell = spell.with_columns(division=home, across=home != away).drop_nulls("across")
+        _require_clear(spell, placed, is_last=number == len(leagues) - 1)
+        tournaments.scatter(spell["at"], spell["division"].set(spell["across"], "Cup"))
+    return matches.with_columns(tournaments) if founded > 1 else matches
+
+
+def _leagues(rows: pl.DataFrame) -> list[set[str]]:
+    """The sets of clubs that play each other. Sides with few opponents in common met in a cup."""
+    pairs, met = rows.select(_SIDES).unique(maintain_order=True), _opponents(rows)
+    close = [
+        2 * len(met[home].keys() & met[away].keys()) >= min(len(met[home]), len(met[away]))
+        for home, away in pairs.iter_rows()
+    ]
+
+    def is_league(clubs: set[str]) -> bool:
+        played = sum(met[club].total() for club in clubs)
+        across = sum(n for club in clubs for other, n in met[club].items() if other not in clubs)
+        big_enough = len(clubs) >= _FEWEST_CLUBS and played > 4 * len(clubs)
+        return big_enough and across <= _CROSSING * played
+
+    def is_dense(clubs: set[str]) -> bool:
+        meetings = sum(len(clubs & met[club].keys()) for club in clubs)
+        return meetings >= _MET * len(clubs) * (len(clubs) - 1)
+
+    dense = [clubs for clubs in linked_teams(pairs.filter(close)) if is_dense(clubs)]
+    dense, apart = ([*filter(is_league, sets)] for sets in (dense, linked_teams(pairs)))
+    # In a few rounds, clubs have few opponents in common, and only a clean cut shows divisions.
+    return apart if len(apart) > max(len(dense), 1) else dense
+
+
+def _opponents(rows: pl.DataFrame) -> dict[str, Counter[str]]:
+    """How often each club has met each other."""
+    met = defaultdict[str, Counter[str]](Counter)
+    for home, away, times in rows.group_by(_SIDES, maintain_order=True).len().iter_rows():
+        met[home][away] += times
+        met[away][home] += times
+    return met
+
+
+def _after_moves(before: dict[str, str], spell: pl.DataFrame) -> dict[str, str]:
+    """Each club's division, once it has joined that of most of its opponents."""
+    now, met = dict(before), _opponents(spell)
+    for _ in range(_PASSES):
+        for club, opponents in met.items():
+            staying = 1.5 if opponents.total() < 3 else 0.5  # a lone match may be a cup tie
+            votes = defaultdict(float, {before[club]: staying} if club in before else {})
+            for other in filter(now.__contains__, opponents):
+                votes[now[other]] += opponents[other]
+            if votes:
+                now[club] = max(votes, key=votes.__getitem__)
+    return now
+
+
+def _require_clear(spell: pl.DataFrame, placed: set[str], *, is_last: bool) -> None:
+    """Refuse matches between divisions that are too many for cup ties, or may open a season."""
+    across = pl.col("across")
+    sides = pl.concat(spell.with_columns(club=a, other=b) for a, b in (_SIDES, _SIDES[::-1]))
+    sides = sides.filter(pl.col("club").is_in(placed)).sort("date", "at")
+    sides = sides.with_columns(run=across.rle_id().over("club"))
+    unclear = pl.col("other").n_unique().over("club", "run") > _CUP_RUN
+    if is_last:
+        unclear |= across.mean().over("club") >= 0.5
+    for row in sides.filter(across, unclear).iter_rows(named=True):
+        raise FormbookError(
+            f"{place(row)}: {row['home_team']} and {row['away_team']} had played in different "
+            "divisions, and the results do not show which club went up or down. Add a `division` "
+            "column, with the cup's name for a cup tie."
         )
-
-
-def _refuse_unparted(rows: pl.DataFrame) -> None:
-    """Divisions that begin side by side, and whose clubs meet later with no break to say when."""
-    opening = rows.filter(pl.col("date") < pl.col("date").min() + _OPENING)
-    leagues = [clubs for clubs in linked_teams(opening) if _is_division(clubs, opening)]
-    if len(leagues) > 1:
-        first = pl.col("home_team", "away_team").is_in(leagues[0])
-        if (across := rows.filter(pl.sum_horizontal(first) == 1)).height:
-            raise _ambiguous(across)
-
-
-def _ambiguous(rows: pl.DataFrame) -> FormbookError:
-    row = rows.row(0, named=True)
-    return FormbookError(
-        f"{place(row)}: {row['home_team']} and {row['away_team']} had played in different "
-        "divisions, and the results do not show which club went up or down. Add a `division` "
-        "column, with the cup's name for a cup tie."
-    )
