@@ -146,7 +146,7 @@ def test_the_store_follows_a_providers_deletions_corrections_and_second_thoughts
         ((1, 9, 13), "1,0"),
         ((1, 9, 13), "2,0"),
         ((1, 5, 9, 13), "1,0"),
-        ((1, 5, 9), "1,0"),
+        ((1, 5, 9, 17), "1,0"),
     ]:
         server.files["/results.csv"] = friendlies(*days, score=score)
         fb.update()
@@ -156,7 +156,7 @@ def test_the_store_follows_a_providers_deletions_corrections_and_second_thoughts
         ]
 
 
-@pytest.mark.parametrize("later", [friendlies(1, 5), RESULTS])
+@pytest.mark.parametrize("later", [friendlies(1, 5, 9, 13), friendlies(1, 5), RESULTS])
 def test_a_truncated_download_deletes_nothing(server, later):
     for content in (friendlies(1, 5, 9, 13, 17), later):
         server.files["/results.csv"] = content

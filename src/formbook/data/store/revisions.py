@@ -147,7 +147,9 @@ def _inside(latest: pl.DataFrame, rows: pl.DataFrame, download: bool) -> pl.Data
     placed = latest.drop_nulls("date").sort("date", "line")
     head = (held.cum_sum() == 0) & (pl.col("date") <= first)
     tail = (held.cum_sum(reverse=True) == 0) & (pl.col("date") >= last)
-    absent = placed.filter(~held, ~tail | (tail.sum() == 1) if download else ~head & ~tail)
+    # A download with nothing new in it may have been cut short, or be a mirror that is behind.
+    replaced = (tail.sum() == 1) & rows["seen_at"].has_nulls()
+    absent = placed.filter(~held, ~tail | replaced if download else ~head & ~tail)
     holes = rows.select(
         opens=pl.min_horizontal(pl.col("date"), pl.col("date").shift()),
         closes=pl.max_horizontal(pl.col("date"), pl.col("date").shift()),
