@@ -103,3 +103,14 @@ def test_another_categorys_result_is_neither_added_nor_a_correction():
     for store in (fb.add, fb.correct):
         with pytest.raises(fb.FormbookError, match="under-21"):
             store(youth, **POOL)
+
+
+def test_a_given_result_that_repeats_a_shipped_one_under_another_date_is_refused(tmp_path):
+    file, header = tmp_path / "mine.csv", "date,home_team,away_team,score\n"
+    file.write_text(header + "2022-12-23,Argentina,France,3-3\n")
+    with pytest.raises(fb.FormbookError, match="same match as the one of 2022-12-18"):
+        fb.ratings(results=file, **POOL)
+    file.write_text(header + "2022-12-18,Argentina,France,3-3\n")
+    assert (
+        fb.ratings(results=file, **POOL).provenance.results == fb.ratings(**POOL).provenance.results
+    )

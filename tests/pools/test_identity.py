@@ -1,5 +1,6 @@
 """Which results a pool takes, and which teams may be compared."""
 
+import json
 from datetime import date, timedelta
 from itertools import permutations
 
@@ -170,3 +171,95 @@ def test_a_slip_in_a_short_history_is_refused():
     with pytest.raises(fb.FormbookError, match='Did you mean "Damson"'):
         fb.ratings(results=rows)
     assert fb.ratings(results=rows, new_teams=["Damsno"]).teams.height == 9
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "whose"),
+    [
+        ("Gender", "F", "women"),
+        ("sex", "female", "women"),
+        ("Category", "Women", "women"),
+        ("Age group", "U-21", "under-21"),
+        ("category", "Men U19", "under-19"),
+    ],
+)
+def test_a_column_of_another_category_is_refused(column, cell, whose):
+    rows = frame(
+        ("2026-12-01", "Oman", "Iraq", 1, 1, "Friendly"),
+        ("2026-12-01", "Japan", "Iran", 0, 4, "Friendly"),
+    ).with_columns(pl.Series(column, [None, cell]))
+    with pytest.raises(fb.FormbookError, match=f"row 2: Japan v Iran is for {whose}, .* for men"):
+        fb.add(rows, pool=NATIONS)
+
+
+@pytest.mark.parametrize(("column", "cell"), [("sex", "M"), ("category", "F"), ("age", "Senior")])
+def test_a_column_that_names_no_other_category_is_taken(column, cell):
+    rows = frame(("2026-12-01", "Japan", "Iran", 0, 4, None))
+    fb.add(rows.with_columns(pl.Series(column, [cell])), pool=NATIONS)
+    assert fb.stored(NATIONS).to_frame().height == 1
+
+
+def test_a_column_settles_whose_a_file_is():
+    cup = frame((date(2025, 5, 1), "Elm", "Ash", 1, 0, "Women's County Cup"))
+    rows = pl.concat([season(UPPER, label="Championship"), cup])
+    with pytest.raises(fb.FormbookError, match="in a sex or age_group column"):
+        fb.ratings(results=rows)
+    assert fb.ratings(results=rows.with_columns(sex=pl.lit("W"))).provenance.results == 57
+    men = season(UPPER, label="Championship", seed=1).with_columns(sex=pl.lit("M"))
+    with pytest.raises(fb.FormbookError, match="is for men, and the other results are for women"):
+        fb.ratings(results=pl.concat([rows.with_columns(sex=pl.lit("W")), men]))
+
+
+def test_sides_named_for_another_category_stay_out_of_a_shipped_pool(tmp_path):
+    file = tmp_path / "latest.csv"
+    header = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR\n"
+    file.write_text(header + "E0,20/12/2026,Arsenal Women,Chelsea Women,2,0,H\n")
+    with pytest.raises(fb.FormbookError, match="Arsenal Women v Chelsea Women is for women"):
+        fb.ratings("england", file)
+
+
+def test_a_pool_of_sides_named_for_women_takes_a_womens_cup():
+    clubs = [f"{club} Ladies" for club in UPPER]
+    fb.add(season(clubs), pool="county")
+    fb.add(frame((date(2025, 5, 1), *clubs[:2], 1, 0, "Women's Cup")), pool="county")
+    assert fb.ratings("county").provenance.results == 57
+
+
+def test_an_age_groups_league_goes_with_a_youth_cup():
+    cup = frame((date(2025, 5, 1), "Elm", "Ash", 1, 0, "County Youth Cup"))
+    rows = pl.concat([season(UPPER, label="U16 League"), cup])
+    assert fb.ratings(results=rows).provenance.results == 57
+
+
+@pytest.mark.parametrize("until", [date(2024, 12, 15), date(2025, 7, 1)])
+def test_unlabelled_cup_ties_do_not_join_two_tiers(until):
+    ties = frame(
+        *(
+            (date(year, 9, 1) + timedelta(30 * k), UPPER[k + 1], LOWER[k + 3], 2, 0, "Cup")
+            for year in (2023, 2024)
+            for k in range(4)
+        )
+    )
+    labelled = pl.concat([two_tiers(), ties]).filter(pl.col("date") < until)
+    chances = [
+        fb.match("Isis", "Cedar", rows).p_home for rows in (labelled, labelled.drop("tournament"))
+    ]
+    assert chances[1] == pytest.approx(chances[0], abs=0.005)
+
+
+def test_races_and_matches_are_not_taken_for_each_other(tmp_path):
+    race = tmp_path / "sprint.csv"
+    race.write_text("date,athlete,place\n2026-12-01,Ann Ash,1\n2026-12-01,Bea Birch,2\n")
+    with pytest.raises(fb.FormbookError, match="holds races, not matches"):
+        fb.add(race, pool=NATIONS)
+    with pytest.raises(fb.FormbookError, match="a pool of races"):
+        fb.add(season(UPPER), pool="biathlon", kind="results")
+    with pytest.raises(fb.FormbookError, match="a pool of races"):
+        fb.match("Ash", "Elm", pool="biathlon")
+
+
+def test_a_document_of_matches_that_lists_players_is_not_a_race(tmp_path):
+    matches = season(UPPER).with_columns(pl.col("date").cast(pl.String)).to_dicts()
+    players = [{"player_name": name, "position": "F", "time": "900"} for name in ("Al", "Bo")]
+    (tmp_path / "league.json").write_text(json.dumps({"matches": matches, "players": players}))
+    assert fb.ratings(results=tmp_path / "league.json").provenance.results == 56

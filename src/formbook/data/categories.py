@@ -3,16 +3,22 @@
 import re
 from functools import lru_cache
 
-MEN = "men"
+MEN, WOMEN, SENIOR = "men", "women", "senior"
 
 _SEXES = {
-    "women": r"wom[ae]n\w*|ladies|girls?|female|frauen\w*|damen|f[eé]minin\w*|femenin\w*|femenil"
+    WOMEN: r"wom[ae]n\w*|ladies|girls?|female|frauen\w*|damen|f[eé]minin\w*|femenin\w*|femenil"
     r"|femminile|vrouwen|dames|kvinn\w+|kvinde\w*|damallsvenskan|toppserien|kobiet|kad[iı]nlar"  # noqa: RUF001
-    r"|n?wsl\d?|uwcl|wwc|wafcon|liga f|w.league|shebelieves|(?<=\()[wf](?=\))|(?<= )w$",
+    r"|n?wsl\d?|uwcl|wwc|wfc|wafcon|liga f|w.league|shebelieves|(?<=\()[wf](?=\))|(?<= )w$",
     MEN: r"men|mens|male|herren|m[aä]nner|masculin\w*|maschile",
 }
+_CODES = {
+    WOMEN: r"[fwk]|weiblich|femmes?|mujer(?:es)?|donne",
+    MEN: r"m|man|boys?|männlich|hommes?|hombres?|uomini",
+}
 _AGE = re.compile(r"\b(?:u|under|sub|onder)[ -]?(0?[6-9]|1\d|2[0-3])s?\b", re.IGNORECASE)
-_SUFFIX = re.compile(r"(?:\s+\(?(?:u-?\d\d|w|women|ladies)\)?)+$", re.IGNORECASE)
+_SUFFIX = re.compile(
+    r"(?:\s+\(?(?:u-?\d\d|w|women|ladies|wfc|frauen|femenino|féminines?)\)?)+$", re.IGNORECASE
+)
 _OTHERS = {
     "youth": r"youth|juniors?(?= (?:league|cup|champ))|junioren|\w*jugend\w*|juvenil|primavera"
     r"|academy (?:league|cup)|boys(?= (?:league|cup|champ))",
@@ -30,12 +36,39 @@ def category_of(label: str | None) -> str | None:
     parts = [name for name, words in _OTHERS.items() if _says(words, label)]
     if age := _AGE.search((label or "").replace("_", " ")):
         parts = [f"under-{int(age[1])}", *(part for part in parts if part != "youth")]
-    return " ".join(["women"] * _says(_SEXES["women"], label) + parts) or None
+    return " ".join([WOMEN] * _says(_SEXES[WOMEN], label) + parts) or None
 
 
 def stated_category(label: str | None) -> str | None:
     """As `category_of`, but "men" for a label that says so. None means that it says nothing."""
     return category_of(label) or (MEN if _says(_SEXES[MEN], label) else None)
+
+
+def split_category(category: str | None) -> tuple[str, str]:
+    """A category's sex and age group, such as "men" and "senior" for None."""
+    rest = (category or "").removeprefix(WOMEN).removeprefix(MEN).strip()
+    return WOMEN if (category or "").startswith(WOMEN) else MEN, rest or SENIOR
+
+
+def sex_of(text: str, *, coded: bool = False) -> str | None:
+    """The sex that a cell names. If `coded`, one letter will do."""
+    for sex, words in _SEXES.items():
+        if _says(words, text) or (coded and re.fullmatch(_CODES[sex], text, re.IGNORECASE)):
+            return sex
+    return None
+
+
+def age_group_of(text: str, *, coded: bool = False) -> str | None:
+    """The age group that a cell names. If `coded`, `17` is under-17."""
+    group = split_category(category_of(f"U{text}" if coded and text.isdigit() else text))[1]
+    if group != SENIOR or _says("seniors?|adults?|open|first.team", text):
+        return group
+    return "youth" if _says("juniors?|academy", text) else None
+
+
+def category_in_name(team: str) -> str | None:
+    """The category that ends a name such as `Japan U23` or `Arsenal Women`."""
+    return category_of(found[0]) if (found := _SUFFIX.search(team)) else None
 
 
 def without_category(team: str) -> str:

@@ -27,6 +27,8 @@ SCHEMA = pl.Schema(
         "stage": pl.String(),  # a part of a season: "Regular Season", "Apertura", "Semi-finals"
         "group": pl.String(),  # one of a stage's tables: "A", "Eastern Conference"
         "round": pl.String(),
+        "sex": pl.String(),  # "men" or "women", where a column says so
+        "age_group": pl.String(),  # likewise "senior", "under-21", "veterans" ...
         "neutral": pl.Boolean(),
         "city": pl.String(),
         "country": pl.String(),

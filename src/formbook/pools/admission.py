@@ -1,4 +1,4 @@
-"""Checks on results that are about to be stored, against the pool's competitions and snapshot."""
+"""Checks on new results, against the pool's competitions and snapshot."""
 
 import logging
 from datetime import date, timedelta
@@ -32,8 +32,7 @@ def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
     a change that leaves a later row without a fixture, with a warning.
     """
     typed = new.filter("typed").drop_nulls("date")
-    if 0 < typed.height < _A_HISTORY:
-        _refuse_misdated(pool, typed, stored)
+    refuse_misdated(pool, typed, stored)
     places = {place(row) for row in typed.head(_A_HISTORY).iter_rows(named=True)}
     for entry in catalog.entries():
         if entry.pool == pool and typed["date"].is_between(entry.start, entry.end).any():
@@ -69,19 +68,27 @@ def day_played(pool: str, score: Row) -> date:
     return today
 
 
-def _refuse_misdated(pool: str, typed: pl.DataFrame, stored: pl.DataFrame) -> None:
-    """Refuse a typed row that looks like a result in the snapshot, under another date."""
-    snapshot = shipped(pool)
-    margin = 2 * timedelta(MISDATED_DAYS)
-    if not snapshot or (typed["date"] > snapshot.checkpoints[-1].cutoff + margin).all():
+def refuse_misdated(pool: str | None, new: pl.DataFrame, matches: pl.DataFrame) -> None:
+    """Refuse a new row that looks like a result in the snapshot, under another date.
+
+    `matches` includes `new`. A history is refitted from its own dates, so of it only the rows
+    that would be added to the snapshot are checked.
+    """
+    if not (snapshot := shipped(pool)):
         return
-    first, last = pl.lit(typed["date"].min()) - margin, pl.lit(typed["date"].max()) + margin
-    near = stored.filter(DECIDED, pl.col("date").is_between(first, last))
+    day, margin = pl.col("date"), 2 * timedelta(MISDATED_DAYS)
+    checked = (day >= snapshot.whole.cutoff) | (pl.col("typed") & (new.height < _A_HISTORY))
+    new = new.filter(checked, day <= snapshot.checkpoints[-1].cutoff + margin)
+    if new.is_empty():
+        return
+    first, last = pl.lit(new["date"].min()) - margin, pl.lit(new["date"].max()) + margin
+    near = matches.filter(DECIDED, day.is_between(first, last))
     entry, differs = snapshot.ledger.find(Ledger.of(near), MISDATED_DAYS)
     days = pl.Series(snapshot.ledger.day[entry]).cast(pl.Date)
     unmatched = snapshot.news(near)[0] == ABSENT
     suspects = near.with_columns(shipped=days).filter((entry != ABSENT) & ~differs & unmatched)
-    for row in suspects.join(typed, "record", "semi").iter_rows(named=True):
+    suspects = suspects.join(new, ["source", "line"], "semi", nulls_equal=True)
+    for row in suspects.iter_rows(named=True):
         if snapshot.kind == "nations" or not is_cup(row["tournament"]):
             raise FormbookError(
                 f"{place(row)}: {describe(row)} may be the same match as the one of "

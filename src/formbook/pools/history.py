@@ -22,9 +22,11 @@ from formbook.data.readers import DateOrder, Source, read_matches
 from formbook.data.readers.checks import latest_today
 from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
+from formbook.pools.admission import refuse_misdated
 from formbook.pools.catalog import known_pools, known_teams
 from formbook.pools.entrants import enter
 from formbook.pools.identity import Identity, identify, own_rows, require_category, screen
+from formbook.pools.race_catalog import require_teams
 from formbook.pools.snapshot import shipped
 
 _SCHEDULE = ("date", "home_team", "away_team", *LABELS, "neutral")
@@ -93,6 +95,7 @@ def load(
     given = _dated(screen(pool, request.tables, *stored), stored, request.as_of, notes)
     names = Names(set(known_teams(pool) if pool else ()).union(*map(teams_of, stored)), pool)
     if pool and not names.known and pool not in (pools := known_pools()):
+        require_teams(pool)
         if not (given or tournament or league):
             raise FormbookError(
                 f'Nothing is known of the pool "{pool}".{did_you_mean(pool, pools)} '
@@ -133,6 +136,8 @@ def load(
             raise FormbookError(misfit.message)
         history.notes.append(misfit.message)
     _check_future(history)
+    for table in given:
+        refuse_misdated(pool, table, matches)
     return history
 
 

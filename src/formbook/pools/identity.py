@@ -11,7 +11,14 @@ from typing import Any, Literal
 import polars as pl
 
 from formbook.data import store
-from formbook.data.categories import MEN, stated_category
+from formbook.data.categories import (
+    MEN,
+    SENIOR,
+    WOMEN,
+    category_in_name,
+    split_category,
+    stated_category,
+)
 from formbook.data.home import home
 from formbook.data.matches import PLAYED, place, teams_of
 from formbook.data.names import Names
@@ -50,8 +57,10 @@ class Identity(Section):
         category = stated_category(label)
         if category is None or self.category in (None, ANY, category):
             return True
-        # An "Under-21 Cup" in a pool of women under 21 does not say that it is men's.
-        return category != "women" and self.category == f"women {category}"
+        (sex, age), (own_sex, own_age) = split_category(category), split_category(self.category)
+        # An "Under-21 Cup" does not say that it is men's, nor a "Youth Cup" for which age.
+        alike = {age.partition("-")[0], own_age.partition("-")[0]} == {"youth", "under"}
+        return (age == own_age or alike) and (sex == own_sex or (sex == MEN and age != SENIOR))
 
 
 def stated(pool: str | None) -> Identity:
@@ -69,7 +78,7 @@ def identify(pool: str | None, results: pl.DataFrame) -> Identity:
     identity = stated(pool)
     found = {
         "kind": identity.kind or kind_of(results),
-        "category": identity.category or _category_of(results) or stated_category(pool) or MEN,
+        "category": identity.category or _category_of(results, pool),
     }
     return identity.model_copy(update=found)
 
@@ -96,7 +105,7 @@ def screen(
         basis = stored if stored is not None and founded else pl.concat(tables, how="diagonal")
         identity = identify(pool, basis)
         # Teams with names of their own, such as "Rovers Ladies", are rated apart anyway.
-        scope = teams_of(basis.filter(_taken(identity, basis)))
+        scope = teams_of(basis.filter(_foreign(identity, basis).is_null()))
         for table in tables if founded else ():
             _check_sport(table, unlike_football(basis) is None, pool)
     return [_of_category(pool, identity, table, scope) for table in tables]
@@ -106,12 +115,12 @@ def own_rows(pool: str | None, stored: pl.DataFrame) -> tuple[pl.DataFrame, list
     """Stored rows less those of another category than a shipped pool's, and a note of them."""
     if pool not in _shipped() or stored.is_empty():
         return stored, []
-    taken = _taken(stated(pool), stored)
-    if (others := stored.filter(~taken)).is_empty():
+    sign = _foreign(stated(pool), stored)
+    if (others := stored.select(sign).to_series().drop_nulls()).is_empty():
         return stored, []
-    return stored.filter(taken), [
-        f"Left out as not {pool}'s: {others.height:,} stored matches, such as those of "
-        f'"{others["tournament"][0]}". `formbook retract` withdraws them.'
+    return stored.filter(sign.is_null()), [
+        f"Left out as not {pool}'s: {len(others):,} stored matches. For one, {others[0]}. "
+        "`formbook retract` withdraws them."
     ]
 
 
@@ -130,7 +139,30 @@ def _shipped() -> dict[Any, dict[str, Any]]:
     return shipped_toml("pools")
 
 
-def _category_of(results: pl.DataFrame) -> str | None:
+def _category_of(results: pl.DataFrame, pool: str | None) -> str:
+    """By the columns for sex and age group; else by the labels, the teams' names or the pool's."""
+    named = results.select(_named_category(results)).to_series().mode().sort()
+    sex, age = split_category(
+        _labelled_category(results) or next(iter(named), None) or stated_category(pool)
+    )
+    sex, age = (
+        next(iter(results[column].drop_nulls().mode().sort()), otherwise)
+        for column, otherwise in (("sex", sex), ("age_group", age))
+    )
+    return " ".join([WOMEN] * (sex == WOMEN) + [age] * (age != SENIOR)) or MEN
+
+
+def _named_category(table: pl.DataFrame) -> pl.Expr:
+    """The category that both sides have in their names. One alone may play in a senior league."""
+    named = {team: category for team in teams_of(table) if (category := category_in_name(team))}
+    home, away = (
+        pl.col(side).replace_strict(named, default=None, return_dtype=pl.String)
+        for side in ("home_team", "away_team")
+    )
+    return pl.when(away.is_not_null()).then(home)
+
+
+def _labelled_category(results: pl.DataFrame) -> str | None:
     """Many labels say nothing of their sex, so it takes only a few that do."""
     labels = results["tournament"].value_counts().rows()
     rows, competitions = Counter[str](), Counter[str]()
@@ -149,36 +181,43 @@ def _category_of(results: pl.DataFrame) -> str | None:
     return None
 
 
-def _taken(identity: Identity, table: pl.DataFrame) -> pl.Expr:
-    foreign = [label for label in table["tournament"].unique() if not identity.takes(label)]
-    return ~pl.col("tournament").is_in(pl.Series(foreign, dtype=pl.String).implode()).fill_null(
-        False
-    )
+def _foreign(identity: Identity, table: pl.DataFrame, *, by_name: bool = False) -> pl.Expr:
+    """For each row that the pool does not take, the words that show it. Null for the others."""
+    labels = [label for label in table["tournament"].unique() if not identity.takes(label)]
+    said = {label: f'"{label}" is for {stated_category(label)}' for label in labels}
+    signs = [pl.col("tournament").replace_strict(said, default=None, return_dtype=pl.String)]
+    sex, age = split_category(identity.category)
+    others = [
+        pl.when(pl.col(c) != own).then(c) for c, own in (("sex", sex), ("age_group", age))
+    ] + [_named_category(table)] * by_name
+    if identity.category != ANY:
+        signs.append(pl.format("{} v {} is for {}", "home_team", "away_team", pl.coalesce(others)))
+    return pl.coalesce(signs).alias("sign")
 
 
 def _of_category(
     pool: str | None, identity: Identity, table: pl.DataFrame, scope: set[str] | None
 ) -> pl.DataFrame:
     """`scope` has the teams that a foreign row would be mistaken for; None is every team."""
-    foreign = ~_taken(identity, table)
+    sign = _foreign(identity, table, by_name=scope is None)
+    foreign = sign.is_not_null()
     if scope is not None:
         foreign &= pl.any_horizontal(pl.col("home_team", "away_team").is_in(scope))
     if (others := table.filter(foreign)).is_empty():
         return table
-    row = others.row(0, named=True)
-    found = (
-        f'{place(row)}: "{row["tournament"]}" is for {stated_category(row["tournament"])}, and '
-        f"{f'the pool {pool} is' if pool else 'the other results are'} for {identity.category}."
-    )
+    row = others.with_columns(sign).row(0, named=True)
+    whose = f"the pool {pool} is" if pool else "the other results are"
+    found = f"{place(row)}: {row['sign']}, and {whose} for {identity.category}."
     if not row["typed"] and others.height <= _STRAY * table.height:
         log.warning("%s Set aside: %s such rows.", found, f"{others.height:,}")
         return table.filter(~foreign)
     mend = "Keep such results apart, in a file and a pool of their own."
-    if pool not in _shipped():
-        table_name = f"[{pool}]" if pool else "a pool's name"
+    if not pool:
+        mend += " If they are the same teams, say whose all rows are in a sex or age_group column."
+    elif pool not in _shipped():
         mend += (
-            f' If they are the same teams, put category = "{ANY}" under {table_name} in '
-            f"{home() / 'pools.toml'}{'' if pool else ', and pass it as --pool'}."
+            f' If they are the same teams, put category = "{ANY}" under [{pool}] in '
+            f"{home() / 'pools.toml'}."
         )
     raise FormbookError(f"{found} {mend}")
 

@@ -15,7 +15,7 @@ from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.clubs import alike, appearances, pairs_of, respellings
 from formbook.competitions.leagues.format import League, Rules, SeasonFacts
 from formbook.competitions.leagues.stages import HALVES, choose_stage, require_one_table
-from formbook.data.categories import category_of
+from formbook.data.categories import MEN, SENIOR, category_of
 from formbook.data.matches import teams_of
 from formbook.data.names import Names
 from formbook.data.readers import Source
@@ -154,8 +154,9 @@ def recognise(
     """The shipped league that the file's clubs, name and country all agree on; or plain rules."""
     teams, named = teams_of(rows), division or re.split(r"[-_ ]\d{4}", stem)[0]
     countries = set(map(fold, rows["country"].drop_nulls().mode()))
+    marked = {*rows["sex"].unique(), *rows["age_group"].unique()} - {None, MEN, SENIOR}
     for name, spec in (
-        () if category_of(division) or category_of(stem) else catalog.leagues().items()
+        () if category_of(division) or category_of(stem) or marked else catalog.leagues().items()
     ):
         clubs = spec.rules(label).clubs or 0
         sized = clubs <= len(teams) <= clubs + 1 or rows.height < len(teams) < clubs

@@ -7,6 +7,7 @@ from formbook.data.readers import Source
 from formbook.data.readers.races import holds_races
 from formbook.data.sports import shipped_sports, sport_named
 from formbook.data.store.kinds import RACES
+from formbook.errors import FormbookError
 
 
 def race_pools() -> list[str]:
@@ -18,6 +19,14 @@ def pool_named(pool: str | None) -> str | None:
     if pool is None or pool in store.pools(RACES.name):
         return pool
     return sport.name if (sport := sport_named(pool)) else None
+
+
+def require_teams(pool: str | None) -> None:
+    """Refuse a pool of races where matches are meant."""
+    if pool_named(pool):
+        raise FormbookError(
+            f'"{pool}" is a pool of races, not of teams. Change --pool, or use `formbook race`.'
+        )
 
 
 def is_racing(

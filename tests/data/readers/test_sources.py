@@ -80,6 +80,7 @@ def test_clutter_is_skipped_and_rows_keep_their_numbers(save):
     [
         ("Wisła Płock", "cp1250"),
         ("Viktoria Plzeň", "cp1250"),
+        ("Zaprešić", "cp1250"),
         ("Зенит", "cp1251"),
         ("Άρης", "cp1253"),
         ("Beşiktaş", "cp1254"),
@@ -139,7 +140,7 @@ def test_frames():
         (bytes(range(256)), "not text"),
         (b"PK\x03\x04 cut off", "not a workbook"),
         (b"<!DOCTYPE html>\n<p>Not found</p>", "not recognised. Found: <!DOCTYPE"),
-        (b"athlete,place\nA,1", "Found: athlete, place.*--columns"),
+        (b"athlete,place\nA,1", "holds races, not matches"),
         (b'{"matches": [', "line 1: not valid JSON"),
         (b'{"a": 1}', "not in a layout"),
         (HEADER.encode() + b'\n2026-06-14,"A,B,1,0\n2026-06-14,C,D,1,0', "row 2: a quotation mark"),

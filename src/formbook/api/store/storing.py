@@ -30,7 +30,7 @@ from formbook.pools.admission import admit, day_played
 from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
 from formbook.pools.identity import screen
 from formbook.pools.ledger import ABSENT, Ledger
-from formbook.pools.race_catalog import is_racing, pool_named, race_pools
+from formbook.pools.race_catalog import is_racing, pool_named, race_pools, require_teams
 from formbook.pools.snapshot import shipped
 from formbook.work.progress import stage
 
@@ -63,7 +63,8 @@ def add(
     intake = Intake(
         kind, arguments.day(date, "--date"), tournament, neutral, columns, dates, encoding
     )
-    if kind in (None, RACES.name) and (kind or is_racing(pool, sources if is_new else (), columns)):
+    founding = sources if is_new else ()
+    if kind in (None, RACES.name) and (kind or is_racing(pool, founding, columns, encoding)):
         if not (is_new or pool_named(pool)):
             raise FormbookError(f'"{pool}" is a pool of teams. Give races a pool of their own.')
         hints = Hints(dates, intake.day, discipline, columns, encoding)
@@ -220,6 +221,8 @@ def _store(
     day: date | None = None,
 ) -> Receipt:
     """Name, merge and write in one transaction. Without a clock, the rows are corrections."""
+    if tables.keys() - {RACES.name, ALIASES.name, DOWNLOADS.name}:
+        require_teams(pool)
     shipped_teams = known_teams(pool)
     if RESULTS.name in tables:
         tables = tables | {RESULTS.name: screen(pool, tables[RESULTS.name])}

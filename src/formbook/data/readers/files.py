@@ -19,8 +19,8 @@ SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".ods", ".gz", ".h
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # What Central European, Cyrillic and Turkish letters become when they are read as Windows-1252.
 _GARBLED = re.compile(
-    r"[¢À-ÖØ-öø-ÿ]{4}|[a-z][³¹¿¾Ÿ][a-zó]|[a-z]{3}[³¹ñ]\b|[£¯][a-zó]{2}\w|Œl|ø[íìá]|È[eu]|zeò"
-    r"|[a-zý]þ(?![óö])|ý[yþ]|[çü]\w*ý|Ý[sz]|[a-z]{2}iæ\b|yõr|zõk|èk"
+    r"[¢À-ÖØ-öø-ÿ]{4}|[a-z][³¹¿¾Ÿ][a-zó]|[a-z]{3}[³¹ñ]\b|[£¯][a-zó]{2}\w|Œl|ø[íìá]|È[aeiu]|zeò"
+    r"|[a-zý]þ(?![óö])|ý[yþ]|[çü]\w*ý|Ý[sz]|iæ\b|yõr|zõk|èk"
 )
 _NAME_IT = (
     "Give --encoding cp1250 (Central European), cp1251 (Cyrillic), cp1252 (Western), "

@@ -84,6 +84,10 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
         "spieldatum, fecha, data, data meczu, dato, tarih, дата, parent.date"
     ),
     **_translated("team", _TEAMS),
+    "fixture": _words(
+        "fixture, match, game, teams, matchup, pairing, begegnung, paarung, spiel, partido, jogo, "
+        "partita, rencontre, wedstrijd, mecz"
+    ),
     **_translated("score", _GOALS),
     "score": _words(
         "score, final score, full time, FT, score str, result, FT score, score.fulltime, score.ft, "
@@ -139,6 +143,12 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
         "parent.stage"
     ),
     "group": _words("group, group name, gruppe, grupo, groupe, girone, poule, grupa, groups.name"),
+    "sex": _words(
+        "sex, gender, m/f, m/w, geschlecht, sexe, sexo, sesso, geslacht, płeć, competition gender, "
+        "home team.home team gender, parent.gender"
+    ),
+    "age_group": _words("age group, age category, age level, age, altersklasse, jahrgang"),
+    "category": _words("category, team type, class, kategorie, catégorie, categoria, kategoria"),
     "neutral": _words("neutral, neutral venue, neutral ground, is neutral, neutral site"),
     **sides("xg", "xg {side}", "{s}xG", "expected goals {side}", "xg {n}", "{side} expected goals"),
     **sides("shots_on_target", "shots on target {side}"),

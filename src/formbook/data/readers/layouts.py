@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from formbook.data.readers.dates import DateOrder
 from formbook.data.readers.headers import HEADERS, LOG_HEADERS, sides
+from formbook.data.readers.race_headers import is_results
 from formbook.data.readers.sheet import Header, header_key
 from formbook.errors import FormbookError, did_you_mean
 
@@ -109,9 +110,20 @@ def locate(header: Header, layout: Layout, columns: Mapping[str, str]) -> dict[s
             found = {"venue": ""} | log
             if "team" in columns:
                 found.setdefault("home_team", columns["team"])
+    if "away_team" in found and "fixture" not in chosen:
+        found.pop("fixture", None)
     if "score" in chosen:
         return {name: title for name, title in found.items() if not name.endswith("_score")}
     return found
+
+
+def lists_matches(header: Header, columns: Mapping[str, str] | None = None) -> bool:
+    """Whether a header is that of a list of matches or of a team log."""
+    titles = locate(header, recognise(header), columns or {})
+    paired = "fixture" in titles and not is_results(header)
+    if paired and titles.keys() & {"date", "score", "home_score"}:
+        return True
+    return {"home_team", "away_team"} <= titles.keys() or "venue" in titles
 
 
 def _find(

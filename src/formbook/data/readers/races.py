@@ -5,14 +5,17 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from formbook.data.readers import race_cells
+from formbook.data.readers.documents import match_records
 from formbook.data.readers.ergast import ergast_table
 from formbook.data.readers.files import decode, files_in, read_bytes
 from formbook.data.readers.fis_pages import MAX_PAGE, is_page, page_rows
+from formbook.data.readers.layouts import lists_matches
 from formbook.data.readers.race_documents import athlete_records
 from formbook.data.readers.race_headers import names_sides
 from formbook.data.readers.race_layouts import race_layout, renamed
@@ -69,7 +72,16 @@ def holds_races(
             if isinstance(file, str | os.PathLike) and is_page(os.fspath(file)):
                 return True
             with suppress(FormbookError):
-                return bool(race_sheet(file, _is_results, _WANTED, encoding=encoding))
+                race_sheet(file, _is_results, _WANTED, encoding=encoding)
+                return not _holds_matches(file, encoding)
+    return False
+
+
+def _holds_matches(source: Source, encoding: str | None) -> bool:
+    """A document of matches may also list players, whose names and positions look like a race."""
+    records = partial(match_records, is_header=lists_matches)
+    with suppress(WrongFile):
+        return bool(read_sheet(source, lists_matches, "", records=records, encoding=encoding))
     return False
 
 

@@ -12,9 +12,10 @@ from formbook.data.readers.documents import match_records
 from formbook.data.readers.files import files_in
 from formbook.data.readers.football_txt import text_matches
 from formbook.data.readers.grids import grid_matches
-from formbook.data.readers.layouts import check_column_names, locate, recognise
+from formbook.data.readers.layouts import check_column_names, lists_matches
+from formbook.data.readers.races import holds_races
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
-from formbook.data.readers.sources import Source, read_sheet, several
+from formbook.data.readers.sources import Source, name_of, read_sheet, several
 from formbook.data.readers.tables import match_table
 from formbook.errors import FormbookError, did_you_mean, some_of
 
@@ -90,22 +91,25 @@ def _read(
     ahead: bool,
 ) -> _Read:
     def is_header(header: Header) -> bool:
-        titles = locate(header, recognise(header), columns)
-        return (
-            {"home_team", "away_team"} <= titles.keys()
-            or "venue" in titles
-            or lists_former_names(header)
-        )
+        return lists_matches(header, columns) or lists_former_names(header)
 
-    sheet = read_sheet(
-        source,
-        is_header,
-        _WANTED,
-        records=partial(match_records, is_header=is_header),
-        encoding=encoding,
-        lines=text_matches,
-        reshape=grid_matches,
-    )
+    try:
+        sheet = read_sheet(
+            source,
+            is_header,
+            _WANTED,
+            records=partial(match_records, is_header=is_header),
+            encoding=encoding,
+            lines=text_matches,
+            reshape=grid_matches,
+        )
+    except WrongFile:
+        if holds_races(source, encoding=encoding):
+            raise WrongFile(
+                f"{name_of(source)} holds races, not matches. Give it to `formbook race`, or to "
+                "a pool of races with --pool."
+            ) from None
+        raise
     if lists_shootouts(sheet.header) or lists_former_names(sheet.header):
         return sheet, None
     return sheet, match_table(sheet, columns, dates, hypothetical=ahead)

@@ -40,6 +40,10 @@ def several(sources: Source | Sequence[Source]) -> Sequence[Source]:
     return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
+def name_of(source: Source) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "the data frame"
+
+
 def read_sheet(
     source: Source,
     is_header: Callable[[Header], bool],
@@ -58,7 +62,7 @@ def read_sheet(
     Where no row is accepted, `lines` may turn the text into row numbers and cells, or `reshape`
     may turn the table under one of the first rows into the sheet that is wanted.
     """
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the data frame"
+    name = name_of(source)
     seen: list[_Candidate] = []
     for each in _candidates(source, name, records, encoding, lines):
         if is_header(each.header):

@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import polars as pl
 
+from formbook.data.categories import MEN, SENIOR, age_group_of, sex_of
 from formbook.data.matches import ODDS, SCHEMA, conform
 from formbook.data.readers import cells
 from formbook.data.readers.checks import (
@@ -23,6 +25,7 @@ from formbook.data.readers.layouts import Layout, locate, recognise
 from formbook.data.readers.limits import MAX_TEXT
 from formbook.data.readers.odds import ODDS_WORD, PRICE, best_odds
 from formbook.data.readers.outcomes import read_outcomes
+from formbook.data.readers.pairings import split_pairings
 from formbook.data.readers.placeholders import without_placeholders
 from formbook.data.readers.sheet import Sheet, header_key
 from formbook.data.readers.team_logs import log_matches, prepare_log
@@ -56,6 +59,8 @@ def match_table(
         sheet = replace(sheet, header=sheet.header.with_repeats_numbered())
     titles = locate(sheet.header, layout, columns or {})
     typed = len(sheet.lines) < layout.history_rows
+    if "fixture" in titles:
+        sheet, titles = split_pairings(sheet, titles)
     sheet = _without_notes(sheet, titles)
     if typed:
         sheet.note_overruns()
@@ -68,7 +73,7 @@ def match_table(
     require_scores(sheet, titles, days)
     if is_log := "venue" in titles:
         sheet, titles = prepare_log(sheet, titles)
-    details = _details(sheet, titles, typed)
+    details = _details(sheet, titles, typed) | _categories(sheet, titles)
     if "home_odds" not in titles:
         details |= best_odds(sheet, layout.bookmakers)
     table = pl.DataFrame({"date": days, **details})
@@ -167,6 +172,19 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
         for name, parser in parsers.items()
         if name in titles
     }
+
+
+def _categories(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]:
+    """`sex` and `age_group`. In a column that marks only some rows, the rest are senior men's."""
+    found = {}
+    for name, parser, usual in (("sex", sex_of, MEN), ("age_group", age_group_of, SENIOR)):
+        for title in filter(None, (titles.get(name), titles.get("category"))):
+            # Under another header, a letter or a number may be a group or a grade.
+            reader = partial(parser, coded=title == titles.get(name))
+            if (column := sheet.parse(title, reader, pl.String(), lenient=True)).count():
+                found[name] = column if usual in column else column.fill_null(usual)
+                break
+    return found
 
 
 def _card_points(text: str) -> float:
