@@ -263,3 +263,37 @@ def test_a_document_of_matches_that_lists_players_is_not_a_race(tmp_path):
     players = [{"player_name": name, "position": "F", "time": "900"} for name in ("Al", "Bo")]
     (tmp_path / "league.json").write_text(json.dumps({"matches": matches, "players": players}))
     assert fb.ratings(results=tmp_path / "league.json").provenance.results == 56
+
+
+def test_a_typed_league_of_another_country_does_not_found_a_shipped_pool():
+    clubs = ["Barcelona", "Real Madrid", "Sevilla", "Valencia", "Getafe", "Osasuna"]
+    with pytest.raises(fb.FormbookError, match="its teams are of spain"):
+        fb.add(season(clubs), pool="italy")
+
+
+def test_nations_do_not_join_a_pool_of_clubs():
+    fb.add(season(UPPER), pool="town")
+    with pytest.raises(fb.FormbookError, match=r"is of national teams, and .* of clubs"):
+        fb.add(season(["Japan", "Iran", "Oman", "Iraq", "Qatar", "Syria"]), pool="town")
+
+
+def test_mens_and_womens_internationals_are_not_used_together(shared):
+    files = shared / "data/international/results.csv", shared / "data/women/results_supplement.csv"
+    with pytest.raises(fb.FormbookError, match="other matches under the same names"):
+        fb.ratings(results=files)
+
+
+def test_a_reserve_division_may_meet_the_others_in_a_cup():
+    tie = frame((date(2025, 5, 1), "Elm", "Mole", 1, 1, "League Cup"))
+    rows = pl.concat([season(UPPER, label="One"), season(LOWER[:6], label="Reserve Division"), tie])
+    assert fb.ratings(results=rows).provenance.results == 56 + 30 + 1
+
+
+def test_a_stated_category_is_read_like_a_label(home):
+    fb.add(season(UPPER), pool="colts")
+    tie = frame((date(2025, 5, 1), "Elm", "Ash", 1, 1, "Under-21 Cup"))
+    (home / "pools.toml").write_text('[colts]\ncategory = "U21"\n')
+    assert fb.ratings("colts", tie).provenance.results == 57
+    (home / "pools.toml").write_text('[colts]\ncategory = "colts"\n')
+    with pytest.raises(fb.FormbookError, match='"colts" is not a category'):
+        fb.ratings("colts")

@@ -8,7 +8,8 @@ MEN, WOMEN, SENIOR = "men", "women", "senior"
 _SEXES = {
     WOMEN: r"wom[ae]n\w*|ladies|girls?|female|frauen\w*|damen|f[eé]minin\w*|femenin\w*|femenil"
     r"|femminile|vrouwen|dames|kvinn\w+|kvinde\w*|damallsvenskan|toppserien|kobiet|kad[iı]nlar"  # noqa: RUF001
-    r"|n?wsl\d?|uwcl|wwc|wfc|wafcon|liga f|w.league|shebelieves|(?<=\()[wf](?=\))|(?<= )w$",
+    r"|n?wsl\d?|uwcl|wwc|wfc|wafcon|liga f|w.league|shebelieves|(?<=\()[wf](?=\))"
+    r"|(?<!group )(?<!division )(?<= )w$",
     MEN: r"men|mens|male|herren|m[aä]nner|masculin\w*|maschile",
 }
 _CODES = {
@@ -58,9 +59,9 @@ def sex_of(text: str, *, coded: bool = False) -> str | None:
     return None
 
 
-def age_group_of(text: str, *, coded: bool = False) -> str | None:
-    """The age group that a cell names. If `coded`, `17` is under-17."""
-    group = split_category(category_of(f"U{text}" if coded and text.isdigit() else text))[1]
+def age_group_of(text: str) -> str | None:
+    """The age group that a cell names."""
+    group = split_category(category_of(text))[1]
     if group != SENIOR or _says("seniors?|adults?|open|first.team", text):
         return group
     return "youth" if _says("juniors?|academy", text) else None

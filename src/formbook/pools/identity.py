@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import PurePath
 from typing import Any, Literal
@@ -24,12 +24,12 @@ from formbook.data.matches import PLAYED, place, teams_of
 from formbook.data.names import Names
 from formbook.data.sections import Name, Section
 from formbook.data.shipped import shipped_toml
-from formbook.data.spellings import fold, listed_teams
+from formbook.data.spellings import fold, listed_pools, listed_teams, look_up, shipped_aliases
 from formbook.data.tiers import is_cup
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError
-from formbook.goals.kinds import kind_of, unlike_football
-from formbook.pools.catalog import known_teams
+from formbook.goals.kinds import KINDS, kind_of, unlike_football
+from formbook.pools.catalog import DEFAULT_POOL, known_teams
 from formbook.pools.ledger import ABSENT
 from formbook.pools.snapshot import shipped
 
@@ -40,6 +40,7 @@ ANY = "any"
 _DIVISION_CODE = re.compile(r"(?:[BDEFGINPT]|S[CP])\d|EC")  # football-data.co.uk's
 _STRAY = 0.01  # up to this share of a provider's history is set aside, and the rest loads
 _KNOWN = 0.25  # a division of the pool's country has this share of its teams, or more
+_A_LEAGUE = 6  # teams
 _ENOUGH = 20  # results that can be told from a pool's own
 
 
@@ -69,7 +70,15 @@ def stated(pool: str | None) -> Identity:
         return Identity.model_construct(**_shipped()[pool])
     path = home() / "pools.toml"
     if pool and path.is_file() and pool in (own := read_toml(path)):
-        return Identity.check(own[pool], f"{path}, [{pool}]")
+        identity = Identity.check(own[pool], f"{path}, [{pool}]")
+        if identity.category in (None, ANY):
+            return identity
+        if category := stated_category(identity.category):
+            return identity.model_copy(update={"category": category})
+        raise FormbookError(
+            f'{path}, [{pool}]: "{identity.category}" is not a category. Write "men", "women", '
+            f'an age group such as "under-21", or "{ANY}".'
+        )
     return Identity.model_construct()
 
 
@@ -98,16 +107,18 @@ def screen(
         for table in tables:
             _check_country(str(pool), identity, table)
             _check_history(str(pool), table)
-        scope = None
-    else:
-        stored = store.visible(pool) if pool and stored is None else stored
-        founded = stored is not None and stored.height
-        basis = stored if stored is not None and founded else pl.concat(tables, how="diagonal")
-        identity = identify(pool, basis)
-        # Teams with names of their own, such as "Rovers Ladies", are rated apart anyway.
-        scope = teams_of(basis.filter(_foreign(identity, basis).is_null()))
-        for table in tables if founded else ():
-            _check_sport(table, unlike_football(basis) is None, pool)
+        return [_of_category(pool, identity, table, None) for table in tables]
+
+    stored = store.visible(pool) if pool and stored is None else stored
+    founding = [stored] if stored is not None and stored.height else []
+    basis = pl.concat(founding or tables, how="diagonal")
+    identity = identify(pool, basis)
+    for table in tables if founding else ():
+        _check_sport(table, unlike_football(basis) is None, pool)
+    _check_alike(
+        pool, identity, [table for table in (*founding, *tables) if table.height >= _ENOUGH]
+    )
+    scope = _regulars(identity, basis)
     return [_of_category(pool, identity, table, scope) for table in tables]
 
 
@@ -195,6 +206,14 @@ def _foreign(identity: Identity, table: pl.DataFrame, *, by_name: bool = False) 
     return pl.coalesce(signs).alias("sign")
 
 
+def _regulars(identity: Identity, results: pl.DataFrame) -> set[str]:
+    """The teams that a foreign row could be mistaken for. Clubs of any league may meet in a cup."""
+    own = results.filter(_foreign(identity, results).is_null())
+    cups = [label for label in own["tournament"].unique() if is_cup(label)]
+    league = own.filter(~pl.col("tournament").is_in(cups).fill_null(False))
+    return teams_of(league if league.height and identity.kind == "clubs" else own)
+
+
 def _of_category(
     pool: str | None, identity: Identity, table: pl.DataFrame, scope: set[str] | None
 ) -> pl.DataFrame:
@@ -255,6 +274,8 @@ def _check_country(pool: str, identity: Identity, table: pl.DataFrame) -> None:
             and known < (1 if is_cup(label) else _KNOWN * len(teams))
         ):
             reason = f"the pool knows {known} of the {len(teams)} teams of its competition"
+        elif len(teams) >= _A_LEAGUE and known < _KNOWN * len(teams):
+            reason = next((f"its teams are of {other}" for other in _listing(teams)), None)
         else:
             reason = None
         if reason:
@@ -270,9 +291,51 @@ def _check_country(pool: str, identity: Identity, table: pl.DataFrame) -> None:
             )
 
 
+def _listing(teams: set[str]) -> Iterator[str]:
+    """The shipped pools that list most of these teams."""
+    for pool in listed_pools():
+        aliases = shipped_aliases(pool)
+        if 2 * sum(look_up(team, aliases) is not None for team in teams) > len(teams):
+            yield pool
+
+
+def _check_alike(pool: str | None, identity: Identity, sources: list[pl.DataFrame]) -> None:
+    """Refuse nations beside clubs, and the men's internationals beside others of the same names."""
+    if len(sources) < 2:
+        return
+    mend = "Keep them apart, each in a pool of its own."
+    if not stated(pool).kind:
+        by_kind = {kind_of(source): source for source in sources}
+        if len(by_kind) > 1 and not set.intersection(*map(teams_of, by_kind.values())):
+            nations, clubs = (by_kind[kind]["source"][0] for kind in KINDS)
+            raise FormbookError(f"{nations} is of national teams, and {clubs} of clubs. {mend}")
+    if identity.kind == "nations" and identity.category != ANY:
+        shares = [(share, each) for each in sources if (share := _shipped_share(each)) is not None]
+        mens = [each for share, each in shares if share > 1 - _KNOWN]
+        for other in (each for share, each in shares if mens and share < _KNOWN):
+            if 2 * len(teams_of(other) & teams_of(mens[0])) > len(teams_of(other)):
+                raise FormbookError(
+                    f"{mens[0]['source'][0]} has the men's internationals, and "
+                    f"{other['source'][0]} has other matches under the same names, such as "
+                    f"women's or youth ones. {mend}"
+                )
+
+
+def _shipped_share(table: pl.DataFrame) -> float | None:
+    """The share of a table's past results that are men's internationals, if it has enough."""
+    snapshot = shipped(DEFAULT_POOL)
+    assert snapshot
+    early = table.filter(PLAYED, pl.col("date") < snapshot.whole.cutoff).sort("date").tail(500)
+    if early.height < _ENOUGH:
+        return None
+    names = Names(snapshot.teams, DEFAULT_POOL)
+    spelled = {team: names.canonical(team) for team in teams_of(early)}
+    entry, _ = snapshot.news(early.with_columns(pl.col("home_team", "away_team").replace(spelled)))
+    return float((entry != ABSENT).mean())
+
+
 def _check_history(pool: str, table: pl.DataFrame) -> None:
     """Women's and youth internationals often bear the men's names, but are other matches."""
-    snapshot = shipped(pool)
     if table.is_empty():
         return
     source = table["source"][0]
@@ -281,18 +344,9 @@ def _check_history(pool: str, table: pl.DataFrame) -> None:
             f"{source}: by its name this file is for {stated_category(name)}, and the pool {pool} "
             "rates men. Give it a pool of its own, or rename it if they are men's results."
         )
-    if not snapshot or snapshot.kind != "nations":
-        return
-    early = table.filter(PLAYED, pl.col("date") < snapshot.whole.cutoff).sort("date").tail(500)
-    if early.height < _ENOUGH:
-        return
-    names = Names(snapshot.teams, pool)
-    spelled = {team: names.canonical(team) for team in teams_of(early)}
-    entry, _ = snapshot.news(early.with_columns(pl.col("home_team", "away_team").replace(spelled)))
-    if (found := int((entry != ABSENT).sum())) < _KNOWN * early.height:
+    if pool == DEFAULT_POOL and (share := _shipped_share(table)) is not None and share < _KNOWN:
         raise FormbookError(
             f"{source}: these are not the results of {pool}. The pool has every men's "
-            f"international from {early['date'][0]} to {early['date'][-1]}, and only {found} of "
-            f"the file's {early.height} are among them. Women's and youth results need a pool of "
-            "their own, or can be used alone."
+            f"international of their days, and only {share:.0%} of the file's are among them. "
+            "Women's and youth results need a pool of their own, or can be used alone."
         )

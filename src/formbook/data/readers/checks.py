@@ -86,7 +86,7 @@ def without_repeats(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     times = {t: sheet.column(t) for t in ("date", "time", "kick off") if t in sheet.header}
     times = {f"written {title}": cells for title, cells in times.items()}
     suspects = suspects.join(pl.DataFrame({"line": sheet.lines, **times}), "line").sort("line")
-    same = pl.struct(match, "status", *LABELS, *times)
+    same = pl.struct(match, "status", "sex", "age_group", *LABELS, *times)
     lines = suspects.filter(~same.is_first_distinct())["line"].to_list()
     if lines:
         logging.getLogger("formbook").warning(

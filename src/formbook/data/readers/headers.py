@@ -122,6 +122,7 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
         "notes, note, remarks, remark, comments, comment, win conditions, info, bemerkung, "
         "anmerkung, notas, observaciones, estado, remarques, statut, stato, opmerking, uwagi"
     ),
+    "finished": _words("finished, played, completed, is finished, is played, status.finished"),
     "extra_time": ("extra_time", "aet"),
     "status": _words("status, match status, current status, fixture.status.short, status.short"),
     "tournament": _words(
@@ -147,7 +148,7 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
         "sex, gender, m/f, m/w, geschlecht, sexe, sexo, sesso, geslacht, płeć, competition gender, "
         "home team.home team gender, parent.gender"
     ),
-    "age_group": _words("age group, age category, age level, age, altersklasse, jahrgang"),
+    "age_group": _words("age group, age category, age level, age, altersklasse"),
     "category": _words("category, team type, class, kategorie, catégorie, categoria, kategoria"),
     "neutral": _words("neutral, neutral venue, neutral ground, is neutral, neutral site"),
     **sides("xg", "xg {side}", "{s}xG", "expected goals {side}", "xg {n}", "{side} expected goals"),

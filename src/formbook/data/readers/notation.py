@@ -84,7 +84,7 @@ _STATUS_WORDS = {
     "uitgesteld, afgelast, przełożony",
     Score(
         status="void"
-    ): "void, voided, v-v, annulled, abandoned, aband, abd, abn, a-a, cancelled, "
+    ): "void, voided, expunged, v-v, annulled, abandoned, aband, abd, abn, a-a, cancelled, "
     "canceled, canc, c-c, abgesagt, abgebrochen, annulliert, cancelado, anulado, annulé, "
     "annullata, gestaakt, odwołany",
 }

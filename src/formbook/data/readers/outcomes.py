@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from datetime import date
 
 import polars as pl
 
@@ -23,6 +24,7 @@ _GOALS = ("home_score", "away_score")
 _HOME, _AWAY, _STATUS = pl.col("home_score"), pl.col("away_score"), pl.col("status")
 _NO_WINNER = {"draw", "drawn", "tie", "d", "x"}
 _WALKOVER_GOALS = 3
+_KICK_OFF = r"^\s*([01]\d|2[0-3]):[0-5]\d\s*$"  # in place of a coming match's score
 
 
 def read_outcomes(sheet: Sheet, titles: Mapping[str, str], teams: pl.DataFrame) -> pl.DataFrame:
@@ -42,7 +44,9 @@ def read_outcomes(sheet: Sheet, titles: Mapping[str, str], teams: pl.DataFrame) 
     if "status" in titles:
         table = _overlaid(table, _parts(sheet, titles["status"], parse_status))
     if "score" in titles:
-        said = _parts(sheet, titles["score"], parse_score, lenient=in_columns)
+        scores = sheet.column(titles["score"])
+        kick_off = scores.str.contains(_KICK_OFF) & (table["date"] >= date.today())
+        said = _parts(sheet, scores.set(kick_off, None), parse_score, lenient=in_columns)
         # Beside two columns of goals, another score counts only if it is that after extra time.
         differs = (said["home_score"] != table["home_score"]) | (
             said["away_score"] != table["away_score"]
@@ -57,9 +61,24 @@ def read_outcomes(sheet: Sheet, titles: Mapping[str, str], teams: pl.DataFrame) 
         table = _with_extra_time(sheet, titles, table)
     if "notes" in titles and sheet.column(titles["notes"]).count():
         table = _with_notes(table, _parts(sheet, titles["notes"], parse_note, lenient=True))
+    table = _without_running_scores(sheet, titles, table)
     if any(table[name].count() for name in ("status", "victor", "loser")):
         table = _with_awards(sheet, table)
     return table.drop("victor", "loser")
+
+
+def _without_running_scores(
+    sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame
+) -> pl.DataFrame:
+    """Mark as in play what is not `finished`, and the 0-0 that a source gives every fixture."""
+    if not ("finished" in titles or table["status"].count()):
+        return table
+    goals = pl.when(_STATUS == "scheduled").then(_HOME + _AWAY)
+    running = (goals == 0) & (goals.max() == 0)
+    if "finished" in titles:
+        finished = sheet.parse(titles["finished"], cells.boolean, pl.Boolean(), lenient=True)
+        running |= ~pl.lit(finished) & _STATUS.is_null()
+    return table.with_columns(status=pl.when(running).then(pl.lit("in play")).otherwise(_STATUS))
 
 
 def _parts(

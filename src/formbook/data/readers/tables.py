@@ -10,7 +10,7 @@ from functools import partial
 import polars as pl
 
 from formbook.data.categories import MEN, SENIOR, age_group_of, sex_of
-from formbook.data.matches import ODDS, SCHEMA, conform
+from formbook.data.matches import ODDS, SCHEMA, SIDES, conform
 from formbook.data.readers import cells
 from formbook.data.readers.checks import (
     check_rows,
@@ -58,6 +58,8 @@ def match_table(
     if layout.repeats_titles:
         sheet = replace(sheet, header=sheet.header.with_repeats_numbered())
     titles = locate(sheet.header, layout, columns or {})
+    if not titles.keys() & {"home_score", "venue", "fixture"}:
+        sheet, titles = _with_goal_titles(sheet, titles)
     typed = len(sheet.lines) < layout.history_rows
     if "fixture" in titles:
         sheet, titles = split_pairings(sheet, titles)
@@ -74,6 +76,7 @@ def match_table(
     if is_log := "venue" in titles:
         sheet, titles = prepare_log(sheet, titles)
     details = _details(sheet, titles, typed) | _categories(sheet, titles)
+    details |= _neutral_venues(sheet, titles)
     if "home_odds" not in titles:
         details |= best_odds(sheet, layout.bookmakers)
     table = pl.DataFrame({"date": days, **details})
@@ -98,6 +101,26 @@ def match_table(
     table = screen(sheet, table, typed)
     _name_unused(sheet, titles, table)
     return table
+
+
+def _with_goal_titles(sheet: Sheet, titles: dict[str, str]) -> tuple[Sheet, dict[str, str]]:
+    """Name the scores beside the teams that have no header, or one header twice, as in `G, G`."""
+    keys = sheet.header.keys
+    home, away = (keys.index(header_key(titles[f"{side}_team"])) for side in SIDES)
+    beside = range(min(home, away) + 1, min(max(home, away) + 3, len(keys)))
+
+    def holding(key: str, pattern: str) -> list[pl.Series]:
+        columns = (sheet.cells.to_series(i) for i in beside if keys[i] == key)
+        return [each for each in columns if 2 * each.str.contains(pattern).sum() > each.count()]
+
+    for key in ("score", "goals", "g") if "score" in titles else ("goals", "g", ""):
+        if len(goals := holding(key, r"^\s*\d+(\.0)?\s*$")) == 2:
+            found = {"home_score": goals[home > away], "away_score": goals[home < away]}
+            others = {name: title for name, title in titles.items() if name != "score"}
+            return sheet.with_columns(found), others | {name: name for name in found}
+    if "score" not in titles and len(scores := holding("", r"^\s*\d+\s*[-:\u2013]\s*\d")) == 1:
+        return sheet.with_columns({"score": scores[0]}), titles | {"score": "score"}
+    return sheet, titles
 
 
 def _days(
@@ -177,14 +200,26 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
 def _categories(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]:
     """`sex` and `age_group`. In a column that marks only some rows, the rest are senior men's."""
     found = {}
-    for name, parser, usual in (("sex", sex_of, MEN), ("age_group", age_group_of, SENIOR)):
-        for title in filter(None, (titles.get(name), titles.get("category"))):
-            # Under another header, a letter or a number may be a group or a grade.
-            reader = partial(parser, coded=title == titles.get(name))
-            if (column := sheet.parse(title, reader, pl.String(), lenient=True)).count():
-                found[name] = column if usual in column else column.fill_null(usual)
-                break
+    for name, column, parser, usual in (
+        ("sex", "category", sex_of, MEN),  # here a letter may be a group or a grade
+        ("sex", "sex", partial(sex_of, coded=True), MEN),
+        ("age_group", "category", age_group_of, SENIOR),
+        ("age_group", "age_group", age_group_of, SENIOR),
+    ):
+        if column in titles:
+            marks = sheet.parse(titles[column], parser, pl.String(), lenient=True)
+            if marks.count():
+                found[name] = marks if usual in marks else marks.fill_null(usual)
     return found
+
+
+def _neutral_venues(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]:
+    """In a list of matches, a column of grounds may say `Neutral` in place of one."""
+    title = sheet.header.find("venue", "ground", "location")
+    if not title or titles.keys() & {"neutral", "venue"}:
+        return {}
+    neutral = sheet.column(title).str.contains(r"(?i)^\s*(n|neutral( \w+)?)\s*$")
+    return {"neutral": neutral.fill_null(False)} if neutral.any() else {}
 
 
 def _card_points(text: str) -> float:

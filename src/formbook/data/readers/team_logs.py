@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from formbook.data.matches import opposite
+from formbook.data.matches import ODDS, opposite
 from formbook.data.readers.headers import LOG_HEADERS
 from formbook.data.readers.sheet import Sheet, header_key
 from formbook.errors import FormbookError
@@ -75,12 +75,9 @@ def log_matches(
     extra = {name: sheet.column(titles[name]) for name in ("venue", "letter") if name in titles}
     table = table.join(pl.DataFrame({"line": sheet.lines, **extra}), "line", maintain_order="left")
     venue = pl.col("venue")
-    pair = [
-        pl.col("date"),
-        pl.min_horizontal(_HOME, _AWAY).alias("x"),
-        pl.max_horizontal(_HOME, _AWAY),
-    ]
-    table = table.with_columns(meeting=pl.int_range(pl.len()).over("date", _HOME, _AWAY))
+    when = "date", "sex", "age_group"
+    pair = *when, pl.min_horizontal(_HOME, _AWAY).alias("x"), pl.max_horizontal(_HOME, _AWAY)
+    table = table.with_columns(meeting=pl.int_range(pl.len()).over(*when, _HOME, _AWAY))
     table = table.with_columns(match=pl.col("line").min().over(*pair, "meeting"))
     first = pl.col("line") == pl.col("match")
     if not table["venue"].count():
@@ -120,7 +117,8 @@ def log_matches(
             "Spell each team one way.".format_map(row),
         )
     turn = (venue == "away") | ((venue == "neutral") & ~first)
-    table = _turned(table, turn, [name for name in columns if opposite(name)])
+    # Odds are headed by the outcome at home and away, whichever side the row is about.
+    table = _turned(table, turn, [name for name in columns if opposite(name) and name not in ODDS])
     table = table.with_columns(neutral=pl.coalesce("neutral", venue == "neutral"))
     stated = ("home_team", "home_score", "away_score")
     _fault(

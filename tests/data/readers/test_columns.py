@@ -1,0 +1,84 @@
+"""Teams, goals and grounds in columns other than the usual ones."""
+
+import pytest
+
+from formbook.data.readers import read_matches
+from formbook.errors import FormbookError
+
+
+def rows(path, **options):
+    table = read_matches(path, **options)[0]
+    return table.select("home_team", "away_team", "home_score", "away_score").rows()
+
+
+@pytest.mark.parametrize("between", ["v", "vs", "Vs.", "-", "\u2013", "x"])
+def test_a_fixture_column(save, between):
+    path = save(
+        "Date,Fixture,Result",
+        f"2026-06-14,Guinea-Bissau {between} Schalke 04,2-1",
+        "Next week,,",
+        f"2026-06-21,Mali {between} Togo,",
+    )
+    assert rows(path) == [("Guinea-Bissau", "Schalke 04", 2, 1), ("Mali", "Togo", None, None)]
+
+
+def test_the_score_between_the_teams(save):
+    path = save("Date,Who", "2026-06-14,Mainz 05 2 - 1 Togo", "2026-06-21,Mali v Togo")
+    assert rows(path, columns={"fixture": "Who"}) == [
+        ("Mainz 05", "Togo", 2, 1),
+        ("Mali", "Togo", None, None),
+    ]
+
+
+def test_a_cell_with_one_team_is_a_faulty_row(save):
+    good = "2026-06-14,Mali v Togo,2-1", "2026-06-15,Chad v Peru,0-0"
+    with pytest.raises(FormbookError, match="row 4: a team is missing"):
+        rows(save("Date,Match,Score", *good, "2026-06-21,Mali,1-0"))
+
+
+def test_a_column_of_match_numbers_is_no_fixture(save):
+    assert rows(save("Match,Date,Home,Away,Score", "1,2026-06-14,Mali,Togo,2-1")) == [
+        ("Mali", "Togo", 2, 1)
+    ]
+    with pytest.raises(FormbookError, match="--columns home_team"):
+        rows(save("Match,Date,Us,Them,Score", "1,2026-06-14,Mali,Togo,2-1"))
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Date,Home,,,Away", "Mali,2,1,Togo"),
+        ("Date,Home,,Away", "Mali,2-1,Togo"),
+        ("Date,Home,Score,Away,Score", "Mali,2,Togo,1"),
+        ("Date,Visitor,G,Home,G", "Togo,1,Mali,2"),
+    ],
+)
+def test_goals_with_no_header_of_their_own(save, header, row):
+    assert rows(save(header, f"2026-06-14,{row}")) == [("Mali", "Togo", 2, 1)]
+
+
+@pytest.mark.parametrize(
+    ("column", "over", "coming"),
+    [
+        ("Status", "0-0,FT", "0-0,NS"),
+        ("Played", "0-0,yes", "0-0,no"),
+        ("finished", "0-0,true", "1-0,false"),
+        ("Notes", "0-0,", "15:30,"),
+    ],
+)
+def test_a_coming_match_has_no_score(save, column, over, coming):
+    lines = f"2026-06-14,Mali,Togo,{over}", f"2099-06-14,Togo,Mali,{coming}"
+    path = save(f"Date,Home,Away,Score,{column}", *lines)
+    assert rows(path) == [("Mali", "Togo", 0, 0), ("Togo", "Mali", None, None)]
+
+
+def test_a_venue_may_say_neutral(save):
+    lines = "2026-06-14,Mali,Togo,1-0,Neutral", "2026-06-18,Togo,Mali,1-0,Lome"
+    table = read_matches(save("Date,Home,Away,Score,Venue", *lines))[0]
+    assert table["neutral"].to_list() == [True, False]
+
+
+def test_odds_in_a_team_log_stay_with_the_home_side(save):
+    header = "Date,Team,Opponent,Venue,GF,GA,home_odds,draw_odds,away_odds"
+    table = read_matches(save(header, "2026-06-14,Mali,Togo,A,1,0,1.5,4,6"))[0]
+    assert table.select("home_team", "home_odds").rows() == [("Togo", 1.5)]
