@@ -297,3 +297,12 @@ def test_a_stated_category_is_read_like_a_label(home):
     (home / "pools.toml").write_text('[colts]\ncategory = "colts"\n')
     with pytest.raises(fb.FormbookError, match='"colts" is not a category'):
         fb.ratings("colts")
+
+
+@pytest.mark.parametrize("labels", [("U12", "U14"), ("Premier", "Women"), ("Ladies", "Men")])
+def test_a_division_is_picked_from_the_same_clubs_other_sides(tmp_path, labels):
+    first, second = season(UPPER, label=labels[0]), season(UPPER, label=labels[1], seed=1).head(40)
+    pl.concat([first, second]).write_csv(tmp_path / "club.csv")
+    for label, matches in zip(labels, (56, 40), strict=True):
+        table = fb.table(tmp_path / "club.csv", division=label).to_frame()
+        assert table["played"].sum() == 2 * matches

@@ -231,9 +231,9 @@ def _of_category(
         log.warning("%s Set aside: %s such rows.", found, f"{others.height:,}")
         return table.filter(~foreign)
     mend = "Keep such results apart, in a file and a pool of their own."
-    if not pool:
+    if not pool and not (row["sex"] or row["age_group"]):
         mend += " If they are the same teams, say whose all rows are in a sex or age_group column."
-    elif pool not in _shipped():
+    elif pool and pool not in _shipped():
         mend += (
             f' If they are the same teams, put category = "{ANY}" under [{pool}] in '
             f"{home() / 'pools.toml'}."

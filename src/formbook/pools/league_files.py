@@ -21,10 +21,10 @@ from formbook.data.names import Names
 from formbook.data.readers import Source
 from formbook.data.spellings import fold, listed_teams
 from formbook.data.tiers import is_cup
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, some_of
 from formbook.pools.catalog import known_teams
 from formbook.pools.history import Request
-from formbook.pools.identity import stated
+from formbook.pools.identity import Identity, stated
 from formbook.pools.snapshot import shipped
 
 
@@ -45,6 +45,7 @@ def describe(
 ) -> Description:
     """What the first of the request's files is. Clubs that it spells twice get one name."""
     division, assumed = choose_division(request, division)
+    assumed += _keep_category(request, division)
     label, rows = latest_in_files(request, division, season)
     if joined := _join_respelt(request, rows):
         assumed += joined
@@ -81,6 +82,23 @@ def choose_division(request: Request, asked: str | None) -> tuple[str | None, li
     ):
         return division, []
     return division, [f"Assumed: {division} is meant, of {listed}. --division NAME changes that."]
+
+
+def _keep_category(request: Request, division: str | None) -> list[str]:
+    """Drop from the request's tables the competitions of another sex or age group."""
+    identity = Identity.model_construct(category=(own := category_of(division)) or MEN)
+    labels = {label for t in request.tables for label in t["tournament"].drop_nulls().unique()}
+    leagues = {label for label in labels if not is_cup(label)}
+    others = sorted(
+        label
+        for label in labels
+        if not identity.takes(label) or (own and label in leagues and not category_of(label))
+    )
+    if not (division and leagues.intersection(others)):
+        return []
+    kept = ~pl.col("tournament").is_in(others).fill_null(False)
+    request.tables[:] = [table.filter(kept) for table in request.tables]
+    return [f"Assumed: the teams of {some_of(others)} are others, and their results are left out."]
 
 
 def commonest(rows: pl.DataFrame) -> str | None:

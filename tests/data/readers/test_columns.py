@@ -82,3 +82,18 @@ def test_odds_in_a_team_log_stay_with_the_home_side(save):
     header = "Date,Team,Opponent,Venue,GF,GA,home_odds,draw_odds,away_odds"
     table = read_matches(save(header, "2026-06-14,Mali,Togo,A,1,0,1.5,4,6"))[0]
     assert table.select("home_team", "home_odds").rows() == [("Togo", 1.5)]
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_last_years_date_in_a_sorted_file(save, newest_first):
+    days = [f"2025-12-{day:02}" for day in range(1, 28, 3)] + ["2025-01-03", "2026-01-10"]
+    lines = [f"{day},Mali,Togo,1-0" for day in days]
+    with pytest.raises(FormbookError, match="Did you mean 2026-01-03"):
+        rows(save("Date,Home,Away,Score", *lines[:: -1 if newest_first else 1]))
+    assert len(rows(save("Date,Home,Away,Score", *sorted(lines)))) == 11
+
+
+def test_a_type_of_match_names_its_competition(save):
+    lines = "2026-06-14,Mali,Togo,1-0,League", "2026-06-18,Togo,Mali,1-0,Friendly"
+    table = read_matches(save("Date,Home,Away,Score,Type", *lines))[0]
+    assert table["tournament"].to_list() == ["League", "Friendly"]

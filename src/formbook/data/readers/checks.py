@@ -19,6 +19,7 @@ _STATUS = pl.col("status")
 _STANDS = _HOME_SCORE.is_not_null() & ~_STATUS.is_in(["postponed", "void"]).fill_null(False)
 _KICKS = ("home_penalties", "away_penalties")
 _WINNERS = ("shootout_winner", "winner")
+_IN_ORDER = 10  # rows, which show that a file is sorted
 _MOST_GOALS = 40  # 31-0 and 36-0 have happened
 
 
@@ -62,6 +63,31 @@ def check_rows(sheet: Sheet, table: pl.DataFrame, *, hypothetical: bool) -> pl.D
         shootout_winner=pl.when(_STANDS).then(winner),
         status=pl.when(_STATUS != "scheduled").then(_STATUS),
     )
+
+
+def note_wrong_years(sheet: Sheet, table: pl.DataFrame) -> None:
+    """In a file in date order, note a lone row with last year's date, as January's often have."""
+    rows = table.select("line", "date").drop_nulls()
+    if rows.height < _IN_ORDER:
+        return
+    steps = rows["date"].diff().dt.total_days().sign()
+    if min((steps > 0).sum(), (steps < 0).sum()) > 2:
+        return
+    rows, day = rows.reverse() if steps.sum() < 0 else rows, pl.col("date")
+    before, after = day.shift(), day.shift(-1).fill_null(day.shift() + timedelta(30))
+    meant = day.dt.offset_by("1y")
+    slips = rows.with_columns(meant=meant).filter(
+        meant.is_between(before, after),
+        day.is_unique(),
+        after - before < timedelta(90),
+        meant <= latest_today(),
+    )
+    for line, written, likely in slips.iter_rows():
+        sheet.faults.setdefault(
+            line,
+            f"{written} is a year before the rows around it. Did you mean {likely}? "
+            "If the date is right, move the row to its place.",
+        )
 
 
 def refuse_both_sides(sheet: Sheet, table: pl.DataFrame) -> None:

@@ -14,6 +14,7 @@ from formbook.data.matches import ODDS, SCHEMA, SIDES, conform
 from formbook.data.readers import cells
 from formbook.data.readers.checks import (
     check_rows,
+    note_wrong_years,
     refuse_both_sides,
     require_column,
     require_scores,
@@ -29,6 +30,7 @@ from formbook.data.readers.pairings import split_pairings
 from formbook.data.readers.placeholders import without_placeholders
 from formbook.data.readers.sheet import Sheet, header_key
 from formbook.data.readers.team_logs import log_matches, prepare_log
+from formbook.data.tiers import is_cup
 from formbook.errors import some_of
 
 _LABELS = ("tournament", "stage", "group", "city", "country", "xg_provider")
@@ -60,6 +62,7 @@ def match_table(
     titles = locate(sheet.header, layout, columns or {})
     if not titles.keys() & {"home_score", "venue", "fixture"}:
         sheet, titles = _with_goal_titles(sheet, titles)
+    titles = _with_match_type(sheet, titles)
     typed = len(sheet.lines) < layout.history_rows
     if "fixture" in titles:
         sheet, titles = split_pairings(sheet, titles)
@@ -87,6 +90,8 @@ def match_table(
         table = log_matches(sheet, titles, table, as_given="home_team" in (columns or {}))
     elif typed:
         refuse_both_sides(sheet, table)
+    if typed:
+        note_wrong_years(sheet, table)
     if typed or not layout.has_repeats:
         table = without_repeats(sheet, table)
     has_xg = pl.col("home_xg") + pl.col("away_xg") > 0  # providers write a missing xG as 0-0
@@ -121,6 +126,14 @@ def _with_goal_titles(sheet: Sheet, titles: dict[str, str]) -> tuple[Sheet, dict
     if "score" not in titles and len(scores := holding("", r"^\s*\d+\s*[-:\u2013]\s*\d")) == 1:
         return sheet.with_columns({"score": scores[0]}), titles | {"score": "score"}
     return sheet, titles
+
+
+def _with_match_type(sheet: Sheet, titles: dict[str, str]) -> dict[str, str]:
+    """A column that tells league matches from cup ties and friendlies names the competition."""
+    title = "tournament" not in titles and sheet.header.find("type", "match type", "game type")
+    if title and len({*map(is_cup, sheet.column(title).unique())}) > 1:
+        return titles | {"tournament": title}
+    return titles
 
 
 def _days(
