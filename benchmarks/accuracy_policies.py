@@ -17,6 +17,7 @@ from formbook.adjustments.leagues.motivation import PLAY_OUTS, Policy, Term, cum
 from formbook.adjustments.leagues.playouts import Stakes, weigh
 from formbook.adjustments.shifts import Adjusted
 from formbook.competitions import catalog
+from formbook.competitions.itinerary import fixture_table
 from formbook.competitions.leagues.format import SeasonFacts
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.timetable import run_in
@@ -48,23 +49,25 @@ def seasons_of(matches, pool):
             if change.date
         ]
         facts = SeasonFacts(teams=sorted(names.known), adjustments=dated)
-        yield Season(spec.title, label, division, spec.rules(label), facts, rows)
+        season = Season(spec.title, label, division, spec.rules(label), facts, rows, rows.clear())
+        yield season.progress()
 
 
 def run_in_days(season):
     """The days on which a club with few enough matches left plays."""
-    days = np.array([match.date for match in season.matches])
-    clubs = range(len(season.teams))
-    first = min(np.sort(days[(season.sides == c).any(axis=1)])[-max(GATES)] for c in clubs)
+    days = np.array([match.day for match in season.table_matches])
+    clubs, sides = range(len(season.competition.teams)), season.sides[: len(days)]
+    first = min(np.sort(days[(sides == c).any(axis=1)])[-max(GATES)] for c in clubs)
     return sorted(set(days[days >= first]))
 
 
 def stakes_on(season, day, chances):
     """The day's matches and their stakes, from the table that morning."""
-    waits = np.array([[(match.date - day).days] for match in season.matches], np.int16)
+    waits = np.array([[(match.day - day).days] for match in season.table_matches], np.int16)
     goals = np.where(waits[:, None] < 0, season.scores, np.int16(UNPLAYED))
     left = run_in(season, np.arange(len(waits)), waits, goals, day)
-    stakes = weigh(left, chances, max(GATES), PLAY_OUTS, Stream(f"{season.title}/{day}"))
+    stream = Stream(f"{season.competition.label}/{day}")
+    stakes = weigh(left, chances, max(GATES), PLAY_OUTS, stream)
     chosen = [season.matches[k] for k in left.in_hand]
     return [(day, match.home, match.away) for match in chosen], stakes
 
@@ -78,7 +81,10 @@ def late_matches(matches, pool):
             week = matches.filter(pl.col("date").is_between(known_to, monday, closed="left"))
             model, known_to, chances = walk(model, week)[0], monday, {}
         if season not in chances:
-            fixtures = season.fixtures(range(len(season.matches))).with_columns(date=monday)
+            fixtures = fixture_table(
+                season.table_matches, [], (), season.competition.season, monday
+            )
+            fixtures = fixtures.with_columns(date=monday)
             chances[season] = cumulative_chances(model.scores, model.rates(fixtures))[..., None]
         yield stakes_on(season, day, chances[season])
 

@@ -9,54 +9,52 @@ from typing import TYPE_CHECKING, Any
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
-    from formbook.api.audit.auditing import audit
-    from formbook.api.forecasting import forecast
+    from formbook.api.evidence import audit, record, scorecard
+    from formbook.api.forecasts import forecast, movers, trend
     from formbook.api.lab.canaries import canaries
     from formbook.api.lab.checking import check_model
     from formbook.api.lab.evaluating import backtest, tune
     from formbook.api.lab.experimenting import experiment
     from formbook.api.lab.priors import priors
-    from formbook.api.lab.scorecards import record, scorecard
     from formbook.api.lab.snapshots import snapshot
     from formbook.api.listing import list
-    from formbook.api.matches.matching import match
-    from formbook.api.publishing import publish
+    from formbook.api.match import match
     from formbook.api.races.lineups import lineup
     from formbook.api.races.racing import race
     from formbook.api.rating import ratings
+    from formbook.api.site import publish
     from formbook.api.starting import new
     from formbook.api.store.storing import add, alias, correct, retract, stored, update
-    from formbook.api.tabling import table
-    from formbook.api.trends import movers, trend
+    from formbook.api.table import table
 
 __version__ = "0.1.0"
 
 _MODULES = {
     "add": "store.storing",
     "alias": "store.storing",
-    "audit": "audit.auditing",
+    "audit": "evidence",
     "backtest": "lab.evaluating",
     "check_model": "lab.checking",
     "correct": "store.storing",
     "canaries": "lab.canaries",
     "experiment": "lab.experimenting",
-    "forecast": "forecasting",
+    "forecast": "forecasts",
     "lineup": "races.lineups",
     "list": "listing",
-    "match": "matches.matching",
-    "movers": "trends",
+    "match": "match",
+    "movers": "forecasts",
     "new": "starting",
     "priors": "lab.priors",
-    "publish": "publishing",
+    "publish": "site",
     "race": "races.racing",
     "ratings": "rating",
-    "record": "lab.scorecards",
+    "record": "evidence",
     "retract": "store.storing",
-    "scorecard": "lab.scorecards",
+    "scorecard": "evidence",
     "snapshot": "lab.snapshots",
     "stored": "store.storing",
-    "table": "tabling",
-    "trend": "trends",
+    "table": "table",
+    "trend": "forecasts",
     "tune": "lab.evaluating",
     "update": "store.storing",
 }

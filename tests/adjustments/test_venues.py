@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 import pytest
-from cups import START, cup, knockout, results, strengths
+from cups import START, cup, knockout, progress_of, results, strengths
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,10 +13,7 @@ from formbook.adjustments.points import conversion
 from formbook.adjustments.venues.circumstances import Form, beyond_rating
 from formbook.adjustments.venues.effects import MEASURES, VenueEffect
 from formbook.competitions import catalog
-from formbook.competitions.facts import Facts
 from formbook.competitions.itinerary import fixture_table, possible_sides
-from formbook.competitions.progress import Progress
-from formbook.competitions.simulation import Simulation
 from formbook.data.names import Names
 from formbook.errors import FormbookError
 from formbook.goals.scores import Rates
@@ -133,8 +130,8 @@ def test_the_table_of_matches_agrees_with_match():
 
 def test_seat_and_team_give_the_journeys_that_were_really_made():
     real = catalog.find("world-cup-2026")
-    schedule = Progress(real, real.results()).meetings()
-    ties = [meeting for meeting in schedule if meeting.stage]
+    schedule = progress_of(real, real.results()).matches
+    ties = [meeting for meeting in schedule if meeting.knockout]
     made = fixture_table(ties, schedule, real.spec.hosts, None, real.start)
     possible = possible_sides(real, schedule[:72], real.start)
     assert len(ties) == 32
@@ -182,8 +179,8 @@ def test_a_shift_follows_its_seat_when_the_higher_side_is_put_first():
     made = cup(teams=["A", "B"], tiers=[["B"], ["A"]], rounds=[knockout("AB", grounds="higher")])
     shifts = np.zeros((1, 1, 2, 2, 2))
     shifts[0, 0, 0, 0] = 2, -2  # for A, in the first seat
-    simulation = Simulation(made, Facts(), strengths([0, 0]), shifts={"final": shifts})
-    assert simulation.run(1000, 0, 1).chances[simulation.scorer.events.index("champion"), 0] > 0.98
+    simulation = strengths([0, 0]).simulation(progress_of(made), shifts={"final": shifts})
+    assert simulation.run(1000, 0, 1).chances[simulation.tallier.events.index("champion"), 0] > 0.98
 
 
 def test_rest_is_known_through_a_draw_and_between_legs():

@@ -9,8 +9,6 @@ from seasons import season_rows
 import formbook as fb
 from formbook.adjustments.matchday.caps import CAPS
 from formbook.adjustments.venues.effects import MEASURES
-from formbook.api import forecasting
-from formbook.competitions import batches
 from formbook.data.feeds.items import LAYERS
 from formbook.errors import FormbookError
 from formbook.evaluation.audits.counting import BLOCKS, Hits
@@ -22,10 +20,9 @@ SIMS = 2000
 
 
 @pytest.fixture
-def as_audited(monkeypatch):
+def as_audited():
     """Forecasts whose paths are those of an audit: all in one run."""
-    monkeypatch.setattr(batches.run_batches, "__defaults__", (1,))
-    return lambda *given, **options: forecasting.forecast(*given, sims=SIMS, **options)
+    return lambda *given, **options: fb.forecast(*given, sims=SIMS, seeds=1, **options)
 
 
 def chances(table, column):

@@ -4,6 +4,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from cups import progress_of
 
 import formbook as fb
 from formbook.competitions import catalog
@@ -207,7 +208,7 @@ def test_a_row_that_cannot_be_placed_is_refused(typed, monkeypatch, row, message
 def test_a_drawn_knockout_match_needs_its_winner(typed):
     groups = [
         f"{m.setting.date},{m.home},{m.away},{m.number % 5},{m.number % 3},,"
-        for m in catalog.find("asian-cup-2027").matches
+        for m in progress_of(catalog.find("asian-cup-2027")).matches
     ]
     tie = fb.table("asian-cup-2027", typed(*groups), as_of="2027-01-22").knockout.row(0, named=True)
     drawn = f"{tie['date']},{tie['away']},{tie['home']},1,1,,"

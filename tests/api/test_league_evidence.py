@@ -353,11 +353,14 @@ def test_a_double_forfeit_is_a_loss_for_both_and_is_not_played_again():
     assert left(joined(rows, lost), as_of=lost["date"][0]) == 4
 
 
-def test_a_tournament_refuses_a_double_forfeit():
-    match = catalog.shipped("asian-cup-2027").matches[0]
-    row = {"date": match.setting.date, "home_team": match.home, "away_team": match.away}
-    with stops("is a double forfeit"):
-        fb.table("asian-cup-2027", pl.DataFrame([row | {"status": "double-forfeit"}]))
+def test_a_double_forfeit_in_a_group_is_a_defeat_for_both():
+    row = {"date": date(2027, 1, 7), "home_team": "Saudi Arabia", "away_team": "Palestine"}
+    lost = pl.DataFrame([row | {"status": "double-forfeit"}])
+    rows = fb.table("asian-cup-2027", lost, as_of="2027-01-08").rows.filter(played=1)
+    assert rows.select("team", "lost", "points").sort("team").rows() == [
+        ("Palestine", 1, 0),
+        ("Saudi Arabia", 1, 0),
+    ]
 
 
 def test_a_season_named_by_its_first_year_keeps_its_deductions():

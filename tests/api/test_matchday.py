@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from replies import envelope, fixture, injuries, weather
 
 import formbook as fb
-from formbook.api.fixtures.matchday import log_path
 from formbook.data.feeds.items import LAYERS, Feed
 from formbook.data.store.clocks import Clock
 from formbook.data.store.database import writing
 from formbook.data.store.draft import Draft
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import FEEDS
+from formbook.forecasts.matchday import log_path
 from formbook.goals.refitted import Rates, Refitted
 
 NATIONS, EVE = "men-international", "2026-06-14"  # Netherlands v Japan is that day, indoors

@@ -37,7 +37,6 @@ def test_a_leagues_trend_is_weekly_and_sees_no_later_result():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "with --from"),
         ({"start": "2024-09-08", "end": "2024-09-01"}, "not before"),
         ({"start": "2024-09-14", "event": "cup"}, "choose from title"),
     ],
@@ -50,7 +49,7 @@ def test_a_trend_that_cannot_be_made_is_refused(options, message):
 def test_movers_and_trends_print_what_is_proved_as_a_forecast_does(printed):
     words = "world-cup-2026", "--from", "2026-07-19", "--sims", 500
     moved = [line.split() for line in printed("movers", *words).splitlines()]
-    assert {row[0]: row[2] for row in moved if len(row) == 4 and row[3][0] in "+-"} == {
+    assert {row[0]: row[2] for row in moved if len(row) > 4 and row[3][0] in "+-"} == {
         "Spain": "yes",
         "Argentina": "-",
     }

@@ -1,13 +1,13 @@
 import numpy as np
 import polars as pl
 import pytest
-from cups import cup, knockout, results, strengths
+from cups import chances_of, cup, knockout, progress_of, strengths
 from seasons import season_rows
 
 import formbook as fb
+from formbook.competitions import what_if
 from formbook.competitions.conditions import read_conditions
-from formbook.competitions.progress import Progress
-from formbook.competitions.scenario import Scenario
+from formbook.competitions.scoring import Drawn
 from formbook.competitions.simulation import Simulation
 
 RATINGS = np.array([0.3, 0.1, 0.0, -0.2])
@@ -19,15 +19,21 @@ A, B, C, D = range(4)
 def supposed(made, *texts):
     """The simulator's chances of each event, and the chance of the conditions."""
     rated = strengths(RATINGS, errors=ERRORS)
-    nothing = results(("A", "B", 0, 0)).clear()
-    scenario = Scenario(Progress(made, nothing), read_conditions(texts, made.teams, None))
-    sides = scenario.sides(scenario.meetings[: len(made.matches)])
-    rates = np.reshape([rated.between(pair, None) for pair in sides], (-1, 2))
-    posterior = scenario.learn(rated, rates)
-    revised = scenario.revised(rated, rates, posterior)
-    simulation = Simulation(made, scenario.progress.facts, *revised, scenario.outcomes)
-    chances = simulation.run(200_000, seed=1, threads=2).chances
-    return dict(zip(simulation.scorer.events, chances, strict=True)), np.prod(posterior.chances)
+    conditions, placings = read_conditions(texts, made, None)
+    progress = what_if.suppose(progress_of(made), conditions)
+    rates, errors, scores = (
+        rated.log_rates(progress),
+        rated.errors_of(progress),
+        rated.strengths.scores,
+    )
+    posterior = what_if.learn(progress, rates, errors, scores)
+    rates = rates + posterior.shift(progress.sides)
+    scoring = Drawn(progress, rates, errors._replace(factor=posterior.errors), scores)
+    simulation = Simulation(
+        progress, scoring, rated.strengths.shifted(posterior.bias[-1]), placings=placings
+    )
+    tally = simulation.run(200_000, seed=1, threads=2)
+    return chances_of(simulation, tally), np.prod(posterior.chances)
 
 
 class Paths:
@@ -44,8 +50,8 @@ class Paths:
 
         return side(a, b), side(b, a)
 
-    def winner(self, a, b):
-        normal, extra = (np.subtract(*self.goals(a, b, share)) for share in (1, 1 / 3))
+    def winner(self, a, b, legs=1):
+        normal, extra = (np.subtract(*self.goals(a, b, share)) for share in (legs, 1 / 3))
         return np.where(100 * normal + extra + self.rng.uniform(-1, 1, len(normal)) > 0, a, b)
 
 
@@ -133,9 +139,44 @@ def test_a_condition_that_cannot_be_placed_is_refused(given, message):
         fb.forecast("asian-cup-2027", given=given, **EVE)
 
 
-def test_what_cannot_be_supposed_is_refused_by_name():
-    for legs, message in ((1, "needs a winner"), (2, "two-legged")):
-        with pytest.raises(fb.FormbookError, match=message):
-            supposed(cup(teams=list("AB"), rounds=[knockout(("A", "B"), legs=legs)]), "A 1-1 B")
-    with pytest.raises(fb.FormbookError, match="chronological"):
-        fb.forecast(season_rows()[:9], given="Club Aa beat Club Bb", simulation="chronological")
+def test_a_tie_cannot_be_supposed_drawn():
+    with pytest.raises(fb.FormbookError, match="needs a winner"):
+        supposed(cup(teams=list("AB"), rounds=[knockout(("A", "B"))]), "A drew with B")
+
+
+def test_the_winner_of_a_two_legged_tie_teaches_the_ratings():
+    rounds = [
+        knockout(("A", "B"), ("C", "D"), name="Semi-final", legs=2),
+        knockout(("W1", "W2"), first=3),
+    ]
+    made, paths = cup(teams=list("ABCD"), rounds=rounds), Paths()
+    upper, lower = paths.winner(A, B, legs=2), paths.winner(C, D, legs=2)
+    found, chance = supposed(made, "B beat A")
+    assert chance == pytest.approx((upper == B).mean(), abs=0.004)
+    assert found["champion"] == shares(paths.winner(upper, lower)[upper == B])
+
+
+def test_a_placing_gives_what_filtering_paths_gives():
+    rounds = [knockout(("A", "B"), ("C", "D"), name="Semi-final"), knockout(("W1", "W2"), first=3)]
+    made, paths = cup(teams=list("ABCD"), rounds=rounds), Paths()
+    upper, lower = paths.winner(A, B), paths.winner(C, D)
+    found, _ = supposed(made, "D reach the final")
+    assert found["champion"] == shares(paths.winner(upper, lower)[lower == D])
+
+
+@pytest.mark.parametrize("options", [{"simulation": "chronological"}, {"model": "ensemble"}])
+def test_a_condition_holds_under_every_kind_of_simulation(options):
+    rows = season_rows(clubs=5)[:8]
+    plain = fb.forecast(rows, sims=60_000, **options)
+    stake = plain.stakes.filter(zone="title").sort("date", "p_if_win").row(1, named=True)
+    (other,) = {stake["home"], stake["away"]} - {stake["team"]}
+    season = fb.forecast(rows, given=f"{stake['team']} beat {other}", sims=30_000, **options)
+    assert season.team(stake["team"])["p_title"] == pytest.approx(stake["p_if_win"], abs=0.02)
+    assert stake["p_if_win"] > stake["p_if_loss"] + 0.05
+
+
+def test_a_placing_in_a_group_holds_on_every_path():
+    second = fb.forecast("asian-cup-2027", given="Japan finish 2nd", **EVE)
+    assert second.team("Japan")["p_finish_2nd_group"] == 1
+    plain = fb.forecast("asian-cup-2027", **EVE).team("Japan")
+    assert second.given["p"].item() == pytest.approx(plain["p_finish_2nd_group"], abs=0.015)

@@ -5,12 +5,9 @@ import json
 import numpy as np
 import polars as pl
 import pytest
-from cups import cup, results, strengths
+from cups import cup, progress_of, results, strengths
 
 import formbook as fb
-from formbook.competitions.facts import Facts
-from formbook.competitions.progress import Progress
-from formbook.competitions.simulation import Simulation
 
 ROUNDS = [
     {"name": "First round", "grounds": "lower"},
@@ -22,12 +19,12 @@ CUP = {"tiers": [["A", "B"], ["C", "D"], ["E", "F"]], "rounds": ROUNDS}
 
 def play(rated, *rows):
     made = cup(**CUP)
-    progress = Progress(made, results(*rows)) if rows else None
-    assert not (progress and progress.misfits)
-    simulation = Simulation(made, progress.facts if progress else Facts(), rated)
+    progress = progress_of(made, results(*rows) if rows else None)
+    assert not progress.misfits
+    simulation = rated.simulation(progress)
     tally = simulation.run(100_000, 0, 2)
     met = (tally.meetings + tally.meetings.swapaxes(1, 2)) / 100_000
-    return dict(zip(simulation.scorer.events, tally.chances, strict=True)), met, progress
+    return dict(zip(simulation.tallier.events, tally.chances, strict=True)), met, progress
 
 
 def test_every_pairing_is_equally_likely_and_late_entrants_skip_a_round():
@@ -44,10 +41,11 @@ def test_the_lower_tier_hosts():
 
 def test_real_draws_and_results_are_fixed_and_the_rest_is_drawn():
     chances, met, progress = play(strengths(np.zeros(6)), ("F", "C", 1, 0))
-    assert (met[0, 3, 4], chances["reach_sf"][5], progress.eliminated()) == (1, 1, ["C"])
+    assert (met[0, 3, 4], chances["reach_sf"][5], chances["reach_sf"][2]) == (1, 1, 0)
+    assert progress.winner(progress.matches[0]) == "F"
     rows = [("F", "C", 1, 0), ("E", "D", 0, 2), ("F", "B", None, None)]
     assert play(strengths(np.zeros(6)), *rows)[1][1, 0, 3] == 1
-    early = Progress(cup(**CUP), results(("A", "C", 1, 0, {"tournament": "Cup"})))
+    early = progress_of(cup(**CUP), results(("A", "C", 1, 0, {"tournament": "Cup"})))
     assert "do not pair them" in early.misfits[0].message
 
 
@@ -71,5 +69,5 @@ def test_clubs_below_the_rated_tiers_are_weaker_tier_by_tier(shared, tmp_path):
 def test_drawn_ties_are_numbered_after_every_group_match():
     rounds = [{"name": "Final", "enter": ["1A", "2A"]}]
     made = cup(groups={"A": list("XYZ")}, group_stage={"meetings": 2}, rounds=rounds)
-    ties = [pairing for _, pairing in made.bracket.pairings]
-    assert [each.number for each in (*made.matches, *ties)] == list(range(1, 8))
+    ties = made.knockouts[0].pairings
+    assert [each.number for each in (*progress_of(made).matches, *ties)] == list(range(1, 8))

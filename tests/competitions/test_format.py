@@ -1,11 +1,10 @@
 import pytest
-from cups import cup, knockout, results
+from cups import cup, knockout, progress_of, results
 from hypothesis import given
 from hypothesis import strategies as st
 
 import formbook as fb
 from formbook.competitions import catalog
-from formbook.competitions.progress import Progress
 from formbook.competitions.schedule import round_robin
 
 ASIAN_CUP = (catalog.FOLDER / "asian-cup-2027.toml").read_text(encoding="utf-8")
@@ -55,7 +54,7 @@ def test_losing_any_line_is_an_error_or_harmless(tmp_path_factory, data):
     except fb.FormbookError as error:
         assert str(error).startswith("mine.toml")
     else:
-        assert len(made.matches) + len(made.bracket.pairings) == 51
+        assert len(progress_of(made).matches) + sum(len(r.pairings) for r in made.knockouts) == 51
 
 
 @given(st.integers(2, 12), st.integers(1, 4))
@@ -69,12 +68,12 @@ def test_round_robins_are_whole_and_alternate_the_hosts(size, meetings):
 def test_a_host_is_at_home_only_in_its_own_country():
     hosted = {
         (match.setting.host(match.home, match.away), match.setting.country)
-        for match in catalog.find("world-cup-2026").matches
+        for match in progress_of(catalog.find("world-cup-2026")).table_matches
     }
     assert {pair for pair in hosted if pair[0]} == {
         (h, h) for h in ("Canada", "Mexico", "United States")
     }
-    final = catalog.find("world-cup-2026").bracket.main[-1].pairings[0].legs[0]
+    final = catalog.find("world-cup-2026").road[-1].pairings[0].legs[0]
     assert final.host("Mexico", "Spain") is None
     assert final.host("Mexico", "United States") == "United States"
 
@@ -82,15 +81,16 @@ def test_a_host_is_at_home_only_in_its_own_country():
 def test_a_rematch_goes_to_the_knockout_and_a_friendly_to_neither():
     made = cup(groups={"A": ["P", "Q"]}, rounds=[knockout(("1A", "2A"))])
     rows = results(("P", "Q", 5, 0, {"tournament": "Friendly"}), ("Q", "P", 1, 0), ("Q", "P", 0, 2))
-    progress = Progress(made, rows)
-    assert [(m.home, m.score) for m in progress.meetings()] == [("P", "0-1"), ("Q", "0-2")]
-    assert progress.facts.winners == {1: "P"}
+    progress = progress_of(made, rows)
+    assert [(m.home, m.score) for m in progress.matches] == [("P", "0-1"), ("Q", "0-2")]
+    assert progress.winner(progress.matches[1]) == "P"
 
 
 def test_a_shootout_belongs_to_the_second_leg():
     made = cup(teams=["P", "Q"], rounds=[knockout(("P", "Q"), legs=2)])
     second = ("Q", "P", 1, 0, {"shootout_winner": "Q"})
-    (misfit,) = Progress(made, results(second)).misfits
+    (misfit,) = progress_of(made, results(second)).misfits
     assert misfit.claimed
     assert "row 2: Q 1-0 P has a shoot-out winner, but is the first leg" in misfit.message
-    assert Progress(made, results(("P", "Q", 1, 0), second)).facts.winners == {1: "Q"}
+    played = progress_of(made, results(("P", "Q", 1, 0), second))
+    assert played.winner(played.matches[1]) == "Q"

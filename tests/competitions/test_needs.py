@@ -2,12 +2,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from cups import GOALS, HEAD_TO_HEAD, cup, results
+from cups import GOALS, HEAD_TO_HEAD, cup, knockout, progress_of, results
 
 import formbook as fb
-from formbook.competitions.groups import GroupStage
 from formbook.competitions.needs import OUTCOMES, last_rounds, places
-from formbook.competitions.progress import Progress
+from formbook.competitions.paths import Paths
 from formbook.streams import Stream
 
 EVERY_SCORE = np.array([*product([0, 1, 2, 3, 4, 7, 30], repeat=4)], np.int16).T.reshape(2, 2, -1)
@@ -15,9 +14,13 @@ EVERY_SCORE = np.array([*product([0, 1, 2, 3, 4, 7, 30], repeat=4)], np.int16).T
 
 def before_the_last_round(rules, scores):
     """The last round is A v B and C v D."""
-    made = cup(groups={"G": list("ABCD")}, group_stage={"tiebreaks": ["points", *rules]})
-    rows = [(m.home, m.away, *score) for m, score in zip(made.matches, scores, strict=False)]
-    return GroupStage(made, Progress(made, results(*rows)).facts), list(last_rounds(made, [4, 5]))
+    final = knockout(("1G", "2G"))
+    made = cup(
+        groups={"G": list("ABCD")}, group_stage={"tiebreaks": ["points", *rules]}, rounds=[final]
+    )
+    matches = progress_of(made).matches
+    rows = [(m.home, m.away, *score) for m, score in zip(matches, scores, strict=False)]
+    return progress_of(made, results(*rows))
 
 
 @pytest.mark.parametrize(
@@ -32,13 +35,16 @@ def test_no_score_contradicts_a_proof_and_few_proofs_are_missed(rules):
     rng, exact = np.random.default_rng(0), []
     outcomes = 1 - np.sign(EVERY_SCORE[:, 0] - EVERY_SCORE[:, 1])
     for _ in range(30):
-        stage, rounds = before_the_last_round(rules, rng.poisson(1, (4, 2)).tolist())
-        goals = np.repeat(stage.scores, EVERY_SCORE.shape[2], axis=2)
+        progress = before_the_last_round(rules, rng.poisson(1, (4, 2)).tolist())
+        rounds = list(last_rounds(progress))
+        goals = np.repeat(progress.scores, EVERY_SCORE.shape[2], axis=2)
         goals[4:] = EVERY_SCORE
-        table = stage.standings(goals, Stream("lots"), None)
-        place = 1 + table.groups.settle(table.rules, table.within_group)
+        table = Paths(progress, Stream("lots"), goals, width=goals.shape[2]).table(
+            rounds[0].table.stage
+        )
+        place = 1 + table.ranking.settle(table.rules, table.figure)
         for pair in OUTCOMES:
-            seen, proof = place[:, (pair == outcomes.T).all(axis=1)], places(stage, rounds, pair)
+            seen, proof = place[:, (pair == outcomes.T).all(axis=1)], places(progress, rounds, pair)
             assert (proof.best <= seen.min(axis=1)).all()
             assert (proof.worst >= seen.max(axis=1)).all()
             exact.append((proof.best == seen.min(axis=1)) & (proof.worst == seen.max(axis=1)))

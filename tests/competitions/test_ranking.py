@@ -2,13 +2,11 @@ from itertools import combinations, groupby, permutations
 
 import numpy as np
 import pytest
-from cups import GOALS, HEAD_TO_HEAD, cup, knockout, results
+from cups import GOALS, HEAD_TO_HEAD, cup, knockout, progress_of, results
 
 from formbook import FormbookError
-from formbook.competitions.facts import Facts
-from formbook.competitions.groups import GroupStage
-from formbook.competitions.progress import Progress
-from formbook.competitions.table import Tables
+from formbook.competitions.paths import Paths
+from formbook.competitions.real_tables import RealTables
 from formbook.streams import Stream
 
 FIFA_2026 = ["points", *HEAD_TO_HEAD, "reapply_head_to_head", *GOALS]
@@ -56,6 +54,17 @@ def reference(teams, rules, matches):
     return order
 
 
+def slots(progress, goals):
+    paths = Paths(progress, Stream("test"), goals.astype(np.int16), width=goals.shape[2])
+    for stage in progress.competition.tables:
+        paths.play(stage)
+    return paths.slots
+
+
+def members(progress):
+    return next(iter(progress.tables.values())).groups.values()
+
+
 @pytest.mark.parametrize("rules", [FIFA_2026, FIFA_2022, CAF, ODD])
 @pytest.mark.parametrize(("sizes", "meetings"), [((4, 4), 1), ((3, 6, 5), 1), ((4, 2), 2)])
 def test_agrees_with_a_plain_reference_on_tie_heavy_groups(rules, sizes, meetings):
@@ -64,14 +73,15 @@ def test_agrees_with_a_plain_reference_on_tie_heavy_groups(rules, sizes, meeting
     }
     stage = {"tiebreaks": [*rules, "seeding"], "meetings": meetings}
     made = cup(groups=groups, group_stage=stage, seeding=[t for g in groups.values() for t in g])
-    stage = GroupStage(made, Facts())
-    goals = np.random.default_rng(5).choice([0, 0, 1, 1, 2], (len(stage.sides), 2, 600))
-    standings = stage.standings(goals.astype(np.int16), Stream("test"), None)
-    standings.groups.settle(standings.rules, standings.within_group)
+    progress = progress_of(made)
+    goals = np.random.default_rng(5).choice([0, 0, 1, 1, 2], (len(progress.sides), 2, 600))
+    order = slots(progress, goals)[list(made.tables[0].places)]
     for path in range(goals.shape[2]):
-        matches = np.column_stack([stage.sides, goals[..., path]]).tolist()
-        expected = [team for group in made.groups for team in reference(group, rules, matches)]
-        assert standings.order[:, path].tolist() == expected
+        matches = np.column_stack([progress.sides, goals[..., path]]).tolist()
+        expected = [
+            team for group in members(progress) for team in reference(group, rules, matches)
+        ]
+        assert order[:, path].tolist() == expected
 
 
 def test_best_thirds_agree_with_sorting_and_ignore_surplus_last_places():
@@ -90,25 +100,24 @@ def test_best_thirds_agree_with_sorting_and_ignore_surplus_last_places():
             knockout(("W5", "W6"), first=7),
         ],
     )
-    stage = GroupStage(made, Facts())
-    goals = np.random.default_rng(1).integers(0, 2, (len(stage.sides), 2, 300), np.int16)
-    seats = np.zeros((made.bracket.size, 300), np.int16)
-    stage.standings(goals, Stream("test"), None).fill(seats)
+    progress = progress_of(made)
+    goals = np.random.default_rng(1).integers(0, 2, (len(progress.sides), 2, 300))
+    best = slots(progress, goals)[list(made.tables[1].best)]
     for path in range(300):
-        matches = np.column_stack([stage.sides, goals[..., path]]).tolist()
-        orders = [reference(group, rules[:-1], matches) for group in made.groups]
+        matches = np.column_stack([progress.sides, goals[..., path]]).tolist()
+        orders = [reference(group, rules[:-1], matches) for group in members(progress)]
         fifths = {team for order in orders for team in order[4:]}
         counted = [match for match in matches if not fifths & set(match[:2])]
         expected = reference([order[1] for order in orders], rules[:-1], counted)[:3]
-        assert seats[18:21, path].tolist() == expected
+        assert best[:, path].tolist() == expected
 
 
 def table(rules, rows, orders=(), seed=0, **keys):
     teams = list(dict.fromkeys(team for row in rows for team in row[:2]))
     made = cup(groups={"A": teams}, group_stage={"tiebreaks": rules}, **keys)
-    progress = Progress(made, results(*rows), orders)
+    progress = progress_of(made, results(*rows), orders)
     assert not progress.misfits
-    return [(row["team"], row["decided_by"]) for row in Tables(progress, seed).groups]
+    return [(row["team"], row["decided_by"]) for row in RealTables(progress, seed).main]
 
 
 def test_euro_2016_group_e_tells_head_to_head_from_goal_difference():
@@ -151,8 +160,8 @@ def twins(last=None, extra=None):
 
 def twins_table(rules, rows, orders=(), seed=0, **keys):
     made = cup(groups={"A": list("ABCD")}, group_stage={"tiebreaks": [*FIFA_2026, *rules]}, **keys)
-    tables = Tables(Progress(made, results(*rows), orders), seed)
-    return tables.groups[0]["team"], tables.groups[0]["decided_by"], tables.notes
+    tables = RealTables(progress_of(made, results(*rows), orders), seed)
+    return tables.main[0]["team"], tables.main[0]["decided_by"], tables.notes
 
 
 def test_last_round_shootout_decides_only_a_pair_that_met_last():
@@ -161,8 +170,7 @@ def test_last_round_shootout_decides_only_a_pair_that_met_last():
     assert twins_table(rules, rows) == ("B", "last_round_shootout", [])
     assert "nothing is supplied for last_round_shootout" in twins_table(rules, twins())[2][0]
 
-    made = cup(groups={"A": list("ACBD")}, group_stage={"tiebreaks": [*FIFA_2026, *rules]})
-    assert Tables(Progress(made, results(*rows)), 0).groups[0]["decided_by"] == "lots"
+    assert twins_table(rules, [rows[4], *rows[:4], rows[5]])[1] == "lots"
 
 
 def test_cards_count_when_supplied_and_are_passed_over_when_not():
@@ -179,7 +187,7 @@ def test_cards_are_worth_what_the_format_says(red, first):
     stage = {"tiebreaks": [*FIFA_2026, "cards"], "card_points": {"yellow": 1, "red": red}}
     made = cup(groups={"A": list("ABCD")}, group_stage=stage)
     rows = twins({"home_red": 1, "away_yellow": 3}, {"home_yellow": 0, "away_yellow": 0})
-    assert Tables(Progress(made, results(*rows)), 0).groups[0]["team"] == first
+    assert RealTables(progress_of(made, results(*rows)), 0).main[0]["team"] == first
 
 
 def test_lots_follow_the_seed():
@@ -203,7 +211,7 @@ def test_an_order_cannot_overrule_the_scores():
 
 def test_no_lots_are_drawn_while_matches_remain():
     made = cup(groups={"A": list("ABCD")})
-    rows = Tables(Progress(made, results(("C", "D", 0, 2))), 0).groups
+    rows = RealTables(progress_of(made, results(("C", "D", 0, 2))), 0).main
     assert [(row["team"], row["played"], row["decided_by"]) for row in rows] == [
         ("D", 1, "points"),
         ("A", 0, "level"),
@@ -215,4 +223,4 @@ def test_no_lots_are_drawn_while_matches_remain():
 def test_points_per_result_are_the_formats():
     made = cup(groups={"A": list("ABC")}, group_stage={"points": {"win": 2, "loss": 1, "draw": 0}})
     rows = results(*((a, b, 1, 0) for a, b in combinations("ABC", 2)))
-    assert [row["points"] for row in Tables(Progress(made, rows), 0).groups] == [4, 3, 2]
+    assert [row["points"] for row in RealTables(progress_of(made, rows), 0).main] == [4, 3, 2]

@@ -2,12 +2,12 @@
 
 import polars as pl
 import pytest
+from cups import progress_of
 
 import formbook as fb
 from formbook.competitions import catalog
+from formbook.competitions.competition import Competition
 from formbook.competitions.format import Played
-from formbook.competitions.progress import Progress
-from formbook.competitions.tournament import Tournament
 from formbook.data.gather import gather
 
 FINISHED = [entry.name for entry in catalog.entries() if entry.name != "asian-cup-2027"]
@@ -43,25 +43,26 @@ def test_group_orders_are_the_real_ones(shared, name):
 @pytest.mark.parametrize("name", FINISHED)
 def test_each_round_is_paired_from_the_results_before_it(shared, history, name):
     spec = catalog.find(name).spec
-    blank = Tournament(name, spec.model_copy(update={"played": Played(cards=spec.played.cards)}))
+    blank = Competition(name, spec.model_copy(update={"played": Played(cards=spec.played.cards)}))
     ties = real(shared, name, "[mf]*es").filter(pl.col("stage") != "group")
     for (stage,), expected in ties.group_by("stage"):
         eve = expected["date"].str.to_date().min()
-        progress = Progress(blank, history.filter(pl.col("date") < eve))
+        progress = progress_of(blank, history.filter(pl.col("date") < eve))
         assert not progress.misfits
-        paired = {(m.number, m.home, m.away) for m in progress.meetings() if not m.result}
+        paired = {(m.number, m.home, m.away) for m in progress.matches if not m.result}
         assert set(expected.select("match", "team_a", "team_b").rows()) <= paired, stage
-    assert Progress(blank, history).finished
+    assert progress_of(blank, history).finished
 
 
 @pytest.mark.parametrize("name", ["world-cup-2026", "asian-cup-2027", "euro-2024", "afcon-2025"])
 def test_third_place_tables_are_the_published_ones(shared, name):
     made, published = catalog.find(name), real(shared, name, "third-place")
     groups = list(made.spec.groups)
-    assert len(made.bracket.allocation) == published.height
+    best = made.tables[1]
+    assert len(best.allocation) == published.height
     for row in published.iter_rows(named=True):
-        filled = made.bracket.allocation[frozenset(map(groups.index, row["qualified_thirds"]))]
-        for _, tie in made.bracket.pairings:
-            if tie.slots[1].startswith("3"):
-                third = groups[filled[tie.seats[1] - made.bracket.first_best]]
-                assert f"3{third}" == row[f"vs_{tie.slots[0]}"]
+        filled = best.allocation[frozenset(map(groups.index, row["qualified_thirds"]))]
+        for tie, written in zip(made.knockouts[0].pairings, made.spec.rounds[0].ties, strict=True):
+            if tie.sides[1] in best.best:
+                third = groups[filled[best.best.index(tie.sides[1])]]
+                assert f"3{third}" == row[f"vs_{written.home}"]

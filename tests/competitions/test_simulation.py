@@ -2,13 +2,10 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from cups import GOALS, cup, knockout, results, strengths
+from cups import GOALS, chances_of, cup, knockout, progress_of, results, strengths
 from scipy import stats
 
 from formbook.competitions import catalog
-from formbook.competitions.facts import Facts
-from formbook.competitions.progress import Progress
-from formbook.competitions.simulation import Simulation
 from formbook.errors import FormbookError
 
 SIMS = 200_000
@@ -16,11 +13,11 @@ GRID = np.arange(13)
 
 
 def chances(made, rated, rows=(), sims=SIMS):
-    progress = Progress(made, results(*rows)) if rows else None
-    assert not (progress and progress.misfits)
-    simulation = Simulation(made, progress.facts if progress else Facts(), rated)
+    progress = progress_of(made, results(*rows) if rows else None)
+    assert not progress.misfits
+    simulation = rated.simulation(progress)
     tally = simulation.run(sims, seed=3, threads=2)
-    return dict(zip(simulation.scorer.events, tally.chances, strict=True))
+    return chances_of(simulation, tally)
 
 
 def near(exact):
@@ -113,7 +110,7 @@ def test_two_legs_match_exact_probabilities(away_goals, first_leg):
 def test_uncertainty_reaches_every_path_and_the_interval_recovers_it():
     made = cup(teams=["A", "B"], rounds=[knockout(("A", "B"))])
     errors = np.array([[0.25], [0], [0.25], [0]])
-    simulation = Simulation(made, Facts(), strengths([0.5, 0], errors=errors))
+    simulation = strengths([0.5, 0], errors=errors).simulation(progress_of(made))
     tally = simulation.run(2 * SIMS, seed=1, threads=2)
     z, weights = np.polynomial.hermite_e.hermegauss(21)
     exact = np.average([beats(0.5 + 0.25 * point) for point in z], weights=weights)
@@ -139,7 +136,7 @@ def eight_team_cup(sd):
     for size in (1, 2, 4):
         meet = (seat[:, None] // size) ^ (seat // size) == 1
         alive = alive * np.einsum("dij,ij,dj->di", wins, meet, alive)
-    return Simulation(cup(teams=teams, rounds=rounds), Facts(), rated), alive
+    return rated.simulation(progress_of(cup(teams=teams, rounds=rounds))), alive
 
 
 @pytest.mark.parametrize(("sims", "factor"), [(10_000, 2), (100_000, 1.3)])
@@ -164,7 +161,7 @@ def test_an_interval_is_missing_where_hits_are_few_or_the_model_states_no_doubt(
 def world_cup():
     errors = np.tril(np.fromfunction(lambda i, j: (7 * i + 3 * j) % 11 - 5, (96, 96))) / 256
     rated = strengths(np.arange(48) * 17 % 48 / 64, 0.125, errors, rho=-0.0625, shootout_slope=0.25)
-    return Simulation(catalog.find("world-cup-2026"), Facts(), rated)
+    return rated.simulation(progress_of(catalog.find("world-cup-2026")))
 
 
 def test_the_standard_error_is_the_spread_between_seeds():
@@ -178,7 +175,7 @@ def test_the_standard_error_is_the_spread_between_seeds():
 def test_a_seeded_world_cup_is_the_same_on_any_number_of_threads():
     simulation = world_cup()
     first, *others = (simulation.run(50_001, seed=2026, threads=n) for n in (1, 2, 5))
-    totals = dict(zip(simulation.scorer.events, first.hits.sum(axis=(0, 2)), strict=True))
+    totals = dict(zip(simulation.tallier.events, first.hits.sum(axis=(0, 2)), strict=True))
     assert totals["reach_r32"] == 32 * totals["champion"] == 32 * 50_001
     for other in others:
         np.testing.assert_equal(vars(other), vars(first))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sites import AWKWARD
 
 import formbook as fb
-from formbook.api.publishing import track_record
+from formbook.site import track_record
 from formbook.site.figures import percent
 from formbook.site.privacy import without_folders
 from formbook.site.slugs import slugs
@@ -81,7 +81,9 @@ def test_only_what_is_proved_is_shown_as_certain(site):
         html.unescape(re.search(r'html">(.*?)</a>', row)[1]): re.findall(r'label="(yes|no)"', row)
         for row in rows
     }
-    assert [marks[name] for name in AWKWARD] == [["yes"] * 2, ["no", "yes"], ["no"] * 4, [], [], []]
+    assert [marks[name] for name in AWKWARD[:3]] == [["yes"] * 2, ["no", "yes"], ["no"] * 4]
+    # Group B has 1, 1 and 3 points, and only the last two have a match left.
+    assert [marks[name] for name in AWKWARD[3:]] == [["no"], [], ["yes"]]
 
 
 @given(st.floats(0, 1), st.integers(0, 2))

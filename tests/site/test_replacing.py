@@ -9,9 +9,10 @@ import httpx
 import pytest
 
 import formbook as fb
-from formbook.api.publishing.editions import Brief, edition_of
+from formbook.forecasts.spec import ForecastSpec
 from formbook.site import folders, serving
 from formbook.site.artefacts import artefacts
+from formbook.site.contents import edition_of
 from formbook.site.folders import GENERATOR, MANIFEST, Destination, manifest
 from formbook.site.validation import validate
 
@@ -106,9 +107,7 @@ def edition(inputs, tmp_path_factory):
     cup, results, _ = inputs["cup"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FORMBOOK_HOME", str(tmp_path_factory.mktemp("home")))
-        return edition_of(
-            Brief(cup, results, {"sims": 500, "as_of": "2020-06-07"}, "", False, None)
-        )
+        return edition_of(ForecastSpec(cup, results, sims=500, as_of="2020-06-07"), "", False, None)
 
 
 def _coming(cup):

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api.plain import plain
 from formbook.api.races import race_pools
 from formbook.competitions import catalog
 from formbook.data import store
@@ -15,6 +14,7 @@ from formbook.pools.catalog import known_pools, known_teams
 from formbook.pools.snapshot import shipped
 from formbook.races import championship
 from formbook.races import registry as race_registry
+from formbook.results import plain
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api.arguments import Day, day
-from formbook.api.plain import plain
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.errors import FormbookError
+from formbook.forecasts.arguments import Day, day
 from formbook.pools import staleness
 from formbook.pools.catalog import DEFAULT_POOL
 from formbook.pools.fitting import ModelChoice, fit
@@ -19,6 +18,7 @@ from formbook.pools.history import Request, load
 from formbook.pools.links import separate_sets
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_catalog import is_racing
+from formbook.results import plain
 
 _IDLE = timedelta(4 * 365)
 
@@ -51,14 +51,15 @@ def ratings(
     discipline: str | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     new_teams: Sequence[str] = (),
 ) -> Ratings:
     """Rate a pool, or `results` alone. Teams unseen for four years are left out unless `idle`."""
-    request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams)
-    if is_racing(pool, results, columns):
+    request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, encoding=encoding)
+    if is_racing(pool, results, columns, encoding):
         from formbook.api.races import race_pools
 
-        hints = Hints(dates, columns=columns)
+        hints = Hints(dates, columns=columns, encoding=encoding)
         return Ratings(
             *race_pools.ratings(pool, results, request.as_of, model, discipline, idle, hints)
         )

@@ -7,13 +7,13 @@ from datetime import date
 from os import PathLike
 from pathlib import Path
 
-from formbook.api.arguments import Day, day, within
+from formbook.competitions.competition import Competition
 from formbook.competitions.format import MAX_TEAMS, Format
 from formbook.competitions.starter import Starter
-from formbook.competitions.tournament import Tournament
 from formbook.data.readers.teams import read_teams
 from formbook.data.writing import reserve
 from formbook.errors import FormbookError
+from formbook.forecasts.arguments import Day, day, within
 from formbook.pools.catalog import DEFAULT_POOL, names_of
 from formbook.pools.identity import require_category
 
@@ -69,7 +69,7 @@ def new(
         within(legs, 1, 2, "--legs"),
         third_place,
     ).toml()
-    Tournament(path.stem, Format.check(tomllib.loads(text), path.name))
+    Competition(path.stem, Format.check(tomllib.loads(text), path.name))
     reserve(path)
     try:
         with path.open("x", encoding="utf-8") as file:

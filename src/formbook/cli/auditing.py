@@ -13,72 +13,43 @@ from formbook.cli.render import emit, grid, heading, percent, save, say
 if TYPE_CHECKING:
     import polars as pl
 
-    from formbook.api.audit.auditing import Audit
+    from formbook.evaluation.audits.audit import Audit
 
 _SHOWN = 8
 _MOVE = ("Most moved", "By", "Noise")
 
 
+@o.takes(
+    "results",
+    "as_of",
+    "model",
+    "seed",
+    "threads",
+    "scheduler",
+    *o.NEWS,
+    "order",
+    *o.LEAGUE,
+    *o.SCORES,
+    *o.FILES,
+)
 def audit(
     competition: o.Competition,
     files: o.MoreFiles = None,
-    results: o.Results = None,
     event: Annotated[
         str | None, Option(metavar="NAME", help="Watch a round or a zone, and not the title.")
     ] = None,
     only: Annotated[
         list[str] | None, Option(metavar="NAME,...", help="Vary only these, such as rho,altitude.")
     ] = None,
-    as_of: o.AsOf = None,
-    model: o.Model = "dynamic",
     sims: Annotated[int, Option(metavar="N", help="Times to play each scenario.")] = 25_000,
-    seed: o.Seed = 0,
-    threads: o.Threads = None,
-    scheduler: o.Scheduler = None,
-    policies: o.Policies = None,
-    feed: o.Feeds = None,
-    order: o.Orders = None,
-    season: o.Season = None,
-    division: o.Division = None,
-    stage: o.Stage = None,
-    pool: o.Pool = None,
-    meetings: o.Meetings = None,
-    withdrawn: o.Withdrawn = None,
-    dispersion: o.Dispersion = None,
-    noise: o.Noise = None,
-    rho: o.Rho = None,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
     out: o.Out = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """What a forecast owes to each feature, layer and constant."""
-    results = [*(files or ()), *(results or ())]
+    results = [*(files or ()), *options.pop("results", ())]
     audited = formbook.audit(
-        competition,
-        results,
-        event=event,
-        only=only or (),
-        as_of=as_of,
-        model=model,
-        sims=sims,
-        seed=seed,
-        threads=threads,
-        scheduler=scheduler,
-        order=o.orders(order),
-        policies=policies,
-        feeds=feed or (),
-        season=season,
-        division=division,
-        stage=stage,
-        pool=pool,
-        meetings=meetings,
-        withdrawn=o.withdrawals(withdrawn),
-        dispersion=dispersion,
-        noise=noise,
-        rho=rho,
-        **o.reading(columns, dates, new_team),
+        competition, results, event=event, only=only or (), sims=sims, **options
     )
     save(audited, out)
     emit(audited, json, _show)

@@ -1,5 +1,7 @@
 """The command that looks for leaks."""
 
+from typing import Any
+
 from typer import Exit
 
 import formbook
@@ -7,19 +9,14 @@ from formbook.cli import options as o
 from formbook.cli.render import emit, grid
 
 
+@o.takes("as_of", "model", *o.FILES)
 def canaries(
     files: o.Files,
-    as_of: o.AsOf = None,
-    model: o.Model = "dynamic",
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Check that a forecast cannot see the future. Exits 1 if it can."""
-    found = formbook.canaries(
-        files, as_of=as_of, model=model, **o.reading(columns, dates, new_team)
-    )
+    found = formbook.canaries(files, **options)
     rows = [
         [c.name, "quiet" if c.quiet else "LEAK", "tripped" if c.control_tripped else "DID NOT TRIP"]
         for c in found.canaries

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits": "Modal hits"}
 
 
+@o.takes("margin", "convention", *o.FILES, "threads", "scheduler")
 def backtest(
     files: Annotated[
         list[Path] | None, Argument(metavar="FILE...", help="Results files or folders.")
@@ -47,7 +48,6 @@ def backtest(
         float | None,
         Option(metavar="SHARE", help="Also score each model blended with each match's own odds."),
     ] = None,
-    margin: o.Margin = None,
     folds: Annotated[
         int | None, Option(metavar="N", help="Score by fold, counted back from --to. Try 8.")
     ] = None,
@@ -59,7 +59,6 @@ def backtest(
     frozen: Annotated[
         bool, Option("--frozen", help="Learn nothing while a fold or a hold-out runs.")
     ] = False,
-    convention: o.Convention = "recorded",
     calibration: Annotated[
         bool, Option("--calibration", help="Set the chances against how often they came true.")
     ] = False,
@@ -68,16 +67,11 @@ def backtest(
         list[Path] | None, Option(metavar="FILE", help="Others' chances or odds. May be repeated.")
     ] = None,
     teams: Annotated[bool, Option("--teams", help="Of races, test the team events.")] = False,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
-    threads: o.Threads = None,
-    scheduler: o.Scheduler = None,
     out: o.Out = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Score models on past matches or races. Each is forecast from earlier days only."""
-    reading = o.reading(columns, dates, new_team)
     if bool(files) == bool(pool):
         raise FormbookError("Give results files, or else name each one's pool: --pool NAME=FILE.")
     pools = _pools(pool or ())
@@ -89,19 +83,15 @@ def backtest(
         tournaments=tournament or (),
         bookmakers=bookmakers,
         own_odds=own_odds,
-        margin=margin,
         folds=folds,
         fold_days=fold_days,
         holdouts=holdout or (),
         frozen=frozen,
-        convention=convention,
         calibration=calibration,
         tails=tails,
         rivals=rival or (),
         teams=teams,
-        threads=threads,
-        scheduler=scheduler,
-        **reading,
+        **options,
     )
     save(tested, out)
     emit(tested, json, _show_pools if pools else _show)
@@ -120,6 +110,7 @@ def _pools(pairs: Iterable[str]) -> dict[str, list[Path]]:
     return pools
 
 
+@o.takes("model", *o.FILES, "threads", "scheduler")
 def tune(
     files: o.Files,
     out: o.ModelFile,
@@ -127,18 +118,11 @@ def tune(
     start: Annotated[
         str | None, Option("--from", metavar="DATE", help="Score from this day on.")
     ] = None,
-    model: o.Model = "dynamic",
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
-    threads: o.Threads = None,
-    scheduler: o.Scheduler = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Fit a model's hyperparameters to your own results."""
-    reading = o.reading(columns, dates, new_team)
-    reading |= {"threads": threads, "scheduler": scheduler}
-    tuned: Any = formbook.tune(files, model=model, start=start, until=until, out=out, **reading)
+    tuned: Any = formbook.tune(files, start=start, until=until, out=out, **options)
     if not hasattr(tuned, "rps_before"):
         emit(tuned, json, lambda _: say(f"Wrote {out}. {tuned} Backtest on later ones."))
         return
@@ -149,6 +133,7 @@ def tune(
     emit(tuned, json, lambda _: say(summary))
 
 
+@o.takes("pool", "model", *o.FILES)
 def priors(
     files: o.Files,
     cutoff: Annotated[str, Option(metavar="DATE", help="A day before the season begins.")],
@@ -157,18 +142,11 @@ def priors(
         Path | None,
         Option(metavar="FILE", help="Season, team, value and retained. By default, the pool's."),
     ] = None,
-    pool: o.Pool = None,
-    model: o.Model = "dynamic",
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Fit a season's opening priors. They rest on squad values and retained minutes."""
-    reading = o.reading(columns, dates, new_team)
-    fitted = formbook.priors(
-        files, cutoff, squads=squads, pool=pool, model=model, out=out, **reading
-    )
+    fitted = formbook.priors(files, cutoff, squads=squads, out=out, **options)
     summary = (
         f"Wrote {out}, with {fitted.to_frame().height} openings. Backtest with and without it."
     )

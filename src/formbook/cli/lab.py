@@ -1,7 +1,7 @@
 """The commands that keep a model honest: experiment, record and scorecard."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -24,28 +24,16 @@ def experiment(
     emit(formbook.experiment(spec, log=log), json, lambda found: lab_views.verdict(found.to_dict()))
 
 
+@o.takes("results", "model", *o.LEAGUE, *o.FILES, *o.NEWS)
 def record(
     competition: o.Competition,
-    results: o.Results = None,
-    model: o.Model = "dynamic",
-    season: o.Season = None,
-    division: o.Division = None,
-    stage: o.Stage = None,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Keep today's forecasts of the coming matches. `scorecard` scores them later."""
-    reading = o.reading(columns, dates, new_team)
     kept = formbook.record(
         competition,
-        results or (),
-        model=model,
-        season=season,
-        division=division,
-        stage=stage,
-        **reading,
+        **options,
     )
     summary = (
         f"Kept {kept.forecasts.height:,} forecasts of {kept.title} by {kept.model}. "
@@ -54,32 +42,17 @@ def record(
     emit(kept, json, lambda _: say(summary))
 
 
+@o.takes("results", "as_of", "model", "convention", *o.LEAGUE, *o.FILES, *o.NEWS)
 def scorecard(
     competition: o.Competition,
-    results: o.Results = None,
-    as_of: o.AsOf = None,
-    model: o.Model = "dynamic",
-    convention: o.Convention = "recorded",
-    season: o.Season = None,
-    division: o.Division = None,
-    stage: o.Stage = None,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
     out: o.Out = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Score a competition's pre-match forecasts, beside Elo."""
     card = formbook.scorecard(
         competition,
-        results or (),
-        as_of=as_of,
-        model=model,
-        convention=convention,
-        season=season,
-        division=division,
-        stage=stage,
-        **o.reading(columns, dates, new_team),
+        **options,
     )
     save(card, out)
     emit(card, json, lambda card: lab_views.scorecard(card.to_dict()))

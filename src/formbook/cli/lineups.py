@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -17,43 +17,21 @@ if TYPE_CHECKING:
     from formbook.api.races.lineups import Selection
 
 
+@o.takes(
+    "pool", "results", "roster", "without", "as_of", "model", "sims", "seed", "dates", "encoding"
+)
 def lineup(
     nation: Annotated[str, Argument(help="Its name or three-letter code.")],
     event: Annotated[str, Option(metavar="NAME", help="A team event, such as Relay.")],
     sex: Annotated[Literal["M", "W"] | None, Option(help="Unless the event is mixed.")] = None,
-    pool: o.Pool = None,
-    results: o.Results = None,
     squad: Annotated[Path | None, Option(metavar="FILE", help="The athletes to pick from.")] = None,
-    roster: o.Roster = None,
-    without: o.Without = None,
     date: o.RaceDay = None,
-    as_of: o.AsOf = None,
-    model: o.RaceModel = "dynamic",
-    sims: o.RaceSims = 100_000,
-    seed: o.Seed = 0,
-    dates: o.Dates = None,
-    encoding: o.Encoding = None,
     out: o.Out = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """A nation's best line-ups for a team event. One is for the podium, one for the win."""
-    selection = formbook.lineup(
-        nation,
-        event,
-        results or (),
-        sex=sex,
-        pool=pool,
-        roster=roster,
-        squad=squad,
-        without=without or (),
-        date=date,
-        as_of=as_of,
-        model=model,
-        sims=sims,
-        seed=seed,
-        dates=dates,
-        encoding=encoding,
-    )
+    selection = formbook.lineup(nation, event, sex=sex, squad=squad, date=date, **options)
     save(selection, out)
     emit(selection, json, _show)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -21,6 +21,7 @@ def catalog(json: o.Json = False) -> None:
     emit(formbook.list(), json, _show)
 
 
+@o.takes("pool")
 def new(
     teams: Annotated[
         list[str] | None,
@@ -28,7 +29,6 @@ def new(
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE.toml", help="The file to write.")] = None,
     title: Annotated[str | None, Option(help="The competition's name.")] = None,
-    pool: o.Pool = None,
     start: Annotated[str | None, Option(metavar="DATE", help="By default, today.")] = None,
     host: Annotated[list[str] | None, Option(metavar="TEAM", help="A team at home.")] = None,
     groups: Annotated[int | None, Option(metavar="N", help="0 for a straight knockout.")] = None,
@@ -37,6 +37,7 @@ def new(
     meetings: Annotated[int, Option(metavar="N", help="Group matches between each pair.")] = 1,
     legs: Annotated[int, Option(metavar="N", help="Legs in each tie before the final.")] = 1,
     third_place: Annotated[bool, Option("--third-place", help="Play for third place.")] = False,
+    **options: Any,
 ) -> None:
     """Write a starter competition from a team list."""
     listed = [team for given in teams or () for team in given.split(",")]
@@ -44,7 +45,6 @@ def new(
         listed[0] if len(listed) == 1 else listed,
         out=out,
         title=title,
-        pool=pool,
         start=start,
         hosts=host or (),
         groups=groups,
@@ -53,6 +53,7 @@ def new(
         meetings=meetings,
         legs=legs,
         third_place=third_place,
+        **options,
     )
     rated = tomllib.loads(path.read_text(encoding="utf-8")).get("pool")
     source = f"the ratings of {rated}" if rated else "the results that you give with --results"

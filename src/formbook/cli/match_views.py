@@ -10,7 +10,7 @@ from formbook.cli.render import grid, heading, percent, say
 from formbook.cli.views import basis
 
 if TYPE_CHECKING:
-    from formbook.api.matches.forecast import MatchForecast
+    from formbook.forecasts.match_result import MatchForecast
 
 
 def match(game: MatchForecast) -> None:

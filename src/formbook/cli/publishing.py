@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,9 +12,24 @@ from formbook.cli import options as o
 from formbook.cli.render import emit, grid, say
 
 if TYPE_CHECKING:
-    from formbook.api.publishing import Site
+    from formbook.site.publishing import Site
 
 
+@o.takes(
+    "results",
+    "as_of",
+    "model",
+    "sims",
+    "seed",
+    "threads",
+    "simulation",
+    *o.NEWS,
+    "order",
+    *o.LEAGUE,
+    *o.FIELD,
+    *o.FILES,
+    "seeds",
+)
 def publish(
     competitions: Annotated[
         list[str],
@@ -41,59 +56,19 @@ def publish(
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="Show the log of your own experiments.")
     ] = None,
-    results: o.Results = None,
-    as_of: o.AsOf = None,
-    model: o.Model = "dynamic",
-    sims: o.Sims = None,
-    seed: o.Seed = 0,
-    threads: o.Threads = None,
-    simulation: o.Simulation = None,
-    policies: o.Policies = None,
-    feeds: o.Feeds = None,
-    order: o.Orders = None,
-    season: o.Season = None,
-    division: o.Division = None,
-    stage: o.Stage = None,
-    pool: o.Pool = None,
-    meetings: o.Meetings = None,
-    withdrawn: o.Withdrawn = None,
-    roster: o.Roster = None,
-    squad: o.Squad = None,
-    without: o.Without = None,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Write forecasts as a static site, with their charts and data."""
     site = formbook.publish(
         competitions,
         out,
-        results or (),
         folders=folder or (),
         replace=replace,
         credit=credit,
         audit=audit,
         decisions=decisions,
-        as_of=as_of,
-        model=model,
-        sims=sims,
-        seed=seed,
-        threads=threads,
-        policies=policies,
-        feeds=feeds or (),
-        order=o.orders(order),
-        season=season,
-        division=division,
-        stage=stage,
-        pool=pool,
-        meetings=meetings,
-        withdrawn=o.withdrawals(withdrawn),
-        simulation=simulation,
-        roster=roster,
-        squad=squad,
-        without=without or (),
-        **o.reading(columns, dates, new_team),
+        **options,
     )
     emit(site, json, _show)
     if serve:

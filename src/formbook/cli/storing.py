@@ -1,7 +1,7 @@
 """The commands that change and list the store."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -28,6 +28,7 @@ Neutral = Annotated[
 ]
 
 
+@o.takes(*o.FILES, "discipline")
 def add(
     sources: Annotated[
         list[str], Argument(metavar="FILE...", help='Files, or a score like "Japan 2-1 Qatar".')
@@ -49,12 +50,8 @@ def add(
     new_pool: Annotated[
         bool, Option("--new-pool", help="A real new pool, not a misspelling.")
     ] = False,
-    new_team: o.NewTeams = None,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    encoding: o.Encoding = None,
-    discipline: o.Discipline = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Store results, odds, rankings and other records."""
     receipt = formbook.add(
@@ -67,9 +64,7 @@ def add(
         tournament=tournament,
         neutral=neutral,
         new_pool=new_pool,
-        discipline=discipline,
-        encoding=encoding,
-        **o.reading(columns, dates, new_team),
+        **options,
     )
     emit(receipt, json, _show_receipt)
 
@@ -106,22 +101,23 @@ def update(
     emit(receipt, json, _show_receipt)
 
 
+@o.takes("pool", "as_of")
 def stored(
-    pool: o.Pool = None,
     kind: Kind = "results",
     team: Annotated[str | None, Option(metavar="NAME", help="Only this team's records.")] = None,
-    as_of: o.AsOf = None,
     history: Annotated[bool, Option("--history", help="Show every version.")] = False,
     last: Annotated[int, Option(metavar="N", min=1, help="How many rows to print.")] = 20,
     out: o.Out = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """List what is stored, and since when it has been known."""
-    listing = formbook.stored(pool, kind=kind, team=team, as_of=as_of, history=history)
+    listing = formbook.stored(kind=kind, team=team, history=history, **options)
     save(listing, out)
     emit(listing, json, lambda shown: _show_listing(shown, last))
 
 
+@o.takes(*o.FILES)
 def correct(
     source: Annotated[
         str, Argument(metavar="SCORE", help='The right score, like "Japan 2-2 Qatar", or a file.')
@@ -132,11 +128,8 @@ def correct(
     tournament: Tournament = None,
     neutral: Neutral = None,
     kind: FileKind = None,
-    new_team: o.NewTeams = None,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    encoding: o.Encoding = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Store a new version of a match. Earlier days keep the old one."""
     receipt = formbook.correct(
@@ -147,8 +140,7 @@ def correct(
         tournament=tournament,
         neutral=neutral,
         kind=kind,
-        encoding=encoding,
-        **o.reading(columns, dates, new_team),
+        **options,
     )
     emit(receipt, json, _show_receipt)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -14,7 +14,7 @@ from formbook.cli.views import basis
 if TYPE_CHECKING:
     import polars as pl
 
-    from formbook.api.trends import Changes
+    from formbook.forecasts.changes import Changes
 
 To = Annotated[
     str | None, Option("--to", metavar="DATE", help="The last --as-of; by default, now.")
@@ -22,44 +22,31 @@ To = Annotated[
 Event = Annotated[
     str | None, Option(metavar="NAME", help="One chance, such as champion, reach_sf or relegation.")
 ]
-Sims = Annotated[int | None, Option(metavar="N", help="Simulations in each forecast: 100,000.")]
 
 _SHOWN = 8
 
 
+@o.takes("results", "model", "sims", "seed", *o.LEAGUE, *o.FILES, *o.NEWS)
 def movers(
     competition: o.Competition,
     start: Annotated[str, Option("--from", metavar="DATE", help="The first --as-of.")],
     end: To = None,
     event: Event = None,
-    results: o.Results = None,
-    model: o.Model = "dynamic",
-    sims: Sims = None,
-    seed: o.Seed = 0,
-    season: o.Season = None,
-    division: o.Division = None,
-    stage: o.Stage = None,
-    pool: o.Pool = None,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
     out: o.Out = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Whose chances rose and fell most between two days."""
-    options = {"model": model, "sims": sims, "seed": seed, **o.reading(columns, dates, new_team)}
-    options |= {"season": season, "division": division, "stage": stage, "pool": pool}
-    moved = formbook.movers(
-        competition, results or (), start=start, end=end, event=event, **options
-    )
+    moved = formbook.movers(competition, start=start, end=end, event=event, **options)
     save(moved, out)
     emit(moved, json, _movers)
 
 
+@o.takes("results", "model", "sims", "seed", *o.LEAGUE, *o.FILES, *o.NEWS)
 def trend(
     competition: o.Competition,
     start: Annotated[
-        str | None, Option("--from", metavar="DATE", help="By default, a tournament's first day.")
+        str | None, Option("--from", metavar="DATE", help="By default, its first day.")
     ] = None,
     end: To = None,
     every: Annotated[
@@ -67,26 +54,12 @@ def trend(
     ] = None,
     event: Event = None,
     team: Annotated[str | None, Option(metavar="NAME", help="Show this team's chances.")] = None,
-    results: o.Results = None,
-    model: o.Model = "dynamic",
-    sims: Sims = None,
-    seed: o.Seed = 0,
-    season: o.Season = None,
-    division: o.Division = None,
-    stage: o.Stage = None,
-    pool: o.Pool = None,
-    columns: o.Columns = None,
-    dates: o.Dates = None,
-    new_team: o.NewTeams = None,
     out: o.Out = None,
     json: o.Json = False,
+    **options: Any,
 ) -> None:
     """Each team's chances over time."""
-    options = {"model": model, "sims": sims, "seed": seed, **o.reading(columns, dates, new_team)}
-    options |= {"season": season, "division": division, "stage": stage, "pool": pool}
-    course = formbook.trend(
-        competition, results or (), start=start, end=end, every=every, event=event, **options
-    )
+    course = formbook.trend(competition, start=start, end=end, every=every, event=event, **options)
     chosen = course.team(team) if team else None
     save(course, out)
     emit(course, json, lambda course: _trend(course, chosen))
@@ -102,12 +75,13 @@ def _movers(moved: Changes) -> None:
                 _chance(moved, 0, team, event, before),
                 _chance(moved, 1, team, event, after),
                 f"{100 * by:+z.1f}",
+                because,
             ]
-            for team, _, before, after, by in rows.rows()
+            for team, _, before, after, by, because in rows.rows()
             if by
         ]:
             heading(f"{_name(event)}, %")
-            grid(["Team", "From", "To", "Change"], changed)
+            grid(["Team", "From", "To", "Change", "After"], changed, left=(0, 4))
         else:
             heading(f"{_name(event)}: no change")
 

@@ -10,9 +10,8 @@ from formbook.cli.render import grid, heading, say
 
 if TYPE_CHECKING:
     from formbook.api.rating import Ratings
-    from formbook.api.seasons.forecast import SeasonForecast
-    from formbook.api.tabling import Table
-    from formbook.api.tournaments.forecast import TournamentForecast
+    from formbook.forecasts.result import Forecast
+    from formbook.forecasts.tables import Table
     from formbook.pools.provenance import Provenance
 
 Row = dict[str, Any]
@@ -28,8 +27,11 @@ _TABLE = {
 def table(standings: Table) -> None:
     say(standings.title, bold=True)
     say(f"Results to {standings.results_to}." if standings.results_to else "No results yet.")
-    for group, rows in groupby(standings.rows.to_dicts(), key=lambda row: row["group"]):
-        heading(f"Group {group}") if group else say()
+    for (stage, group), rows in groupby(
+        standings.rows.to_dicts(), lambda r: (r.get("stage"), r["group"])
+    ):
+        name = f"Group {group}" if group and len(group) <= 2 else group
+        heading(": ".join(filter(None, (stage, name)))) if stage or group else say()
         _standings(list(rows))
     if (best := standings.best.to_dicts()) and standings.results_to:
         heading(f"Best of the rest: the first {sum(row['through'] for row in best)} go through")
@@ -46,10 +48,17 @@ def table(standings: Table) -> None:
         )
     if standings.champion:
         heading(f"Champions: {standings.champion}")
+    if won := [
+        (name.replace("_", " ").capitalize(), ", ".join(teams))
+        for name, teams in standings.prizes.items()
+        if teams
+    ]:
+        say()
+        grid(["Prize", "Teams"], won, left=(0, 1))
     footnotes(standings)
 
 
-def footnotes(result: Table | SeasonForecast) -> None:
+def footnotes(result: Table | Forecast) -> None:
     changes = [
         f"{change['team']} {change['points']:+} ({change['date'] or 'date unknown'})"
         + (f": {change['note']}" if change["note"] else "")
@@ -74,7 +83,7 @@ def ratings(rated: Ratings) -> None:
     )
 
 
-def title(cup: TournamentForecast | SeasonForecast) -> None:
+def title(cup: Forecast) -> None:
     say(cup.title, bold=True)
     played = f" {cup.completed} of its matches played." if cup.completed else ""
     say(f"{basis(cup.provenance)}{played} {cup.sims:,} simulations, seed {cup.provenance.seed}.")

@@ -23,7 +23,10 @@ def conditions(given: pl.DataFrame | None) -> None:
     say("A what-if. Each chance here is given the conditions above it.", bold=True)
     grid(
         ["If", "Match", "Date", "Chance"],
-        ([text, f"{home} v {away}", day, percent(p)] for text, day, home, away, p in given.rows()),
+        (
+            [text, home and f"{home} v {away}", day, percent(p)]
+            for text, day, home, away, p in given.rows()
+        ),
         left=(0, 1, 2),
     )
     say()
@@ -46,7 +49,7 @@ def stakes(rows: pl.DataFrame, team: str) -> None:
             (
                 [
                     *(row["date"], row["away"] if row["home"] == team else row["home"]),
-                    _EVENTS[row["event"]],
+                    _EVENTS.get(row["event"]) or row["event"].replace("_", " "),
                     percent(row["p_if_win"]),
                     percent(row["p_if_draw"]),
                     percent(row["p_if_loss"], settled=row["p_if_draw"] is None),

@@ -8,9 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from formbook.competitions.competition import Competition
 from formbook.competitions.format import Format
 from formbook.competitions.leagues.format import League
-from formbook.competitions.tournament import Tournament
 from formbook.data.shipped import CATALOG, catalog_name
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
@@ -51,7 +51,7 @@ def leagues(pool: str | None = None) -> dict[str, League]:
     return {name: _league(name) for name in heads if pool in (None, heads[name]["pool"])}
 
 
-def find(competition: object) -> Tournament | LeagueChoice:
+def find(competition: object) -> Competition | LeagueChoice:
     if not isinstance(competition, str | PathLike):
         return LeagueChoice("League", None)
     path = Path(competition)
@@ -63,7 +63,7 @@ def find(competition: object) -> Tournament | LeagueChoice:
         keys = read_toml(path)
         if "league" in keys:
             return LeagueChoice(path.stem, League.check(keys, path.name))
-        return Tournament(path.stem, Format.check(keys, path.name))
+        return Competition(path.stem, Format.check(keys, path.name))
 
     name = catalog_name(competition)
     if name in _heads(FOLDER):
@@ -87,8 +87,8 @@ def find(competition: object) -> Tournament | LeagueChoice:
 
 
 @cache
-def shipped(name: str) -> Tournament:
-    return Tournament(name, Format.check(read_toml(FOLDER / f"{name}.toml"), name))
+def shipped(name: str) -> Competition:
+    return Competition(name, Format.check(read_toml(FOLDER / f"{name}.toml"), name))
 
 
 @cache

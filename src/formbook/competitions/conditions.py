@@ -8,6 +8,8 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from formbook.arrays import Floats, Shorts, Singles
+from formbook.competitions.competition import Competition
+from formbook.competitions.placings import Placing, read_placing
 from formbook.data.names import Names
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.data.readers.scores import read_scores
@@ -75,20 +77,26 @@ class Condition(NamedTuple):
 
 
 def read_conditions(
-    texts: Sequence[str], teams: Iterable[str], pool: str | None
-) -> list[Condition]:
+    texts: Sequence[str], competition: Competition, pool: str | None
+) -> tuple[list[Condition], list[Placing]]:
+    """The conditions on matches, and those on where a team ends up."""
     if len(texts) > MAX_CONDITIONS:
         raise FormbookError(
             f"--if is given {len(texts):,} times, and the limit is {MAX_CONDITIONS:,}."
         )
-    names = Names(teams, pool) if texts else None
-    return [_read(" ".join(text.split()), names) for text in texts if names]
+    names = Names(competition.teams, pool) if texts else None
+    read = [_read(" ".join(text.split()), names, competition) for text in texts if names]
+    return [c for c in read if isinstance(c, Condition)], [
+        c for c in read if isinstance(c, Placing)
+    ]
 
 
-def _read(text: str, names: Names) -> Condition:
+def _read(text: str, names: Names, competition: Competition) -> Condition | Placing:
     place, score = f'--if "{excerpt(text, 200)}"', None
     if len(text) > MAX_TEXT:
         raise FormbookError(f"{place} {TOO_LONG}")
+    if placing := read_placing(text, names, competition, place):
+        return placing
     if found := _OUTCOME.fullmatch(text):
         home, away, lead = found[1], found[3], _VERBS[found[2].lower()]
     elif re.search(r"\d", text):
@@ -101,7 +109,8 @@ def _read(text: str, names: Names) -> Condition:
     else:
         raise FormbookError(
             f'{place}: write a score, as in "Japan 0-1 Qatar", or join two teams with "beat", '
-            '"drew with" or "lost to".'
+            '"drew with" or "lost to". A placing is written "Japan finish 2nd", "Japan reach '
+            'the final" or "Japan win the title".'
         )
     return Condition(names.require(home, place), names.require(away, place), lead, score)
 

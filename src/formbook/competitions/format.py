@@ -1,8 +1,7 @@
-"""The TOML format of a tournament: its keys, their types and their limits."""
+"""The TOML format of a competition: its keys, their types and their limits."""
 
 import datetime as dt
 from collections.abc import Sequence
-from math import comb
 from typing import Annotated, Literal, Self
 
 import polars as pl
@@ -16,13 +15,20 @@ MAX_TEAMS = 512
 MAX_GROUP = 64
 MAX_GROUP_MATCHES = 5000
 MAX_ROUNDS = 32
+MAX_STAGES = 128
 EXTRA_TIME_SHARE = 1 / 3
+
+LISTED = 0
+"""As a number of meetings: a table has the matches that are listed, and no others."""
 
 Small = Annotated[int, Field(ge=0, le=100)]
 Whole = Annotated[int, Field(gt=-(2**31), lt=2**31)]
 Clock = Annotated[str, Field(pattern=r"^\d\d:\d\d$")]
 Grounds = Literal["neutral", "home", "higher", "lower"]
 Roof = Literal["open", "canopy", "retractable", "closed"]
+Position = Annotated[int, Field(ge=1, le=MAX_GROUP)]
+Withdrawal = Literal["expunge", "forfeit", "stand"]
+Slots = Annotated[tuple[Name, ...], Field(max_length=MAX_TEAMS)]
 
 
 class Points(Section):
@@ -105,6 +111,78 @@ class Round(Section):
     extra_time: bool = True
     away_goals: bool = False
     placing: bool = False
+    best_of: Literal[1, 3, 5, 7, 9] = 1
+    pattern: Annotated[str, Field(pattern=r"^[12]+$")] | None = (
+        None  # the side that hosts each game
+    )
+    pots: tuple[Slots, Slots] | None = None  # the sides named first, and second, in a seeded draw
+    apart: bool = False
+    reseed: bool = False
+    seeded_by: Name | None = None
+
+    @property
+    def games(self) -> int:
+        return max(self.legs, self.best_of)
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if self.legs > 1 and self.best_of > 1:
+            raise ValueError("give legs or best_of, not both.")
+        if self.pattern and len(self.pattern) != self.games:
+            raise ValueError(f"the pattern needs a 1 or a 2 for each of the {self.games} games.")
+        if self.pots and (self.ties or self.enter):
+            raise ValueError("pots stand in for ties and enter. Give one or the other.")
+        return self
+
+
+class KnockoutSection(Round):
+    type: Literal["knockout"] = "knockout"
+    if_level: bool = False  # two places are played off only if they are level on points
+
+
+class TableSection(GroupStage):
+    type: Literal["table"] = "table"
+    name: Name
+    teams: Slots = ()
+    groups: dict[Name, Slots] = Field(default={})
+    pots: tuple[Slots, ...] = ()  # with these, `groups` are drawn, and may list the real draw
+    meetings: Annotated[int, Field(ge=LISTED, le=4)] = 1
+    matches: Annotated[int, Field(ge=1, le=200)] | None = None  # each team's, on a given list
+    pattern: tuple[tuple[Position, ...], ...] = ()  # for each place, the places that it hosts
+    hosts: tuple[Name, ...] | None = None
+    carry: Literal["whole", "half_up", "half_down", "among"] | None = None
+    of: tuple[Name, ...] = ()
+    head_to_head_when_complete: bool = False
+    withdrawn: dict[Name, Literal["forfeit", "stand"]] = Field(default={})
+    forfeit_score: Annotated[int, Field(ge=1, le=20)] = 3
+    tournament: str | None = None
+    start: dt.date | None = None
+    end: dt.date | None = None
+
+    @property
+    def listed(self) -> bool:
+        """Whether its matches are a given list, and not round robins."""
+        return self.meetings == LISTED or self.matches is not None
+
+
+class RankingSection(Best):
+    type: Literal["ranking"] = "ranking"
+    name: Name
+    teams: Slots = ()
+    of: tuple[Name, ...] = ()
+    count: Annotated[int, Field(ge=0, le=MAX_TEAMS)] = 0
+
+
+StageSection = Annotated[
+    TableSection | KnockoutSection | RankingSection, Field(discriminator="type")
+]
+
+
+class Adjustment(Section):
+    team: Name
+    points: Annotated[int, Field(ge=-999, le=999)]
+    date: dt.date | None = None
+    note: str | None = None
 
 
 class Result(Section):
@@ -143,6 +221,9 @@ class Format(Section):
     group_stage: GroupStage = GroupStage()
     best: Best | None = None
     rounds: Annotated[tuple[Round, ...], Field(max_length=MAX_ROUNDS)] = ()
+    stages: Annotated[tuple[StageSection, ...], Field(max_length=MAX_STAGES)] = ()
+    prizes: Annotated[dict[Name, Slots], Field(max_length=2 * MAX_GROUP)] = Field(default={})
+    adjustments: tuple[Adjustment, ...] = ()
     venues: dict[str, Venue] = Field(default={})
     fifa_points: dict[str, float] = Field(default={})
     played: Played = Played()
@@ -154,12 +235,17 @@ class Format(Section):
         tiered = (team for tier in self.tiers for team in tier if team not in grouped)
         return self.teams or tuple(tiered)
 
-    @property
-    def group_match_count(self) -> int:
-        return self.group_stage.meetings * sum(comb(len(g), 2) for g in self.groups.values())
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if self.stages and {"groups", "group_stage", "best", "rounds"} & self.model_fields_set:
+            raise ValueError(
+                "[[stages]] stand in for [groups], [group_stage], [best] and [[rounds]]. "
+                "Write those as stages too."
+            )
+        return self
 
 
-def result_table(results: Sequence[Result], tournament: str, source: str) -> pl.DataFrame:
+def result_table(results: Sequence[Result], tournament: str | None, source: str) -> pl.DataFrame:
     rows = [
         {
             "date": result.date,

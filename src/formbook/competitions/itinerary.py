@@ -1,5 +1,6 @@
 """Where and when each match is played, and where each side comes from, as adjustments read it."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 
@@ -7,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from formbook.arrays import Floats
-from formbook.competitions.bracket import at_home
-from formbook.competitions.progress import Meeting
+from formbook.competitions.competition import Competition
+from formbook.competitions.match import Match
 from formbook.competitions.schedule import Setting
-from formbook.competitions.tournament import Tournament
+from formbook.competitions.stages.knockout import Pot
 from formbook.data.geography import distance_km
 from formbook.data.matches import SIDES, conform
 
@@ -18,9 +19,9 @@ _GROUND = {
     **dict.fromkeys(("time", "venue", "city", "country", "roof"), pl.String),
     **dict.fromkeys(("lat", "lon", "altitude_m", "temperature_c"), pl.Float64),
 }
-_MEETING = {
+_MATCH = {
     "date": pl.Date,
-    **dict.fromkeys(("home_team", "away_team", "host", "round"), pl.String),
+    **dict.fromkeys(("home_team", "away_team", "host", "round", "tournament"), pl.String),
     "match": pl.Int64,
     "played": pl.Boolean,
 }
@@ -28,10 +29,10 @@ _NOWHERE = (np.nan, np.nan, np.nan)
 
 
 def fixture_table(
-    meetings: Sequence[Meeting],
-    schedule: Sequence[Meeting],
+    matches: Sequence[Match],
+    schedule: Sequence[Match],
     hosts: Collection[str],
-    label: str | None,
+    season: str | None,
     on: date,
 ) -> pl.DataFrame:
     """A canonical table with the sides as listed, even if the second is at home. It also has:
@@ -45,14 +46,15 @@ def fixture_table(
     """
     rows = [
         (
-            m.day if m.result else max(m.day or on, on),
-            *(m.home, m.away, m.host, m.stage.key if m.stage else None, m.number, bool(m.result)),
+            m.day or on if m.result else max(m.day or on, on),
+            *(m.home, m.away, m.host, m.knockout and m.knockout.key, m.label),
+            *(m.number, bool(m.result)),
         )
-        for m in meetings
+        for m in matches
     ]
-    table = pl.DataFrame(rows, _MEETING, orient="row").hstack(_grounds(m.setting for m in meetings))
+    table = pl.DataFrame(rows, _MATCH, orient="row").hstack(_grounds(m.setting for m in matches))
     table = table.with_columns(
-        pl.lit(label, pl.String).alias("tournament"),
+        pl.lit(season, pl.String).alias("season"),
         pl.col("host").is_null().alias("neutral"),
         *(
             pl.col("host").eq_missing(pl.col(f"{side}_team")).alias(f"{side}_hosting")
@@ -61,32 +63,32 @@ def fixture_table(
         ),
     )
     stops = _stops(schedule)
-    here = np.reshape([_stop(m.setting, m.day) for m in meetings], (-1, 3))
-    last = [_last(stops.get(team, ()), m.day) for m in meetings for team in (m.home, m.away)]
+    here = np.reshape([_stop(m.setting, m.day) for m in matches], (-1, 3))
+    last = [_last(stops.get(team, ()), m.day) for m in matches for team in (m.home, m.away)]
     table = table.hstack(_journeys(here, np.reshape(last, (-1, 2, 3))))
     canonical = conform(table)
     return canonical.hstack(table.drop(canonical.columns, strict=False))
 
 
-def possible_sides(cup: Tournament, schedule: Sequence[Meeting], on: date) -> pl.DataFrame:
-    """The same columns for every team in each seat of each knockout tie, whoever it would meet.
+def possible_sides(competition: Competition, schedule: Sequence[Match], on: date) -> pl.DataFrame:
+    """The same columns for every team on each side of each knockout tie, whoever it would meet.
 
-    Rows run by stage, leg, tie and team. `home` is the team in the first seat, and `away` is the
-    same team in the second. A seat and a team together fix where and when it last played.
+    Rows run by round, leg, tie and team. `home` is the team on the first side, and `away` is the
+    same team on the second. A slot and a team together fix where and when it last played.
     """
-    teams, days = len(cup.teams), {(m.number, m.leg): m.day for m in schedule if m.stage}
-    groups = _stops(meeting for meeting in schedule if not meeting.stage)
-    came_from = np.full((cup.bracket.size, teams, 3), np.nan)
-    came_from[: cup.bracket.first_entrant] = [_last(groups.get(t, ()), date.max) for t in cup.teams]
+    names, days = competition.teams, {(m.number, m.leg): m.day for m in schedule if m.knockout}
+    teams, tables = len(names), _stops(match for match in schedule if not match.knockout)
+    came_from = np.full((competition.size, teams, 3), np.nan)
+    places = [slot for stage in competition.tables for slot in (*stage.places, *stage.best)]
+    came_from[places] = [_last(tables.get(team, []), date.max) for team in names]
     settings, stops, last = list[Setting](), [], []
-    hosts, hosting = np.isin(cup.teams, cup.spec.hosts), []
-    for stage in cup.bracket.stages:
-        seats = np.array([pairing.seats for pairing in stage.pairings])
-        if stage.pot:
-            came_from[seats] = _from_pot(cup, stage.pot, came_from)
-        hosting.append(at_home(stage, cup.index).transpose(0, 1, 3, 2) * hosts[:, None] > 0)
-        before = came_from[seats].transpose(0, 2, 1, 3)
-        for leg in range(stage.rules.legs):
+    hosts, hosting = np.isin(names, competition.spec.hosts), []
+    for stage in competition.knockouts:
+        drawn = {pot: _from_pot(pot, came_from) for pot in stage.pots}
+        sides = [[drawn.get(pot, came_from[pot[0]]) for pot in tie.pots] for tie in stage.pairings]
+        hosting.append(stage.at_home.transpose(0, 1, 3, 2) * hosts[:, None] > 0)
+        before = np.transpose(sides, (0, 2, 1, 3))
+        for leg in range(stage.rules.games):
             legs = {pairing.number: pairing.legs[leg] for pairing in stage.pairings}
             here = np.array([_stop(s, days.get((n, leg), s.date)) for n, s in legs.items()])
             settings += legs.values()
@@ -97,9 +99,7 @@ def possible_sides(cup: Tournament, schedule: Sequence[Meeting], on: date) -> pl
             came_from[[pairing.winner, pairing.loser]] = stop
     flags = np.concatenate([part.reshape(-1, 2) for part in hosting])
     dated = _grounds(settings).with_columns(date=pl.Series(max(s.date or on, on) for s in settings))
-    table = dated.join(
-        pl.DataFrame({"home_team": cup.teams}), how="cross", maintain_order="left_right"
-    )
+    table = dated.join(pl.DataFrame({"home_team": names}), how="cross", maintain_order="left_right")
     return table.hstack(_journeys(np.concatenate(stops), np.concatenate(last))).with_columns(
         away_team="home_team",
         host=pl.lit(None, pl.String),
@@ -109,13 +109,12 @@ def possible_sides(cup: Tournament, schedule: Sequence[Meeting], on: date) -> pl
     )
 
 
-def _from_pot(cup: Tournament, pot: Sequence[int], came_from: Floats) -> Floats:
+def _from_pot(pot: Pot, came_from: Floats) -> Floats:
     """A draw hides which tie a team came through, so only what those ties share is known."""
-    bracket = cup.bracket
-    entering = [seat for seat in pot if bracket.first_entrant <= seat < bracket.first_winner]
-    others = came_from[[seat for seat in pot if seat not in entering] or entering]
+    entering = [slot for slot in pot if slot < came_from.shape[1]]
+    others = came_from[[slot for slot in pot if slot not in entering] or entering]
     shared = np.where((others == others[0]).all(axis=0), others[0], np.nan)
-    shared[[seat - bracket.first_winner for seat in entering]] = np.nan  # entrants are listed last
+    shared[entering] = np.nan
     return shared
 
 
@@ -128,17 +127,20 @@ def _stop(setting: Setting, day: date | None) -> Stop:
     return when, lat, lon
 
 
-def _stops(schedule: Iterable[Meeting]) -> dict[str, list[Stop]]:
+def _stops(schedule: Iterable[Match]) -> dict[str, list[Stop]]:
+    """Each team's dated matches, in order."""
     stops: dict[str, list[Stop]] = {}
-    for meeting in schedule:
-        for team in (meeting.home, meeting.away):
-            stops.setdefault(team, []).append(_stop(meeting.setting, meeting.day))
+    dated = (match for match in schedule if match.certain and match.day)
+    for match in sorted(dated, key=lambda match: match.day or date.max):
+        stop = _stop(match.setting, match.day)
+        for team in (match.home, match.away):
+            stops.setdefault(team, []).append(stop)
     return stops
 
 
-def _last(stops: Iterable[Stop], before: date | None) -> Stop:
-    earlier = (stop for stop in stops if before and stop[0] < before.toordinal())
-    return max(earlier, default=_NOWHERE)
+def _last(stops: Sequence[Stop], before: date | None) -> Stop:
+    earlier = bisect_left(stops, (before.toordinal(),)) if before else 0
+    return stops[earlier - 1] if earlier else _NOWHERE
 
 
 def _grounds(settings: Iterable[Setting]) -> pl.DataFrame:

@@ -8,8 +8,10 @@ real table is the case of one path.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, combinations, pairwise, repeat
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from formbook.arrays import Indices, Shorts
 from formbook.competitions import tiebreaks
@@ -22,23 +24,44 @@ UNPLAYED = -1
 
 @dataclass
 class Record:
-    """The scores of a set of matches among `teams` teams."""
+    """The scores of a set of matches among `teams` teams, and the records carried into it."""
 
     teams: int
     sides: Indices  # (matches, 2)
     goals: Shorts  # (matches, 2, paths)
     points: Weights
+    earlier: tuple["Record", ...] = ()
+    among: Shorts | None = None  # only matches whose sides are equal in this count
     _totals: dict[str, Shorts] = field(default_factory=dict, init=False)
 
     def count(self, figure: str, among: Shorts | None = None) -> Shorts:
         """A figure as (teams, paths), from the matches whose sides are equal in `among`."""
         if among is None and figure in self._totals:
             return self._totals[figure]
-        totals = np.zeros((self.teams, self.goals.shape[2]), np.int16)
-        weights = np.array(tiebreaks.counts(self.points)[figure], np.int16)
-        _count(self.sides, self.goals, weights, totals[:0] if among is None else among, totals)
+        chosen = self.among if among is None else among
+        totals = self._sum(tiebreaks.counts(self.points)[figure], chosen)
+        for record in self.earlier:
+            totals += record.count(figure, chosen)
         if among is None:
             self._totals[figure] = totals
+        return totals
+
+    def weighted(self, weights: Weights, among: Shorts | None = None) -> Shorts:
+        """As `count`, for any weights."""
+        chosen = self.among if among is None else among
+        earlier = (record.weighted(weights, chosen) for record in self.earlier)
+        return sum(earlier, self._sum((weights, weights), chosen))
+
+    def of_opponents(self, figures: Shorts) -> Shorts:
+        """For each team, the sum of its opponents' figures over the matches played."""
+        totals = np.zeros_like(figures)
+        _sum_opponents(self.sides, self.goals, figures, totals)
+        return totals
+
+    def _sum(self, weights: tuple[Weights, Weights], among: Shorts | None) -> Shorts:
+        totals = np.zeros((self.teams, self.goals.shape[2]), np.int16)
+        chosen = totals[:0] if among is None else among
+        _count(self.sides, self.goals, np.array(weights, np.int16), chosen, totals)
         return totals
 
 
@@ -122,6 +145,13 @@ def invert(rank: Shorts, first: Indices | None = None) -> Shorts:
     return order
 
 
+def spread(figures: NDArray[Any], rows: Shorts, base: NDArray[Any]) -> Shorts:
+    """The inverse of `pick`: a copy of `base` with figures[k, path] at [rows[k, path], path]."""
+    result = np.array(np.broadcast_to(base, (len(base), rows.shape[1])), np.int16, order="C")
+    np.put_along_axis(result, rows, figures, axis=0)
+    return result
+
+
 def pick(figures: Shorts, rows: Shorts) -> Shorts:
     """figures[rows[k, path], path]"""
     picked = np.empty_like(rows)
@@ -142,6 +172,15 @@ def _count(sides: Indices, goals: Shorts, weights: Shorts, among: Shorts, totals
                 worth = (win if x > y else draw if x == y else loss) + scored * x + conceded * y
                 counted = (mine[path] == yours[path]) & (x != UNPLAYED)
                 total[path] += np.int16(worth) if counted else np.int16(0)
+
+
+@kernel
+def _sum_opponents(sides: Indices, goals: Shorts, figures: Shorts, totals: Shorts) -> None:
+    for match in range(len(sides)):
+        for side in range(2):
+            total, theirs = totals[sides[match, side]], figures[sides[match, 1 - side]]
+            for path in range(len(total)):
+                total[path] += theirs[path] if goals[match, 0, path] != UNPLAYED else np.int16(0)
 
 
 @kernel
@@ -183,3 +222,12 @@ def _gather(figures: Shorts, rows: Shorts, picked: Shorts) -> None:
     for row in range(len(rows)):
         for path in range(rows.shape[1]):
             picked[row, path] = figures[np.uint16(rows[row, path]), path]
+
+
+@kernel
+def histogram(cells: Indices, first: Shorts, second: Shorts, paths: int, counts: Shorts) -> None:
+    """For each cell (k, a, b), count the pairs that rows a and b hold into counts[k]."""
+    for cell in range(len(cells)):
+        table, a, b = counts[cells[cell, 0]], first[cells[cell, 1]], second[cells[cell, 2]]
+        for path in range(paths):
+            table[np.uint16(a[path]), np.uint16(b[path])] += 1

@@ -1,119 +1,132 @@
-"""Playing a tournament many times."""
+"""Playing what is left of a competition many times."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import count
 
 import numpy as np
 
-from formbook.arrays import Floats, Shorts
-from formbook.competitions.batches import PATHS, Batch, Sample, run_batches
-from formbook.competitions.conditions import Condition, force
-from formbook.competitions.facts import Facts
-from formbook.competitions.groups import GroupStage, Standings
-from formbook.competitions.knockout import KnockoutRound
-from formbook.competitions.seating import hold_draw, opening_seats, real_seats
-from formbook.competitions.stakes import Stakes
-from formbook.competitions.strengths import WORLDS, Form, Strengths, draw_form
-from formbook.competitions.tally import Scorer, Tally
-from formbook.competitions.tournament import Tournament
-from formbook.goals.sampler import draw_scores
-from formbook.streams import Stream
+from formbook.arrays import Counts, Floats, Indices, Shorts
+from formbook.competitions.batches import PATHS, SEEDS, Batch, Sample, run_batches
+from formbook.competitions.counts import Outcome, Tallier, Tally
+from formbook.competitions.paths import Paths
+from formbook.competitions.placings import Placing
+from formbook.competitions.progress import Progress
+from formbook.competitions.scoring import Scoring
+from formbook.competitions.stakes import outcomes_of, watched_matches
+from formbook.competitions.strengths import Ratings, Strengths
+
+MOST_ATTEMPTS = 20
+"""A batch plays so many times its paths in search of those on which the placings hold."""
 
 
 class Simulation:
-    """`group_rates` are the mean log rates of each group match; by default, the table's.
+    """`scoring` plays the tables' matches, and `strengths` the knockouts.
 
-    `given` holds some of those matches, by position, to an outcome. `shifts` has those of a
-    `KnockoutRound` for any stage, by its key.
+    `shifts` has, for any round by its key, [leg, tie, side, team, 2]: what that team, drawn on
+    that side, adds to its own log rate and to its opponent's. Only the paths on which the
+    `placings` hold are counted. `watched` are the matches whose outcomes are kept.
     """
 
     def __init__(
         self,
-        tournament: Tournament,
-        facts: Facts,
+        progress: Progress,
+        scoring: Scoring,
         strengths: Strengths,
-        group_rates: Floats | None = None,
-        given: Mapping[int, Condition] | None = None,
         shifts: Mapping[str, Floats] | None = None,
+        placings: Sequence[Placing] = (),
+        extra_time_share: float | None = None,
+        watched: Sequence[int] | None = None,
     ) -> None:
-        self._given = given or {}
-        self.tournament, self.facts, self.strengths = tournament, facts, strengths
-        self.scorer = Scorer(tournament)
-        index, share = tournament.index, tournament.spec.extra_time_share
-        self._tiers = np.zeros((len(index), PATHS), np.int16)
-        for depth, tier in enumerate(tournament.spec.tiers):
-            self._tiers[[index[team] for team in tier]] = depth
-        self._rounds = [
-            KnockoutRound(stage, facts, index, share, (shifts or {}).get(stage.key))
-            for stage in tournament.bracket.stages
-        ]
-        self._groups = GroupStage(tournament, facts) if tournament.groups else None
-        sides = self._groups.sides if self._groups else np.empty((0, 2), np.intp)
-        coming = [k for k in range(len(sides)) if k not in facts.group_results]
-        self._stakes = Stakes(tournament, self.scorer.seats, sides, coming)
-        if group_rates is None:
-            group_rates = _from_table(tournament, strengths)
-        self._means = np.exp(group_rates).astype(np.float32)[..., None]
+        self.progress, self._scoring, self._strengths = progress, scoring, strengths
+        felt = {key: shift for key, shift in (shifts or {}).items() if shift.any()}
+        self._factors = {
+            key: np.exp(each).astype(np.float32, order="C") for key, each in felt.items()
+        }
+        self._placings = placings
+        self._share = extra_time_share or progress.competition.spec.extra_time_share
+        self.watched = watched_matches(progress) if watched is None else list(watched)
+        self.tallier = Tallier(progress, self.watched)
 
-    def run(self, sims: int, seed: int, threads: int) -> Tally:
-        return run_batches(self._tally, sims, seed, threads)
+    @property
+    def inputs(self) -> tuple[object, ...]:
+        """All that the paths depend on, for the cache."""
+        ratings = (
+            self._strengths.log_rates,
+            self._share,
+            list(self._factors),
+            *self._factors.values(),
+        )
+        return *self._scoring.inputs, *ratings, self._placings, self.watched
 
-    def sample(self, sims: int, seed: int, threads: int) -> Sample:
-        """Each path's seats, and then the home side's margin in each group match."""
+    def run(self, sims: int, seed: int, threads: int, seeds: int = SEEDS) -> Tally:
+        def tally(batch: Batch) -> Tally:
+            counts = (self.tallier.tally(each, batch.run, seeds) for each in self.outcomes(batch))
+            return reduce(Tally.add, counts)
+
+        return run_batches(tally, sims, seed, threads, seeds)
+
+    def sample(self, sims: int, seed: int, threads: int, seeds: int = SEEDS) -> Sample:
+        """Each path's slots, then the outcomes of the watched matches, then the teams' points."""
 
         def keep(batch: Batch) -> Sample:
-            seats, goals = self.play(batch.stream)
-            return Sample([np.vstack([seats, goals[:, 0] - goals[:, 1]])[:, : batch.paths]])
+            outcomes = self.outcomes(batch)
+            return Sample(
+                [np.vstack([o.slots, o.results, o.points])[:, : o.paths] for o in outcomes]
+            )
 
-        return run_batches(keep, sims, seed, threads)
+        return run_batches(keep, sims, seed, threads, seeds)
 
-    def play(self, stream: Stream) -> tuple[Shorts, Shorts]:
-        """One batch: the team in every seat of the bracket, as (seat, path), and the group goals.
+    def outcomes(self, batch: Batch) -> Iterator[Outcome]:
+        """A batch's paths. Those that the real results or the placings rule out are played anew."""
+        wanted = batch.paths
+        for attempt in count():
+            own = Batch(batch.stream / attempt, PATHS, batch.run) if attempt else batch
+            paths = self.play(own)
+            kept, passed = paths.possible[: own.paths], []
+            for placing in (None, *self._placings):
+                if placing:
+                    there = (paths.slots[list(placing.slots), : own.paths] == placing.team).any(
+                        axis=0
+                    )
+                    kept = kept & (there == placing.holds)
+                passed.append(kept.sum())
+            outcome = self._outcome(paths, np.flatnonzero(kept)[:wanted], np.array(passed))
+            yield outcome
+            wanted -= outcome.paths
+            if not wanted or (self._placings and attempt + 1 == MOST_ATTEMPTS):
+                return
 
-        Paths are replaced only once the groups are over, so until then the two belong together.
-        """
-        return self._play(self._form(stream), stream)
+    def play(self, batch: Batch) -> Paths:
+        progress, (drawn, form) = self.progress, self._scoring.play(batch)
+        goals: Shorts = drawn
+        if len(drawn) < len(progress.scores):
+            goals = np.empty((len(progress.scores), 2, PATHS), np.int16)
+            goals[progress.locked], goals[progress.unlocked] = (
+                progress.scores[progress.locked],
+                drawn,
+            )
+        paths = Paths(
+            progress,
+            batch.stream,
+            goals,
+            Ratings(self._strengths, form, self._factors, self._share),
+        )
+        for stage in progress.competition.stages:
+            paths.play(stage)
+        return paths
 
-    def _form(self, stream: Stream) -> Form:
-        return draw_form(self.strengths.errors, WORLDS, stream / "form")
-
-    def _play(self, form: Form, stream: Stream) -> tuple[Shorts, Shorts]:
-        goals = np.empty((0, 2, PATHS), np.int16)
-
-        def draw(stream: Stream) -> Shorts:
-            nonlocal goals
-            if self._groups is None:
-                return opening_seats(self.tournament, None)
-            standings = self._play_groups(self._groups, form, stream)
-            goals = standings.record.goals
-            return opening_seats(self.tournament, standings)
-
-        seats = real_seats(self.tournament, self.facts, draw, stream / "groups")
-        for number, knockout in enumerate(self._rounds):
-            if (stage := self.tournament.bracket.stages[number]).pot:
-                hold_draw(seats, stage, self.facts, stream / "draw" / number)
-            knockout.play(seats, self.strengths, form, self._tiers, stream / number)
-        return seats, goals
-
-    def _tally(self, batch: Batch) -> Tally:
-        stream, paths, run = batch
-        form = self._form(stream)
-        seats, goals = self._play(form, stream)
-        return self.scorer.tally(seats, form, paths, run, self._stakes.count(seats, goals, paths))
-
-    def _play_groups(self, groups: GroupStage, form: Form, stream: Stream) -> Standings:
-        teams, scores = groups.sides, self.strengths.scores
-        opponents = teams[:, ::-1]
-        rates = np.ascontiguousarray(self._means * form.attack[teams] * form.leak[opponents])
-        goals = draw_scores(scores, rates, PATHS, stream)
-        force(self._given, scores, rates, goals, stream)
-        shootouts = scores.shootout(np.log(rates[:, 0] / rates[:, 1], dtype=np.float64))
-        return groups.standings(goals, stream, shootouts)
-
-
-def _from_table(tournament: Tournament, strengths: Strengths) -> Floats:
-    rates = np.empty((len(tournament.matches), 2))
-    for k, m in enumerate(tournament.matches):
-        sides = np.array([tournament.index[m.home], tournament.index[m.away]])
-        host = tournament.index.get(m.setting.host(m.home, m.away) or "")
-        rates[k] = strengths.between(sides, host)
-    return rates
+    def _outcome(self, paths: Paths, kept: Indices, passed: Counts) -> Outcome:
+        main = self.progress.competition.main
+        assert paths.ratings
+        arrays = [
+            paths.slots,
+            outcomes_of(self.progress, self.watched, paths),
+            paths.standings[main.key].points if main else paths.slots[:0],
+            (np.arange(PATHS) % paths.ratings.form.attack.shape[1]).astype(np.int16)[None],
+        ]
+        if len(kept) and kept[-1] >= len(kept):
+            arrays = [array.take(kept, axis=1) for array in arrays]
+        paths.release()
+        slots, results, points, worlds = arrays
+        return Outcome(slots, results, points, worlds, len(kept), paths.ratings.form, passed)

@@ -1,6 +1,6 @@
 """A model's beliefs about a tournament's teams, in the form that the simulator reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.arrays import Floats, Indices, Singles
+from formbook.arrays import Floats, Singles
 from formbook.compiled import kernel
 from formbook.data.matches import conform
 from formbook.goals.model import Forecaster
@@ -23,8 +23,6 @@ World w + WORLDS / 2 mirrors world w, which cancels most of the noise that shari
 Several paths to a world are what tell the model's uncertainty apart from luck.
 """
 
-NEUTRAL, HOME, AWAY = 0, 1, -1
-
 
 class Form(NamedTuple):
     """Multipliers, as (teams, worlds), on the goals that each team scores and lets in."""
@@ -35,8 +33,7 @@ class Form(NamedTuple):
 
 @dataclass(frozen=True)
 class Strengths:
-    log_rates: Floats  # [ground, team, opponent], with the ground as the team sees it
-    errors: Floats  # as `Model.errors` gives them
+    log_rates: Floats  # [ground, team, opponent], with the ground 0 if neutral, 1 at home, -1 away
     scores: ScoreDistribution
 
     @classmethod
@@ -57,16 +54,34 @@ class Strengths:
         )
         neutral, hosted = model.rates(conform(fixtures)).mean.reshape(2, n, n, 2)
         log_rates = np.stack([neutral[..., 0], hosted[..., 0], hosted[..., 1].T])
-        return cls(log_rates, model.errors(teams, on), scores)
+        return cls(log_rates, scores)
 
-    def between(self, sides: Indices, host: int | None) -> Floats:
-        """The mean log rates of two teams, by their numbers."""
-        ground = {None: NEUTRAL, sides[0]: HOME, sides[1]: AWAY}[host]
-        return np.asarray(self.log_rates[[ground, -ground], sides, sides[::-1]])
+    def shifted(self, bias: Floats) -> "Strengths":
+        """With each team's attack, and then each defence, moved by so much."""
+        attack, defence = np.split(bias, 2)
+        return Strengths(self.log_rates + (attack[:, None] - defence), self.scores)
 
     @cached_property
     def table(self) -> Singles:
         return np.exp(self.log_rates).astype(np.float32, order="C")
+
+
+class Ratings(NamedTuple):
+    """All that a batch needs to play matches whose teams differ from path to path."""
+
+    strengths: Strengths
+    form: Form
+    factors: Mapping[
+        str, Singles
+    ]  # by round: [leg, tie, side, team] on its own and the other's rate
+    extra_time_share: float
+
+    def shootout(self, first: int, second: int) -> Floats:
+        """In each world, the first team's chance of winning a shoot-out."""
+        (attack, leak), table = self.form, self.strengths.table[0]
+        ours = table[first, second] * attack[first] * leak[second]
+        theirs = table[second, first] * attack[second] * leak[first]
+        return self.strengths.scores.shootout(np.log(ours / theirs, dtype=np.float64))
 
 
 def draw_form(errors: Floats, worlds: int, stream: Stream) -> Form:

@@ -43,11 +43,22 @@ SHOOTOUTS = ("last_round_shootout", "last_round_shootout_if_alone")
 CARDS = ("cards", "red_cards", "yellow_cards")
 LISTS = ("fifa_ranking", "seeding")
 LOTS = "lots"
+IF_TWO = "_if_two"
+OPPONENTS = "opponents_"
+OF_OPPONENTS = tuple(OPPONENTS + name for name in ("points", "goal_difference", "goals_scored"))
+FIRST_PHASE, UNROUNDED = "first_phase", "unrounded_points"
 MAX_RULES = 32
 
-BY_SCORES = (*OVERALL, *MUTUAL, *REPEATS)
-WITHIN_GROUPS = (*BY_SCORES, *SHOOTOUTS, *CARDS, *LISTS, LOTS)
-ACROSS_GROUPS = (*OVERALL, *CARDS, *LISTS, LOTS)
+ON_POINTS_AND_GOALS = (*OVERALL, *MUTUAL, *REPEATS)
+BY_SCORES = (
+    *ON_POINTS_AND_GOALS,
+    *(r + IF_TWO for r in MUTUAL),
+    *OF_OPPONENTS,
+    FIRST_PHASE,
+    UNROUNDED,
+)
+IN_TABLES = (*BY_SCORES, *SHOOTOUTS, *CARDS, *LISTS, LOTS)
+IN_RANKINGS = (*OVERALL, *CARDS, *LISTS, LOTS)
 
 # No list names these two. What really happened comes straight after the scores.
 SUPPLIED_ORDER, REAL_PAIRING = "supplied_order", "real_pairing"

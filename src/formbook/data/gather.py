@@ -20,9 +20,10 @@ def gather(
     new_teams: Iterable[str] = (),
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
 ) -> pl.DataFrame:
     """Read the sources, resolve their names and lay them over the canonical tables `beneath`."""
-    tables = read_matches(sources, columns=columns, dates=dates)
+    tables = read_matches(sources, columns=columns, dates=dates, encoding=encoding)
     names = Names(set(known).union(*map(teams_of, beneath)), pool)
     return merge([*beneath, *prepare(tables, names, new_teams)])
 

@@ -5,8 +5,10 @@ from datetime import timedelta
 
 import polars as pl
 
-from formbook.competitions.progress import Meeting, Progress
-from formbook.competitions.tournament import Tournament
+from formbook.competitions.competition import Competition
+from formbook.competitions.match import Match
+from formbook.competitions.progress import Progress
+from formbook.competitions.result_rows import rows_of
 from formbook.data.matches import HAS_RESULT, teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names
@@ -25,22 +27,23 @@ STAGES = pl.Schema(
 _TIME_ZONES = timedelta(1)
 
 
-def stage_of(meeting: Meeting, cup: Tournament) -> dict[str, object]:
-    """A meeting's values for `STAGES`."""
-    rules, result = meeting.stage and meeting.stage.rules, meeting.result
-    decisive = bool(rules and rules.extra_time and meeting.leg == rules.legs - 1)
+def stage_of(match: Match, competition: Competition) -> dict[str, object]:
+    """A match's values for `STAGES`. A league's stages are its months."""
+    rules, result = match.knockout and match.knockout.rules, match.result
+    decisive = bool(rules and rules.extra_time and match.leg >= rules.legs - 1)
     played_on = decisive and result and (result["extra_time"] or result["shootout_winner"])
+    by_month = competition.season and not rules and match.day
     return {
-        "competition": cup.spec.title,
-        "opened": cup.start,
-        "stage": meeting.stage.title if meeting.stage else "Groups",
-        "extra_time_share": cup.spec.extra_time_share if decisive else 0.0,
-        "second_leg": decisive and meeting.leg > 0,
+        "competition": competition.spec.title,
+        "opened": competition.start,
+        "stage": f"{match.day:%Y-%m}" if by_month else match.stage and match.stage.title,
+        "extra_time_share": competition.spec.extra_time_share if decisive else 0.0,
+        "second_leg": bool(decisive and rules and rules.legs > 1),
         "played_on": bool(played_on),
     }
 
 
-def with_stages(matches: pl.DataFrame, cups: Sequence[Tournament]) -> pl.DataFrame:
+def with_stages(matches: pl.DataFrame, cups: Sequence[Competition]) -> pl.DataFrame:
     """The matches with the columns of `STAGES`, which are null outside these competitions."""
     names, indexed = Names(teams_of(matches), None), matches.with_row_index("row")
     found = [STAGES.to_frame().with_columns(row=pl.lit(None, pl.UInt32))]
@@ -59,12 +62,12 @@ def with_stages(matches: pl.DataFrame, cups: Sequence[Tournament]) -> pl.DataFra
     return indexed.drop("stage").join(stages, "row", how="left", maintain_order="left").drop("row")
 
 
-def _played(cup: Tournament, near: pl.DataFrame) -> pl.DataFrame:
-    progress = Progress(cup, cup.results())
+def _played(cup: Competition, near: pl.DataFrame) -> pl.DataFrame:
+    progress = Progress(cup, rows_of(cup, cup.results()))
     if not progress.finished:
-        progress = Progress(cup, merge([cup.results(), near]))
+        progress = Progress(cup, rows_of(cup, merge([cup.results(), near])))
     return pl.DataFrame(
         {"date": m.day, "home_team": m.home, "away_team": m.away, **stage_of(m, cup)}
-        for m in progress.meetings()
+        for m in progress.matches
         if m.result
     )

@@ -7,6 +7,7 @@ import polars as pl
 
 from formbook.competitions import catalog
 from formbook.competitions.progress import Progress
+from formbook.competitions.result_rows import rows_of
 from formbook.data import store
 from formbook.data.doubts import describe
 from formbook.data.matches import Row, place
@@ -38,7 +39,7 @@ def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
         if entry.pool == pool and typed["date"].is_between(entry.start, entry.end).any():
             cup = catalog.shipped(entry.name)
             during = stored.filter(pl.col("date").is_between(cup.start, cup.end)).drop("record")
-            for misfit in Progress(cup, merge([cup.results(), during])).misfits:
+            for misfit in Progress(cup, rows_of(cup, merge([cup.results(), during]))).misfits:
                 if misfit.place in places and misfit.claimed and not misfit.premature:
                     raise FormbookError(misfit.message)
                 if misfit.place in places or misfit.claimed:
@@ -58,8 +59,8 @@ def day_played(pool: str, score: Row) -> date:
             names = Names(cup.teams, pool)
             goals = {names.find(score[f"{s}_team"]): score[f"{s}_score"] for s in ("home", "away")}
             during = store.visible(pool).filter(pl.col("date").is_between(cup.start, today))
-            meetings = Progress(cup, merge([cup.results(), during])).meetings()
-            theirs = [m for m in meetings if {m.home, m.away} == set(goals)]
+            matches = Progress(cup, rows_of(cup, merge([cup.results(), during]))).matches
+            theirs = [m for m in matches if {m.home, m.away} == set(goals)]
             found = [m for m in theirs if not m.result] or [
                 m for m in theirs if m.score == f"{goals[m.home]}-{goals[m.away]}"
             ]

@@ -134,9 +134,9 @@ def blank(
 
 def _require_comparable(history: History) -> None:
     """A tournament's entrants must have results that connect them, or else `tiers`."""
-    if not (cup := history.tournament) or cup.spec.tiers:
+    if not (history.progress and (cup := history.tournament)) or cup.spec.tiers:
         return
-    own = {m.result["row"] for m in history.progress[0].meetings() if m.result}
+    own = {m.result["row"] for m in history.progress[0].matches if m.result}
     others = history.matches.filter(~pl.int_range(pl.len()).is_in(own))
     mend = f" Or list the clubs' `tiers` in {cup.file}."
     require_linked(separate_sets(history.pool, others), cup.teams, mend)

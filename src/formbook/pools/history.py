@@ -8,10 +8,12 @@ from functools import cached_property
 import polars as pl
 
 from formbook.competitions import catalog
+from formbook.competitions.competition import Competition
 from formbook.competitions.leagues.format import League
+from formbook.competitions.match import DOUBLE_FORFEIT
 from formbook.competitions.progress import Progress
-from formbook.competitions.results import with_venues
-from formbook.competitions.tournament import Tournament
+from formbook.competitions.result_rows import rows_of
+from formbook.competitions.venues import with_venues
 from formbook.data import store
 from formbook.data.gather import prepare
 from formbook.data.grounds import with_grounds
@@ -24,7 +26,7 @@ from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.admission import refuse_misdated
 from formbook.pools.catalog import known_pools, known_teams
-from formbook.pools.entrants import enter
+from formbook.pools.entrants import enter, with_rankings
 from formbook.pools.identity import Identity, identify, own_rows, require_category, screen
 from formbook.pools.race_catalog import require_teams
 from formbook.pools.snapshot import shipped
@@ -42,10 +44,17 @@ class Request:
     dates: DateOrder | None = None
     new_teams: Sequence[str] = ()
     feeds: Source | Sequence[Source] = ()
+    encoding: str | None = None
 
     @cached_property
     def tables(self) -> list[pl.DataFrame]:
-        return read_matches(self.results, columns=self.columns, dates=self.dates, hypothetical=True)
+        return read_matches(
+            self.results,
+            columns=self.columns,
+            dates=self.dates,
+            encoding=self.encoding,
+            hypothetical=True,
+        )
 
     @property
     def has_files(self) -> bool:
@@ -62,7 +71,7 @@ class History:
     identity: Identity
     progress: list[Progress]  # the competition asked for comes first
     notes: list[str] = field(default_factory=list)
-    tournament: Tournament | None = None  # the one asked for
+    tournament: Competition | None = None  # the one asked for
 
     @property
     def kind(self) -> str:
@@ -83,7 +92,7 @@ class History:
 def load(
     pool: str | None,
     request: Request,
-    tournament: Tournament | None = None,
+    tournament: Competition | None = None,
     orders: Sequence[Sequence[str]] = (),
     league: tuple[str, League] | None = None,
 ) -> History:
@@ -106,6 +115,7 @@ def load(
     if tournament:
         require_category(pool, tournament.spec.title, tournament.label)
         tournament = enter(tournament, names, given, request.new_teams)
+        tournament = with_rankings(tournament, pool, request.as_of)
     leagues = catalog.leagues(pool) if pool else {}
     own = [table for name, spec in leagues.items() for table in spec.results(f"{name}.toml")]
     if league and league[1] not in leagues.values():
@@ -120,7 +130,8 @@ def load(
     snapshot = shipped(pool)
     own += [snapshot.recent] if snapshot and snapshot.coverage else []
     matches = merge([*(cup.results() for cup in reversed(cups)), *own, *stored, *given])
-    hidden = HAS_RESULT & (pl.col("date") >= (request.as_of or date.max))
+    over = HAS_RESULT | (pl.col("status") == DOUBLE_FORFEIT)
+    hidden = over & (pl.col("date") >= (request.as_of or date.max))
     matches, coming = matches.filter(~hidden), conform(matches.filter(hidden).select(_SCHEDULE))
 
     history = History(
@@ -128,7 +139,7 @@ def load(
     )
     for cup in reversed(cups):
         real = [_order(order, cup, names) for order in orders] if cup is tournament else []
-        history.progress.insert(0, Progress(cup, matches, real))
+        history.progress.insert(0, Progress(cup, rows_of(cup, matches, coming), real))
         history.matches = matches = with_venues(matches, history.progress[0])
     history.matches = with_grounds(matches, [*own, *stored, *given], history.kind)
     for misfit in history.progress[0].misfits if tournament else ():
@@ -172,7 +183,7 @@ def _dated(
     return [table.with_columns(day) if table is undated[0] else table for table in tables]
 
 
-def _in_play(pool: str | None, as_of: date | None, tables: list[pl.DataFrame]) -> list[Tournament]:
+def _in_play(pool: str | None, as_of: date | None, tables: list[pl.DataFrame]) -> list[Competition]:
     """The pool's shipped competitions, less those that its snapshot is sure to stand in for."""
     horizon = date.min
     if snapshot := shipped(pool):
@@ -184,9 +195,11 @@ def _in_play(pool: str | None, as_of: date | None, tables: list[pl.DataFrame]) -
     return [catalog.shipped(entry.name) for entry in entries]
 
 
-def _order(order: Sequence[str], tournament: Tournament, names: Names) -> list[str]:
+def _order(order: Sequence[str], tournament: Competition, names: Names) -> list[str]:
     teams = [names.require(team.strip(), "--order") for team in order]
-    if len(set(teams)) < max(len(teams), 2) or not set(teams) <= set(tournament.group_of):
+    if len(set(teams)) < max(len(teams), 2) or not set(teams) <= set(
+        tournament.teams if tournament.tables else ()
+    ):
         raise FormbookError(
             f'--order "{",".join(order)}": name two or more teams from the groups of '
             f"{tournament.name}, best first, with commas between them."
@@ -201,7 +214,7 @@ def _check_future(history: History) -> None:
     )
     if future.is_empty():
         return
-    fixtures = {m.result["row"] for cup in history.progress for m in cup.meetings() if m.result}
+    fixtures = {m.result["row"] for cup in history.progress for m in cup.matches if m.result}
     for row in () if history.as_of else future.iter_rows(named=True):
         if row["row"] not in fixtures:
             raise FormbookError(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from formbook.competitions.tournament import Tournament
+from formbook.competitions.competition import Competition
 from formbook.data.feeds import api_football, open_meteo, table
 from formbook.data.feeds.items import FORM, STATISTICS, BadReply, Feed, Item, expecting
 from formbook.data.feeds.reading import read_feed
@@ -72,7 +72,7 @@ def gather(history: History, request: Request, worth: api_football.Worth) -> New
     return news
 
 
-def live_form(history: History, cup: Tournament) -> list[Item]:
+def live_form(history: History, cup: Competition) -> list[Item]:
     """How far each team's Elo has moved since a tournament began."""
     earlier = history.matches.filter(pl.col("date") < cup.start)
     eve = replace(history, as_of=min(cup.start, history.as_of or date.max), matches=earlier)

@@ -38,6 +38,7 @@ FOR_TOURNAMENTS = tuple(MEASURES)
 NAMES = (*FOR_LEAGUES, *FOR_TOURNAMENTS)
 
 Choice = str | PathLike[str] | Mapping[str, Any]  # a mapping has the keys of a TOML file
+Choices = Choice | Sequence[Choice] | None
 Naming = Callable[[str, str], str]  # a club as it is spelled, and where, to its canonical name
 
 
@@ -182,8 +183,12 @@ class Policies:
         return {pair: self.derby_shift if s is None else s for pair, s in self.derbies.items()}
 
 
+def listed(choices: Choices) -> list[Choice]:
+    return [choices] if isinstance(choices, str | PathLike | Mapping) else list(choices or ())
+
+
 def choose(
-    choices: Sequence[Choice],
+    choices: Choices,
     pool: str | None,
     names: Names,
     dates: DateOrder | None = None,
@@ -203,7 +208,7 @@ def choose(
         if pool == path.stem or shipped_aliases(path.stem).keys() <= aliases.keys():
             policies.read(path, lambda name, _: names.canonical(name))
     policies.scope, policies.on = scope, policies.on & set(scope)
-    for choice in choices:
+    for choice in listed(choices):
         if isinstance(choice, Mapping):
             policies.lay(choice, Path("policies"), club, dates)
         elif Path(choice).suffix or isinstance(choice, PathLike):

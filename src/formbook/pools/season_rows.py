@@ -1,11 +1,9 @@
 """Which rows and clubs of a history belong to one season of a league."""
 
 from collections.abc import Mapping
-from datetime import date
 
 import polars as pl
 
-from formbook.competitions.facts import DOUBLE_FORFEIT
 from formbook.competitions.format import MAX_GROUP
 from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.format import League, Rules, SeasonFacts
@@ -21,8 +19,6 @@ def own_rows(history: History, spec: League, focus: pl.DataFrame | None) -> pl.D
     """The rows that carry the league's name or none, with those hidden by `as_of` as fixtures."""
     visible = history.matches.with_row_index("row")
     rows = pl.concat([visible, history.coming], how="diagonal")
-    unseen = (pl.col("status") == DOUBLE_FORFEIT) & (pl.col("date") >= (history.as_of or date.max))
-    rows = rows.with_columns(status=pl.when(unseen).then(pl.lit("scheduled")).otherwise("status"))
     labels = [label for label in rows["tournament"].drop_nulls().unique() if spec.answers_to(label)]
     if focus is not None:
         # A match takes the label of any other source that has it too.

@@ -9,9 +9,10 @@ import polars as pl
 
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
+from formbook.competitions.format import LISTED, Adjustment
 from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.clubs import absent, among, respellings
-from formbook.competitions.leagues.format import LISTED, Adjustment, Rules, SeasonFacts
+from formbook.competitions.leagues.format import Rules, SeasonFacts
 from formbook.competitions.leagues.meetings import SPLIT, Schedule, schedule, without_replayed
 from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.stages import Stage, choose_stage, require_one_table
@@ -44,16 +45,11 @@ class SeasonRequest:
     withdrawn: Mapping[str, str] | None = None
     orders: Sequence[Sequence[str]] = ()
 
-    @property
-    def options(self) -> dict[str, object]:
-        """Those that only a league takes."""
-        return {name: value for name, value in vars(self).items() if name != "orders"}
-
 
 def open_season(
     choice: LeagueChoice, request: Request, asked: SeasonRequest
-) -> tuple[History, Season, list[str]]:
-    """The history, the season and the assumptions made. A league's own file is given first."""
+) -> tuple[History, Season, list[str], str | None]:
+    """The history, the season, the assumptions made, and any doubt about the matches to come."""
     league = _description(choice, request, asked)
     spec, focus, assumed = league.spec, league.rows, league.assumed
     history = load(league.pool, request, league=(league.name, spec))
@@ -119,8 +115,7 @@ def open_season(
         rules.model_copy(update={"meetings": meetings}),
         SeasonFacts.check(known, "--withdrawn"),
         rows,
-        stage.later.to_dicts(),
-        doubt,
+        stage.later,
     )
     if not rules.model_fields_set:
         assumed.append(
@@ -129,7 +124,12 @@ def open_season(
         )
     elif focus is not None:
         assumed.append(f"Assumed: the rules of {league.name}, as shipped for {label}.")
-    return history, season, [*assumed, *(f"Unconfirmed: {rule}" for rule in rules.unconfirmed)]
+    return (
+        history,
+        season,
+        [*assumed, *(f"Unconfirmed: {rule}" for rule in rules.unconfirmed)],
+        doubt,
+    )
 
 
 def _description(choice: LeagueChoice, request: Request, asked: SeasonRequest) -> Description:

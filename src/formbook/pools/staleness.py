@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from formbook.competitions.leagues.season import Season
+from formbook.competitions.match import Match
 from formbook.competitions.progress import Progress
 from formbook.data.matches import HAS_RESULT
 from formbook.pools.fitting import Fit
@@ -63,7 +63,9 @@ def _breaks(history: History, fit: Fit) -> list[str]:
 def overdue(history: History, progress: Progress) -> list[str]:
     # Without --as-of, yesterday's match may not have ended yet in the user's time zone.
     due = history.today - timedelta(0 if history.as_of else 1)
-    late = [m for m in progress.meetings() if not m.result and (m.setting.date or due) < due]
+    late = [m for m in progress.matches if m.certain and not m.result and (m.day or due) < due]
+    if progress.competition.is_long:
+        return _behind(history, progress, late)
     if not late:
         return _not_begun(history, progress)
     first, pool = late[0], f" --pool {history.pool}" if history.pool else ""
@@ -76,8 +78,8 @@ def overdue(history: History, progress: Progress) -> list[str]:
 
 def _not_begun(history: History, progress: Progress) -> list[str]:
     """Without dates no match is overdue, but a tournament that has started has some results."""
-    cup = progress.tournament
-    if progress.facts.completed or history.today - cup.start < _FIRST_WEEK:
+    cup = progress.competition
+    if progress.results_to or history.today - cup.start < _FIRST_WEEK:
         return []
     between = history.matches.filter(
         HAS_RESULT,
@@ -94,24 +96,23 @@ def _not_begun(history: History, progress: Progress) -> list[str]:
     return [f"{cup.spec.title} began on {cup.start}, but none of its results is known. {mend}"]
 
 
-def thin(fit: Fit, season: Season) -> list[str]:
-    """Under five results a club, the ratings are still mostly their prior."""
-    if season.finished or not 0 < 2 * fit.results < 5 * len(season.teams):
+def thin(fit: Fit, progress: Progress) -> list[str]:
+    """Under five results a club, a season's ratings are still mostly their prior."""
+    clubs = len(progress.competition.teams) if progress.competition.season else 0
+    if progress.tables_finished or not 0 < 2 * fit.results < 5 * clubs:
         return []
     return [f"The ratings rest on only {fit.results} results. Give last season's file as well."]
 
 
-def behind(history: History, season: Season) -> list[str]:
+def _behind(history: History, progress: Progress, late: list[Match]) -> list[str]:
     """Estimated dates are rough, so it takes three rounds of them to be overdue."""
-    due = history.today - timedelta(0 if history.as_of else 1)
-    open_ = (season.matches[k] for k in season.remaining if k < season.regular)
-    late = [match for match in open_ if (match.date or due) < due]
-    if all(match.estimated for match in late) and len(late) < 3 * (len(season.teams) // 2):
+    competition, results_to = progress.competition, progress.results_to
+    if all(match.estimated for match in late) and len(late) < 3 * (len(competition.teams) // 2):
         return []
     about = "About " if any(match.estimated for match in late) else ""
-    stop = f"stop on {season.results_to}" if season.results_to else "have not begun"
+    stop = f"stop on {results_to}" if results_to else "have not begun"
     mend = f"`formbook update {history.pool}`" if shipped(history.pool) else "`formbook add`"
     return [
-        f"The results of {season.title} {stop}. {about}{len(late)} more of its matches should have "
-        f"been played by now. Bring them in with {mend} or --results."
+        f"The results of {competition.spec.title} {stop}. {about}{len(late)} more of its matches "
+        f"should have been played by now. Bring them in with {mend} or --results."
     ]

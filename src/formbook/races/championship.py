@@ -74,7 +74,9 @@ def entries() -> Iterator[tuple[str, str, str, dt.date, dt.date]]:
         yield name, found.title, pools, events[0].date, events[-1].date
 
 
-def find(competition: object, dates: DateOrder | None = None) -> Championship | None:
+def find(
+    competition: object, dates: DateOrder | None = None, encoding: str | None = None
+) -> Championship | None:
     """The championship that a name or a file stands for, or None if it is no championship."""
     if not isinstance(competition, str | PathLike):
         return None
@@ -88,12 +90,12 @@ def find(competition: object, dates: DateOrder | None = None) -> Championship | 
         return Championship.check(keys, path.name) if "events" in keys else None
     sheet = None
     with suppress(FormbookError):
-        sheet = read_sheet(path, is_calendar, "")
-    return _from_calendar(path, dates) if sheet else None
+        sheet = read_sheet(path, is_calendar, "", encoding=encoding)
+    return _from_calendar(path, dates, encoding) if sheet else None
 
 
-def _from_calendar(path: Path, dates: DateOrder | None) -> Championship:
-    rows = read_calendar(path, dates).rename({"discipline": "event"})
+def _from_calendar(path: Path, dates: DateOrder | None, encoding: str | None) -> Championship:
+    rows = read_calendar(path, dates, encoding).rename({"discipline": "event"})
     sport = recognise(dict(rows["event"].value_counts().rows()))
     coded = (title for title in rows["event"] if _CODED.search(title))
     rows = rows.with_columns(pl.col("event").replace({t: sport.discipline(t).name for t in coded}))

@@ -58,7 +58,7 @@ class TournamentTeam(Open):
     p_third_place: Chance | None
 
 
-class Tournament(Forecast):
+class Competition(Forecast):
     generated_at: str
     n_simulations_total: Count
     n_seeds: Count
@@ -225,7 +225,7 @@ class Matchday(Open):
 
 
 _FORECASTS: dict[Kind, type[Open]] = {
-    "tournament": Tournament,
+    "tournament": Competition,
     "league": League,
     "championship": Championship,
 }

@@ -66,11 +66,14 @@ def _tournament(cup: Json) -> Iterator[str]:
     road = [f"p_reach_{key}" for key in cup["rounds"]]
     road += ["p_champion"] * (teams[0]["p_champion"] is not None)
     places = [key for key in teams[0] if key.startswith("p_finish_")]
-    for key, wanted in zip(reversed(road), (1, *[None] * len(road)), strict=False):
+    for key in (*reversed(road), *(f"p_{prize}" for prize in cup["prizes"])):
         chances = [team[key] for team in teams]
-        yield from _sum(key, chances, wanted or round(sum(p or 0 for p in chances)))
+        yield from _sum(
+            key, chances, 1 if key == "p_champion" else round(sum(p or 0 for p in chances))
+        )
     for team in teams:
-        yield from _falling(team["team"], team, road)
+        # A competition with prizes of its own may have several roads to them.
+        yield from _falling(team["team"], team, [] if cup["prizes"] else road)
         if team["group"]:
             yield from _sum(f"The group places of {team['team']}", map(team.get, places), 1)
     for group in {team["group"] for team in teams} - {None}:

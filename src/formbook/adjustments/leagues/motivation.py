@@ -8,7 +8,7 @@ import polars as pl
 
 from formbook.adjustments.leagues.playouts import RunIn, Stakes, matches_left, weigh
 from formbook.adjustments.shifts import Shift
-from formbook.arrays import Floats, Singles
+from formbook.arrays import Floats, Indices, Singles
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.streams import Stream
 
@@ -82,18 +82,19 @@ def cumulative_chances(scores: ScoreDistribution, rates: Rates) -> Singles:
 
 @dataclass(frozen=True)
 class Motivation:
-    """Shifts the run-in's matches in hand. Its fixtures are all of the run-in's, in that order."""
+    """Shifts the run-in's matches in hand. `rows` are the run-in's among the fixtures."""
 
     policy: Policy
     run_in: RunIn
     scores: ScoreDistribution
     stream: Stream
+    rows: Indices
 
     def shift(self, fixtures: pl.DataFrame, rates: Rates) -> Shift:
-        shift, rows = Shift.none("motivation", fixtures.height), self.run_in.in_hand
+        shift, rows = Shift.none("motivation", fixtures.height), self.rows[self.run_in.in_hand]
         if not self.policy.is_due(self.run_in):
             return shift
-        chances = cumulative_chances(self.scores, rates)[..., None]
+        chances = cumulative_chances(self.scores, rates.take(self.rows))[..., None]
         stakes = weigh(self.run_in, chances, self.policy.gate, PLAY_OUTS, self.stream)
         shift.mean[rows], shift.covariance[rows] = self.policy.moments(stakes)
         settled, urgency = (score[..., 0] for score in self.policy.scores(stakes))

@@ -11,8 +11,6 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api.arguments import Day, day
-from formbook.api.plain import plain
 from formbook.api.rating import ratings
 from formbook.api.store.storing import add
 from formbook.data.matches import PLAYED, SCHEMA, teams_of
@@ -20,8 +18,10 @@ from formbook.data.readers import DateOrder, Source
 from formbook.data.store.database import store_path
 from formbook.errors import FormbookError
 from formbook.evaluation.canaries import Canary, canary, rewritten, walk_forward_canary
+from formbook.forecasts.arguments import Day, day
 from formbook.pools.fitting import ModelChoice, blank
 from formbook.pools.history import Request, alone
+from formbook.results import plain
 
 _POOL = "canary"
 
@@ -52,10 +52,11 @@ def canaries(
     model: ModelChoice = "dynamic",
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     new_teams: Sequence[str] = (),
 ) -> Canaries:
     """Test both clocks and the model at a match day, by default the last, in a scratch store."""
-    matches = alone(Request(results, None, columns, dates, new_teams))
+    matches = alone(Request(results, None, columns, dates, new_teams, encoding=encoding))
     matches = matches.filter(PLAYED).select(SCHEMA.names()).drop("source", "line", "typed")
     days = matches["date"].unique().sort()
     days = days.filter(days <= min(day(as_of, "--as-of") or date.max, date.today() - timedelta(2)))

@@ -43,10 +43,11 @@ def check_model(
     *,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     new_teams: Sequence[str] = (),
 ) -> ModelCheck:
     """Try a model against each promise of the protocol, on the last 2,000 of these results."""
-    matches = alone(Request(results, None, columns, dates, new_teams))
+    matches = alone(Request(results, None, columns, dates, new_teams, encoding=encoding))
     matches = matches.filter(PLAYED).drop_nulls("date").sort("date").tail(_MATCHES)
     days = matches["date"].unique().sort()
     if len(days) < 2 * _DAYS_ASKED:

@@ -5,10 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from formbook.api.arguments import Day, day, several
 from formbook.api.lab.pool_backtests import PoolBacktests, Results, by_pool
 from formbook.api.lab.reviewing import Plan, Review
-from formbook.api.simulations.runs import thread_count
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import holds_races
@@ -16,6 +14,8 @@ from formbook.data.writing import guarded, reserve, write_file
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks
+from formbook.forecasts.arguments import Day, day, several
+from formbook.forecasts.runs import thread_count
 from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
@@ -49,6 +49,7 @@ def backtest(
     teams: bool = False,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     new_teams: Sequence[str] = (),
     threads: int | None = None,
     scheduler: str | None = None,
@@ -73,7 +74,7 @@ def backtest(
     chosen = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
 
     def job(results: Results) -> Job[Any]:
-        if holds_races(results, columns):
+        if holds_races(results, columns, encoding):
             from formbook.api.races import race_pools
 
             of_matches = tournaments or bookmakers or own_odds is not None or margin
@@ -81,11 +82,11 @@ def backtest(
                 raise FormbookError(
                     "A backtest of races takes --from, --to, --model, --teams and --out alone."
                 )
-            hints = Hints(dates, columns=columns)
+            hints = Hints(dates, columns=columns, encoding=encoding)
             return race_pools.backtest(results, first, last, chosen, hints, teams)
         if teams:
             raise FormbookError("--teams is for results of races, and these are matches. Drop it.")
-        matches = alone(Request(results, None, columns, dates, new_teams))
+        matches = alone(Request(results, None, columns, dates, new_teams, encoding=encoding))
         labelled = {
             str(each) if isinstance(each, str | PathLike) else each.name: blank(each, matches)
             for each in chosen
@@ -121,6 +122,7 @@ def tune(
     out: str | PathLike[str] | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     new_teams: Sequence[str] = (),
     threads: int | None = None,
     scheduler: str | None = None,
@@ -132,12 +134,14 @@ def tune(
     reserve(out)
     tuned: tuning.Tuned | TunedRaces | Calibrated
     with workers(scheduler, thread_count(threads)):
-        if holds_races(results, columns):
+        if holds_races(results, columns, encoding):
             from formbook.api.races import race_pools
 
-            tuned = race_pools.tune(results, model, cutoff, Hints(dates, columns=columns))
+            tuned = race_pools.tune(
+                results, model, cutoff, Hints(dates, columns=columns, encoding=encoding)
+            )
         else:
-            matches = alone(Request(results, None, columns, dates, new_teams))
+            matches = alone(Request(results, None, columns, dates, new_teams, encoding=encoding))
             tuned = tuning.tune(matches, blank(model, matches), start=first, until=cutoff)
     if out:
         write_file(out, tuned.to_toml().encode())

@@ -9,7 +9,6 @@ import polars as pl
 
 from formbook import __version__
 from formbook.api.lab.reviewing import Plan, Review
-from formbook.api.plain import plain
 from formbook.data import cache, fingerprints, journal
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.data.writing import guarded, refuse_store, reserve
@@ -27,6 +26,7 @@ from formbook.goals.ensemble import Ensemble
 from formbook.goals.kinds import kind_of
 from formbook.goals.model import Model
 from formbook.pools.history import Request, alone
+from formbook.results import plain
 
 LOG = "decisions.jsonl"
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api.arguments import Day, day
 from formbook.data import store
 from formbook.data.gather import gather
 from formbook.data.matches import teams_of
@@ -20,6 +19,7 @@ from formbook.data.store.sheets import by_squad, read_records
 from formbook.data.writing import guarded, release, reserve, write_file
 from formbook.errors import FormbookError
 from formbook.evaluation.priors import fit_openings
+from formbook.forecasts.arguments import Day, day
 from formbook.goals.dynamic import Dynamic
 from formbook.goals.registry import configure, to_toml
 from formbook.pools.fitting import ModelChoice, blank
@@ -53,6 +53,7 @@ def priors(
     out: str | PathLike[str] | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     new_teams: Sequence[str] = (),
 ) -> Priors:
     """Fit the openings of the season after `cutoff`, from `squads` or the pool's stored values.
@@ -64,7 +65,9 @@ def priors(
         raise FormbookError(
             "Give --cutoff, and either --squads FILE or the --pool that has values."
         )
-    matches = gather(results, pool=pool, new_teams=new_teams, columns=columns, dates=dates)
+    matches = gather(
+        results, pool=pool, new_teams=new_teams, columns=columns, dates=dates, encoding=encoding
+    )
     base = blank(model, matches, "clubs")
     if isinstance(model, str | PathLike):
         release(model)  # a model file may be extended in place

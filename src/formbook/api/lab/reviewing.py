@@ -8,9 +8,8 @@ from os import PathLike
 
 import polars as pl
 
-from formbook.api.arguments import within
 from formbook.competitions import catalog
-from formbook.competitions.tournament import Tournament
+from formbook.competitions.competition import Competition
 from formbook.data.matches import HAS_RESULT, teams_of
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source
@@ -21,6 +20,7 @@ from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.breakdowns import Folds, breakdown
 from formbook.evaluation.stages import with_stages
 from formbook.evaluation.tuning_years import tuned_until
+from formbook.forecasts.arguments import within
 from formbook.goals.kinds import kind_of
 
 WORLD_CUPS = "world-cups"
@@ -51,16 +51,16 @@ class Review:
         )
 
     @cached_property
-    def cups(self) -> list[Tournament]:
+    def cups(self) -> list[Competition]:
         world_cups = [e.name for e in catalog.entries()[::-1] if e.name.startswith("world-cup")]
         names = [
             n for name in self.holdouts for n in (world_cups if name == WORLD_CUPS else [name])
         ]
         found = [catalog.find(name) for name in names]
         for name, cup in zip(names, found, strict=True):
-            if not isinstance(cup, Tournament):
+            if not isinstance(cup, Competition):
                 raise FormbookError(f"--holdout {name} is a league. Give its dates with --from.")
-        return [cup for cup in found if isinstance(cup, Tournament)]
+        return [cup for cup in found if isinstance(cup, Competition)]
 
 
 class Plan:

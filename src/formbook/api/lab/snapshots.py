@@ -5,10 +5,10 @@ from datetime import date, timedelta
 from os import PathLike
 from pathlib import Path
 
-from formbook.api.arguments import Day, day, several
 from formbook.competitions import catalog
 from formbook.competitions.progress import Progress
-from formbook.competitions.results import with_venues
+from formbook.competitions.result_rows import rows_of
+from formbook.competitions.venues import with_venues
 from formbook.data.gather import gather
 from formbook.data.grounds import with_grounds
 from formbook.data.matches import HAS_RESULT, PLAYED, teams_of
@@ -17,6 +17,7 @@ from formbook.data.readers import Source
 from formbook.data.readers.forecasts import read_forecasts
 from formbook.data.writing import guarded, reserve
 from formbook.errors import FormbookError
+from formbook.forecasts.arguments import Day, day, several
 from formbook.goals.kinds import kind_of
 from formbook.goals.registry import MODELS, create
 from formbook.pools import snapshot as snapshots
@@ -61,7 +62,7 @@ def snapshot(
     later = gather(recent, pool=pool, known=teams_of(whole)) if coverage else whole.clear()
     matches = merge([whole, later]).filter(HAS_RESULT)
     for cup in cups:
-        matches = with_venues(matches, Progress(cup, matches))
+        matches = with_venues(matches, Progress(cup, rows_of(cup, matches)))
     if coverage and whole.height:
         cutoffs.append(whole["date"][-1] + timedelta(1))
     if matches.is_empty() or any(cutoff <= matches["date"][0] for cutoff in cutoffs):
@@ -72,7 +73,7 @@ def snapshot(
     keep_from = min((entry.start for entry in entries), default=date.max)
     snapshots.write(Path(out), matches, models, kind, cutoffs, keep_from, later, coverage)
 
-    from formbook.api.publishing import track_record
+    from formbook.site import track_record
 
     ends = [checkpoint.cutoff for checkpoint in snapshots.Snapshot(Path(out)).checkpoints]
     prices = [read_forecasts(source, None) for source in several(odds)]

@@ -8,9 +8,6 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
-from formbook.api.arguments import Day, day, within
-from formbook.api.plain import plain
-from formbook.api.races.championships import ONE_FIELD, Entries, squads_for
 from formbook.api.races.racing import MAX_SIMS, next_day
 from formbook.data.nations import nation_code, nation_name
 from formbook.data.readers import DateOrder, Source
@@ -19,6 +16,8 @@ from formbook.data.readers.races import read_races
 from formbook.data.spellings import fold
 from formbook.data.sports import Discipline, Sport
 from formbook.errors import FormbookError, did_you_mean
+from formbook.forecasts.arguments import Day, day, within
+from formbook.forecasts.championships import ONE_FIELD, Entries, squads_for
 from formbook.pools import racing
 from formbook.pools.provenance import Provenance
 from formbook.races import squads
@@ -27,6 +26,7 @@ from formbook.races.model import THRESHOLDS
 from formbook.races.registry import ModelChoice
 from formbook.races.teams.events import Teams, scoring_of, shortened, start_list_of
 from formbook.races.teams.selection import Selector
+from formbook.results import plain
 from formbook.streams import Stream
 
 GOALS = {"podium": 3, "win": 1}

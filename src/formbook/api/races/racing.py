@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from formbook.api.arguments import Day, day, within
-from formbook.api.plain import plain
 from formbook.data.athletes import name_key
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.entries import read_entries
 from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import read_races
 from formbook.errors import FormbookError, did_you_mean
+from formbook.forecasts.arguments import Day, day, within
 from formbook.pools import racing, start_lists
 from formbook.pools.provenance import Provenance
 from formbook.races.model import THRESHOLDS, Outlook, Simulating
 from formbook.races.registry import ModelChoice
 from formbook.races.simulation import finishing_orders
 from formbook.races.teams.events import Teams, shortened
+from formbook.results import plain
 from formbook.streams import Stream
 
 MAX_SIMS = 10_000_000

@@ -7,7 +7,8 @@ from os import PathLike
 
 from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
-from formbook.competitions.tournament import Tournament
+from formbook.competitions.competition import Competition
+from formbook.competitions.schedule import setting as setting_of
 from formbook.data.feeds import open_meteo
 from formbook.data.feeds.fetching import Fetcher
 from formbook.data.shipped import CATALOG
@@ -37,7 +38,7 @@ def download(
             f"API-Football was not asked: give its number for {found.name} and the season, "
             "as in --api-football 7/2027."
         )
-    if isinstance(found, Tournament):
+    if isinstance(found, Competition):
         fetcher.weather(_places(found, today))
     return pool, fetcher
 
@@ -48,9 +49,9 @@ def _stated(text: str) -> tuple[int, int]:
     return int(parts[1]), int(parts[2])
 
 
-def _listed(found: Tournament | LeagueChoice, today: date) -> tuple[int, int] | None:
+def _listed(found: Competition | LeagueChoice, today: date) -> tuple[int, int] | None:
     """A tournament's season is the year in its name, and a league's the year that it began."""
-    if isinstance(found, Tournament):
+    if isinstance(found, Competition):
         name, _, year = found.name.rpartition("-")
     else:
         name, year = found.name, (found.season or str(today.year - (today.month < 7)))[:4]
@@ -58,13 +59,15 @@ def _listed(found: Tournament | LeagueChoice, today: date) -> tuple[int, int] | 
     return (number, int(year)) if number and year.isdecimal() else None
 
 
-def _places(cup: Tournament, today: date) -> list[tuple[float, float]]:
+def _places(cup: Competition, today: date) -> list[tuple[float, float]]:
     """The grounds of the matches that a weather forecast can reach."""
-    knockouts = (leg for _, pairing in cup.bracket.pairings for leg in pairing.legs)
+    knockouts = (leg for stage in cup.knockouts for tie in stage.pairings for leg in tie.legs)
+    listed = (fixture for stage in cup.tables for fixture in stage.rules.fixtures)
+    tables = [setting_of(cup.spec, fixture, "neutral", "") for fixture in listed]
     return sorted(
         {
             (setting.lat, setting.lon)
-            for setting in (*(match.setting for match in cup.matches), *knockouts)
+            for setting in (*tables, *knockouts)
             if setting.lat is not None and setting.lon is not None and setting.date
             if timedelta(-1) <= setting.date - today < timedelta(open_meteo.DAYS)
         }

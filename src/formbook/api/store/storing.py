@@ -7,7 +7,6 @@ from datetime import date, datetime
 
 import polars as pl
 
-from formbook.api import arguments
 from formbook.api.store import feed_fetching, race_storing
 from formbook.competitions import catalog
 from formbook.data import downloads, ibu_downloads, spellings
@@ -26,6 +25,7 @@ from formbook.data.store.intake import Intake, Tables, is_score, read_downloads
 from formbook.data.store.kinds import ALIASES, DOWNLOADS, FEEDS, RACES, RESULTS, kind_named
 from formbook.data.store.receipts import Listing, Receipt
 from formbook.errors import FormbookError, did_you_mean
+from formbook.forecasts import arguments
 from formbook.pools.admission import admit, day_played
 from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
 from formbook.pools.identity import screen

@@ -6,13 +6,12 @@ from formbook.adjustments.leagues.motivation import Policy
 from formbook.adjustments.leagues.playouts import weigh
 from formbook.arrays import Floats, Shorts, Singles
 from formbook.competitions.batches import PATHS, Batch
+from formbook.competitions.conditions import force
 from formbook.competitions.leagues.learning import Learner
-from formbook.competitions.leagues.scoring import Play, drifting_errors
-from formbook.competitions.leagues.season import Season
 from formbook.competitions.leagues.timetable import Plan, Timetable, run_in
+from formbook.competitions.progress import Progress
+from formbook.competitions.scoring import Errors, Play, outcomes_given
 from formbook.competitions.strengths import Form, draw_form
-from formbook.errors import FormbookError
-from formbook.goals.model import Drifting, Model
 from formbook.goals.sampler import draw_scores
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.streams import Stream
@@ -29,31 +28,28 @@ class Chronological:
 
     def __init__(
         self,
-        season: Season,
-        model: Model,
+        progress: Progress,
         rates: Rates,
+        errors: Errors,
         scores: ScoreDistribution,
         policy: Policy | None,
     ) -> None:
-        """`rates` are those of the remaining matches, with every adjustment but motivation."""
-        if not isinstance(model, Drifting):
-            raise FormbookError(
-                f"The model {model.name} cannot learn inside a path. Use --simulation static."
-            )
-        self._season, self._rates, self._scores, self._policy = season, rates, scores, policy
-        self._timetable = timetable = Timetable(season)
-        self._periods, self._errors = drifting_errors(season, model, drift=True)
-        self._sides = season.sides[timetable.positions]
+        """`rates` are those of all the matches, with every adjustment but motivation."""
+        self._progress, self._scores, self._policy = progress, scores, policy
+        self._timetable = timetable = Timetable(progress)
+        self._rates, self._given = rates.take(timetable.positions), outcomes_given(progress)
+        self._errors, self._periods = errors.factor, errors.periods[timetable.positions]
+        self._sides = progress.sides[timetable.positions]
         self._learner = None
-        if policy and season.remaining:
-            learner = Learner(self._errors, self._periods, self._sides, rates, scores)
+        if policy and len(self._sides):
+            learner = Learner(self._errors, self._periods, self._sides, self._rates, scores)
             self._learner = learner.plan(timetable.turns.argsort(kind="stable"), timetable.shares)
 
     @property
     def inputs(self) -> tuple[object, ...]:
         calendar = self._timetable.turns, self._timetable.days, self._timetable.shares
         beliefs = self._rates.flat(), self._periods, self._errors, self._scores
-        return *calendar, *beliefs, self._policy, PLAY_OUTS
+        return *calendar, *beliefs, self._policy, self._given, PLAY_OUTS
 
     def play(self, batch: Batch) -> Play:
         timetable, learner = self._timetable, self._learner
@@ -61,7 +57,7 @@ class Chronological:
         form = draw_form(self._errors, PATHS, stream / "form")
         attack, leak = (part[..., :paths] for part in form)
         means = np.exp(self._rates.mean).astype(np.float32)[..., None]
-        goals = np.repeat(self._season.scores, paths, axis=2)
+        goals = np.repeat(self._progress.scores, paths, axis=2)
         plan = timetable.opening(paths)
         beliefs = learner.start(paths) if learner else np.zeros((0, paths), np.float32)
         terms = enumerate(self._policy or ())
@@ -69,7 +65,7 @@ class Chronological:
         for turn in range(len(timetable.days)):
             if turn == timetable.stakes_from:
                 # The final table's own stream, so that lots drawn at the split fall the same way.
-                whole = timetable.closing(_widened(goals), stream / "table")
+                whole = timetable.closing(_widened(goals), stream)
                 plan = Plan(*(np.ascontiguousarray(part[:, :paths]) for part in whole))
             rows = np.flatnonzero((plan.turns == turn).any(axis=1))
             shift = self._motivation(plan, turn, goals, beliefs, coefficients, stream / turn)
@@ -77,6 +73,10 @@ class Chronological:
             periods, sides = self._periods[rows, None], self._sides[rows]
             rates = means[rows] * attack[periods, sides] * leak[periods, sides[:, ::-1]] * push
             drawn = draw_scores(self._scores, np.ascontiguousarray(rates), paths, stream / turn)
+            given = {
+                k: self._given[row] for k, row in enumerate(rows.tolist()) if row in self._given
+            }
+            force(given, self._scores, rates, drawn, stream / turn)
             for row, score, exposure in zip(rows.tolist(), drawn, push, strict=True):
                 playing = plan.turns[row] == turn
                 np.copyto(goals[timetable.positions[row]], score, where=playing)
@@ -98,7 +98,7 @@ class Chronological:
         timetable, policy = self._timetable, self._policy
         rows = np.flatnonzero((plan.turns >= turn).any(axis=1))
         waits = plan.turns[rows] - np.int16(turn)
-        left = run_in(self._season, timetable.positions[rows], waits, goals, timetable.days[turn])
+        left = run_in(self._progress, timetable.positions[rows], waits, goals, timetable.days[turn])
         left = left._replace(points=left.points + plan.carried)
         if not (policy and self._learner and turn >= timetable.stakes_from and policy.is_due(left)):
             return np.zeros((len(left.in_hand), goals.shape[2]))

@@ -9,31 +9,21 @@ from pydantic import Field, model_validator
 
 from formbook.competitions import tiebreaks
 from formbook.competitions.format import (
+    LISTED,
     MAX_GROUP,
     MAX_ROUNDS,
+    Adjustment,
     Points,
+    Position,
     Result,
     Round,
     Whole,
+    Withdrawal,
     result_table,
 )
 from formbook.data.sections import Name, Section
 
-LISTED = 0
-"""As a number of meetings: the season has the matches that are listed, and no others."""
-
-FIRST_PHASE = "first_phase"
-IF_TWO = "_if_two"
-RULES = (
-    *tiebreaks.BY_SCORES,
-    *(rule + IF_TWO for rule in tiebreaks.MUTUAL),
-    FIRST_PHASE,
-    tiebreaks.LOTS,
-)
-
-Place = Annotated[int, Field(ge=1, le=MAX_GROUP)]
 SeasonLabel = Annotated[str, Field(pattern=r"^\d{4}(/\d\d)?$")]
-Withdrawal = Literal["expunge", "forfeit", "stand"]
 
 
 class Split(Section):
@@ -42,14 +32,14 @@ class Split(Section):
     top: Annotated[int, Field(ge=2, le=MAX_GROUP)]
     meetings: Literal[1, 2] = 1
     halve_points: bool = False
-    hosts: tuple[tuple[Place, ...], ...] = ()
+    hosts: tuple[tuple[Position, ...], ...] = ()
     tiebreaks: tuple[str, ...] | None = None
 
 
 class Decider(Section):
     """A tie on points between this place and the next is played off."""
 
-    place: Place
+    place: Position
     legs: Literal[1, 2] = 1
     extra_time: bool = False
 
@@ -75,7 +65,7 @@ class Rules(Section):
     @model_validator(mode="after")
     def _known_rules(self) -> Self:
         for rules in (self.tiebreaks, self.split.tiebreaks if self.split else None):
-            if rules is not None and (problem := tiebreaks.fault(rules, RULES)):
+            if rules is not None and (problem := tiebreaks.fault(rules, tiebreaks.IN_TABLES)):
                 raise ValueError(f"in tiebreaks, {problem}")
         return self
 
@@ -84,13 +74,6 @@ class Era(Rules):
     """The keys that were otherwise up to and including a season."""
 
     until: SeasonLabel
-
-
-class Adjustment(Section):
-    team: Name
-    points: Annotated[int, Field(ge=-999, le=999)]
-    date: dt.date | None = None
-    note: str | None = None
 
 
 class SeasonFacts(Section):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from formbook.competitions.format import LISTED
 from formbook.competitions.leagues.clubs import Pair, appearances, is_knockout, pairs_of
-from formbook.competitions.leagues.format import LISTED
 from formbook.data.matches import linked_teams, teams_of
 
 _MOST_CLUBS = 24  # that are taken to meet twice

@@ -9,7 +9,6 @@ import numpy as np
 
 from formbook.arrays import Counts, Floats
 from formbook.competitions.batches import Batch, Sums, run_batches
-from formbook.competitions.leagues.simulation import SeasonSimulation
 from formbook.competitions.simulation import Simulation
 from formbook.competitions.strengths import WORLDS
 
@@ -46,21 +45,12 @@ def play(shares: Sequence[Share], threads: int) -> Hits:
     return reduce(Hits.add, (run_batches(*share, threads, runs=1) for share in shares))
 
 
-def in_seats(simulation: Simulation, seats: Sequence[int], batch: Batch) -> Hits:
-    teams = simulation.play(batch.stream)[0][list(seats), : batch.paths]
-    paths = np.broadcast_to(np.arange(batch.paths), teams.shape)
-    return _hits(
-        teams.ravel().astype(np.int64), paths.ravel(), len(simulation.tournament.teams), batch
-    )
-
-
-def in_places(simulation: SeasonSimulation, zone: tuple[int, int], batch: Batch) -> Hits:
-    places = simulation.play(batch)[1][:, : batch.paths] + 1
-    teams, paths = np.nonzero((zone[0] <= places) & (places <= zone[1]))
-    return _hits(teams, paths, len(places), batch)
-
-
-def _hits(teams: Counts, paths: Counts, size: int, batch: Batch) -> Hits:
-    counts = np.bincount(paths % BLOCKS * size + teams, minlength=BLOCKS * size)
-    played = np.bincount(np.arange(batch.paths) % BLOCKS, minlength=BLOCKS)
-    return Hits(counts.reshape(BLOCKS, size), played)
+def in_slots(simulation: Simulation, slots: Sequence[int], batch: Batch) -> Hits:
+    size = len(simulation.progress.competition.teams)
+    hits = Hits(np.zeros((BLOCKS, size), np.int64), np.zeros(BLOCKS, np.int64))
+    for outcome in simulation.outcomes(batch):
+        blocks = outcome.worlds[0, : outcome.paths].astype(np.int64) % BLOCKS
+        cells = blocks * size + outcome.slots[list(slots), : outcome.paths]
+        hits.counts += np.bincount(cells.ravel(), minlength=BLOCKS * size).reshape(BLOCKS, size)
+        hits.paths += np.bincount(blocks, minlength=BLOCKS)
+    return hits

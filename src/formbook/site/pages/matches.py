@@ -121,7 +121,7 @@ def _verdict(match: Json) -> str:
 
 def _stakes(edition: Edition, match: Json) -> Table:
     rows = [
-        row | {"event": shared.event_name(row.get("event") or row["zone"])}
+        row | {"event": shared.event_name(row["event"])}
         for row in edition.stakes.get((match["date"], match["home"], match["away"]), ())
         if abs((row["p_if_win"] or 0) - (row["p_if_loss"] or 0)) >= _LEAST_STAKE
     ]

@@ -7,6 +7,7 @@ from formbook.site.edition import Edition
 from formbook.site.figures import words
 from formbook.site.pages import shared
 from formbook.site.pages.layout import Bracket, Page, Section
+from formbook.site.pages.league import EXPECTED
 from formbook.site.tables import Column, Table
 
 
@@ -42,10 +43,14 @@ def events(edition: Edition) -> list[Column]:
     columns *= grouped and (bool(rounds) or first["p_champion"] is None)  # else it is the title
     keys = [f"p_reach_{key}" for key, _ in rounds]
     undecided = [k for k in keys if any(k not in proved for proved in edition.settled.values())]
-    for column, (key, name) in list(zip(keys, rounds, strict=True))[not grouped :]:
+    for column, (key, name) in list(zip(keys, rounds, strict=True))[
+        not (grouped or "p_position" in first) :
+    ]:
         short = key.upper() if len(key) <= 4 else name
         minor = column not in undecided[:1] + keys[-2:]
         columns.append(Column(column, name, "chance", short=short, minor=minor))
+    prizes = (prize for prize in edition.forecast["prizes"] if prize != "champion")
+    columns[:0] = [Column(f"p_{prize}", words(prize), "chance") for prize in prizes]
     return columns + [Column("p_champion", "Title", "chance", tone="lead")] * (
         first["p_champion"] is not None
     )
@@ -73,11 +78,11 @@ def _headline(edition: Edition) -> str:
 
 
 def _groups(edition: Edition) -> list[Table]:
-    standing = {row["team"]: row for row in (edition.standings or {}).get("rows", ())}
+    standing = {row["team"]: row for row in reversed((edition.standings or {}).get("rows", ()))}
     places = [key for key in edition.teams[0] if re.fullmatch(r"p_finish_\w+_group", key)]
     tables = []
     for k, group in enumerate(sorted({team["group"] for team in edition.teams} - {None})):
-        rows = [{**standing[t["team"]], **t} for t in edition.teams if t["group"] == group]
+        rows = [{**t, **standing[t["team"]]} for t in edition.teams if t["group"] == group]
         columns = [shared.TEAM]
         if begun := any(row["played"] for row in rows):
             rows.sort(key=lambda row: row["position"])
@@ -93,4 +98,8 @@ def _groups(edition: Edition) -> list[Table]:
         title = group if len(group) > 2 else f"Group {group}"
         links, settled = edition.team_pages, edition.settled
         tables.append(Table(name, words(title), columns, rows, "", links, settled, captioned=True))
+    if standing and not tables:
+        rows = sorted((t for t in edition.teams if t["position"]), key=lambda row: row["position"])
+        columns = [shared.TEAM, Column("played", "P"), Column("points", "Pts"), EXPECTED]
+        tables.append(Table("table", "The table", columns, rows, "", edition.team_pages))
     return tables

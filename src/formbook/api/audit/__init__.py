@@ -1,1 +1,0 @@
-"""What a forecast owes to its parts."""

@@ -1,0 +1,132 @@
+"""The public functions that forecast a competition, and follow it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from formbook.api.signatures import takes
+from formbook.data.readers import Source
+from formbook.forecasts import changes
+from formbook.forecasts.arguments import Day, day
+from formbook.forecasts.changes import Changes
+from formbook.forecasts.pipeline import Pipeline
+from formbook.forecasts.report import report
+from formbook.forecasts.result import Forecast
+from formbook.forecasts.spec import ForecastSpec
+from formbook.races.championship import Championship
+
+if TYPE_CHECKING:
+    from formbook.forecasts.championship_result import ChampionshipForecast
+
+
+@takes(ForecastSpec)
+def forecast(spec: ForecastSpec) -> "Forecast | ChampionshipForecast":
+    """Simulate what is left of a tournament, a league season or a championship.
+
+    Args:
+        competition: A name from `formbook.list()`, a TOML file, a league's results, or a
+            calendar of races.
+        results: Files or frames, laid over the pool's own results for this run.
+        given: Conditions, such as "Japan 0-1 Qatar", "Japan beat Qatar" or "Japan finish 2nd".
+        as_of: See only what was known before this day.
+        model: A model's name, a model file, or your own model.
+        sims: How many times to play it: 100,000, or 20,000 for races, or 10,000 if chronological.
+        seed: The same seed gives the same answer, on any number of threads.
+        seeds: The independent runs that share the simulations, and whose spread shows the noise.
+        threads: The cores to use. By default, all.
+        scheduler: A Dask scheduler whose workers play a chronological season.
+        order: Lists of teams that the scores leave level, each in its real order.
+        dispersion: Negative binomial goals of this shape; 0 for Poisson.
+        noise: The shape of Gamma noise on the scoring rates; 0 for none.
+        rho: The Dixon-Coles correction; 0 for none.
+        simulation: For a season, "drift", "static" or "chronological".
+        policies: Adjustments to switch on or off, by name or as a file.
+        feeds: Matchday news for this run, laid over any that is stored.
+        season: A league's season, such as "2026/27". By default, its latest.
+        division: Which of a file's leagues is meant.
+        stage: Which part of its season, such as "Apertura".
+        pool: Whose ratings a league or a championship uses.
+        meetings: How often each pair of a league meets; 0 for only the listed matches.
+        withdrawn: Clubs that left a league, each with "expunge", "forfeit" or "stand".
+        roster: For races, the whole field.
+        squad: For races, the squads of some nations.
+        without: For races, athletes who will not start.
+        columns: Your files' headers, by Formbook's names for them.
+        dates: "day-first" or "month-first", where a file leaves that open.
+        encoding: That of your text files, where it is not recognised.
+        new_teams: Real newcomers, which would otherwise be refused as misspellings.
+
+    Returns:
+        A `Forecast`, with a row for each team in `teams`. For races, a `ChampionshipForecast`.
+
+    Example:
+        >>> cup = fb.forecast("world-cup-2026", as_of="2026-06-11", sims=10_000)
+        >>> round(cup.teams["p_champion"].sum())
+        1
+    """
+    if isinstance(spec.format, Championship):
+        from formbook.forecasts.championships import forecast_championship
+
+        return forecast_championship(spec)
+    return report(Pipeline(spec))
+
+
+def movers(
+    competition: Source,
+    results: Source | Sequence[Source] = (),
+    *,
+    start: Day,
+    end: Day | None = None,
+    event: str | None = None,
+    **options: Any,
+) -> Changes:
+    """Each team's change in chances between two days, with the results that moved them.
+
+    Args:
+        competition: As for `forecast`, like `results`.
+        start: The first forecast sees what was known before this day.
+        end: Likewise for the second. By default, it sees everything.
+        event: One chance to follow, such as "champion", "reach_sf" or "relegation".
+        options: Those of `forecast`.
+
+    Returns:
+        `Changes`, whose `rows` have `team`, `event`, `p_from`, `p_to`, `change` and `because`.
+
+    Example:
+        >>> moved = fb.movers("world-cup-2026", start="2026-07-19", event="champion", sims=5000)
+        >>> moved.team("Spain")["because"][0]
+        'Spain 1-0 Argentina'
+    """
+    spec = ForecastSpec.of(competition, results, options)
+    return changes.movers(spec, day(start, "--from"), day(end, "--to"), event)
+
+
+def trend(
+    competition: Source,
+    results: Source | Sequence[Source] = (),
+    *,
+    start: Day | None = None,
+    end: Day | None = None,
+    every: int | None = None,
+    event: str | None = None,
+    **options: Any,
+) -> Changes:
+    """Each team's chances over time, from forecasts as of each day.
+
+    Args:
+        competition: As for `forecast`, like `results`.
+        start: The first day. By default, the competition's.
+        end: The last. By default, the day after the last result.
+        every: The step in days: 1 for a tournament, and 7 for a season.
+        event: One chance to follow, as for `movers`.
+        options: Those of `forecast`.
+
+    Returns:
+        `Changes`, whose `rows` have `date`, `team`, `event` and `p`.
+
+    Example:
+        >>> course = fb.trend("world-cup-2026", every=20, event="champion", sims=1000)
+        >>> course.team("Spain")["p"][-1]
+        1.0
+    """
+    spec = ForecastSpec.of(competition, results, options)
+    return changes.trend(spec, day(start, "--from"), day(end, "--to"), every, event)

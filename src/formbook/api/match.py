@@ -1,0 +1,36 @@
+"""The public function that forecasts one match."""
+
+from formbook.api.signatures import takes
+from formbook.forecasts.match_result import MatchForecast
+from formbook.forecasts.single_match import MatchSpec, forecast_match
+
+
+@takes(MatchSpec)
+def match(spec: MatchSpec) -> MatchForecast:
+    """Forecast one match: its result, scores, totals and handicaps.
+
+    Args:
+        home: The first team.
+        away: The second team.
+        results: Files or frames. With no pool or competition, they are used alone.
+        neutral: Overrides the venue, which is that of a coming fixture between the two, else the
+            competition's, else the first team's ground.
+        competition: The tournament or league that the match belongs to.
+        pool: Whose ratings to use. By default, the pool that knows both teams.
+        odds: The match's own decimal odds, for home, draw and away.
+        own_odds: How far the forecast moves toward those odds, from 0 to 1.
+        margin: How their margin is removed: "shin", "power" or "proportional".
+        explain: Add the waterfall of the forecast's causes.
+        styles: An experiment's grid of playing styles, to show beside the waterfall.
+        as_of, model, dispersion, noise, rho, policies, feeds, columns, dates, encoding, new_teams:
+            As for `forecast`.
+
+    Returns:
+        A `MatchForecast`.
+
+    Example:
+        >>> game = fb.match("Japan", "Iran", neutral=True)
+        >>> round(game.p_home + game.p_draw + game.p_away, 6)
+        1.0
+    """
+    return forecast_match(spec)

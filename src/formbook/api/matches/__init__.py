@@ -1,1 +1,0 @@
-"""Forecasting and explaining one match."""

@@ -1,1 +1,0 @@
-"""What the simulations of tournaments, seasons and championships share."""

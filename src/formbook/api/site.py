@@ -1,0 +1,58 @@
+"""The public function that publishes a site."""
+
+from collections.abc import Sequence
+from functools import partial
+from os import PathLike
+from typing import Any
+
+from formbook.data.readers import Source
+from formbook.data.writing import guarded
+from formbook.forecasts.arguments import several
+from formbook.forecasts.spec import ForecastSpec
+from formbook.site.contents import edition_of
+from formbook.site.publishing import Site, write_site
+
+
+@guarded()
+def publish(
+    competitions: Source | Sequence[Source],
+    out: str | PathLike[str],
+    results: Source | Sequence[Source] = (),
+    *,
+    folders: str | Sequence[str] = (),
+    replace: bool = False,
+    credit: str = "Formbook",
+    audit: bool = True,
+    decisions: str | PathLike[str] | None = None,
+    serve: bool = False,
+    **options: Any,
+) -> Site:
+    """Write each competition into a folder of a static site, beside any that are already there.
+
+    Nothing is replaced unless every competition passes its checks.
+
+    Args:
+        competitions: One or more, each as for `forecast`, like `results`.
+        out: The site's folder.
+        folders: Each competition's folder in it, in order. By default, its name.
+        replace: Replace a different competition that has the same folder.
+        credit: Shown on every page and chart.
+        audit: Run the ablation and the sensitivity scenarios.
+        decisions: A log of your own experiments, to show with the evidence.
+        serve: Then show the site to this machine alone, until interrupted.
+        options: Those of `forecast`. Each goes to the competitions that it suits.
+
+    Returns:
+        The `Site`, with its `path` and its `charts`.
+
+    Example:
+        >>> site = fb.publish("asian-cup-2027", "site", sims=1000, audit=False)
+        >>> (site.path / "index.html").is_file()
+        True
+    """
+    specs = [ForecastSpec.of(each, results, options) for each in several(competitions)]
+    edit = partial(edition_of, credit=credit, audited=audit, decisions=decisions)
+    site = write_site(specs, out, [folders] if isinstance(folders, str) else folders, replace, edit)
+    if serve:
+        site.serve()
+    return site

@@ -1,0 +1,209 @@
+"""How the forecast of a competition looks in a terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from formbook.cli import what_if_views
+from formbook.cli.adjustment_views import applied
+from formbook.cli.render import grid, heading, percent, say
+from formbook.cli.views import Row, footnotes, on_penalties, title
+
+if TYPE_CHECKING:
+    from formbook.forecasts.result import Forecast
+
+_NEXT_MATCHES, _FINALS = 6, 3
+
+
+def forecast(made: Forecast) -> None:
+    title(made)
+    teams, columns = made.teams.to_dicts(), _columns(made)
+    by_points, grouped = made.zones.height > 0, any(team.get("group") for team in teams)
+    bounded = "p_champion" in columns and any(map(_interval, teams))
+
+    def points(t: Row) -> list[object]:
+        return [
+            t["played"],
+            t["points"],
+            f"{t['expected_points']:.1f}",
+            f"{t['points_low']} to {t['points_high']}",
+        ]
+
+    grid(
+        [
+            "Club" if made.season else "Team",
+            *["Group"] * grouped,
+            *["P", "Pts", "Expected", "80% range"] * by_points,
+            *columns.values(),
+            *["90% interval"] * bounded,
+        ],
+        (
+            [
+                t["team"],
+                *[t.get("group")] * grouped,
+                *(points(t) if by_points else ()),
+                *(_chance(made, t, column) for column in columns),
+                *[_interval(t)] * bounded,
+            ]
+            for t in teams
+        ),
+        left=range(1 + grouped),
+    )
+    if by_points and made.remaining:
+        heading("Points likely needed")
+        needed = (
+            [f"To {z['goal']} {_zone(z)}", z["points_for_50"], z["points_for_90"]]
+            for z in made.zones.to_dicts()
+        )
+        grid(["", "Even chance", "90% chance"], needed)
+    if made.finals.height > 1:
+        heading("Likeliest finals")
+        finals = ([a, "v", b, percent(p)] for a, b, p in made.finals.head(_FINALS).rows())
+        grid(["", "", "", "Chance"], finals, left=(1, 2))
+    coming = (
+        what_if_views.still_open(made.matches, made.given).filter(date_estimated=False).to_dicts()
+    )
+    coming = sorted((m for m in coming if not m.get("locked_score")), key=lambda m: str(m["date"]))
+    if coming := coming[: len(teams) // 2 if by_points else _NEXT_MATCHES]:
+        heading("Next matches" + ", and the most at stake in each" * by_points)
+        _matches(made, coming, None)
+    applied(made.fixture_adjustments)
+    say()
+    zones = f" Zones are places in the table. Simulation: {made.simulation}." * by_points
+    say(f"Chances are in per cent.{zones}", dim=True)
+    if bounded:
+        say("The interval is the model's uncertainty about the title chance.", dim=True)
+    if noise := max(team.get("p_champion_se") or 0 for team in teams):
+        say(f"Simulation noise: a standard error of at most {100 * noise:.2f} points.", dim=True)
+    footnotes(made)
+
+
+def team(made: Forecast, row: Row) -> None:
+    """One team's places, matches, needs and opponents."""
+    title(made)
+    name, places = row["team"], [key for key in row if key.startswith("p_finish")]
+    if made.zones.height:
+        span = f"{row['points_low']} to {row['points_high']} in 80% of seasons"
+        say(f"{name}: {row['expected_points']:.1f} points, and {span}", bold=True)
+        chances = [(k, percent(p, not made.remaining)) for k, p in enumerate(row["p_position"], 1)]
+        grid(["Place", "Chance"], chances, left=())
+    elif row.get("group"):
+        say(f"{name} in group {row['group']}", bold=True)
+        grid(
+            [key.split("_")[2] for key in places],
+            [[_chance(made, row, k) for k in places]],
+            left=(),
+        )
+    if own := [m for m in made.matches.to_dicts() if name in (m["home"], m["away"])]:
+        estimated = "; ~ marks an estimated date" * any(m["date_estimated"] for m in own)
+        heading(("Matches left" if made.season else "Matches") + estimated)
+        _matches(made, own, name)
+    applied(made.fixture_adjustments, name)
+    if not made.zones.height:
+        what_if_views.stakes(made.stakes, name)
+    what_if_views.needs(made.needs, name)
+    if made.rounds or not made.season:
+        _rounds(made, row)
+    footnotes(made)
+
+
+def _columns(made: Forecast) -> dict[str, str]:
+    """The chances of the main table, with their headings."""
+    first, zones = made.teams.row(0, named=True), {z["zone"]: z for z in made.zones.to_dicts()}
+    columns = {
+        f"p_{prize}": _zone(zones[prize]) if prize in zones else _words(prize)
+        for prize in made.prizes
+        if prize != "champion"
+    }
+    if made.season:
+        return columns | (
+            {f"p_{made.play_off}_by_play_off": "Wins play-off"} if made.play_off else {}
+        )
+    rounds = {
+        f"p_reach_{key}": key.upper() if len(key) <= 4 else name
+        for key, name in made.rounds.items()
+    }
+    if "p_finish_1st_group" in first:
+        second = {} if rounds or columns else {"p_finish_2nd_group": "2nd"}
+        columns = {"p_finish_1st_group": "1st"} | second | rounds | columns
+    else:
+        columns |= dict(list(rounds.items())["p_position" not in first :])
+    is_a_zone = not made.rounds and any(zone["last"] == 1 for zone in zones.values())
+    return columns | ({} if first["p_champion"] is None or is_a_zone else {"p_champion": "Title"})
+
+
+def _rounds(made: Forecast, row: Row) -> None:
+    heading("Rounds")
+    opponents = made.opponents.filter(team=row["team"])
+    named = {f"reach_{key}": name for key, name in made.rounds.items()}
+    named |= {prize: _words(prize) for prize in made.prizes if prize not in made.zones["zone"]}
+    named |= {} if made.season or row["p_champion"] is None else {"champion": "Title"}
+    rows = [
+        [
+            name,
+            _chance(made, row, f"p_{event}"),
+            _interval(row, f"p_{event}"),
+            ", ".join(
+                f"{met['opponent']} {percent(met['p_if_reached'])}"
+                for met in opponents.filter(round=event.removeprefix("reach_")).to_dicts()
+            ),
+        ]
+        for event, name in named.items()
+    ]
+    grid(["", "Chance", "90% interval", "Likeliest opponents, if reached"], rows, left=(0, 3))
+
+
+def _matches(made: Forecast, matches: list[Row], team: str | None) -> None:
+    def remark(match: Row) -> str:
+        if made.zones.height and not match.get("locked_score"):
+            return _at_stake(made, match, team)
+        return on_penalties(match) or (f"{match['host']} at home" if match["host"] else "")
+
+    grid(
+        ["Date", "", "", "", "Win", "Draw", "Loss", ""],
+        (
+            [
+                f"{m['date'] or ''}{'~' * m['date_estimated']}",
+                *(m["home"], m.get("locked_score") or "v", m["away"]),
+                *(percent(m[chance]) for chance in ("p_home_win", "p_draw", "p_away_win")),
+                remark(m),
+            ]
+            for m in matches
+        ),
+        left=(0, 2, 3, 7),
+    )
+
+
+def _at_stake(made: Forecast, match: Row, team: str | None) -> str:
+    stakes = made.stakes.filter(m=match["m"], home=match["home"]).drop_nulls(
+        ["p_if_win", "p_if_loss"]
+    )
+    if not (rows := [row for row in stakes.to_dicts() if team in (None, row["team"])]):
+        return ""
+    most = max(rows, key=lambda row: abs(row["p_if_win"] - row["p_if_loss"]))
+    return (
+        f"{most['team']}, {most['event'].replace('_', ' ')}: "
+        f"{percent(most['p_if_win'])} with a win, {percent(most['p_if_loss'])} with a loss"
+    )
+
+
+def _chance(made: Forecast, team: Row, column: str) -> str:
+    return percent(team[column], column in made.settled[team["team"]])
+
+
+def _interval(team: Row, event: str = "p_champion") -> str:
+    low, high = team.get(f"{event}_low"), team.get(f"{event}_high")
+    return (
+        ""
+        if low == high or high is None or high < 0.001
+        else f"{percent(low)} to {percent(high):>4}"
+    )
+
+
+def _words(event: str) -> str:
+    return event.replace("_", " ").capitalize().replace("Champions league", "UCL")
+
+
+def _zone(zone: Row) -> str:
+    places = zone["first"] if zone["first"] == zone["last"] else f"{zone['first']}-{zone['last']}"
+    return f"{_words(zone['zone'])} ({places})"

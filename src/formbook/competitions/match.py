@@ -1,0 +1,74 @@
+"""One match of a competition, played or to come."""
+
+from datetime import date
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from formbook.competitions.schedule import Setting
+from formbook.competitions.stages.knockout import Knockout
+from formbook.competitions.stages.table import Table
+from formbook.data.matches import Row
+
+if TYPE_CHECKING:
+    from formbook.competitions.conditions import Condition
+
+DOUBLE_FORFEIT = "double-forfeit"
+"""The status of a match that both sides lose, without a score."""
+
+
+class Match(NamedTuple):
+    home: str
+    away: str
+    setting: Setting
+    stage: Table | Knockout | None = None  # None outside any competition
+    number: int = 0
+    leg: int = 0
+    group: str | None = None
+    result: Row | None = None  # a canonical row, whichever way round it lists the sides
+    given: "Condition | None" = None  # what a what-if supposes of it
+    round: str | None = None  # as its fixture list names it
+    label: str | None = None  # its competition, as a model reads it
+    estimated: bool = False  # of its date
+    certain: bool = True  # else it is played only on the paths whose tables call for it
+
+    @property
+    def knockout(self) -> Knockout | None:
+        return self.stage if isinstance(self.stage, Knockout) else None
+
+    @property
+    def host(self) -> str | None:
+        return self.setting.host(self.home, self.away)
+
+    @property
+    def day(self) -> date | None:
+        return self.result["date"] if self.result else self.setting.date
+
+    @property
+    def goals(self) -> tuple[int, int] | None:
+        """The real score, or the supposed one."""
+        if self.result and self.result["home_score"] is not None:
+            return of(self.result, self.home), of(self.result, self.away)
+        return self.given.score if self.given else None
+
+    @property
+    def score(self) -> str | None:
+        """The real score, as text."""
+        return "{}-{}".format(*self.goals) if self.result and self.goals else None
+
+    @property
+    def locked(self) -> bool:
+        """Whether a simulation has nothing to draw for it."""
+        return bool(self.result or self.goals)
+
+    @property
+    def open(self) -> bool:
+        """Whether it is sure to be played, and nothing is known or supposed of it."""
+        return self.certain and not (self.result or self.given)
+
+
+def of(row: Row, team: str, figure: str = "score") -> Any:
+    """One side's figure in a row."""
+    return row[f"home_{figure}" if row["home_team"] == team else f"away_{figure}"]
+
+
+def is_over(row: Row) -> bool:
+    return row["home_score"] is not None or row["status"] == DOUBLE_FORFEIT

@@ -1,0 +1,98 @@
+"""What is certain, whatever the scores to come. Any other 0 or 1 is only what paths showed."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from formbook.arrays import Flags, Shorts
+from formbook.competitions.slots import EMPTY
+from formbook.competitions.stages.knockout import Knockout
+
+if TYPE_CHECKING:
+    from formbook.competitions.progress import Progress
+    from formbook.competitions.stages.table_matches import TableMatches
+
+Places = Mapping[str, Flags]
+"""By table whose teams are known, as (places, teams): at least the places that each can take."""
+
+
+def holders(progress: "Progress", places: Places | None = None) -> Flags:
+    """As (slots, teams): at least the teams that may come to hold each slot."""
+    competition, known = progress.competition, progress.known
+    slots, places = known.slots[:, known.possible], places or {}
+    seen = np.zeros((len(slots), len(competition.teams) + 1), np.bool_)
+    constant = (slots == slots[:, :1]).all(axis=1)
+    seen[np.arange(len(slots)), slots[:, 0]] = True
+    seen[np.flatnonzero(~constant)[:, None], slots[~constant]] = True
+    may, open_ = seen[:, :EMPTY], seen[:, EMPTY]
+
+    def feed(outputs: list[int], inputs: list[int], without: list[int] | None = None) -> None:
+        teams = np.asarray(may[inputs].any(axis=0))
+        teams[without or []] = False
+        may[[slot for slot in outputs if open_[slot]]] |= teams
+
+    for stage in competition.stages:
+        if isinstance(stage, Knockout):
+            ties = [tie for tie in progress.ties.get(stage.key, ()) if tie.winner]
+            won = [competition.index[str(tie.winner)] for tie in ties]
+            lost = [competition.index[t] for tie in ties for t in tie.teams if t != tie.winner]
+            for tie in stage.pairings:
+                for side, pot in zip(tie.sides, tie.pots, strict=True):
+                    feed([side], list(pot))
+                feed([tie.winner], list(tie.sides), lost)
+                feed([tie.loser], list(tie.sides), won)
+            if (
+                stage.rules.if_level
+                and stage.table is competition.main
+                and stage.table
+                and stage.table.key in places
+            ):
+                may[list(competition.standing)] &= places[stage.table.key]
+        elif stage.key in places:
+            may[list(stage.places)] = places[stage.key]
+        else:
+            for rows in stage.groups.values():
+                entering = (
+                    stage.entering if stage.rules.pots else stage.entering[rows.start : rows.stop]
+                )
+                feed([stage.places[row] for row in rows], list(entering))
+            feed(list(stage.best), list(stage.entering))
+    return may
+
+
+def open_places(table: "TableMatches", points: Shorts, seen: Flags) -> Flags:
+    """As (places, teams). Points bound them while a group plays, and then they are those `seen`."""
+    assert table.groups is not None
+    worth = table.stage.rules.points.weights[:3]
+    left = np.bincount(table.sides[~table.locked].ravel(), minlength=len(points))
+    least, most = points + min(worth) * left, points + max(worth) * left
+    by_points = table.stage.rules.tiebreaks[0] == "points"
+    places = np.zeros_like(seen)
+    for rows, teams in zip(table.stage.groups.values(), table.groups.values(), strict=True):
+        if not left[teams].any() and not table.stage.rules.listed:
+            places[rows] = seen[rows]
+            continue
+        above = (least[teams] > most[teams, None]).sum(axis=1) * by_points
+        below = (most[teams] < least[teams, None]).sum(axis=1) * by_points
+        place = np.arange(len(rows))[:, None]
+        places[np.ix_(rows, teams)] = (above <= place) & (place < len(rows) - below)
+    return places
+
+
+def proved(progress: "Progress", places: Places) -> dict[str, Flags]:
+    """By event, the teams that are sure to make it or sure to miss it."""
+    competition, known = progress.competition, progress.known
+    may, slots, found = holders(progress, places), known.slots[:, known.possible], {}
+    for event, own in competition.events.items():
+        sure = ~np.asarray(may[list(own)].any(axis=0))
+        for team in np.flatnonzero(np.isin(np.arange(len(sure)), slots[list(own), 0])):
+            sure[team] = (slots[list(own)] == team).any(axis=0).all()
+        for key, open_ in places.items():
+            stage = progress.tables[key].stage
+            inside = np.isin(
+                competition.standing if stage is competition.main else stage.places, own
+            )
+            sure |= open_.any(axis=0) & ~open_[~inside].any(axis=0)
+        found[event] = sure
+    return found

@@ -1,0 +1,1 @@
+"""The kinds of stage: tables, rankings and knockout rounds."""

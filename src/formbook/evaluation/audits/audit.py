@@ -1,0 +1,163 @@
+"""An audit: what a forecast owes to each feature, layer and constant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from formbook.errors import FormbookError, did_you_mean
+from formbook.evaluation.audits import findings, variations
+from formbook.evaluation.audits.subject import Subject
+from formbook.evaluation.audits.trials import SCORED_DAYS, Trials
+from formbook.evaluation.audits.variations import Change, Variation
+from formbook.evaluation.tuning_years import tuned_until
+from formbook.forecasts.arguments import within
+from formbook.forecasts.pipeline import Pipeline
+from formbook.forecasts.runs import MAX_SIMS
+from formbook.forecasts.spec import STANDINGS, ForecastSpec
+from formbook.pools.provenance import Provenance
+from formbook.races.championship import Championship
+from formbook.results import Result, plain
+from formbook.work.sharing import workers
+
+OPTIONS = (
+    *STANDINGS,
+    "model",
+    "sims",
+    "threads",
+    "dispersion",
+    "noise",
+    "rho",
+    "policies",
+    "feeds",
+)
+"""Those of a forecast that an audit takes."""
+
+MIN_SIMS = 500  # with fewer, most blocks of paths are empty and tell nothing of the noise
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(Result):
+    """Every chance is that of one `event`, such as the title. docs/audit.md has the columns."""
+
+    title: str
+    event: str
+    sims: int
+    ablation: pl.DataFrame  # one row a feature or layer
+    travel: pl.DataFrame  # one row a team; empty where travel cannot act
+    sensitivity: pl.DataFrame  # one row a scenario
+    teams: pl.DataFrame  # one row a team, favourites first
+    no_travel: str | None  # why `travel` is empty
+    notes: list[str]
+    provenance: Provenance
+
+    @property
+    def stable_to(self) -> int | None:
+        """How many of the leading teams keep their order in every scenario that applies."""
+        return self.sensitivity.select(pl.col("same_order_to").min()).item()
+
+    def __repr__(self) -> str:
+        applied = self.sensitivity["applies"].sum()
+        head = f"{self.title}, {self.event}: {applied} scenarios of {self.sims:,} simulations"
+        return "\n".join([head, *self.notes, str(self.teams.drop("min_under", "max_under"))])
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.teams
+
+    def to_dict(self) -> dict[str, Any]:
+        """`ablation`, `travel_impact` and `sensitivity` can each stand as a file of its own."""
+        run = {"event": self.event, "n_simulations_total": self.sims}
+        applied = self.sensitivity["applies"].sum()
+        report = {
+            "title": self.title,
+            "notes": self.notes,
+            **run,
+            "ablation": run | {"features": self.ablation},
+            "travel_impact": run | {"why_not": self.no_travel, "teams": self.travel},
+            "sensitivity": run
+            | {
+                "n_scenarios": applied,
+                "n_not_applicable": self.sensitivity.height - applied,
+                "stable_to": self.stable_to,
+                "teams": self.teams,
+                "scenarios": self.sensitivity,
+            },
+            "provenance": self.provenance,
+        }
+        return plain(report)
+
+
+def audit(
+    spec: ForecastSpec, event: str | None, only: Sequence[str], scheduler: str | None = None
+) -> Audit:
+    if isinstance(spec.format, Championship):
+        raise FormbookError(
+            "An audit is of a tournament or a league: races have none of its layers or constants. "
+            "Compare race models with `formbook backtest`."
+        )
+    within(spec.sims or 0, MIN_SIMS, MAX_SIMS, "--sims")
+    subject = Subject(Pipeline(spec))
+    if subject.pipeline.progress.finished:
+        raise FormbookError(
+            f"{subject.competition.spec.title} is over, so nothing can move its chances. "
+            "Audit an earlier day with --as-of."
+        )
+    with workers(scheduler, subject.run.threads):
+        return _audit(subject, _event(event, subject), only)
+
+
+def _audit(subject: Subject, event: str, only: Sequence[str]) -> Audit:
+    pipeline, fitted, teams = subject.pipeline, subject.pipeline.fit, subject.competition.teams
+    trials, policies = Trials(subject, event), subject.policies(Change())
+    scores = subject.scores(fitted, Change())
+    features = list(variations.ablations(fitted.model, policies, trials.can_refit))
+    scenarios = list(variations.scenarios(scores, subject.extra_time_share, policies))
+    features, scenarios = _chosen(only, features, scenarios)
+    base, outcomes = trials.run([*features, *scenarios])
+    ablated, varied = outcomes[: len(features)], outcomes[len(features) :]
+    ablation = findings.ablation(teams, ablated, [trials.scores(each) for each in features])
+    travel = next((each for each in ablated if each.variation.name == "travel"), None)
+    absent = "It was not asked for." if "travel" in policies.scope else "It is for tournaments."
+
+    notes = pipeline.notes
+    if {*base.chances} <= {0, 1}:
+        notes.append(f"Every simulation agrees on {event}. Watch another chance with --event.")
+    tuned = tuned_until([subject.run.model], pipeline.history.kind)
+    if ablation["matches"].count() and (fitted.results_to or tuned) - tuned < SCORED_DAYS:
+        notes.append(f"The scores may reach into the tuning years, which end on {tuned}.")
+    return Audit(
+        subject.competition.spec.title,
+        event,
+        subject.run.sims,
+        ablation,
+        findings.travel(teams, subject.journeys(), travel),
+        findings.sensitivity(teams, varied),
+        findings.ranges(teams, base, varied),
+        travel.why_not if travel else absent,
+        notes,
+        pipeline.provenance,
+    )
+
+
+def _event(asked: str | None, subject: Subject) -> str:
+    if asked is None:
+        return next(iter(subject.events))
+    if (name := asked.strip().lower().removeprefix("p_")) not in subject.events:
+        raise FormbookError(f'--event "{asked}" is unknown. Give {", ".join(subject.events)}.')
+    return name
+
+
+def _chosen(only: Sequence[str], *lists: list[Variation]) -> list[list[Variation]]:
+    """A layer's name stands for its constants too."""
+
+    def names(variation: Variation) -> set[str]:
+        return {name.replace("_", " ") for name in (variation.name, variation.layer)}
+
+    known = {name for each in lists for variation in each for name in names(variation)}
+    wanted = {word.strip().lower().replace("_", " ") for words in only for word in words.split(",")}
+    for word in sorted(wanted - known):
+        raise FormbookError(
+            f'--only "{word}" is no feature, layer or setting here.{did_you_mean(word, known)}'
+        )
+    return [[v for v in each if not wanted or names(v) & wanted] for each in lists]

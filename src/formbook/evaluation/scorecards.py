@@ -1,0 +1,222 @@
+"""Keeping a competition's forecasts, and scoring them afterwards."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import date
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from formbook.arrays import Floats
+from formbook.competitions.match import Match
+from formbook.competitions.progress import Progress
+from formbook.data.readers.forecasts import CHANCES
+from formbook.errors import FormbookError
+from formbook.evaluation import conventions, records
+from formbook.evaluation.backtest import Backtest
+from formbook.evaluation.breakdowns import breakdown, calibration
+from formbook.evaluation.stages import STAGES, stage_of
+from formbook.forecasts.pipeline import Pipeline
+from formbook.forecasts.spec import FILES, LEAGUE
+from formbook.goals.ensemble import Component, Ensemble, mixed_outcomes
+from formbook.goals.scores import Rates
+from formbook.pools import staleness
+from formbook.pools.fitting import Fit, fit
+from formbook.pools.provenance import Provenance
+from formbook.results import Charted, Drawn, Result, plain
+
+OPTIONS = (*FILES, *LEAGUE, "pool", "model", "policies", "feeds")
+"""Those of a forecast that `record` takes. `scorecard` also takes `as_of`."""
+
+AT_THE_TIME, RECONSTRUCTED = "at the time", "reconstructed"
+
+_FIXTURE = pl.Schema(
+    {"fixture": pl.String(), "date": pl.Date(), "home_team": pl.String(), "away_team": pl.String()}
+)
+_PLAYED = pl.Schema({"row": pl.UInt32(), "position": pl.Int64(), "fixture": pl.String(), **STAGES})
+
+
+@dataclass(frozen=True)
+class Recorded(Result):
+    """The forecasts that `record` has kept."""
+
+    title: str
+    model: str
+    forecasts: pl.DataFrame
+    notes: list[str]
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.forecasts
+
+
+@dataclass(frozen=True, repr=False)
+class Scorecard(Charted):
+    """A competition's pre-match forecasts, scored by stage beside Elo's."""
+
+    title: str
+    convention: str
+    backtest: Backtest  # Elo comes first, so that differences are from it
+    notes: list[str]
+    provenance: Provenance
+
+    def __repr__(self) -> str:
+        return "\n".join([self.title, *self.notes, str(self.stages)])
+
+    @property
+    def stages(self) -> pl.DataFrame:
+        """Each stage's scores, and then those of all the matches."""
+        labels = (pl.col("stage"), pl.repeat("All", pl.len()).alias("stage"))
+        return pl.concat((breakdown(self.backtest, by) for by in labels), how="vertical_relaxed")
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        bins = calibration(self.backtest, pooled=True).filter(model=[*self.backtest.chances][-1])
+        return [subjects.calibration(bins.to_dicts(), self.backtest.matches.height)]
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row a match: its forecast, when that was made, and its RPS beside Elo's."""
+        tested, model = self.backtest, [*self.backtest.chances][-1]
+        sides = ("home_team", "away_team", "home_score", "away_score")
+        return tested.matches.select("date", "stage", *sides, "made", "recorded_at").with_columns(
+            **dict(zip(CHANCES, tested.chances[model].T, strict=True)),
+            rps=tested.scores(model),
+            elo_rps=tested.scores("elo"),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        matches = self.backtest.matches
+        report = {
+            "title": self.title,
+            "notes": self.notes,
+            "convention": self.convention,
+            "to": matches["date"][-1],
+            "matches": matches.height,
+            "at_the_time": matches.filter(made=AT_THE_TIME).height,
+            "stages": self.stages,
+            "origins": breakdown(self.backtest, pl.col("made")),
+            "forecasts": self.to_frame(),
+            "provenance": self.provenance,
+        }
+        return plain(report)
+
+
+def record(pipeline: Pipeline) -> Recorded:
+    """Keep the chances of the coming matches, with every adjustment and matchday layer."""
+    title, matches, name = (
+        pipeline.competition.spec.title,
+        pipeline.progress.matches,
+        pipeline.fit.model.name,
+    )
+    if not (coming := [k for k, match in enumerate(matches) if match.open]):
+        raise FormbookError(f"{title} has no match to come. `formbook scorecard` scores it.")
+    chances = sum(
+        weight * member.scores.outcomes(member.rates.take(coming))
+        for weight, member in zip(pipeline.weights, pipeline.members, strict=True)
+    )
+    names = _fixture_names(pipeline.progress)
+    fixtures = [(names[k], matches[k].day, matches[k].home, matches[k].away) for k in coming]
+    forecasts = pl.DataFrame(fixtures, _FIXTURE, orient="row").hstack(
+        pl.DataFrame(np.asarray(chances), list(CHANCES))
+    )
+    records.keep(_key(pipeline), name, plain(forecasts), plain(pipeline.provenance))
+    history = pipeline.history
+    return Recorded(
+        title,
+        name,
+        forecasts,
+        [*staleness.gaps(history, pipeline.fit), *history.notes, *pipeline.fit.notes],
+    )
+
+
+def scorecard(pipeline: Pipeline, convention: str = conventions.RECORDED) -> Scorecard:
+    title, history, fitted = pipeline.competition.spec.title, pipeline.history, pipeline.fit
+    if (played := played_rows(pipeline)).is_empty():
+        raise FormbookError(
+            f"{title} has no results yet. `formbook record` keeps its forecasts until then."
+        )
+    rows, elo = played["row"].to_numpy(), fit(history, "elo", played["date"][0])
+    chances = {"elo": _mixed(elo, played, [elo.forecasts.take(rows)])}
+    adjusted = [
+        member.adjusted.rates.take(played["position"].to_numpy()) for member in pipeline.members
+    ]
+    rebuilt = _mixed(fitted, played, adjusted)
+    turned = (
+        played["home_team"]
+        != pl.Series(m.home for m in pipeline.progress.matches).gather(played["position"])
+    ).to_numpy()
+    rebuilt[turned] = rebuilt[turned, ::-1]
+    played = records.before_matches(_key(pipeline), fitted.model.name, played.drop("position"))
+    kept = played.select(CHANCES).to_numpy()
+    chances[fitted.model.name] = np.where(np.isnan(kept), rebuilt, kept)
+    made = pl.when(pl.col("recorded_at").is_null()).then(pl.lit(RECONSTRUCTED))
+    played = played.drop(CHANCES).with_columns(made=made.otherwise(pl.lit(AT_THE_TIME)))
+
+    known = ~np.isnan(np.hstack([*chances.values()]).sum(axis=1))
+    mend = f"Run `formbook update {history.pool}`, or pass the history with --results."
+    if not known.any():
+        raise FormbookError(f"The shipped ratings keep no forecasts of {title}. {mend}")
+    tested = Backtest(played, chances, {}).take(known)
+    if not known.all():
+        tested = replace(tested, notes=[f"{(~known).sum()} matches have no forecast. {mend}"])
+    tested = conventions.scored_by(convention, tested)
+    stale = (
+        staleness.gaps(history, fitted) if any(m.open for m in pipeline.progress.matches) else []
+    )
+    notes = [*stale, *tested.notes, *history.notes, *fitted.notes]
+    provenance = pipeline.adjuster.recorded(Provenance.of(history, fitted, fitted.model.scores))
+    return Scorecard(title, convention, tested, notes, provenance)
+
+
+def played_rows(pipeline: Pipeline) -> pl.DataFrame:
+    """The competition's results in the history, with `position`, `fixture` and the `STAGES`."""
+    names = _fixture_names(pipeline.progress)
+    played = [
+        {
+            "row": m.result["row"],
+            "position": k,
+            "fixture": names[k],
+            **stage_of(m, pipeline.competition),
+        }
+        for k, m in enumerate(pipeline.progress.matches)
+        if m.result and m.score and m.result["row"] is not None
+    ]
+    rows = pipeline.history.matches.drop("stage").with_row_index("row")
+    return rows.join(pl.DataFrame(played, _PLAYED), "row").sort("date", "row")
+
+
+def _key(pipeline: Pipeline) -> str:
+    return f"{pipeline.history.pool or ''}/{pipeline.competition.spec.title}"
+
+
+def _fixture_names(progress: Progress) -> dict[int, str]:
+    """By position, what tells one meeting of two teams from another, whatever its date."""
+    if not progress.competition.spec.stages:
+        return {k: f"{match.number}.{match.leg}" for k, match in enumerate(progress.matches)}
+
+    def turn(item: tuple[int, Match]) -> tuple[bool, date]:
+        return not item[1].result, item[1].day or date.max
+
+    visits, names = Counter[tuple[str, str]](), {}
+    for k, match in sorted(((k, m) for k, m in enumerate(progress.matches) if m.certain), key=turn):
+        visits[match.home, match.away] += 1
+        names[k] = f"visit {visits[match.home, match.away]} to {match.home}"
+    return names
+
+
+def _mixed(fitted: Fit, played: pl.DataFrame, rates: list[Rates]) -> Floats:
+    """The chances that the members' rates give together; NaN where a snapshot has kept none."""
+    model = fitted.model
+    weights = (
+        model.weights_on(played["date"]).T
+        if isinstance(model, Ensemble)
+        else np.ones((1, played.height))
+    )
+    parts = [
+        Component(weight, own, member.model.scores)
+        for weight, own, (_, member) in zip(weights, rates, fitted.components, strict=True)
+    ]
+    known = ~np.isnan(np.sum([part.rates.mean[:, 0] for part in parts], axis=0))
+    chances = np.full((played.height, 3), np.nan)
+    chances[known] = mixed_outcomes([part.take(known) for part in parts])
+    return chances

@@ -1,0 +1,182 @@
+"""Forecasting a championship: every event, and the medal table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import cast
+
+import polars as pl
+
+from formbook.data.matches import place
+from formbook.data.readers import Source
+from formbook.data.readers.entries import read_entries
+from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races import read_races
+from formbook.data.sports import sport_named
+from formbook.errors import FormbookError, did_you_mean, some_of
+from formbook.forecasts.championship_result import ChampionshipForecast, forecast_plans
+from formbook.forecasts.spec import ForecastSpec
+from formbook.pools import racing
+from formbook.pools.race_admission import check_starters
+from formbook.pools.race_catalog import pool_named
+from formbook.pools.racing import RacePool
+from formbook.pools.start_lists import link_entries
+from formbook.races import squads
+from formbook.races.championship import Championship
+from formbook.races.contests import Entrants, Plan, plan
+from formbook.races.registry import ModelChoice
+
+_UNANNOUNCED = (
+    "Squads are each nation's athletes active in the latest season of results; retirements and "
+    "injuries since are not known. Change them with --roster, --squad or --without."
+)
+
+ONE_FIELD = "List one field with --roster"
+
+Pools = dict[str | None, RacePool]
+
+
+@dataclass(frozen=True)
+class Entries:
+    """The user's changes to the default squads."""
+
+    roster: Source | None = None  # the whole field
+    squad: Source | None = None  # only the nations that it lists
+    without: Sequence[str] = ()
+
+
+def forecast_championship(spec: ForecastSpec) -> ChampionshipForecast:
+    championship, results, pool, as_of = spec.checked().format, spec.results, spec.pool, spec.cutoff
+    assert isinstance(championship, Championship)
+    run, entries = spec.run, Entries(spec.roster, spec.squad, spec.without)
+    hints = Hints(spec.dates, columns=spec.columns, encoding=spec.encoding)
+    given = read_races(results, hints)
+    if pool:
+        championship = championship.model_copy(update={"pool": pool})
+    programme = [
+        event.model_copy(update={"pool": pool_named(event.pool) or event.pool})
+        for event in championship.programme()
+    ]
+    names = list(dict.fromkeys(event.pool for event in programme))
+    if None in names and (len(names) > 1 or not given):
+        raise FormbookError(
+            f"{championship.title}: which sport is this? Give --pool, or results with --results."
+        )
+    pools = {name: racing.load(name, _own(given, name, names), as_of) for name in names}
+    notes: list[str] = []
+    lists = squads_for(entries, pools, hints, notes)
+    entrants = {
+        name: Entrants(
+            each.sport,
+            each.fit(cast(ModelChoice, run.model)),
+            each.attendance,
+            each.results,
+            lists[name],
+            championship.quota or each.sport.quota,
+        )
+        for name, each in pools.items()
+    }
+    plans = plan(programme, entrants)
+    for each in plans:
+        if each.start_list is not None:
+            pools[each.event.pool].check_field(each.start_list, each.event.title, ONE_FIELD)
+    notes[:0] = [note for each in pools.values() for note in (*each.gaps(), *each.notes)]
+    notes += [note for each in plans for note in each.notes]
+    notes += _overdue(plans, pools) + _old_data(plans, pools)
+    if entries.roster is None and any(each.start_list is not None for each in plans):
+        notes.append(_UNANNOUNCED)
+    made = [each.provenance(entrants[name].model, run.seed) for name, each in pools.items()]
+    forecast = forecast_plans(championship, plans, entrants, run, made)
+    return replace(forecast, notes=notes)
+
+
+def _own(
+    given: list[pl.DataFrame], pool: str | None, pools: list[str | None]
+) -> list[pl.DataFrame]:
+    """Where several sports share a championship, each result goes to the one of its discipline."""
+    sports = {name: sport_named(name) for name in pools}
+    if len(pools) == 1:
+        return given
+    tables = []
+    for table in given:
+        owners = {
+            title: next((name for name, s in sports.items() if s and s.find(title)), "")
+            for title in table["discipline"].unique()
+        }
+        owner = pl.col("discipline").replace_strict(owners)
+        for row in table.filter(owner == "").iter_rows(named=True):
+            raise FormbookError(
+                f'{place(row)}: "{row["discipline"]}" is no discipline of '
+                f"{' or '.join(map(str, pools))}. Name it as the programme does."
+            )
+        tables.append(table.filter(owner == pool))
+    return tables
+
+
+def squads_for(
+    entries: Entries, pools: Pools, hints: Hints, notes: list[str]
+) -> dict[str | None, pl.DataFrame]:
+    lists = {
+        name: squads.of(pool.attendance.active(), pool.directory) for name, pool in pools.items()
+    }
+    for source, whole in ((entries.roster, True), (entries.squad, False)):
+        if source is None:
+            continue
+        entered = read_entries(source, hints.dates, hints.columns, hints.encoding)
+        for name, rows in _by_pool(entered, pools).items():
+            pool = pools[name]
+            check_starters(rows, name)
+            new = squads.listed(link_entries(rows, pool.directory), pool.directory, pool.sport)
+            lists[name] = new if whole else squads.replacing(lists[name], new)
+            notes += pool.strangers(new)
+    for absent in [entries.without] if isinstance(entries.without, str) else entries.without:
+        found = [(n, a) for n, pool in pools.items() for a in pool.directory.candidates(absent)]
+        if not found:
+            everyone = (name for table in lists.values() for name in table["athlete"])
+            hint = did_you_mean(absent, everyone) or " Give the full name."
+            raise FormbookError(f'--without "{absent}": there is no such athlete.{hint}')
+        for name, athlete in found:
+            lists[name] = squads.without(lists[name], athlete)
+    return lists
+
+
+def _by_pool(rows: pl.DataFrame, pools: Pools) -> dict[str | None, pl.DataFrame]:
+    """Each row goes to the sport of its discipline or athlete, else to that of the row above."""
+    if len(pools) == 1:
+        return {next(iter(pools)): rows}
+
+    def owner(athlete: str, title: str | None) -> str | None:
+        fitting = (
+            name
+            for name, pool in pools.items()
+            if (pool.sport.find(title) if title else pool.directory.candidates(athlete))
+        )
+        return next(fitting, None)
+
+    owners = pl.Series(
+        [owner(*row) for row in rows.select("athlete", "discipline").rows()], dtype=pl.String
+    )
+    owners = owners.forward_fill().backward_fill().fill_null(next(iter(pools)))
+    return {name: rows.filter(owners == name) for name in owners.unique(maintain_order=True)}
+
+
+def _overdue(plans: list[Plan], pools: Pools) -> list[str]:
+    past = [
+        each.event.title
+        for each in plans
+        if each.start_list is not None
+        and each.event.date < (pools[each.event.pool].results_to or date.min)
+    ]
+    mend = "Give their results, or hide the later ones with --as-of."
+    return [f"Forecast with hindsight of later races: {some_of(past)}. {mend}"] if past else []
+
+
+def _old_data(plans: list[Plan], pools: Pools) -> list[str]:
+    old = [
+        f"{each.event.title} ({short})"
+        for each in plans
+        if each.start_list is not None and not each.discipline.legs
+        if (short := pools[each.event.pool].old_data(each.discipline.name, each.event.sex))
+    ]
+    opening = "With old data, so borrowing from other disciplines and less certain"
+    return [f"{opening}: {'; '.join(old)}."] if old else []

@@ -1,0 +1,142 @@
+"""How the chances changed, from forecasts as of each day."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from types import ModuleType
+from typing import Any
+
+import polars as pl
+
+from formbook.data.names import Names
+from formbook.errors import FormbookError
+from formbook.forecasts.arguments import within
+from formbook.forecasts.causes import with_causes
+from formbook.forecasts.pipeline import Pipeline
+from formbook.forecasts.report import report
+from formbook.forecasts.result import Forecast, Settled
+from formbook.forecasts.spec import ForecastSpec
+from formbook.pools.provenance import Provenance
+from formbook.races.championship import Championship
+from formbook.results import Charted, Drawn, plain
+
+_MOST_DAYS = 400
+
+
+@dataclass(frozen=True, repr=False)
+class Changes(Charted):
+    """Movers or a trend. docs/what-if.md lists the columns of `rows`."""
+
+    title: str
+    rows: pl.DataFrame
+    events: list[str]  # the title first
+    sims: int
+    notes: list[str]  # of the last forecast
+    provenance: list[Provenance]  # of each forecast, in date order
+    settled: list[Settled]  # likewise
+
+    def __repr__(self) -> str:
+        return "\n".join([self.title, *self.notes, str(self.rows)])
+
+    def team(self, name: str) -> pl.DataFrame:
+        """One team's rows, under any of its spellings."""
+        names = Names(self.rows["team"], self.provenance[-1].pool)
+        return self.rows.filter(team=names.require(name, self.title))
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        rows = plain(self.rows) if "date" in self.rows.columns else []
+        return (subjects.trend(rows, event, self.title) for event in self.events)
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.rows
+
+    def to_dict(self) -> dict[str, Any]:
+        return plain({key: value for key, value in vars(self).items() if key != "settled"})
+
+
+def movers(spec: ForecastSpec, first: date | None, last: date | None, event: str | None) -> Changes:
+    _require_order(first, last)
+    before, after = (as_of(spec, cutoff) for cutoff in (first, last))
+    moved = between(report(before), report(after), event)
+    return replace(moved, rows=with_causes(moved.rows, before, after))
+
+
+def between(first: Forecast, last: Forecast, event: str | None = None) -> Changes:
+    events = _events(both := [first, last], event)
+    before, after = (_chances(each, events) for each in both)
+    rows = (
+        before.rename({"p": "p_from"})
+        .join(after.rename({"p": "p_to"}), ["team", "event"])
+        .with_columns(change=pl.col("p_to") - pl.col("p_from"))
+        .sort(pl.col("event").cast(pl.Enum(events)), -pl.col("change").abs(), "team")
+    )
+    return _changes(both, rows, events)
+
+
+def trend(
+    spec: ForecastSpec, first: date | None, last: date | None, every: int | None, event: str | None
+) -> Changes:
+    _require_order(first, last)
+    latest = as_of(spec, last)
+    competition, progress = latest.competition, latest.progress
+    results_to = (
+        (progress.finished and progress.results_to) or latest.fit.results_to or date.today()
+    )
+    first, last = first or competition.start, last or results_to + timedelta(1)
+    step = within((7 if competition.is_long else 1) if every is None else every, 1, 366, "--every")
+    days = [first + timedelta(k) for k in range(0, (last - first).days, step)]
+    if len(days) > _MOST_DAYS:
+        raise FormbookError(f"That is {len(days):,} forecasts. Move --from, or raise --every.")
+    return across(
+        {cutoff: report(as_of(spec, cutoff)) for cutoff in days} | {last: report(latest)}, event
+    )
+
+
+def across(forecasts: Mapping[date, Forecast], event: str | None = None) -> Changes:
+    events = _events(series := list(forecasts.values()), event)
+    rows = pl.concat(
+        _chances(each, events).select(pl.lit(cutoff).alias("date"), pl.all())
+        for cutoff, each in forecasts.items()
+    )
+    return _changes(series, rows, events)
+
+
+def _require_order(first: date | None, last: date | None) -> None:
+    if first and last and first >= last:
+        raise FormbookError(f"--from {first} is not before --to {last}. Mend one of them.")
+
+
+def as_of(spec: ForecastSpec, cutoff: date | None, **changes: Any) -> Pipeline:
+    if isinstance(spec.format, Championship):
+        raise FormbookError("Movers and trends are for tournaments and leagues, not for races.")
+    return Pipeline(spec.changed(as_of=cutoff, **changes))
+
+
+def _events(series: Sequence[Forecast], event: str | None) -> list[str]:
+    """The usual events of one competition, or the one asked for."""
+    first, last = series[0], series[-1]
+    if first.title != last.title:
+        raise FormbookError(f"The dates fall in {first.title} and {last.title}. Give --season.")
+    usual = last.events
+    choices = list(dict.fromkeys([*usual, *last.prizes, *(f"reach_{key}" for key in last.rounds)]))
+    if event is not None and event not in choices:
+        raise FormbookError(f'--event "{event}": choose from {", ".join(choices)}.')
+    return [event] if event else usual
+
+
+def _chances(made: Forecast, events: list[str]) -> pl.DataFrame:
+    named = made.teams.select("team", **{event: f"p_{event}" for event in events})
+    return named.unpivot(index="team", variable_name="event", value_name="p")
+
+
+def _changes(series: Sequence[Forecast], rows: pl.DataFrame, events: list[str]) -> Changes:
+    last, provenance = series[-1], [made.provenance for made in series]
+    return Changes(
+        last.title,
+        rows,
+        events,
+        last.sims,
+        last.notes,
+        provenance,
+        [made.settled for made in series],
+    )

@@ -1,0 +1,90 @@
+"""The forecast of one match: its chances, markets and causes."""
+
+from dataclasses import dataclass
+from datetime import date
+from types import ModuleType
+from typing import Any
+
+import polars as pl
+
+from formbook.goals.markets import Markets, fair_odds
+from formbook.pools.provenance import Provenance
+from formbook.results import Charted, Drawn, plain
+
+_TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchForecast(Markets, Charted):
+    """One match: `p_home`, `p_draw`, `p_away`, `over(2.5)`, `score(1, 0)` and more."""
+
+    home: str
+    away: str
+    host: str | None  # the side with home advantage
+    venue: str  # what was assumed, in words
+    date: date
+    notes: list[str]
+    provenance: Provenance
+    fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
+    explanation: pl.DataFrame | None = None  # when asked for
+    styles: dict[str, Any] | None = None  # beside the explanation, and no part of the forecast
+    matchday: pl.DataFrame | None = None  # the decisions on news; None if there were none
+
+    def __repr__(self) -> str:
+        chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
+        head = f"{self.home} v {self.away}: {chances}, on results to {self.provenance.results_to}"
+        return "\n".join([head, self.venue, *self.notes])
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        chances = (self.p_home, self.p_draw, self.p_away)
+        facts = self.to_dict() | dict(zip(subjects.OUTCOMES, chances, strict=True))
+        facts["grid"] = self.grid
+        return subjects.outcome(facts), subjects.scores(facts), subjects.causes(facts)
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row a score."""
+        cells = [(h, a, p) for h, row in enumerate(self.grid.tolist()) for a, p in enumerate(row)]
+        return pl.DataFrame(cells, schema=["home_score", "away_score", "p"], orient="row")
+
+    def handicaps(self) -> list[dict[str, Any]]:
+        """The home side's lines around the most even one."""
+        goals = self.expected_goals
+        centre = round(4 * (goals[1] - goals[0]))
+        lines = {q / 4: self.handicap(q / 4) for q in range(centre - 3, centre + 4)}
+        return [
+            {
+                "line": line,
+                **shares._asdict(),
+                "home_odds": shares.fair_odds,
+                "away_odds": shares._replace(win=shares.lose, lose=shares.win).fair_odds,
+            }
+            for line, shares in lines.items()
+        ]
+
+    def totals(self) -> list[dict[str, float]]:
+        return [{"line": n, "over": self.over(n), "under": self.under(n)} for n in _TOTALS]
+
+    def to_dict(self) -> dict[str, Any]:
+        outcomes = {"home": self.p_home, "draw": self.p_draw, "away": self.p_away}
+        facts = ("home", "away", "date", "venue", "host", "notes")
+        optional = ("fixture_adjustments", "matchday", "explanation", "styles")
+        present = (name for name in optional if getattr(self, name) is not None)
+        return plain(
+            {
+                **{name: getattr(self, name) for name in (*facts, *present)},
+                "neutral": self.host is None,
+                **{f"p_{name}": chance for name, chance in outcomes.items()},
+                "fair_odds": {name: fair_odds(chance) for name, chance in outcomes.items()},
+                "expected_goals": dict(zip(("home", "away"), self.expected_goals, strict=True)),
+                "likeliest_scores": [
+                    {"score": f"{home}-{away}", "p": chance}
+                    for home, away, chance in self.likeliest_scores()
+                ],
+                "totals": self.totals(),
+                "p_both_score": self.both_to_score,
+                "asian_handicaps": self.handicaps(),
+                "p_home_through": self.through,
+                "p_away_through": 1 - self.through,
+                "provenance": self.provenance,
+            }
+        )

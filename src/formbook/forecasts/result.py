@@ -1,0 +1,138 @@
+"""The forecast of a competition of matches."""
+
+from dataclasses import dataclass
+from datetime import date
+from types import ModuleType
+from typing import Any
+
+import polars as pl
+
+from formbook.data.names import Names
+from formbook.pools.provenance import Provenance
+from formbook.results import Charted, Drawn, plain
+
+Settled = dict[str, list[str]]
+
+_LEADERS = {"top1_champion_p": 1, "top2_combined": 2, "top5_combined": 5}
+
+
+@dataclass(frozen=True, repr=False)
+class Forecast(Charted):
+    """Each team's chances in a tournament, a league season, or any other list of stages.
+
+    A table that does not apply, such as the `opponents` of a plain league, is empty.
+    docs/forecasts.md lists the columns.
+    """
+
+    name: str
+    title: str
+    season: str | None  # a league's, such as 2026/27
+    teams: pl.DataFrame  # one row a team, favourites first
+    matches: pl.DataFrame  # those whose teams are known; for a league, only those left
+    places: pl.DataFrame  # each team's chance of each place in every table
+    zones: pl.DataFrame  # the prizes that are runs of places, with the points likely needed
+    opponents: pl.DataFrame  # each team's likeliest opponents in each round
+    finals: pl.DataFrame  # the likeliest pairs in the final
+    stakes: pl.DataFrame  # each side's chances after each outcome of a coming match
+    needs: pl.DataFrame  # each team's fate by the outcomes of its group's last round
+    adjustments: pl.DataFrame  # the points awarded or deducted
+    rounds: dict[str, str]  # the key of each stage on the road to the title, and its name
+    prizes: list[str]  # each has a column of `teams`, after `p_`
+    events: list[str]  # the prizes and other chances that movers follow, the chief one first
+    settled: Settled  # by team, the columns of `teams` that are proved
+    simulation: str
+    sims: int
+    seeds: int
+    completed: int
+    remaining: int  # in the tables
+    made_on: date
+    notes: list[str]  # staleness first
+    caveats: list[str]  # the rules that were assumed or are unconfirmed
+    provenance: Provenance
+    given: pl.DataFrame | None = None  # the conditions of a what-if
+    fixture_adjustments: pl.DataFrame | None = None  # of coming matches; None with all off
+    matchday: pl.DataFrame | None = None  # the decisions on news; None if there were none
+
+    def __repr__(self) -> str:
+        table = [pl.col("points"), pl.col("expected_points").round(1)] * (not self.zones.is_empty())
+        events = self.prizes or [*(f"reach_{key}" for key in self.rounds), "champion"]
+        chances = (pl.col(f"p_{event}").round(3) for event in events)
+        shown = self.teams.select("team", *["group"] * (not self.season), *table, *chances)
+        head = f"{self.title}: {self.sims:,} simulations, results to {self.provenance.results_to}"
+        given = [] if self.given is None else [f"If {', and '.join(self.given['condition'])}"]
+        return "\n".join([head, *given, *self.notes, str(shown), *self.caveats])
+
+    @property
+    def play_off(self) -> str | None:
+        """The prize of a league's play-off."""
+        ending = "_by_play_off"
+        return next((p.removesuffix(ending) for p in self.prizes if p.endswith(ending)), None)
+
+    def team(self, name: str) -> dict[str, Any]:
+        """One team's row, under any of its spellings."""
+        team = Names(self.teams["team"], self.provenance.pool).require(name, self.title)
+        return self.teams.row(by_predicate=pl.col("team") == team, named=True)
+
+    def _draw(self, subjects: ModuleType) -> Drawn:
+        report = self.to_dict()
+        charts = [] if self.season else [subjects.favourites(report)]
+        if self.zones.height:
+            charts += [subjects.positions(report), subjects.points(report)]
+        return charts
+
+    def to_frame(self) -> pl.DataFrame:
+        """`teams`, with a column for each place."""
+        if "p_position" not in self.teams:
+            return self.teams
+        count = self.teams.select(pl.col("p_position").list.len().max()).item()
+        places = pl.col("p_position").list.to_struct(
+            fields=[f"p_position_{k + 1}" for k in range(count)]
+        )
+        return self.teams.with_columns(places).unnest("p_position")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The layout of predictions.json, described in docs/forecasts.md."""
+        opponents = self.opponents.partition_by("team", as_dict=True, include_key=False)
+        titles = self.teams["p_champion"].drop_nulls().sort(descending=True)
+        optional = {
+            name: getattr(self, name) for name in ("given", "fixture_adjustments", "matchday")
+        }
+        same = (
+            "title",
+            "notes",
+            "season",
+            "rounds",
+            "prizes",
+            "play_off",
+            "simulation",
+            "remaining",
+        )
+        tables = ("places", "zones", "finals", "stakes", "needs", "adjustments", "caveats")
+        return plain(
+            {
+                "competition": self.name,
+                **{name: getattr(self, name) for name in same},
+                **{name: rows for name, rows in optional.items() if rows is not None},
+                "generated_at": f"{self.made_on}T00:00:00Z",
+                "n_simulations_total": self.sims,
+                "n_seeds": self.seeds,
+                "n_simulations_per_seed": self.sims // self.seeds,
+                "team_predictions": [
+                    row
+                    | {"likeliest_opponents": opponents.get((row["team"],), [])}
+                    | {"zones": {zone: row[f"p_{zone}"] for zone in self.zones["zone"]}}
+                    for row in self.teams.to_dicts()
+                ],
+                "match_predictions": self.matches,
+                **{name: getattr(self, name) for name in tables},
+                "concentration": {
+                    name: titles[:top].sum() if len(titles) else None
+                    for name, top in _LEADERS.items()
+                },
+                # A format whose table lacks a row is refused when it is read.
+                "annex_c_misses": 0,
+                "live_mode": self.completed > 0,
+                "completed_matches": self.completed,
+                "provenance": self.provenance,
+            }
+        )

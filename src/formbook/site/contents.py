@@ -1,0 +1,108 @@
+"""Gathering all that a competition's pages show."""
+
+from dataclasses import replace
+from datetime import date
+from os import PathLike
+from pathlib import Path
+
+from formbook.data import journal
+from formbook.data.readers.checks import latest_today
+from formbook.data.shipped import CATALOG
+from formbook.errors import FormbookError
+from formbook.evaluation import scorecards
+from formbook.evaluation.audits.audit import MIN_SIMS, audit
+from formbook.evaluation.tuning_years import tuned_until
+from formbook.forecasts.championships import forecast_championship
+from formbook.forecasts.pipeline import Pipeline
+from formbook.forecasts.report import report
+from formbook.forecasts.spec import ForecastSpec
+from formbook.forecasts.tables import standings
+from formbook.races.championship import Championship
+from formbook.results import plain
+from formbook.site import track_record
+from formbook.site.edition import Edition
+from formbook.site.figures import Json
+from formbook.site.fixtures import fixtures
+from formbook.site.privacy import without_folders
+from formbook.site.sampling import sample
+from formbook.site.timeline import timeline
+
+_AUDIT_SIMS = 10_000
+
+
+def edition_of(
+    spec: ForecastSpec, credit: str, audited: bool, decisions: str | PathLike[str] | None
+) -> Edition:
+    """`decisions` is a log of the publisher's own experiments."""
+    if isinstance(spec.format, Championship):
+        games = without_folders(forecast_championship(spec).to_dict())
+        name = Path(spec.competition).stem if isinstance(spec.competition, str | PathLike) else ""
+        edition = Edition(name or games["title"], "championship", date.today(), credit, games)
+        tests = track_record.of_sports(games["provenances"])
+        return replace(edition, race_tests=tests, decisions=_decisions(decisions))
+
+    pipeline = Pipeline(spec, pre_match=True)
+    forecast, competition, main = report(pipeline), pipeline.competition, pipeline.competition.main
+    summary = without_folders(forecast.to_dict())
+    matches = fixtures(pipeline, summary["match_predictions"])
+    paths, bracket = sample(pipeline, forecast.teams["team"].to_list(), matches)
+    record, ratings = track_record.of_pool(pipeline.history, pipeline.fit, spec.model)
+    usual = CATALOG / "decisions.jsonl" if pipeline.fit.model.name == "dynamic" else None
+    halves = main and main.rules.carry in ("half_up", "half_down")
+    return Edition(
+        forecast.name,
+        "league"
+        if competition.season or (competition.zones and not competition.road)
+        else "tournament",
+        date.today(),
+        credit,
+        summary,
+        standings(pipeline.loaded, pipeline.tables).to_dict(),
+        matches,
+        forecast.settled,
+        bracket,
+        paths,
+        **timeline(pipeline, forecast),
+        ratings=[row for row in ratings if row["team"] in competition.index],
+        scorecard=_scorecard(pipeline),
+        record=record,
+        audit=_audit(spec) if audited and not pipeline.progress.finished else None,
+        matchday=summary.get("matchday") or [],
+        decisions=_decisions(decisions or usual),
+        halved=bool(halves and main is not pipeline.tables.shown),
+        start=None if competition.season else competition.start,
+    )
+
+
+def _scorecard(pipeline: Pipeline) -> Json | None:
+    """There is none before the first result, in a scenario, or if no forecasts were kept."""
+    if (pipeline.progress.results_to or date.max) > latest_today():
+        return None
+    try:
+        card = scorecards.scorecard(pipeline)
+    except FormbookError:
+        return None
+    tuned = tuned_until([pipeline.run.model], pipeline.history.kind)
+    return card.to_dict() | {
+        "in_tuning_years": scorecards.played_rows(pipeline)["date"][0] <= tuned
+    }
+
+
+def _audit(spec: ForecastSpec) -> Json:
+    sims = max(MIN_SIMS, min(spec.run.sims, _AUDIT_SIMS))
+    return without_folders(audit(spec.changed(sims=sims, simulation=None), None, ()).to_dict())
+
+
+def _decisions(log: str | PathLike[str] | None) -> list[Json]:
+    if log is None:
+        return []
+    if not Path(log).is_file():
+        raise FormbookError(f"--decisions {log}: no such file. Check its name and folder.")
+    entries = journal.entries(Path(log), {"event": str, "question": str})
+    decided = [entry for entry in entries if entry["event"] == "decided"]
+    for entry in decided:
+        if not journal.has_shape(entry, {"verdict": str, "gates": list}) or not all(
+            journal.has_shape(gate, {"evidence": str}) for gate in entry["gates"]
+        ):
+            raise FormbookError(f"{log}: the decision of {entry['at']} is damaged. Restore it.")
+    return without_folders(plain(decided), inside=True)

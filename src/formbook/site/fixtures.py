@@ -1,0 +1,103 @@
+"""A competition's matches as a site lists them, each with its grid of scores and its causes."""
+
+import numpy as np
+
+from formbook.arrays import Floats
+from formbook.competitions.competition import Competition
+from formbook.competitions.match import Match
+from formbook.evaluation.stages import stage_of
+from formbook.forecasts import explanation
+from formbook.forecasts.match_chances import OUTCOMES
+from formbook.forecasts.pipeline import Pipeline
+from formbook.goals.scores import outcome_chances
+from formbook.results import plain
+from formbook.site.figures import Json, month
+
+
+def fixtures(pipeline: Pipeline, listed: list[Json]) -> list[Json]:
+    """In date order, each with its position as `row`. `listed` are the `match_predictions`."""
+    competition, matches = pipeline.competition, pipeline.progress.matches
+    rows = [
+        k
+        for k, m in enumerate(matches)
+        if m.certain and (m.score or not m.result) and (m.day or not m.result)
+    ]
+    coming = [k for k in rows if not matches[k].result]
+    causes = dict(zip(coming, _causes(pipeline, coming), strict=True))
+    more = {(each["m"], each["leg"], each["home"], each["away"]): each for each in listed}
+    found = [
+        _facts(m, competition, grid)
+        | ({} if competition.season else more[m.number, m.leg + 1, m.home, m.away])
+        | {"grid": grid, "explanation": causes.get(row), "row": row}
+        for row, grid in zip(rows, _grids(pipeline, rows), strict=True)
+        for m in [matches[row]]
+    ]
+    last = "home" if competition.season else "m"
+    return sorted(found, key=lambda each: (each["date"] or "9", each.get("time") or "", each[last]))
+
+
+def _facts(match: Match, competition: Competition, grid: Floats | None) -> Json:
+    figures: list[float | None] = [None] * 5
+    if grid is not None and competition.season:
+        goals = np.arange(len(grid))
+        figures = [*outcome_chances(grid[None])[0], goals @ grid.sum(1), goals @ grid.sum(0)]
+    stage, knockout = match.stage.title if match.stage else "", match.knockout
+    leg = (
+        f", {'leg' if knockout.rules.legs > 1 else 'game'} {match.leg + 1}"
+        if knockout and knockout.rules.games > 1
+        else ""
+    )
+    by_month = competition.is_long and not knockout
+    group = f"Group {match.group}" if match.group and not competition.season else ""
+    return {
+        **plain(dict(zip((*OUTCOMES, "lam_home", "lam_away"), figures, strict=True))),
+        **_after_90_minutes(match, competition),
+        "date": plain(match.day),
+        "date_estimated": match.estimated,
+        "stage": (month(match.day) if match.day else "Not dated") if by_month else stage,
+        "label": stage + leg if knockout else group,
+        "knockout": knockout is not None,
+        "round": knockout and knockout.key,
+        "m": match.number,
+        "home": match.home,
+        "away": match.away,
+        "host": match.host,
+        "locked_score": match.score,
+        "shootout_winner": match.result and match.result["shootout_winner"],
+    }
+
+
+def _after_90_minutes(match: Match, competition: Competition) -> Json:
+    """The outcome that was forecast. Extra time after a second leg does not tell it."""
+    if not match.goals:
+        return {"outcome": None}
+    if (stage := stage_of(match, competition))["played_on"]:
+        return {"outcome": None if stage["second_leg"] else 1, "extra_time": True}
+    return {"outcome": 1 - int(np.sign(match.goals[0] - match.goals[1]))}
+
+
+def _grids(pipeline: Pipeline, rows: list[int]) -> list[Floats | None]:
+    """Each match's grid over a model's members, or None where no forecast of it was kept."""
+    rates = [member.rates.take(rows) for member in pipeline.members]
+    known = np.flatnonzero(~np.isnan(np.sum([each.mean[:, 0] for each in rates], axis=0)))
+    grids: list[Floats | None] = [None] * len(rows)
+    if len(known):
+        parts = zip(pipeline.weights, pipeline.members, rates, strict=True)
+        each = [weight * member.scores.grids(own.take(known)) for weight, member, own in parts]
+        size = max(grid.shape[1] for grid in each)
+        total = np.sum([np.pad(g, [(0, 0), *[(0, size - g.shape[1])] * 2]) for g in each], axis=0)
+        for row, grid in zip(known, total, strict=True):
+            grids[row] = grid
+    return grids
+
+
+def _causes(pipeline: Pipeline, rows: list[int]) -> list[list[Json]]:
+    """Each match's waterfall, without the adjustments that do not touch it."""
+    if not rows:
+        return []
+    members = [
+        explanation.steps(weight, member.model, member.adjusted, member.scores, rows)
+        for weight, member in zip(pipeline.weights, pipeline.members, strict=True)
+    ]
+    found = explanation.waterfalls(members)
+    return [[step for step in steps if abs(step["home_change"]) > 1e-9] for steps in found]

@@ -1,0 +1,103 @@
+"""Publishing competitions' forecasts as a static site."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from formbook.errors import FormbookError
+from formbook.forecasts.spec import ForecastSpec
+from formbook.results import Result
+from formbook.site import serving
+from formbook.site.building import Folder, front_page
+from formbook.site.charts.svg import Chart
+from formbook.site.edition import Edition
+from formbook.site.folders import Destination
+from formbook.site.slugs import slugs
+
+PORT = 8765
+
+
+@dataclass(frozen=True, repr=False)
+class Site(Result):
+    """A site that has been written."""
+
+    path: Path
+    competitions: pl.DataFrame  # each one's folder, title, and numbers of pages and files
+    charts: dict[str, Chart]  # by "folder/name"
+    notes: list[str]
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.notes, f"Published in {self.path}", str(self.competitions)])
+
+    def to_frame(self) -> pl.DataFrame:
+        return self.competitions
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "out": str(self.path),
+            "competitions": self.competitions.to_dicts(),
+            "notes": self.notes,
+        }
+
+    def serve(self, port: int = PORT) -> None:
+        """Show the site to this machine alone, until interrupted."""
+        with serving.server(self.path, port) as server:
+            address = f"http://{serving.LOOPBACK}:{server.server_port}/"
+            logging.getLogger("formbook").warning(f"Serving {address} until Ctrl-C.")
+            server.serve_forever()
+
+
+def write_site(
+    specs: Sequence[ForecastSpec],
+    out: str | PathLike[str],
+    chosen: Sequence[str],
+    replace: bool,
+    edit: Callable[[ForecastSpec], Edition],
+) -> Site:
+    """`chosen` are the competitions' folders, if the user names them."""
+    if not specs:
+        raise FormbookError("Name a competition to publish. `formbook list` shows them.")
+    if specs[0].given:
+        raise FormbookError(
+            "A site shows what is known, so it takes no --if. It has a what-if page."
+        )
+    if len(chosen) not in (0, len(specs)):
+        raise FormbookError("Give --folder once for each competition, in the same order.")
+    destination = Destination(Path(out))
+    editions = [edit(spec) for spec in _shared_out(specs)]
+    built: dict[str, Folder] = {}
+    for edition, label in zip(editions, chosen or [e.name for e in editions], strict=True):
+        if (name := slugs([label])[label]) in built:
+            raise FormbookError(
+                f"Two competitions have the same name, and would share the folder {name}. "
+                "Give --folder NAME once for each competition."
+            )
+        built[name] = Folder(edition, destination.archive(name))
+        if not replace:
+            destination.refuse_another(name, built[name].files)
+    front = front_page(built, destination.cards())
+    destination.replace({name: folder.files for name, folder in built.items()}, front)
+
+    return Site(
+        Path(out),
+        pl.DataFrame(
+            {"folder": name, "title": f.edition.title, "pages": len(f.pages), "files": len(f.files)}
+            for name, f in built.items()
+        ),
+        {f"{name}/{key}": chart for name, f in built.items() for key, chart in f.charts.items()},
+        list(dict.fromkeys(note for edition in editions for note in edition.forecast["notes"])),
+    )
+
+
+def _shared_out(specs: Sequence[ForecastSpec]) -> list[ForecastSpec]:
+    """Each competition keeps the options that suit it. One that suits none stays, to be refused."""
+    stray = set.intersection(*(set(spec.unsuited) for spec in specs))
+    usual = {field.name: field.default for field in fields(ForecastSpec)}
+    return [
+        spec.changed(**{name: usual[name] for name in set(spec.unsuited) - stray}) for spec in specs
+    ]
