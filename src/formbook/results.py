@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 import polars as pl
 
 from formbook.errors import FormbookError
+from formbook.notes import Note, for_python
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +36,8 @@ def plain(value: object) -> Any:
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
+    if isinstance(value, Note):
+        return str(value)
     if isinstance(value, float):
         return None if value != value else round(float(value), DIGITS) + 0.0
     return value.isoformat() if isinstance(value, date) else value
@@ -56,7 +59,7 @@ class Result:
         return self.to_frame().to_pandas()
 
     def _repr_html_(self) -> str:
-        lines = [getattr(self, "title", ""), *getattr(self, "notes", ())]
+        lines = for_python([getattr(self, "title", ""), *getattr(self, "notes", ())])
         with pl.Config(tbl_rows=64, float_precision=3, tbl_hide_column_data_types=True):
             table = self.to_frame()._repr_html_()
         return "".join(f"<p>{escape(line)}</p>" for line in lines if line) + table

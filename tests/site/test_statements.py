@@ -1,6 +1,7 @@
 """What the pages say in states and formats where a usual sentence would be untrue."""
 
 import html
+import pickle
 import re
 from datetime import date, timedelta
 from itertools import product
@@ -9,7 +10,7 @@ import polars as pl
 import pytest
 
 import formbook as fb
-from formbook.site.figures import for_readers, percent
+from formbook.site.figures import percent
 from formbook.site.pages.shared import race
 from formbook.site.slugs import slugs
 
@@ -161,6 +162,17 @@ def test_supposed_results_are_no_evidence(tmp_path):
     assert "A scenario" in (tmp_path / "cup/charts/favourites.svg").read_text("utf-8")
 
 
-def test_readers_are_not_told_of_commands():
-    note = "Results stop. `formbook update` fetches them. Or use --results. It is old."
-    assert for_readers(note) == "Results stop. It is old."
+def test_each_reader_has_a_remedy_in_their_own_words(tmp_path):
+    fb.new(FOUR, out=(cup := tmp_path / "cup.toml"), groups=0, start="2026-12-01")
+    made = fb.forecast(cup, sims=100)
+    note = next(note for note in made.notes if "none of its results" in note)
+    assert note == f"{note.text} Give them with --results, or mend its `start`."
+    assert pickle.loads(pickle.dumps(note)).text == note.text
+    assert {type(note) for note in made.to_dict()["notes"]} == {str}
+    assert "Give them with `results=`" in repr(made)
+    assert '`fb.update("men-international")`' in repr(made)
+    fb.publish(cup, tmp_path, **QUICK)
+    page = said(tmp_path / "cup/index.html")
+    assert note.text in page
+    assert "--results" not in page
+    assert "formbook update" not in page

@@ -11,6 +11,7 @@ from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.errors import FormbookError
 from formbook.forecasts.arguments import Day, day
+from formbook.notes import for_python
 from formbook.pools import staleness
 from formbook.pools.catalog import DEFAULT_POOL
 from formbook.pools.fitting import ModelChoice, fit
@@ -31,7 +32,7 @@ class Ratings:
 
     def __repr__(self) -> str:
         head = f"Ratings on results to {self.provenance.results_to}"
-        return "\n".join([head, *self.notes, str(self.teams)])
+        return "\n".join([head, *for_python(self.notes), str(self.teams)])
 
     def to_frame(self) -> pl.DataFrame:
         return self.teams

@@ -14,6 +14,7 @@ from formbook.competitions.stages.standings import Standings
 from formbook.competitions.stages.table import Table
 from formbook.competitions.tiebreaks import LOTS, REAL_PAIRING, Weights
 from formbook.errors import FormbookError
+from formbook.notes import Note, Remedy, option
 from formbook.streams import Stream
 
 DECIDER = "deciding_match"
@@ -157,9 +158,8 @@ class RealTables:
         for (rule, *missing), names in doubts.items():
             how = "a seeded draw of lots" if rule == LOTS else rule
             why = f", since nothing is supplied for {' or '.join(missing)}" if missing else ""
-            self.notes.append(
-                f"{', '.join(names)}: placed by {how}{why}. Give the real order with --order."
-            )
+            mend = Remedy("Give the real order with {}.", option("--order"))
+            self.notes.append(Note(f"{', '.join(names)}: placed by {how}{why}.", mend))
         return [rule or "points" for rule in decided]
 
     def _check_orders(self, standings: Standings, over: Flags) -> None:

@@ -12,6 +12,7 @@ from formbook.arrays import Floats
 from formbook.errors import FormbookError
 from formbook.evaluation.backtest import Backtest
 from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.notes import Note, Remedy, option
 
 RECORDED, NINETY_MINUTES, EXTRA_TIME = CONVENTIONS = ("recorded", "90-minutes", "extra-time")
 
@@ -44,10 +45,12 @@ def scored_by(convention: str, tested: Backtest) -> Backtest:
         level = pl.when(~_PLAYED_ON).then(scores).otherwise(pl.min_horizontal(scores))
         return replace(tested, matches=matches.with_columns(level), notes=notes)
     if unforeseen := tested.where(_PLAYED_ON & pl.col("competition").is_null()).sum():
-        notes.append(
+        text = (
             f"{unforeseen:,} matches had extra time in a competition whose format is not known, "
-            "and keep their 90-minute forecasts. --holdout FILE.toml gives a format."
+            "and keep their 90-minute forecasts."
         )
+        holdout = option("--holdout FILE.toml", "holdouts")
+        notes.append(Note(text, Remedy("{} gives a format.", holdout)))
     chances = {name: horizon(convention, p, matches) for name, p in tested.chances.items()}
     return replace(tested, chances=chances, notes=notes)
 

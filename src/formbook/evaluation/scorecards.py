@@ -22,6 +22,7 @@ from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.spec import FILES, LEAGUE
 from formbook.goals.ensemble import Component, Ensemble, mixed_outcomes
 from formbook.goals.scores import Rates
+from formbook.notes import RESULTS, Note, Remedy, command, for_python
 from formbook.pools import staleness
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.provenance import Provenance
@@ -62,7 +63,7 @@ class Scorecard(Charted):
     provenance: Provenance
 
     def __repr__(self) -> str:
-        return "\n".join([self.title, *self.notes, str(self.stages)])
+        return "\n".join([self.title, *for_python(self.notes), str(self.stages)])
 
     @property
     def stages(self) -> pl.DataFrame:
@@ -153,12 +154,12 @@ def scorecard(pipeline: Pipeline, convention: str = conventions.RECORDED) -> Sco
     played = played.drop(CHANCES).with_columns(made=made.otherwise(pl.lit(AT_THE_TIME)))
 
     known = ~np.isnan(np.hstack([*chances.values()]).sum(axis=1))
-    mend = f"Run `formbook update {history.pool}`, or pass the history with --results."
+    mend = Remedy("Run {}, or pass the history with {}.", command("update", history.pool), RESULTS)
     if not known.any():
         raise FormbookError(f"The shipped ratings keep no forecasts of {title}. {mend}")
     tested = Backtest(played, chances, {}).take(known)
     if not known.all():
-        tested = replace(tested, notes=[f"{(~known).sum()} matches have no forecast. {mend}"])
+        tested = replace(tested, notes=[Note(f"{(~known).sum()} matches have no forecast.", mend)])
     tested = conventions.scored_by(convention, tested)
     stale = (
         staleness.gaps(history, fitted) if any(m.open for m in pipeline.progress.matches) else []

@@ -27,6 +27,7 @@ from formbook.data.matches import conform, teams_of
 from formbook.data.readers import DateOrder
 from formbook.goals.model import Forecaster
 from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.notes import Note, Remedy, command
 from formbook.pools import surroundings
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History
@@ -189,7 +190,8 @@ class Adjuster:
             tables = [known.fixtures, *([self._possible] if knockouts else [])]
             if not any(effect.can_act(table) for table in tables):
                 needs = MEASURES[effect.name].needs
-                notes.append(f"The {effect.name} effect is on, but idle. It needs {needs}.")
+                mend = Remedy(f"It needs {needs}.")
+                notes.append(Note(f"The {effect.name} effect is on, but idle.", mend))
         if on & {"altitude", "heat"}:
             teams = (
                 self.competition.teams
@@ -198,10 +200,9 @@ class Adjuster:
             )
             notes += self._circumstances.gaps(teams, "altitude" in on)
         if "form" in on and not surroundings.is_whole(self.history):
-            notes.append(
-                "Form counts only the results at hand, not those inside the shipped ratings. "
-                f"`formbook update {self.history.pool}` fetches the rest."
-            )
+            text = "Form counts only the results at hand, not those inside the shipped ratings."
+            update = command("update", self.history.pool)
+            notes.append(Note(text, Remedy("{} fetches the rest.", update)))
         return notes
 
     def recorded(self, made: Provenance) -> Provenance:

@@ -15,6 +15,7 @@ from formbook.data.races import STARTED
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, did_you_mean
 from formbook.forecasts.runs import Run
+from formbook.notes import for_python
 from formbook.pools.provenance import Provenance
 from formbook.races.championship import Championship
 from formbook.races.contests import Entrants, Plan
@@ -96,7 +97,7 @@ class ChampionshipForecast(Charted):
         return plain(parts) | {"events": [event.to_dict() for event in self.events]}
 
     def __repr__(self) -> str:
-        return "\n".join([self.title, *self.notes, str(self.medals)])
+        return "\n".join([self.title, *for_python(self.notes), str(self.medals)])
 
 
 def forecast_plans(

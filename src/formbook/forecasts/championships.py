@@ -16,6 +16,7 @@ from formbook.data.sports import sport_named
 from formbook.errors import FormbookError, did_you_mean, some_of
 from formbook.forecasts.championship_result import ChampionshipForecast, forecast_plans
 from formbook.forecasts.spec import ForecastSpec
+from formbook.notes import Note, Remedy, option
 from formbook.pools import racing
 from formbook.pools.race_admission import check_starters
 from formbook.pools.race_catalog import pool_named
@@ -26,9 +27,10 @@ from formbook.races.championship import Championship
 from formbook.races.contests import Entrants, Plan, plan
 from formbook.races.registry import ModelChoice
 
-_UNANNOUNCED = (
+_UNANNOUNCED = Note(
     "Squads are each nation's athletes active in the latest season of results; retirements and "
-    "injuries since are not known. Change them with --roster, --squad or --without."
+    "injuries since are not known.",
+    Remedy("Change them with {}, {} or {}.", *map(option, ("--roster", "--squad", "--without"))),
 )
 
 ONE_FIELD = "List one field with --roster"
@@ -167,8 +169,8 @@ def _overdue(plans: list[Plan], pools: Pools) -> list[str]:
         if each.start_list is not None
         and each.event.date < (pools[each.event.pool].results_to or date.min)
     ]
-    mend = "Give their results, or hide the later ones with --as-of."
-    return [f"Forecast with hindsight of later races: {some_of(past)}. {mend}"] if past else []
+    mend = Remedy("Give their results, or hide the later ones with {}.", option("--as-of"))
+    return [Note(f"Forecast with hindsight of later races: {some_of(past)}.", mend)] if past else []
 
 
 def _old_data(plans: list[Plan], pools: Pools) -> list[str]:

@@ -16,6 +16,7 @@ from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.report import report
 from formbook.forecasts.result import Forecast, Settled
 from formbook.forecasts.spec import ForecastSpec
+from formbook.notes import for_python
 from formbook.pools.provenance import Provenance
 from formbook.races.championship import Championship
 from formbook.results import Charted, Drawn, plain
@@ -36,7 +37,7 @@ class Changes(Charted):
     settled: list[Settled]  # likewise
 
     def __repr__(self) -> str:
-        return "\n".join([self.title, *self.notes, str(self.rows)])
+        return "\n".join([self.title, *for_python(self.notes), str(self.rows)])
 
     def team(self, name: str) -> pl.DataFrame:
         """One team's rows, under any of its spellings."""

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from formbook.goals.markets import Markets, fair_odds
+from formbook.notes import for_python
 from formbook.pools.provenance import Provenance
 from formbook.results import Charted, Drawn, plain
 
@@ -33,7 +34,7 @@ class MatchForecast(Markets, Charted):
     def __repr__(self) -> str:
         chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"
         head = f"{self.home} v {self.away}: {chances}, on results to {self.provenance.results_to}"
-        return "\n".join([head, self.venue, *self.notes])
+        return "\n".join([head, self.venue, *for_python(self.notes)])
 
     def _draw(self, subjects: ModuleType) -> Drawn:
         chances = (self.p_home, self.p_draw, self.p_away)

@@ -21,6 +21,7 @@ from formbook.data.feeds.api_football import Worth
 from formbook.data.feeds.items import LAYERS
 from formbook.data.home import home
 from formbook.data.matches import PLAYED, SIDES
+from formbook.notes import Note, Remedy, option
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History, Request
 from formbook.pools.news import gather, live_form
@@ -97,12 +98,11 @@ class MatchdayNews:
     def _idle(self, made: pl.DataFrame | None) -> Iterator[str]:
         """A file that was given in vain most often has a wrong date."""
         used = "" if made is None else "".join(f"; {source}," for source in made["source"])
-        doubts = "its teams and dates" + ", and --policies" * (
-            self._policies.layers.on != {*LAYERS}
-        )
+        doubts = "its teams and dates" + ", and {}" * (self._policies.layers.on != {*LAYERS})
+        mend = Remedy(f"If it should, check {doubts}.", option("--policies"))
         for name in sorted(self._news.given):
             if f"; {name}," not in used and f"; {name};" not in used:
-                yield f"Nothing in {name} changes this forecast. If it should, check {doubts}."
+                yield Note(f"Nothing in {name} changes this forecast.", mend)
 
 
 def open_ties(progress: Progress, teams: pl.DataFrame, on: date) -> set[tuple[date, str]]:

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from formbook.data.names import Names
+from formbook.notes import for_python
 from formbook.pools.provenance import Provenance
 from formbook.results import Charted, Drawn, plain
 
@@ -60,7 +61,7 @@ class Forecast(Charted):
         shown = self.teams.select("team", *["group"] * (not self.season), *table, *chances)
         head = f"{self.title}: {self.sims:,} simulations, results to {self.provenance.results_to}"
         given = [] if self.given is None else [f"If {', and '.join(self.given['condition'])}"]
-        return "\n".join([head, *given, *self.notes, str(shown), *self.caveats])
+        return "\n".join(for_python([head, *given, *self.notes, str(shown), *self.caveats]))
 
     @property
     def play_off(self) -> str | None:

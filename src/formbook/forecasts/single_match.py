@@ -26,6 +26,7 @@ from formbook.goals import implied
 from formbook.goals.markets import Markets
 from formbook.goals.odds import DEFAULT_MARGIN, chances
 from formbook.goals.scores import Rates
+from formbook.notes import Note, Remedy, option
 from formbook.pools import staleness
 from formbook.pools.catalog import pool_of
 from formbook.pools.described_styles import described_styles
@@ -95,7 +96,8 @@ def forecast_match(spec: MatchSpec) -> MatchForecast:
     if competition and competition.season and not in_season:
         notes.append(f"This is not one of the matches left in {competition.spec.title}.")
     elif spec.policies and policies.motivation and not in_season:
-        notes.append("Motivation is left out: it needs --competition LEAGUE.")
+        mend = Remedy("It needs {}.", option("--competition LEAGUE"))
+        notes.append(Note("Motivation is left out.", mend))
     if not in_season:
         policies.switch("no-motivation")
     news = MatchdayNews(history, request, fitted, policies, competition)

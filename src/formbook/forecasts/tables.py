@@ -8,6 +8,7 @@ import polars as pl
 from formbook.competitions.progress import Progress
 from formbook.competitions.real_tables import RealTables, Rows
 from formbook.forecasts.loading import Loaded
+from formbook.notes import for_python
 from formbook.pools import staleness
 from formbook.results import Result
 
@@ -29,7 +30,9 @@ class Table(Result):
 
     def __repr__(self) -> str:
         shown = self.rows if self.rows.height else self.knockout
-        return "\n".join([f"{self.title}: results to {self.results_to}", *self.notes, str(shown)])
+        return "\n".join(
+            [f"{self.title}: results to {self.results_to}", *for_python(self.notes), str(shown)]
+        )
 
     def to_frame(self) -> pl.DataFrame:
         return self.rows

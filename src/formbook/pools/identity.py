@@ -29,6 +29,7 @@ from formbook.data.tiers import is_cup
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError
 from formbook.goals.kinds import KINDS, kind_of, unlike_football
+from formbook.notes import Note, Remedy, command
 from formbook.pools.catalog import DEFAULT_POOL, known_teams
 from formbook.pools.ledger import ABSENT
 from formbook.pools.snapshot import shipped
@@ -129,10 +130,9 @@ def own_rows(pool: str | None, stored: pl.DataFrame) -> tuple[pl.DataFrame, list
     sign = _foreign(stated(pool), stored)
     if (others := stored.select(sign).to_series().drop_nulls()).is_empty():
         return stored, []
-    return stored.filter(sign.is_null()), [
-        f"Left out as not {pool}'s: {len(others):,} stored matches. For one, {others[0]}. "
-        "`formbook retract` withdraws them."
-    ]
+    text = f"Left out as not {pool}'s: {len(others):,} stored matches. For one, {others[0]}."
+    mend = Remedy("{} withdraws them.", command("retract"))
+    return stored.filter(sign.is_null()), [Note(text, mend)]
 
 
 def require_category(pool: str | None, *titles: str | None) -> None:

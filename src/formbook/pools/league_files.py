@@ -22,6 +22,7 @@ from formbook.data.readers import Source
 from formbook.data.spellings import fold, listed_teams
 from formbook.data.tiers import is_cup
 from formbook.errors import FormbookError, some_of
+from formbook.notes import assumption
 from formbook.pools.catalog import known_teams
 from formbook.pools.history import Request
 from formbook.pools.identity import Identity, stated
@@ -81,7 +82,7 @@ def choose_division(request: Request, asked: str | None) -> tuple[str | None, li
         or len(labels if folder else first["tournament"].drop_nulls().unique()) == 1
     ):
         return division, []
-    return division, [f"Assumed: {division} is meant, of {listed}. --division NAME changes that."]
+    return division, [assumption(f"{division} is meant, of {listed}", "--division NAME")]
 
 
 def _keep_category(request: Request, division: str | None) -> list[str]:

@@ -15,6 +15,7 @@ from formbook.data.readers.sources import several
 from formbook.data.store.feeds import stored_feeds
 from formbook.errors import some_of
 from formbook.goals.elo import START
+from formbook.notes import Note, Remedy, command
 from formbook.pools.fitting import fit
 from formbook.pools.history import History, Request
 
@@ -47,12 +48,12 @@ def gather(history: History, request: Request, worth: api_football.Worth) -> New
                     typed += list(table.items(feed.reply, label))
                     strict |= set() if record else {label}
         except BadReply as error:
-            mend = f"`formbook retract {record} --pool {history.pool} --kind feeds` withdraws it."
-            news.notes.append(f"A stored feed is left out. {error} {mend}")
+            retract = command("retract", record, pool=history.pool, kind="feeds")
+            mend = Remedy("{} withdraws it.", retract)
+            news.notes.append(Note(f"A stored feed is left out. {error}", mend))
     if undated := replies.undated():
-        news.notes.append(
-            f"Left out: {some_of(undated)}. Add the `fixtures` reply that dates the match."
-        )
+        mend = Remedy("Add the `fixtures` reply that dates the match.")
+        news.notes.append(Note(f"Left out: {some_of(undated)}.", mend))
     strangers = set()
     for item in [*replies.items(), *typed]:
         team = history.names.find(item.team)
@@ -65,10 +66,8 @@ def gather(history: History, request: Request, worth: api_football.Worth) -> New
         if item.feed not in stored_at:
             news.given.add(item.feed)
     if strangers:
-        news.notes.append(
-            f"News of unknown teams is left out: {some_of(sorted(strangers))}. "
-            "`formbook alias` teaches a name."
-        )
+        text = f"News of unknown teams is left out: {some_of(sorted(strangers))}."
+        news.notes.append(Note(text, Remedy("{} teaches a name.", command("alias"))))
     return news
 
 

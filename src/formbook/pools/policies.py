@@ -24,6 +24,7 @@ from formbook.data.spellings import fitting_aliases, look_up, shipped_aliases
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.model import Model
+from formbook.notes import Note, Remedy, option
 from formbook.pools.policy_format import (
     DerbyKeys,
     EffectKeys,
@@ -88,8 +89,9 @@ class Policies:
     def idle(self) -> list[str]:
         """A note on each policy that is on but has nothing to act on."""
         lists = {"relocation": ("spells", self.spells), "derby": ("pairs", self.derbies)}
+        mend = Remedy("List them in {}.", option("--policies FILE.toml"))
         return [
-            f"The {name} policy is on, but has no {what} here. List them in --policies FILE.toml."
+            Note(f"The {name} policy is on, but has no {what} here.", mend)
             for name, (what, listed) in lists.items()
             if name in self.on and not listed
         ]

@@ -15,6 +15,7 @@ from formbook.data.races import INDIVIDUAL, RACE
 from formbook.data.sports import Sport, sport_named
 from formbook.data.store.kinds import ALIASES, RACES
 from formbook.errors import FormbookError, did_you_mean, some_of
+from formbook.notes import RESULTS, Note, Remedy, command
 from formbook.pools import race_snapshot
 from formbook.pools.catalog import known_pools
 from formbook.pools.provenance import Provenance
@@ -55,10 +56,13 @@ class RacePool:
         return self.as_of or date.today()
 
     @property
-    def mend(self) -> str:
+    def mend(self) -> Remedy:
         if self.name == "biathlon":
-            return "`formbook update biathlon` fetches them, or pass a file with --results."
-        return f"Use {f'`formbook add FILE --pool {self.name}` or ' if self.name else ''}--results."
+            update = command("update", self.name)
+            return Remedy("{} fetches them, or pass a file with {}.", update, RESULTS)
+        if self.name:
+            return Remedy("Use {} or {}.", command("add", "FILE", pool=self.name), RESULTS)
+        return Remedy("Use {}.", RESULTS)
 
     @cached_property
     def circuits(self) -> Circuits:
@@ -116,15 +120,16 @@ class RacePool:
     def gaps(self) -> list[str]:
         """Where the results stop short. A summer without races is no gap."""
         if (last := self.results_to) is None:
-            return [f"No results are known, so all athletes are rated alike. {self.mend}"]
+            return [Note("No results are known, so all athletes are rated alike.", self.mend)]
         days = self.attendance.held["date"].unique().sort()
         since = self.snapshot.results_to if self.snapshot else last
         ends = [since, *days.filter(days > since)]
         for before, after in zip(ends, [*ends[1:], self.today], strict=True):
             if _racing_days(days, before, after) > _BREAK.days / 2:
                 if before == last:
-                    return [f"{self._title} stop on {last}; races since are missing. {self.mend}"]
-                return [f"{self._title} between {before} and {after} are missing. {self.mend}"]
+                    text = f"{self._title} stop on {last}; races since are missing."
+                    return [Note(text, self.mend)]
+                return [Note(f"{self._title} between {before} and {after} are missing.", self.mend)]
         return []
 
     def old_data(self, discipline: str, category: str | None) -> str | None:
@@ -209,11 +214,13 @@ def _on_snapshot(pool: RacePool, snapshot: RaceSnapshot, races: pl.DataFrame) ->
     old, known = pl.col("date") <= snapshot.results_to - _LATE, pl.col("held").is_not_null()
     changed = races.filter(known, pl.col("held") != pl.col("winner"))
     if (unused := pl.concat([changed, races.filter(~known, old)])).height:
-        pool.notes.append(
+        text = (
             f"The shipped ratings cannot take in the earlier races of "
-            f"{some_of(unused['date'].to_list(), 3)}, which are not as they know them. "
-            f"To have them count, store the whole history with `formbook add --pool {pool.name}`."
+            f"{some_of(unused['date'].to_list(), 3)}, which are not as they know them."
         )
+        add = command("add", pool=pool.name)
+        mend = Remedy("To have them count, store the whole history with {}.", add)
+        pool.notes.append(Note(text, mend))
     pool.fresh = pool.results.filter(
         pl.col("race_id").is_in(races.filter(~known, ~old)["race_id"].implode())
     )

@@ -20,6 +20,7 @@ from formbook.data import store
 from formbook.data.matches import teams_of
 from formbook.data.names import Names
 from formbook.errors import FormbookError, some_of
+from formbook.notes import Note, Remedy, assumption
 from formbook.pools.history import History, Request, load
 from formbook.pools.league_files import Description, commonest, current_season, describe, fields
 from formbook.pools.season_rows import clubs_of, of_season, own_rows
@@ -63,7 +64,8 @@ def open_season(
     title = " ".join(filter(None, [spec.title, stage.name]))
     if guessed and stage.rows.height:
         day = by_season.get(label, stage.rows)["date"][0] or "the undated rows"
-        assumed.append(f"Assumed: {label} begins with {day}. A `season` column changes that.")
+        mend = Remedy("A `season` column changes that.")
+        assumed.append(Note(f"Assumed: {label} begins with {day}.", mend))
     assumed += stage.assumed
 
     stated = {**facts.withdrawn, **(asked.withdrawn or {})}
@@ -87,7 +89,7 @@ def open_season(
         if spoilt:
             raise FormbookError(f"{title} {label}: {doubt}")
         said = "every match listed counts" if doubt and not meetings else _MEETINGS[meetings]
-        assumed.append(f"Assumed: {said}. --meetings N changes that.")
+        assumed.append(assumption(said, "--meetings N"))
     if meetings == LISTED:
         rows = without_replayed(rows)
     for team in sorted(missing) if meetings and not doubt else ():
@@ -96,7 +98,7 @@ def open_season(
                 f"{team} seem to have withdrawn, or not to be in the league. Pass --withdrawn "
                 f'"{team}=expunge", "=forfeit" or "=stand". If they play on, list a fixture.'
             )
-            assumed.append(f"Assumed: the results of {team} stand. --withdrawn changes that.")
+            assumed.append(assumption(f"the results of {team} stand", "--withdrawn"))
 
     known = {
         **facts.model_dump(include={"start", "end"}),

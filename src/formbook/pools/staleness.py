@@ -8,6 +8,7 @@ import polars as pl
 from formbook.competitions.match import Match
 from formbook.competitions.progress import Progress
 from formbook.data.matches import HAS_RESULT
+from formbook.notes import RESULTS, Note, Remedy, command
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History
 from formbook.pools.snapshot import shipped
@@ -32,31 +33,30 @@ def _selection(history: History) -> list[str]:
     selected = snapshot.recent.filter(pl.col("date") < history.today).height
     if not 0 < seen.height <= _FULLER * selected:
         return []
-    return [
-        f"Results run to {seen['date'][-1]}, but after {since} they are a selection: "
-        f"{snapshot.coverage}. `formbook update {history.pool}` fetches the rest."
-    ]
+    text = f"Results run to {seen['date'][-1]}, but after {since} they are a selection: "
+    mend = Remedy("{} fetches the rest.", command("update", history.pool))
+    return [Note(f"{text}{snapshot.coverage}.", mend)]
 
 
 def _breaks(history: History, fit: Fit) -> list[str]:
     snapshot = shipped(history.pool)
     pause = _BREAK if snapshot and snapshot.kind == "nations" else _SUMMER
     mend = (
-        f"`formbook update {history.pool}` fetches them, or pass a file with --results."
+        Remedy("{} fetches them, or pass a file with {}.", command("update", history.pool), RESULTS)
         if fit.checkpoint
-        else "Add them with `formbook add` or --results."
+        else Remedy("Add them with {} or {}.", command("add"), RESULTS)
     )
     if fit.results_to is None:
-        return [f"No results are known, so all teams are rated alike. {mend}"]
+        return [Note("No results are known, so all teams are rated alike.", mend)]
     if fit.checkpoint:
         since = fit.checkpoint.results_to
         later = history.matches.filter(HAS_RESULT, pl.col("date") > since)["date"].unique().sort()
         for last, following in pairwise([since, *later]):
             if following - last > pause:
-                return [f"Results between {last} and {following} are missing. {mend}"]
+                return [Note(f"Results between {last} and {following} are missing.", mend)]
     age = history.today - fit.results_to
     if age > pause:
-        return [f"Results stop on {fit.results_to}; {age.days} days since are missing. {mend}"]
+        return [Note(f"Results stop on {fit.results_to}; {age.days} days since are missing.", mend)]
     return []
 
 
@@ -68,12 +68,10 @@ def overdue(history: History, progress: Progress) -> list[str]:
         return _behind(history, progress, late)
     if not late:
         return _not_begun(history, progress)
-    first, pool = late[0], f" --pool {history.pool}" if history.pool else ""
+    first, pool = late[0], {"pool": history.pool} if history.pool else {}
     others = f" and {len(late) - 1} more" if len(late) > 1 else ""
-    return [
-        f"No result yet for {first.home} v {first.away} ({first.setting.date}){others}. "
-        f"Use `formbook add FILE{pool}` or --results."
-    ]
+    text = f"No result yet for {first.home} v {first.away} ({first.setting.date}){others}."
+    return [Note(text, Remedy("Use {} or {}.", command("add", "FILE", **pool), RESULTS))]
 
 
 def _not_begun(history: History, progress: Progress) -> list[str]:
@@ -88,12 +86,14 @@ def _not_begun(history: History, progress: Progress) -> list[str]:
     )
     labels = between["tournament"].drop_nulls().mode().sort()
     mend = (
-        f'Its teams met that week under "{labels[0]}". If those are its matches, put '
-        f'tournament = "{labels[0]}" in {cup.file}.'
+        Remedy(
+            f'Its teams met that week under "{labels[0]}". If those are its matches, put '
+            f'tournament = "{labels[0]}" in {cup.file}.'
+        )
         if len(labels)
-        else "Give them with --results, or mend its `start`."
+        else Remedy("Give them with {}, or mend its `start`.", RESULTS)
     )
-    return [f"{cup.spec.title} began on {cup.start}, but none of its results is known. {mend}"]
+    return [Note(f"{cup.spec.title} began on {cup.start}, but none of its results is known.", mend)]
 
 
 def thin(fit: Fit, progress: Progress) -> list[str]:
@@ -101,7 +101,8 @@ def thin(fit: Fit, progress: Progress) -> list[str]:
     clubs = len(progress.competition.teams) if progress.competition.season else 0
     if progress.tables_finished or not 0 < 2 * fit.results < 5 * clubs:
         return []
-    return [f"The ratings rest on only {fit.results} results. Give last season's file as well."]
+    mend = Remedy("Give last season's file as well.")
+    return [Note(f"The ratings rest on only {fit.results} results.", mend)]
 
 
 def _behind(history: History, progress: Progress, late: list[Match]) -> list[str]:
@@ -111,8 +112,9 @@ def _behind(history: History, progress: Progress, late: list[Match]) -> list[str
         return []
     about = "About " if any(match.estimated for match in late) else ""
     stop = f"stop on {results_to}" if results_to else "have not begun"
-    mend = f"`formbook update {history.pool}`" if shipped(history.pool) else "`formbook add`"
-    return [
+    fetch = command("update", history.pool) if shipped(history.pool) else command("add")
+    text = (
         f"The results of {competition.spec.title} {stop}. {about}{len(late)} more of its matches "
-        f"should have been played by now. Bring them in with {mend} or --results."
-    ]
+        "should have been played by now."
+    )
+    return [Note(text, Remedy("Bring them in with {} or {}.", fetch, RESULTS))]

@@ -18,6 +18,7 @@ from formbook.data.races import OUTCOME, SEASON, STARTED
 from formbook.data.readers.race_cells import MAX_FIELD
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, did_you_mean
+from formbook.notes import Note, Remedy, option
 from formbook.pools import race_snapshot
 from formbook.pools.race_admission import check_starters
 from formbook.pools.race_catalog import race_pools
@@ -115,9 +116,11 @@ def _doubts(starters: pl.DataFrame, pool: RacePool) -> list[str]:
     name, category, day = starters.select("discipline", "category", "date").row(0)
     notes = pool.strangers(starters)
     if pool.results_to and day <= pool.results_to:
-        notes.append(f"The ratings know results from {day} on. --as-of {day} would hide them.")
+        mend = Remedy("{} would hide them.", option(f"--as-of {day}"))
+        notes.append(Note(f"The ratings know results from {day} on.", mend))
     if name == ANY:
-        notes.append("No discipline was given, so all-round skill is used. Give --discipline.")
+        mend = Remedy("Give {}.", option("--discipline"))
+        notes.append(Note("No discipline was given, so all-round skill is used.", mend))
     elif not starters["team"].count() and (
         short := pool.old_data(name, None if category == "Mixed" else category)
     ):

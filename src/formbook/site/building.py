@@ -9,6 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from formbook.data.export import csv_bytes
+from formbook.notes import findings
 from formbook.site import figures, folders
 from formbook.site.artefacts import ABOUT, artefacts, encoded
 from formbook.site.charts import subjects, svg
@@ -143,7 +144,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters |= {"day": figures.day, "percent": figures.percent, "basis": figures.basis}
-    environment.filters["for_readers"] = figures.for_readers
+    environment.filters["findings"] = findings
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.globals |= {"generator": Markup(folders.GENERATOR), "hole": Markup("<g/>")}
     return environment

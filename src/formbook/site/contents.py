@@ -35,11 +35,13 @@ def edition_of(
 ) -> Edition:
     """`decisions` is a log of the publisher's own experiments."""
     if isinstance(spec.format, Championship):
-        games = without_folders(forecast_championship(spec).to_dict())
+        medals = forecast_championship(spec)
+        games = without_folders(medals.to_dict())
         name = Path(spec.competition).stem if isinstance(spec.competition, str | PathLike) else ""
         edition = Edition(name or games["title"], "championship", date.today(), credit, games)
         tests = track_record.of_sports(games["provenances"])
-        return replace(edition, race_tests=tests, decisions=_decisions(decisions))
+        remarks = without_folders({"notes": medals.notes, "caveats": medals.caveats})
+        return replace(edition, **remarks, race_tests=tests, decisions=_decisions(decisions))
 
     pipeline = Pipeline(spec, pre_match=True)
     forecast, competition, main = report(pipeline), pipeline.competition, pipeline.competition.main
@@ -63,6 +65,7 @@ def edition_of(
         bracket,
         paths,
         **timeline(pipeline, forecast),
+        **without_folders({"notes": forecast.notes, "caveats": forecast.caveats}),
         ratings=[row for row in ratings if row["team"] in competition.index],
         scorecard=_scorecard(pipeline),
         record=record,

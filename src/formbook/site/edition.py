@@ -49,6 +49,8 @@ class Edition:
     decisions: Sequence[Json] = ()
     matchday: Sequence[Json] = ()
     halved: bool = False  # a league's points are yet to be halved at its split
+    notes: Sequence[str] = ()  # those of `forecast`, with their remedies apart
+    caveats: Sequence[str] = ()
     start: date | None = None  # as a tournament's format states it
 
     @property

@@ -1,6 +1,5 @@
 """Numbers, dates and names as a reader sees them."""
 
-import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
@@ -55,12 +54,6 @@ def counted(number: int, one: str, many: str = "") -> str:
 def listed(names: Sequence[str]) -> str:
     shown = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} others"]
     return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
-
-
-def for_readers(note: str) -> str:
-    """Without the sentences that tell the publisher which command or option to use."""
-    first, *rest = re.split(r"(?<=\.) (?=[A-Z`])", note)
-    return " ".join([first, *(each for each in rest if not re.search("`| --[a-z]", each))])
 
 
 def basis(made: Json) -> str:

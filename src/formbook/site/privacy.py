@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from formbook.notes import Note
+
 _FILE = r"(?=[^/\\,;]+\.(?:csv|tsv|txt|xlsx?|json|toml|html?|py)\b)"
 _ROOTED = r"(?:[A-Za-z]:|~|\.{0,2})[/\\][^,;:\n]*?[/\\]"  # may hold spaces
 _FOLDERS = re.compile(rf"(?<![^\s(\"'`])(?:{_ROOTED}|[^\s:]*[/\\]){_FILE}", re.IGNORECASE)
@@ -18,4 +20,6 @@ def without_folders(value: Any, *, inside: bool = False) -> Any:
         }
     if isinstance(value, list):
         return [without_folders(each, inside=inside) for each in value]
+    if isinstance(value, Note):
+        return Note(without_folders(value.text, inside=inside), value.remedy)
     return _FOLDERS.sub("", value) if inside and isinstance(value, str) else value

@@ -11,7 +11,8 @@ import polars as pl
 
 from formbook.errors import FormbookError
 from formbook.forecasts.spec import ForecastSpec
-from formbook.results import Result
+from formbook.notes import for_python
+from formbook.results import Result, plain
 from formbook.site import serving
 from formbook.site.building import Folder, front_page
 from formbook.site.charts.svg import Chart
@@ -32,7 +33,9 @@ class Site(Result):
     notes: list[str]
 
     def __repr__(self) -> str:
-        return "\n".join([*self.notes, f"Published in {self.path}", str(self.competitions)])
+        return "\n".join(
+            [*for_python(self.notes), f"Published in {self.path}", str(self.competitions)]
+        )
 
     def to_frame(self) -> pl.DataFrame:
         return self.competitions
@@ -41,7 +44,7 @@ class Site(Result):
         return {
             "out": str(self.path),
             "competitions": self.competitions.to_dicts(),
-            "notes": self.notes,
+            "notes": plain(self.notes),
         }
 
     def serve(self, port: int = PORT) -> None:
@@ -90,7 +93,7 @@ def write_site(
             for name, f in built.items()
         ),
         {f"{name}/{key}": chart for name, f in built.items() for key, chart in f.charts.items()},
-        list(dict.fromkeys(note for edition in editions for note in edition.forecast["notes"])),
+        list(dict.fromkeys(note for edition in editions for note in edition.notes)),
     )
 
 

@@ -12,6 +12,7 @@ from formbook.data.matches import SIDES
 from formbook.data.timeline import latest_before
 from formbook.errors import some_of
 from formbook.goals.scores import Rates
+from formbook.notes import Note, Remedy, option
 
 Home = tuple[float | None, float | None]  # latitude, and altitude in metres
 
@@ -98,10 +99,12 @@ class Circumstances:
         known = {team for team, home in self.homes.items() if None not in home[: 1 + heights]}
         if not (missing := sorted(set(teams) - known)):
             return []
-        return [
-            f"The home of {some_of(missing)} is not fully known, so altitude or "
-            "heat passes them by. Give lat and altitude_m under [homes] in --policies FILE.toml."
-        ]
+        text = (
+            f"The home of {some_of(missing)} is not fully known, so altitude or heat "
+            "passes them by."
+        )
+        where = option("--policies FILE.toml")
+        return [Note(text, Remedy("Give lat and altitude_m under [homes] in {}.", where))]
 
     def _home(self, column: str) -> list[pl.Expr]:
         return [_look_up(column, {t: home[k] for t, home in self.homes.items()}) for k in (0, 1)]

@@ -25,6 +25,7 @@ from formbook.goals.assembly import assemble
 from formbook.goals.ensemble import Ensemble
 from formbook.goals.kinds import kind_of
 from formbook.goals.model import Model
+from formbook.notes import for_python
 from formbook.pools.history import Request, alone
 from formbook.results import plain
 
@@ -45,7 +46,9 @@ class Decision:
 
     def __repr__(self) -> str:
         findings = (f"{g.name}: {'pass' if g.passed else 'fail'}, {g.evidence}" for g in self.gates)
-        return "\n".join([f"{self.question} Verdict: {self.verdict}", *findings, *self.notes])
+        return "\n".join(
+            [f"{self.question} Verdict: {self.verdict}", *findings, *for_python(self.notes)]
+        )
 
     def to_frame(self) -> pl.DataFrame:
         """One row a gate."""

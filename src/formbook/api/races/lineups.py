@@ -18,6 +18,7 @@ from formbook.data.sports import Discipline, Sport
 from formbook.errors import FormbookError, did_you_mean
 from formbook.forecasts.arguments import Day, day, within
 from formbook.forecasts.championships import ONE_FIELD, Entries, squads_for
+from formbook.notes import Note, Remedy, for_python, option
 from formbook.pools import racing
 from formbook.pools.provenance import Provenance
 from formbook.races import squads
@@ -50,7 +51,9 @@ class Selection:
         return plain(vars(self))
 
     def __repr__(self) -> str:
-        return "\n".join([f"{self.title}, {self.date}", *self.notes, str(self.line_ups)])
+        return "\n".join(
+            [f"{self.title}, {self.date}", *for_python(self.notes), str(self.line_ups)]
+        )
 
 
 def lineup(
@@ -118,7 +121,8 @@ def lineup(
         members.append(by_leg.select(pl.lit(goal).alias("goal"), pl.exclude("team")))
     notes += _doubts(found, legs, *line_ups)
     if roster is None and squad is None:
-        notes.append("The squad is those active in the latest season. Give your own with --squad.")
+        mend = Remedy("Give your own with {}.", option("--squad"))
+        notes.append(Note("The squad is those active in the latest season.", mend))
     return Selection(
         f"{nation_name(code)}: {held.title}",
         when,

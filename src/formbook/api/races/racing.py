@@ -16,6 +16,7 @@ from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import read_races
 from formbook.errors import FormbookError, did_you_mean
 from formbook.forecasts.arguments import Day, day, within
+from formbook.notes import for_python
 from formbook.pools import racing, start_lists
 from formbook.pools.provenance import Provenance
 from formbook.races.model import THRESHOLDS, Outlook, Simulating
@@ -81,7 +82,9 @@ class RaceForecast:
         return plain(parts)
 
     def __repr__(self) -> str:
-        return "\n".join([f"{self.discipline}, {self.date}", *self.notes, str(self.athletes)])
+        return "\n".join(
+            [f"{self.discipline}, {self.date}", *for_python(self.notes), str(self.athletes)]
+        )
 
     def _row(self, name: str) -> int:
         names, words = self.athletes.to_series().to_list(), set(name_key(name))

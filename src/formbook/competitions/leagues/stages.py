@@ -13,6 +13,7 @@ from formbook.competitions.leagues.meetings import Evidence
 from formbook.data.matches import HAS_RESULT, linked_teams, teams_of
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, some_of
+from formbook.notes import assumption
 
 ALL = "all"
 
@@ -73,9 +74,9 @@ def choose_stage(season: pl.DataFrame, asked: str | None, as_of: date | None) ->
     )
 
     name = (group if asked and group else own[0]) if chosen or (asked and group) else None
-    assumed = []
+    assumed: list[str] = []
     if chosen and not asked:
-        assumed.append(f"Assumed: {name} is meant, of {some_of([*tables])}. --stage changes that.")
+        assumed.append(assumption(f"{name} is meant, of {some_of([*tables])}", "--stage"))
     if asked and chosen and name not in tables and not group:
         assumed.append(f"Assumed: {name} starts from no points.")
     if visitors := guests(table):

@@ -16,6 +16,7 @@ from formbook.forecasts.arguments import within
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.runs import MAX_SIMS
 from formbook.forecasts.spec import STANDINGS, ForecastSpec
+from formbook.notes import Note, Remedy, for_python, option
 from formbook.pools.provenance import Provenance
 from formbook.races.championship import Championship
 from formbook.results import Result, plain
@@ -60,7 +61,9 @@ class Audit(Result):
     def __repr__(self) -> str:
         applied = self.sensitivity["applies"].sum()
         head = f"{self.title}, {self.event}: {applied} scenarios of {self.sims:,} simulations"
-        return "\n".join([head, *self.notes, str(self.teams.drop("min_under", "max_under"))])
+        return "\n".join(
+            [head, *for_python(self.notes), str(self.teams.drop("min_under", "max_under"))]
+        )
 
     def to_frame(self) -> pl.DataFrame:
         return self.teams
@@ -122,7 +125,8 @@ def _audit(subject: Subject, event: str, only: Sequence[str]) -> Audit:
 
     notes = pipeline.notes
     if {*base.chances} <= {0, 1}:
-        notes.append(f"Every simulation agrees on {event}. Watch another chance with --event.")
+        mend = Remedy("Watch another chance with {}.", option("--event"))
+        notes.append(Note(f"Every simulation agrees on {event}.", mend))
     tuned = tuned_until([subject.run.model], pipeline.history.kind)
     if ablation["matches"].count() and (fitted.results_to or tuned) - tuned < SCORED_DAYS:
         notes.append(f"The scores may reach into the tuning years, which end on {tuned}.")

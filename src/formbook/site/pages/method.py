@@ -1,7 +1,7 @@
 """The method and its limits, in a reader's words."""
 
+from formbook.notes import findings
 from formbook.site.edition import Edition
-from formbook.site.figures import for_readers
 
 _MATCH_MODELS = {
     "dynamic": "Every team has a strength that drifts with time. Each result moves the strengths "
@@ -47,6 +47,6 @@ def limits(edition: Edition) -> list[str]:
     return [
         *found,
         "A chance shown as <1% or >99% is no certainty, even if every simulation agreed.",
-        *map(for_readers, edition.forecast["caveats"]),
+        *findings(edition.caveats),
         "These probabilities are not betting advice.",
     ]
