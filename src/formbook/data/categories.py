@@ -64,7 +64,7 @@ def age_group_of(text: str) -> str | None:
     group = split_category(category_of(text))[1]
     if group != SENIOR or _says("seniors?|adults?|open|first.team", text):
         return group
-    return "youth" if _says("juniors?|academy", text) else None
+    return "youth" if re.fullmatch("juniors?|academy", text, re.IGNORECASE) else None
 
 
 def category_in_name(team: str) -> str | None:

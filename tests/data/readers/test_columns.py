@@ -97,3 +97,10 @@ def test_a_type_of_match_names_its_competition(save):
     lines = "2026-06-14,Mali,Togo,1-0,League", "2026-06-18,Togo,Mali,1-0,Friendly"
     table = read_matches(save("Date,Home,Away,Score,Type", *lines))[0]
     assert table["tournament"].to_list() == ["League", "Friendly"]
+
+
+def test_columns_that_only_look_like_hints(save):
+    path = save("Date,Home,Age,Away,Age,Score", "2026-06-14,Mali,25,Togo,26,2-1")
+    assert rows(path) == [("Mali", "Togo", 2, 1)]
+    with pytest.raises(FormbookError, match='"Played" looks like it'):
+        rows(save("Played,Home,Away,Score", "2026-06-14,Mali,Togo,2-1"))

@@ -168,6 +168,7 @@ def correct(
             return _store(race_storing.read([source], pool, hints), pool, None)
         tables = Intake(kind, day, tournament, neutral, columns, dates, encoding).read([source])
         return _store(tables, pool, None, new_teams, day=day)
+    require_teams(pool)
     changes = {"date": new_day, "tournament": tournament, "neutral": neutral}
     with writing() as database:
         results = Draft(database, pool, RESULTS)

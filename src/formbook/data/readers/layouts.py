@@ -38,6 +38,7 @@ _FOOTBALL_DATA = Layout(
     bookmakers=_BOOKMAKERS,
     xg_provider="football-data",
 )
+_HINTS = ("sex", "age_group", "category", "finished")  # not used where each side has one
 _OWN = Layout(history_rows=float("inf"), bookmakers=_BOOKMAKERS)
 
 LAYOUTS: Mapping[str, Layout] = {
@@ -133,7 +134,8 @@ def _find(
     return {
         name: title
         for name, titles in known.items()
-        if (title := header.find(*titles)) and header_key(title) not in taken
+        if (title := (header.find_sole if name in _HINTS else header.find)(*titles))
+        and header_key(title) not in taken
     } | dict(chosen)
 
 

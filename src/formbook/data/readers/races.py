@@ -17,7 +17,7 @@ from formbook.data.readers.files import decode, files_in, read_bytes
 from formbook.data.readers.fis_pages import MAX_PAGE, is_page, page_rows
 from formbook.data.readers.layouts import lists_matches
 from formbook.data.readers.race_documents import athlete_records
-from formbook.data.readers.race_headers import names_sides
+from formbook.data.readers.race_headers import names_athletes, names_sides
 from formbook.data.readers.race_layouts import race_layout, renamed
 from formbook.data.readers.race_tables import Hints, race_table
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
@@ -135,12 +135,15 @@ def _read_folder(folder: Source, files: Sequence[Path], hints: Hints) -> list[pl
 
 
 def _read(source: Source, hints: Hints) -> pl.DataFrame:
+    def of_matches(header: Header) -> bool:
+        return names_sides(header) or (lists_matches(header) and not names_athletes(header))
+
     def is_header(header: Header) -> bool:
-        return _is_results(header) or names_sides(header) or _is_venues(header)
+        return _is_results(header) or of_matches(header) or _is_venues(header)
 
     sheet = race_sheet(source, is_header, _WANTED, hints.columns, hints.encoding)
     if not _is_results(sheet.header):
-        if names_sides(sheet.header):
+        if of_matches(sheet.header):
             raise WrongFile(
                 f"{sheet.name} holds matches, not races. Give it to a pool of teams with --pool."
             )

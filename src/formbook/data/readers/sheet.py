@@ -42,6 +42,10 @@ class Header:
         """The first of these titles that the header has."""
         return next((title for title in titles if title in self), None)
 
+    def find_sole(self, *titles: str) -> str | None:
+        """The first of these titles that heads just one column."""
+        return next((title for title in titles if self.keys.count(header_key(title)) == 1), None)
+
     def with_repeats_numbered(self) -> "Header":
         """The header with `xG, xG` as `xG, xG.1`, which is how pandas reads it."""
         repeats = (self.keys[:i].count(key) for i, key in enumerate(self.keys))

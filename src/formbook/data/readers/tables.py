@@ -130,7 +130,7 @@ def _with_goal_titles(sheet: Sheet, titles: dict[str, str]) -> tuple[Sheet, dict
 
 def _with_match_type(sheet: Sheet, titles: dict[str, str]) -> dict[str, str]:
     """A column that tells league matches from cup ties and friendlies names the competition."""
-    title = "tournament" not in titles and sheet.header.find("type", "match type", "game type")
+    title = "tournament" not in titles and sheet.header.find_sole("type", "match type", "game type")
     if title and len({*map(is_cup, sheet.column(title).unique())}) > 1:
         return titles | {"tournament": title}
     return titles
@@ -145,7 +145,7 @@ def _days(
         return read_dates(
             sheet, titles["date"], order if typed else None, usual=usual, padded=not order
         )
-    for title, column in _unused(sheet, titles):
+    for title, column in _unused(sheet, {**titles, "finished": ""}):  # "Played" may hold dates
         if column.drop_nulls().head(100).str.contains(_DATE_LIKE).mean() > 0.5:  # type: ignore[operator]
             require_column(sheet, titles, "date", f' "{title}" looks like it.')
     return pl.repeat(None, len(sheet.lines), dtype=pl.Date, eager=True)
@@ -228,7 +228,7 @@ def _categories(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]
 
 def _neutral_venues(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]:
     """In a list of matches, a column of grounds may say `Neutral` in place of one."""
-    title = sheet.header.find("venue", "ground", "location")
+    title = sheet.header.find_sole("venue", "ground", "location")
     if not title or titles.keys() & {"neutral", "venue"}:
         return {}
     neutral = sheet.column(title).str.contains(r"(?i)^\s*(n|neutral( \w+)?)\s*$")
