@@ -104,3 +104,9 @@ def test_columns_that_only_look_like_hints(save):
     assert rows(path) == [("Mali", "Togo", 2, 1)]
     with pytest.raises(FormbookError, match='"Played" looks like it'):
         rows(save("Played,Home,Away,Score", "2026-06-14,Mali,Togo,2-1"))
+
+
+def test_a_slip_of_the_shift_key_makes_no_other_division(save):
+    lines = "2026-06-14,Mali,Togo,1-0,Division One", "2026-06-18,Togo,Mali,1-0,division one"
+    table = read_matches(save("Date,Home,Away,Score,Division", *lines))[0]
+    assert table["tournament"].to_list() == ["Division One"] * 2

@@ -27,6 +27,16 @@ def tidy(text: str) -> str:
     return _ESCAPED_FORMULA.sub("", text) if text.startswith("'") else text
 
 
+def one_spelling(labels: pl.Series) -> pl.Series:
+    """Labels that differ only in case, letter width or a final stop, spelled as the first."""
+    first: dict[str, str] = {}
+    spelled = {
+        label: first.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        for label in labels.drop_nulls().unique(maintain_order=True)
+    }
+    return labels.replace(spelled) if len(first) < len(spelled) else labels
+
+
 @dataclass(frozen=True)
 class Number:
     """A parser of numbers in a range, with a decimal point or comma and no thousands separator."""

@@ -16,6 +16,7 @@ from formbook.data.columns import shaped
 from formbook.data.nations import nation_code
 from formbook.data.races import SCHEMA, UNNAMED
 from formbook.data.readers import cells, race_cells
+from formbook.data.readers.cells import one_spelling
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.race_classes import EVENT, spare_columns, with_classes
 from formbook.data.readers.race_headers import columns_of
@@ -146,9 +147,7 @@ def parsed(sheet: Sheet, *, strict: bool) -> pl.DataFrame:
         if name in sheet.header
     }
     table = shaped(pl.DataFrame({**columns, "line": sheet.lines}), SCHEMA)
-    for name in ("race", "discipline", "team"):  # a slip of the shift key must not split a race
-        key = pl.col(name).str.to_lowercase().str.strip_chars_end(".")
-        table = table.with_columns(pl.col(name).first().over(key))
+    table = table.with_columns(one_spelling(table[name]) for name in ("race", "discipline", "team"))
     return table.with_columns(source=pl.lit(sheet.name), leg=pl.col("leg").replace(0, None))
 
 

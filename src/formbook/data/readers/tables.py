@@ -10,7 +10,7 @@ from functools import partial
 import polars as pl
 
 from formbook.data.categories import MEN, SENIOR, age_group_of, sex_of
-from formbook.data.matches import ODDS, SCHEMA, SIDES, conform
+from formbook.data.matches import LABELS, ODDS, SCHEMA, SIDES, conform
 from formbook.data.readers import cells
 from formbook.data.readers.checks import (
     check_rows,
@@ -79,6 +79,7 @@ def match_table(
     if is_log := "venue" in titles:
         sheet, titles = prepare_log(sheet, titles)
     details = _details(sheet, titles, typed) | _categories(sheet, titles)
+    details |= {name: cells.one_spelling(details[name]) for name in LABELS if name in details}
     details |= _neutral_venues(sheet, titles)
     if "home_odds" not in titles:
         details |= best_odds(sheet, layout.bookmakers)
