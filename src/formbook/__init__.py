@@ -10,20 +10,19 @@ from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
     from formbook.api.evidence import audit, record, scorecard
+    from formbook.api.experiment import experiment
     from formbook.api.forecasts import forecast, movers, trend
     from formbook.api.lab.canaries import canaries
-    from formbook.api.lab.checking import check_model
     from formbook.api.lab.evaluating import backtest, tune
-    from formbook.api.lab.experimenting import experiment
-    from formbook.api.lab.priors import priors
     from formbook.api.lab.snapshots import snapshot
     from formbook.api.listing import list
     from formbook.api.match import match
+    from formbook.api.models import check_model, priors
+    from formbook.api.new import new
     from formbook.api.races.lineups import lineup
     from formbook.api.races.racing import race
     from formbook.api.rating import ratings
     from formbook.api.site import publish
-    from formbook.api.starting import new
     from formbook.api.store.storing import add, alias, correct, retract, stored, update
     from formbook.api.table import table
 
@@ -34,17 +33,17 @@ _MODULES = {
     "alias": "store.storing",
     "audit": "evidence",
     "backtest": "lab.evaluating",
-    "check_model": "lab.checking",
+    "check_model": "models",
     "correct": "store.storing",
     "canaries": "lab.canaries",
-    "experiment": "lab.experimenting",
+    "experiment": "experiment",
     "forecast": "forecasts",
     "lineup": "races.lineups",
     "list": "listing",
     "match": "match",
     "movers": "forecasts",
-    "new": "starting",
-    "priors": "lab.priors",
+    "new": "new",
+    "priors": "models",
     "publish": "site",
     "race": "races.racing",
     "ratings": "rating",

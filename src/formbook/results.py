@@ -44,7 +44,10 @@ def plain(value: object) -> Any:
 
 
 class Result:
-    """The answer to a command."""
+    """The answer to a command. In a notebook, it shows as its notes and its main table."""
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._preface(), str(self.to_frame())])
 
     def to_frame(self) -> pl.DataFrame:
         """The main table, as `--out` writes it."""
@@ -59,10 +62,12 @@ class Result:
         return self.to_frame().to_pandas()
 
     def _repr_html_(self) -> str:
-        lines = for_python([getattr(self, "title", ""), *getattr(self, "notes", ())])
         with pl.Config(tbl_rows=64, float_precision=3, tbl_hide_column_data_types=True):
             table = self.to_frame()._repr_html_()
-        return "".join(f"<p>{escape(line)}</p>" for line in lines if line) + table
+        return "".join(f"<p>{escape(line)}</p>" for line in self._preface()) + table
+
+    def _preface(self) -> list[str]:
+        return for_python(filter(None, [getattr(self, "title", ""), *getattr(self, "notes", ())]))
 
 
 class Charted(Result):

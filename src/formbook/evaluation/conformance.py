@@ -5,20 +5,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from os import PathLike
 from traceback import extract_tb
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from formbook.data.matches import as_fixtures, teams_of
+from formbook.data.matches import PLAYED, as_fixtures, teams_of
 from formbook.errors import FormbookError
 from formbook.evaluation.canaries import walk_forward_canary
 from formbook.goals.model import Model
-from formbook.goals.own import lacking, malformed
+from formbook.goals.own import is_reference, lacking, load, malformed
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.goals.walk import walk
+from formbook.pools.fitting import ModelChoice, blank
+from formbook.results import Result
 
+_MATCHES, _DAYS_ASKED = 2000, 5
 _STRANGER = "A team never seen"
 _RATING_COLUMNS = ("team", "rating", "matches", "last_played")
 _PLAUSIBLE = 1.75  # the factor by which mean goals may be out
@@ -27,6 +31,35 @@ _PLAUSIBLE = 1.75  # the factor by which mean goals may be out
 class Finding(NamedTuple):
     check: str
     fault: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class ModelCheck(Result):
+    """What a model gets wrong.
+
+    Attributes:
+        findings: Each check's name, and the fault that it found or None.
+
+    Example:
+        >>> fb.check_model("elo", "E0.csv").faults
+        {}
+    """
+
+    findings: list[Finding]
+
+    @property
+    def passed(self) -> bool:
+        return not self.faults
+
+    @property
+    def faults(self) -> dict[str, str]:
+        return {check: fault for check, fault in self.findings if fault}
+
+    def to_frame(self) -> pl.DataFrame:
+        return pl.DataFrame(self.findings, dict.fromkeys(Finding._fields, pl.String), orient="row")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"passed": self.passed, "findings": self.to_frame().to_dicts()}
 
 
 @dataclass(frozen=True)
@@ -48,6 +81,20 @@ class _Trial:
     @property
     def fixtures(self) -> pl.DataFrame:
         return as_fixtures(self.later)
+
+
+def check_model(model: ModelChoice, matches: pl.DataFrame) -> ModelCheck:
+    """Try a model on the latest of these matches."""
+    matches = matches.filter(PLAYED).drop_nulls("date").sort("date").tail(_MATCHES)
+    days = matches["date"].unique().sort()
+    if len(days) < 2 * _DAYS_ASKED:
+        raise FormbookError(f"The checks need results on {2 * _DAYS_ASKED} days or more.")
+    if isinstance(model, str) and is_reference(model):
+        model = load(model)
+    elif isinstance(model, str | PathLike):
+        model = blank(model, matches)
+    asked = pl.col("date") >= days[-_DAYS_ASKED]
+    return ModelCheck(examine(model, matches.filter(~asked), matches.filter(asked)))
 
 
 def examine(candidate: Any, earlier: pl.DataFrame, later: pl.DataFrame) -> list[Finding]:

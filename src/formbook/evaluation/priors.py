@@ -1,22 +1,129 @@
 """Opening priors for a division's coming season, from squad values and retained minutes."""
 
+import logging
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from datetime import date, timedelta
-from typing import NamedTuple
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from formbook.arrays import Floats
+from formbook.data import store
+from formbook.data.gather import gather
 from formbook.data.matches import PLAYED, teams_of
+from formbook.data.names import Names
+from formbook.data.readers import Source, cells, read_sheet
+from formbook.data.store.kinds import SQUAD_VALUES
+from formbook.data.store.sheets import by_squad, read_records
+from formbook.data.writing import guarded, release, reserve, write_file
 from formbook.errors import FormbookError
+from formbook.forecasts.arguments import Day, day
+from formbook.goals.dynamic import Dynamic
 from formbook.goals.dynamic.options import OPENING_RANGES, Opening
 from formbook.goals.model import Model
+from formbook.goals.registry import configure, to_toml
+from formbook.pools.fitting import ModelChoice, blank
+from formbook.pools.reading import Reading
+from formbook.results import Result
 
+_SHARE = cells.Number("is not a share of minutes. Write one from 0 to 1, like 0.65.", 0, 1)
 _PENALTY = 1.0
 _FEWEST_ROWS = 16
 _LEAST_VARIANCE = 1e-4
 _HALF_SEASON = timedelta(150)
+
+
+@dataclass(frozen=True, repr=False)
+class Priors(Result):
+    """Opening priors for a coming season.
+
+    Attributes:
+        model: The dynamic model with those priors. It serves as any function's `model`.
+
+    Example:
+        >>> from glob import glob
+        >>> seasons, values = sorted(glob("*/E0.csv")), "squad-values.csv"
+        >>> fitted = fb.priors(seasons, "2024-08-01", squads=values, pool="england")
+        >>> fitted.to_frame().height
+        20
+    """
+
+    model: Dynamic
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model.configuration
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row an opening."""
+        return pl.DataFrame(self.model.options.openings)
+
+
+@dataclass(frozen=True)
+class PriorsSpec(Reading):
+    """The arguments of `formbook.priors`, which describes them."""
+
+    results: Source | Sequence[Source]
+    cutoff: Day
+    _: KW_ONLY
+    squads: Source | None = None
+    pool: str | None = None
+    model: ModelChoice = "dynamic"
+    out: str | PathLike[str] | None = None
+
+
+@guarded()
+def fit_priors(spec: PriorsSpec) -> Priors:
+    cutoff = day(spec.cutoff, "--cutoff")
+    if cutoff is None or (spec.squads is None and spec.pool is None):
+        raise FormbookError(
+            "Give --cutoff, and either --squads FILE or the --pool that has values."
+        )
+    reading = {field.name: getattr(spec, field.name) for field in fields(Reading)}
+    matches = gather(spec.results, pool=spec.pool, **reading)
+    base = blank(spec.model, matches, "clubs")
+    if isinstance(spec.model, str | PathLike):
+        release(spec.model)  # a model file may be extended in place
+    reserve(spec.out)
+    if not isinstance(base, Dynamic) or base.options.summer == "none":
+        raise FormbookError('Priors need the dynamic model, with a summer other than "none".')
+    values = _squad_values(spec, Names(teams_of(matches), spec.pool))
+    without = replace(base, options=replace(base.options, openings=()))
+    others = [each for each in base.options.openings if each.date != cutoff or not each.team]
+    openings = (*others, *fit_openings(without, matches, values, cutoff))
+    fitted = replace(base, options=replace(base.options, openings=openings))
+    configure(fitted.configuration)  # refuses a value that its file could not be read back with
+    if spec.out:
+        write_file(spec.out, to_toml(fitted.configuration, "priors").encode())
+    return Priors(fitted)
+
+
+def _squad_values(spec: PriorsSpec, names: Names) -> pl.DataFrame:
+    """One row a valuation, with the clubs named as the results name them."""
+    shares = pl.DataFrame(schema={"line": pl.Int32, "retained": pl.Float64})
+    if (source := spec.squads) is None:
+        values = store.visible(str(spec.pool), SQUAD_VALUES.name)
+    else:
+        values = read_records(source, SQUAD_VALUES, spec.dates)[1]
+        if not isinstance(source, str | PathLike) or Path(source).suffix.lower() != ".json":
+            sheet = read_sheet(source, lambda header: len(header.keys) > 2, "")
+            if title := sheet.header.find("retained", "retained minutes", "retained share"):
+                retained = sheet.parse(title, _SHARE, pl.Float64())
+                sheet.refuse_faults()
+                shares = pl.DataFrame([sheet.lines, retained], schema=shares.schema)
+    named = pl.Series([names.find(team) or team for team in values["team"]], dtype=pl.String)
+    year = pl.coalesce(pl.col("season").str.head(4).cast(pl.Int32), pl.col("date").dt.year())
+    table = by_squad(values.with_columns(team=named)).join(shares, "line", "left")
+    if table.is_empty() or table.select(year).to_series().null_count():
+        raise FormbookError("Priors need squad values, each with its season or its date.")
+    if table["date"].null_count():
+        logging.getLogger("formbook").warning(
+            "Squad values without a date are taken as known before their season began."
+        )
+    return table.select("team", "value", "retained", "date", year=year)
 
 
 class Slopes(NamedTuple):

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from formbook.api.lab.pool_backtests import PoolBacktests, Results, by_pool
-from formbook.api.lab.reviewing import Plan, Review
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import holds_races
@@ -14,6 +13,7 @@ from formbook.data.writing import guarded, reserve, write_file
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks
+from formbook.evaluation.review import Plan, Review
 from formbook.forecasts.arguments import Day, day, several
 from formbook.forecasts.runs import thread_count
 from formbook.goals.odds import DEFAULT_MARGIN

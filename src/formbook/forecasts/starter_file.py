@@ -1,8 +1,9 @@
-"""`formbook.new`: a first competition file, from a list of teams."""
+"""A first competition file, from a list of teams."""
 
 import re
 import tomllib
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -18,26 +19,27 @@ from formbook.pools.catalog import DEFAULT_POOL, names_of
 from formbook.pools.identity import require_category
 
 
-def new(
-    teams: Sequence[str] | str | PathLike[str],
-    *,
-    out: str | PathLike[str] | None = None,
-    title: str | None = None,
-    pool: str | None = None,
-    start: Day | None = None,
-    hosts: Sequence[str] = (),
-    groups: int | None = None,
-    advance: int = 2,
-    best: int = 0,
-    meetings: int = 1,
-    legs: int = 1,
-    third_place: bool = False,
-) -> Path:
-    """Write a competition for these teams, or for a file of them. No file is ever overwritten.
+@dataclass(frozen=True)
+class StarterSpec:
+    """The arguments of `formbook.new`, which describes them."""
 
-    Groups are of about four unless `groups` says otherwise; with 0, teams are seeded in the order
-    given. Mostly national teams are taken to be of men-international.
-    """
+    teams: Sequence[str] | str | PathLike[str]
+    _: KW_ONLY
+    out: str | PathLike[str] | None = None
+    title: str | None = None
+    pool: str | None = None
+    start: Day | None = None
+    hosts: Sequence[str] = ()
+    groups: int | None = None
+    advance: int = 2
+    best: int = 0
+    meetings: int = 1
+    legs: int = 1
+    third_place: bool = False
+
+
+def write_starter(spec: StarterSpec) -> Path:
+    teams, hosts, pool, title, out = spec.teams, spec.hosts, spec.pool, spec.title, spec.out
     titles = [title, out and Path(out).stem]
     if isinstance(teams, str | PathLike):
         titles, teams = [*titles, Path(teams).stem], read_teams(teams)
@@ -52,22 +54,21 @@ def new(
     require_category(pool, *(str(each) for each in titles if each))
     if pool and names.known:
         teams, hosts = ([names.require(t, f"In {pool}") for t in given] for given in (teams, hosts))
-    if groups is None:
-        groups = len(teams) // 4 or int(len(teams) > 2)
+    groups = (len(teams) // 4 or int(len(teams) > 2)) if spec.groups is None else spec.groups
     title = title or (re.sub(r"[-_]+", " ", Path(out).stem).title() if out else "My Cup")
     path = Path(out or re.sub(r"\W+", "-", title.lower()).strip("-") + ".toml")
     text = Starter(
         title,
         teams,
         pool,
-        day(start, "--start") or date.today(),
+        day(spec.start, "--start") or date.today(),
         [*hosts],
         within(groups, 0, len(teams) // 2, "--groups"),
-        within(advance, 1, len(teams), "--advance"),
-        within(best, 0, groups, "--best"),
-        within(meetings, 1, 4, "--meetings"),
-        within(legs, 1, 2, "--legs"),
-        third_place,
+        within(spec.advance, 1, len(teams), "--advance"),
+        within(spec.best, 0, groups, "--best"),
+        within(spec.meetings, 1, 4, "--meetings"),
+        within(spec.legs, 1, 2, "--legs"),
+        spec.third_place,
     ).toml()
     Competition(path.stem, Format.check(tomllib.loads(text), path.name))
     reserve(path)

@@ -1,4 +1,4 @@
-"""`formbook.experiment`: a question that is fixed beforehand, and its answer on the record."""
+"""An experiment: a question that is fixed beforehand, and its answer on the record."""
 
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 
 from formbook import __version__
-from formbook.api.lab.reviewing import Plan, Review
 from formbook.data import cache, fingerprints, journal
 from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.data.writing import guarded, refuse_store, reserve
@@ -17,6 +16,7 @@ from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.breakdowns import Folds, breakdown
 from formbook.evaluation.experiments import artefacts, gates
 from formbook.evaluation.experiments.spec import Content, OffSwitch, Paired, Spec, Strict
+from formbook.evaluation.review import Plan, Review
 from formbook.evaluation.tails import mismatches
 from formbook.evaluation.tuning_years import tuned_until
 from formbook.goals.additions.offsets import WithOffsets
@@ -27,22 +27,40 @@ from formbook.goals.kinds import kind_of
 from formbook.goals.model import Model
 from formbook.notes import for_python
 from formbook.pools.history import Request, alone
-from formbook.results import plain
+from formbook.results import Result, plain
 
 LOG = "decisions.jsonl"
 
 
 @dataclass(frozen=True, repr=False)
-class Decision:
+class Decision(Result):
+    """The answer to an experiment.
+
+    Attributes:
+        experiment: Its name.
+        spec: The hash of its file and its models.
+        question: What it asked.
+        verdict: "adopt", "describe only" or "reject".
+        gates: Whether each gate was passed, with the evidence.
+        artefacts: The files that were written, relative to the spec.
+        notes: What bears on the verdict.
+        provenance: Hashes of the data and the code.
+        backtest: That of the matches that were judged, with the table of `folds`.
+
+    Example:
+        >>> fb.experiment("elo.toml").verdict  # the file of `experiment`'s example
+        'reject'
+    """
+
     experiment: str
-    spec: str  # its hash
+    spec: str
     question: str
     verdict: str
     gates: list[gates.Finding]
-    artefacts: list[str]  # relative to the spec
+    artefacts: list[str]
     notes: list[str]
     provenance: dict[str, Any]
-    backtest: Backtest  # of the matches that were judged, with the table of `folds`
+    backtest: Backtest
 
     def __repr__(self) -> str:
         findings = (f"{g.name}: {'pass' if g.passed else 'fail'}, {g.evidence}" for g in self.gates)
@@ -63,18 +81,14 @@ class Decision:
 
 
 @guarded()
-def experiment(spec: str | PathLike[str], *, log: str | PathLike[str] | None = None) -> Decision:
-    """Log a spec and its hash, then test its candidate against its baseline and log the verdict.
-
-    The `log` is decisions.jsonl beside the spec, unless another is named.
-    """
-    plan = Spec.read(Path(spec))
+def decide(plan: Spec, log: str | PathLike[str] | None) -> Decision:
+    """Log a spec and its hash, then test its candidate against its baseline and log the verdict."""
     record, window = Path(log) if log else plan.path.with_name(LOG), plan.window
     refuse_store(record)
     reserve(*artefacts.paths_of(plan))
     matches = alone(Request(plan.results)).filter(HAS_RESULT, pl.col("date") <= window.end)
     if matches.is_empty():
-        raise FormbookError(f"{spec}: there are no results up to {window.end}. Move the end.")
+        raise FormbookError(f"{plan.path}: there are no results up to {window.end}. Move the end.")
     models = _assembled(plan, matches)
     styled = _styled(models["candidate"], plan) if "content" in plan.gates else None
     digest = plan.digest([model.configuration for model in models.values()])
