@@ -26,9 +26,9 @@ from formbook.evaluation import conventions, rivals
 from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.metrics import paired_difference
 from formbook.evaluation.stages import with_stages
-from formbook.goals.assembly import assemble
-from formbook.goals.refitted.likelihood import log_likelihoods, maximise
-from formbook.goals.refitted.regression import Prior, Sample
+from formbook.methods.assembly import assemble
+from formbook.methods.refitted.likelihood import log_likelihoods, maximise
+from formbook.methods.refitted.regression import Prior, Sample
 
 FAST = ("dynamic", "dynamic-goals", "elo")
 SLOW = ("dixon-coles", "hierarchical", "ensemble", "boosted", "bayes")

@@ -13,14 +13,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.leagues.motivation import PLAY_OUTS, Policy, Term, cumulative_chances
-from formbook.adjustments.leagues.playouts import Stakes, weigh
 from formbook.adjustments.shifts import Adjusted
 from formbook.competitions import catalog
 from formbook.competitions.itinerary import fixture_table
 from formbook.competitions.leagues.format import SeasonFacts
 from formbook.competitions.leagues.season import Season
-from formbook.competitions.leagues.timetable import run_in
 from formbook.competitions.ranking import UNPLAYED
 from formbook.data.gather import gather
 from formbook.data.matches import PLAYED, teams_of
@@ -29,6 +26,9 @@ from formbook.evaluation.metrics import outcomes_of, paired_difference, rps
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates
 from formbook.goals.walk import walk
+from formbook.methods.leagues.motivation import PLAY_OUTS, Policy, Term, cumulative_chances
+from formbook.methods.leagues.playouts import Stakes, weigh
+from formbook.methods.leagues.timetable import run_in
 from formbook.pools.policies import SHIPPED, choose
 from formbook.streams import Stream
 

@@ -9,9 +9,9 @@ from inputs import made
 from yardsticks import IMPORT, MGCV, ONE_FIT, WEEKLY_FITS, call, draw, sort, splines
 
 from formbook.data.gather import gather
-from formbook.goals.assembly import assemble
 from formbook.goals.model import Lazy
-from formbook.races.gam import reml
+from formbook.methods.assembly import assemble
+from formbook.methods.gam import reml
 from formbook.races.model import Outlook, Shape
 from formbook.races.simulation import simulate
 from formbook.streams import Stream

@@ -7,7 +7,7 @@ import polars as pl
 
 from formbook.data.matches import ODDS
 from formbook.goals import own
-from formbook.goals.assembly import assemble
+from formbook.methods.assembly import assemble
 
 SHORTEST_PRICE = 1.25
 

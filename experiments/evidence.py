@@ -17,10 +17,10 @@ from formbook.data.readers.forecasts import read_forecasts
 from formbook.evaluation.alignment import align
 from formbook.evaluation.tuning import tune
 from formbook.goals import implied, odds
-from formbook.goals.additions.overlay import Overlay
 from formbook.goals.dynamic.options import EVIDENCE
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates
+from formbook.methods.additions.overlay import Overlay
 
 DATA = Path(__file__).parent / "data"
 NATIONS = DATA / "international"

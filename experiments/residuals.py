@@ -10,11 +10,11 @@ import polars as pl
 
 from formbook.data.geography import journeys, read_cities
 from formbook.data.timeline import Timeline
-from formbook.goals.additions.overlay import Overlay
 from formbook.goals.fixtures import Importance, importance
-from formbook.goals.refitted.schedule import as_bytes, from_bytes, periods
+from formbook.goals.refitted import as_bytes, from_bytes, periods
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates
+from formbook.methods.additions.overlay import Overlay
 
 DATA = Path(__file__).parent / "data" / "international"
 SIDES = ("home", "away")

@@ -13,8 +13,6 @@ import numpy as np
 import polars as pl
 
 from formbook.adjustments.points import conversion
-from formbook.adjustments.venues.circumstances import Form, beyond_rating
-from formbook.adjustments.venues.effects import exposure
 from formbook.data.gather import gather
 from formbook.data.geography import distance_km, journeys, locate, read_cities, rest_days
 from formbook.data.matches import HAS_RESULT, SIDES
@@ -22,6 +20,8 @@ from formbook.data.shipped import CATALOG
 from formbook.data.timeline import Timeline, latest_before
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates
+from formbook.methods.venues.circumstances import Form, beyond_rating
+from formbook.methods.venues.effects import exposure
 
 _residuals = runpy.run_path(str(Path(__file__).with_name("residuals.py")))
 DATA, OPENING_DAYS, Residual = (_residuals[key] for key in ("DATA", "OPENING_DAYS", "Residual"))

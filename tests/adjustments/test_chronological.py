@@ -6,9 +6,9 @@ import pytest
 from seasons import season_rows
 
 import formbook as fb
-from formbook.competitions.leagues.learning import Learner
 from formbook.errors import FormbookError
 from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.methods.leagues.learning import Learner
 
 ROWS = season_rows(clubs=6)
 

@@ -3,8 +3,8 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from formbook.adjustments.leagues.motivation import Policy, Term
-from formbook.adjustments.leagues.playouts import RunIn, Stakes, cuts_of, weigh
+from formbook.methods.leagues.motivation import Policy, Term
+from formbook.methods.leagues.playouts import RunIn, Stakes, cuts_of, weigh
 from formbook.streams import Stream
 
 

@@ -8,9 +8,9 @@ from polars.testing import assert_frame_equal
 from seasons import season_rows
 
 import formbook as fb
-from formbook.adjustments.leagues.relocation import share_lost
-from formbook.adjustments.leagues.spells import read_spells
 from formbook.errors import FormbookError
+from formbook.methods.leagues.relocation import share_lost
+from formbook.methods.leagues.spells import read_spells
 
 ROWS = season_rows(clubs=6)
 AS_OF = ROWS["date"][21]

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 import formbook as fb
 from formbook.adjustments.points import conversion
-from formbook.adjustments.venues.circumstances import Form, beyond_rating
-from formbook.adjustments.venues.effects import MEASURES, VenueEffect
 from formbook.competitions import catalog
 from formbook.competitions.itinerary import fixture_table, possible_sides
 from formbook.data.names import Names
 from formbook.errors import FormbookError
 from formbook.goals.scores import Rates
+from formbook.methods.venues.circumstances import Form, beyond_rating
+from formbook.methods.venues.effects import MEASURES, VenueEffect
 from formbook.pools.policies import FOR_TOURNAMENTS, choose
 
 EVE = {"as_of": "2026-06-11"}

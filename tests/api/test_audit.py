@@ -8,11 +8,11 @@ from seasons import season_rows
 
 import formbook as fb
 from formbook.adjustments.matchday.caps import CAPS
-from formbook.adjustments.venues.effects import MEASURES
 from formbook.data.feeds.items import LAYERS
 from formbook.errors import FormbookError
 from formbook.evaluation.audits.counting import BLOCKS, Hits
 from formbook.goals.registry import create, to_toml
+from formbook.methods.venues.effects import MEASURES
 
 CUP = {"competition": "world-cup-2026", "as_of": "2026-06-11"}
 ROWS = season_rows(clubs=8)[:36]

@@ -7,7 +7,7 @@ import pytest
 from seasons import season_rows
 
 import formbook as fb
-from formbook.pools.described_styles import described_styles
+from formbook.methods.additions.described_styles import described_styles
 
 CHANGES = ("home_change", "draw_change", "away_change")
 

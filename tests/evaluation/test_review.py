@@ -15,8 +15,8 @@ from formbook.evaluation.breakdowns import calibration
 from formbook.evaluation.conventions import horizon
 from formbook.evaluation.tails import exact_score_loss, tails
 from formbook.evaluation.tuning_years import tuned_until
-from formbook.goals.ensemble import Component
 from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.methods.ensemble import Component
 
 PLAIN = ["date", "home_team", "away_team", "home_score", "away_score"]
 CHANCES = ["p_home", "p_draw", "p_away"]

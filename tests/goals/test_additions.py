@@ -11,9 +11,9 @@ from scipy.optimize import minimize_scalar
 
 from formbook import FormbookError
 from formbook.evaluation.conformance import examine
-from formbook.goals.additions.labels import ClusteredLabels
-from formbook.goals.assembly import assemble
-from formbook.goals.ensemble import stack
+from formbook.methods.additions.labels import ClusteredLabels
+from formbook.methods.assembly import assemble
+from formbook.methods.ensemble import stack
 
 SQUADS = "team,date,squad\nteam 00,2020-01-01,10\nTeam 01,2020-01-01,30\nTeam 00,2021-01-01,50\n"
 LABELS = "team,date,style\n" + "".join(

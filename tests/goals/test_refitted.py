@@ -17,11 +17,12 @@ from formbook import FormbookError
 from formbook.data.gather import gather
 from formbook.evaluation.backtest import walk_forward
 from formbook.evaluation.conformance import examine
-from formbook.goals.assembly import assemble
-from formbook.goals.refitted import Rates, Refitted, extras
-from formbook.goals.refitted.likelihood import log_likelihoods, maximise
-from formbook.goals.refitted.regression import Prior, Sample
+from formbook.goals.refitted import Rates, Refitted
 from formbook.goals.registry import NAMES, configure
+from formbook.methods.assembly import assemble
+from formbook.methods.refitted import extras
+from formbook.methods.refitted.likelihood import log_likelihoods, maximise
+from formbook.methods.refitted.regression import Prior, Sample
 
 TRUE_STRENGTH = np.linspace(-1.7, 1.7, 10) * 0.25  # of `league`
 

@@ -13,12 +13,12 @@ from scipy.stats import ttest_ind
 import formbook
 from formbook import FormbookError
 from formbook.data.sports import Sport, sport_named
-from formbook.races.gam.corrections import Corrections, setting_of, welch
-from formbook.races.gam.form import OVERALL, OWN, POINTS, Form, Race
-from formbook.races.gam.model import Gam
-from formbook.races.gam.normalisation import expected_within, normalise
-from formbook.races.gam.ratings import Elo
-from formbook.races.gam.training import Lesson, Training
+from formbook.methods.gam.corrections import Corrections, setting_of, welch
+from formbook.methods.gam.form import OVERALL, OWN, POINTS, Form, Race
+from formbook.methods.gam.model import Gam
+from formbook.methods.gam.normalisation import expected_within, normalise
+from formbook.methods.gam.ratings import Elo
+from formbook.methods.gam.training import Lesson, Training
 from formbook.streams import Stream
 
 PLACES = np.array([1.0, 3, 5, 10, 30])

@@ -5,8 +5,8 @@ import pytest
 from races import seasons
 
 import formbook
-from formbook.races.points.model import Evidence
-from formbook.races.points.settings import PointsSettings
+from formbook.methods.points.model import Evidence
+from formbook.methods.points.settings import PointsSettings
 
 NAN = np.nan
 

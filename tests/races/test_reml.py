@@ -5,10 +5,10 @@ import pytest
 from races import mgcv
 from scipy.interpolate import CubicSpline
 
-from formbook.races.gam import reml
-from formbook.races.gam.form import OWN, POINTS
-from formbook.races.gam.selection import best_subset, chosen_fit
-from formbook.races.gam.splines import basis, roughness
+from formbook.methods.gam import reml
+from formbook.methods.gam.form import OWN, POINTS
+from formbook.methods.gam.selection import best_subset, chosen_fit
+from formbook.methods.gam.splines import basis, roughness
 
 
 def test_the_basis_and_penalty_are_those_of_a_natural_spline():

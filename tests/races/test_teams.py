@@ -12,11 +12,11 @@ import formbook
 from formbook import FormbookError
 from formbook.data.sports import sport_named
 from formbook.evaluation.points_calibration import calibrate
-from formbook.races.gam.splines import Additive, Curve, logit
+from formbook.methods.gam.splines import Additive, Curve, logit
+from formbook.methods.points.hybrid import Hybrid, LegModel
+from formbook.methods.points.model import Points
+from formbook.methods.points.settings import PointsSettings
 from formbook.races.model import Outlook, Shape
-from formbook.races.points.hybrid import Hybrid, LegModel
-from formbook.races.points.model import Points
-from formbook.races.points.settings import PointsSettings
 from formbook.races.registry import MODELS
 from formbook.races.teams.averages import Averages, within
 from formbook.races.teams.legs import legs_of

@@ -278,3 +278,11 @@ def _teams(spec: Format) -> tuple[str, ...]:
         named = [team for teams in lists for team in teams]
         return (*named, *(team for team in spec.entrants if team not in named))
     return (*named, *spec.entrants)
+
+
+def has_run_in(competition: Competition) -> bool:
+    """Whether its zones are decided in one table, or in one that is split once."""
+    main, playing = competition.main, [stage for stage in competition.tables if not stage.ranking]
+    if not (main and competition.zones) or main.ranking or main.rules.carry == "among":
+        return False
+    return playing == [*main.carried[:1], main] and (main.continues or not main.carried)

@@ -12,6 +12,8 @@ from formbook.data.spellings import fold
 from formbook.data.timeline import latest_before
 from formbook.errors import FormbookError
 
+Home = tuple[float | None, float | None]  # latitude, and altitude in metres
+
 CITIES = pl.Schema(
     {"city": pl.String, "country": pl.String}
     | dict.fromkeys(("lat", "lon", "altitude_m"), pl.Float64)
@@ -20,6 +22,8 @@ CITIES = pl.Schema(
 _PLACE = ("lat", "lon", "altitude_m")
 _EARTH_RADIUS_KM = 6371.0
 _HOME_MATCHES = 9
+_HIGH_M = 1500
+_CLIMATES = (("very_hot", 27), ("hot", 24), ("mild", -np.inf))  # from so many °C
 _TITLES = {
     "lat": ("lat", "latitude"),
     "lon": ("lon", "lng", "longitude"),
@@ -128,3 +132,21 @@ def journeys(fixtures: pl.DataFrame, history: pl.DataFrame, cities: pl.DataFrame
         columns[f"{side}_climb_m"] = altitude - own_altitude
         columns[f"{side}_warmer_c"] = warmth - own_warmth
     return pl.DataFrame(columns).fill_nan(None)
+
+
+def climate() -> pl.Expr:
+    """A word for the venue of each fixture, whatever its roof, or null."""
+    warmth = temperature(pl.col("lat"), pl.col("altitude_m"))
+    word = pl.coalesce(pl.when(warmth >= least).then(pl.lit(name)) for name, least in _CLIMATES)
+    height = pl.when(pl.col("altitude_m") >= _HIGH_M).then(pl.lit("high_altitude_"))
+    return (height.fill_null("") + word).alias("climate")
+
+
+def temperature(lat: pl.Expr, altitude: pl.Expr) -> pl.Expr:
+    return pl.col("temperature_c").fill_null(seasonal_temperature(lat, altitude))
+
+
+def seasonal_temperature(lat: pl.Expr, altitude: pl.Expr) -> pl.Expr:
+    season = pl.col("date").dt.ordinal_day().cast(pl.Float64)
+    warmth: pl.Expr = usual_temperature(lat, altitude.fill_null(0), season)
+    return warmth

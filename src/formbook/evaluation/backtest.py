@@ -18,9 +18,9 @@ from formbook.errors import FormbookError, did_you_mean
 from formbook.evaluation.frozen import frozen_components
 from formbook.evaluation.metrics import METRICS, outcomes_of, paired_difference
 from formbook.goals import odds
-from formbook.goals.ensemble import Component, components, mixed_outcomes
 from formbook.goals.model import Model
 from formbook.goals.odds import DEFAULT_MARGIN
+from formbook.methods.ensemble import Component, components, mixed_outcomes
 from formbook.work.sharing import Job, one_blas_thread
 
 _FILTERS = {"elo": 2e-6, "dynamic": 2e-5}  # seconds a match; neither calls BLAS

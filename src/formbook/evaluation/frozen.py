@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from formbook.data.matches import conform
-from formbook.goals.ensemble import Component, Ensemble
 from formbook.goals.model import Model
 from formbook.goals.scores import Rates
 from formbook.goals.walk import walk
+from formbook.methods.ensemble import Component, Ensemble
 
 _FIXTURE = (
     *("date", "home_team", "away_team", "tournament", "season", "round"),

@@ -16,11 +16,11 @@ import polars as pl
 from formbook.arrays import Floats
 from formbook.data.races import OUTCOME, STARTED
 from formbook.errors import FormbookError
-from formbook.races.gam.form import places_in
+from formbook.methods.gam.form import places_in
+from formbook.methods.points.hybrid import Hybrid
+from formbook.methods.points.model import Points
+from formbook.methods.points.settings import PointsSettings
 from formbook.races.model import THRESHOLDS, Outlook
-from formbook.races.points.hybrid import Hybrid
-from formbook.races.points.model import Points
-from formbook.races.points.settings import PointsSettings
 from formbook.races.simulation import simulate
 from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream

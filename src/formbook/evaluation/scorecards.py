@@ -20,8 +20,8 @@ from formbook.evaluation.breakdowns import breakdown, calibration
 from formbook.evaluation.stages import STAGES, stage_of
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.spec import FILES, LEAGUE
-from formbook.goals.ensemble import Component, Ensemble, mixed_outcomes
 from formbook.goals.scores import Rates
+from formbook.methods.ensemble import Component, Ensemble, mixed_outcomes
 from formbook.notes import RESULTS, Note, Remedy, command, for_python
 from formbook.pools import staleness
 from formbook.pools.fitting import Fit, fit

@@ -10,7 +10,7 @@ from formbook.arrays import Floats, Integers
 from formbook.data.matches import PLAYED
 from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.breakdowns import Z
-from formbook.goals.ensemble import Component
+from formbook.methods.ensemble import Component
 
 Mask = NDArray[np.bool_]
 

@@ -5,20 +5,16 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
 from itertools import permutations
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.leagues.motivation import Motivation
 from formbook.adjustments.points import conversion
 from formbook.adjustments.shifts import Adjusted
-from formbook.adjustments.venues.circumstances import Circumstances
-from formbook.adjustments.venues.effects import MEASURES, VenueEffect
 from formbook.arrays import Floats
-from formbook.competitions.competition import Competition
+from formbook.competitions.competition import Competition, has_run_in
 from formbook.competitions.itinerary import fixture_table, possible_sides
-from formbook.competitions.leagues.timetable import Timetable, has_run_in
 from formbook.competitions.match import Match
 from formbook.competitions.progress import Progress
 from formbook.competitions.stages.knockout import Knockout
@@ -28,12 +24,16 @@ from formbook.data.readers import DateOrder
 from formbook.goals.model import Forecaster
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.notes import Note, Remedy, command
-from formbook.pools import surroundings
+from formbook.pools import team_figures
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History
 from formbook.pools.policies import FOR_LEAGUES, FOR_TOURNAMENTS, Choices, Policies, choose
 from formbook.pools.provenance import Provenance
 from formbook.streams import Stream
+
+if TYPE_CHECKING:
+    from formbook.methods.venues.circumstances import Circumstances
+    from formbook.methods.venues.effects import VenueEffect
 
 Kept = TypeVar("Kept")
 
@@ -74,27 +74,25 @@ class Adjuster:
         return bool(self.policies.on)
 
     @cached_property
-    def effects(self) -> list[VenueEffect]:
-        return [
-            VenueEffect(name, constants, conversion(self.history.kind))
-            for name, constants in self.policies.effects.items()
-            if name in self.policies.on
-        ]
+    def effects(self) -> list["VenueEffect"]:
+        on = [name for name in self.policies.effects if name in self.policies.on]
+        if not on:
+            return []
+        from formbook.methods.venues.effects import VenueEffect
+
+        rate = conversion(self.history.kind)
+        return [VenueEffect(name, self.policies.effects[name], rate) for name in on]
 
     @cached_property
     def squad_values(self) -> dict[str, float]:
         if "squad" not in self.policies.on:
             return {}
-        return surroundings.squad_values(self.history, self.policies.squad_files, self.on)
+        return team_figures.squad_values(self.history, self.policies.squad_files, self.on)
 
     def once(self, make: Callable[[], Kept], *key: object) -> Kept:
         if key not in self.kept:
             self.kept[key] = make()
         return self.kept[key]
-
-    @property
-    def _yardstick(self) -> Fit:
-        return self.once(lambda: surroundings.yardstick(self.history), "yardstick")
 
     def _described(self, table: Callable[[], pl.DataFrame], *key: object) -> pl.DataFrame:
         on, homes = self.policies.on, repr(self.policies.homes)
@@ -103,16 +101,22 @@ class Adjuster:
         return self.once(lambda: self._circumstances.describe(table()), *key)
 
     @cached_property
-    def _circumstances(self) -> Circumstances:
+    def _circumstances(self) -> "Circumstances":
+        from formbook.methods.venues import surroundings
+        from formbook.methods.venues.circumstances import Circumstances
+
+        def yardstick() -> Fit:
+            return self.once(lambda: surroundings.yardstick(self.history), "yardstick")
+
         history, policies, values = self.history, self.policies, self.squad_values
         half_life = policies.effects["form"]["half_life_days"]
         since = min(self.on, self.competition.start) if self.competition else self.on
         return Circumstances(
             surroundings.homes(history, policies.homes),
-            surroundings.recent_form(history, self._yardstick, half_life, since)
+            surroundings.recent_form(history, yardstick(), half_life, since)
             if "form" in policies.on
             else None,
-            surroundings.squad_surplus(self._yardstick, values, self.on) if values else {},
+            surroundings.squad_surplus(yardstick(), values, self.on) if values else {},
         )
 
     @property
@@ -153,6 +157,9 @@ class Adjuster:
         """Add the motivation that today's table gives. No seed changes a match's forecast."""
         policy, progress, stream = self.policies.motivation, self.progress, Stream("motivation")
         if policy and progress and has_run_in(progress.competition):
+            from formbook.methods.leagues.motivation import Motivation
+            from formbook.methods.leagues.timetable import Timetable
+
             timetable = Timetable(progress)
             if left := timetable.today(stream, asked):
                 return known.then(Motivation(policy, left, scores, stream, timetable.positions))
@@ -186,6 +193,11 @@ class Adjuster:
     def notes(self, known: Adjusted, knockouts: bool = False) -> list[str]:
         """What the policies that are on lack, for these fixtures and perhaps the `knockouts`."""
         notes, on = self.policies.idle(), self.policies.on
+        if not self.effects:
+            return notes
+        from formbook.methods.venues import surroundings
+        from formbook.methods.venues.effects import MEASURES
+
         for effect in self.effects:
             tables = [known.fixtures, *([self._possible] if knockouts else [])]
             if not any(effect.can_act(table) for table in tables):

@@ -1,7 +1,7 @@
 """The waterfall of `match --explain`: from an even match to the forecast, a cause at a time."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,9 +10,11 @@ from formbook.adjustments.shifts import Adjusted
 from formbook.arrays import Floats
 from formbook.competitions.match import Match
 from formbook.data.timeline import respelled
-from formbook.goals.additions.styles import StyleGrid
 from formbook.goals.model import Forecaster
 from formbook.goals.scores import Rates, ScoreDistribution
+
+if TYPE_CHECKING:
+    from formbook.methods.additions.styles import StyleGrid
 
 _OUTCOMES = ("home", "draw", "away")
 _COLUMNS = (
@@ -74,7 +76,7 @@ def waterfalls(members: Sequence[Steps]) -> list[list[dict[str, Any]]]:
 
 
 def style_match_up(
-    grid: StyleGrid | None, match: Match, members: Sequence[Steps]
+    grid: "StyleGrid | None", match: Match, members: Sequence[Steps]
 ) -> dict[str, Any] | None:
     """What the two styles' offsets would do to the finished forecast, if both sides have one."""
     if grid is None:

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from formbook.adjustments.shifts import Adjusted
-from formbook.adjustments.venues.circumstances import climate
 from formbook.competitions.events import CHAMPION
 from formbook.competitions.stakes import shares
+from formbook.data.geography import climate
 from formbook.data.matches import SIDES
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.prediction import Prediction

@@ -10,10 +10,8 @@ import polars as pl
 
 from formbook.adjustments.matchday.caps import Learned
 from formbook.adjustments.matchday.layers import Matchday
-from formbook.adjustments.matchday.weather import Weather
 from formbook.adjustments.points import conversion
 from formbook.adjustments.shifts import Adjusted
-from formbook.adjustments.venues.effects import VenueEffect
 from formbook.competitions.competition import Competition
 from formbook.competitions.progress import Progress
 from formbook.data import cache, journal
@@ -57,6 +55,9 @@ class MatchdayNews:
         if cup and not cup.season and not _learns_form(fit):
             news.items[:0] = live_form(history, cup)
         if news.items or news.weather:
+            from formbook.methods.venues.effects import VenueEffect
+            from formbook.methods.venues.weather import Weather
+
             kind = history.kind
             heat = VenueEffect("heat", policies.effects["heat"], conversion(kind))
             weather = Weather(news.weather, heat) if news.weather else None

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from formbook.competitions.batches import PATHS, Sample
+from formbook.competitions.competition import has_run_in
 from formbook.competitions.conditions import read_conditions
 from formbook.competitions.counts import Tally
-from formbook.competitions.leagues.timetable import has_run_in
 from formbook.competitions.real_tables import RealTables
 from formbook.competitions.simulation import Simulation
 from formbook.competitions.tiers import with_tiers

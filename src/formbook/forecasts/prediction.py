@@ -71,7 +71,7 @@ class Prediction:
             strengths = strengths.shifted(self.posterior.bias[-1])
         scoring: Scoring
         if self.kind == "chronological":
-            from formbook.competitions.leagues.chronological import Chronological
+            from formbook.methods.leagues.chronological import Chronological
 
             mean, covariance = self._unmotivated.rates
             policy = self.adjuster.policies.motivation

@@ -29,7 +29,6 @@ from formbook.goals.scores import Rates
 from formbook.notes import Note, Remedy, option
 from formbook.pools import staleness
 from formbook.pools.catalog import pool_of
-from formbook.pools.described_styles import described_styles
 from formbook.pools.fitting import Fit, ModelChoice, fit
 from formbook.pools.history import History, Request, load
 from formbook.pools.links import require_linked, separate_sets
@@ -201,6 +200,8 @@ def _match_up(
     styles: str | PathLike[str] | None,
 ) -> dict[str, Any] | None:
     """The two sides' styles. If those asked for cannot be shown, the history notes why."""
+    from formbook.methods.additions.described_styles import described_styles
+
     styled = any("styles" in part.model.configuration for _, part in fitted.components)
     grid = None if styled else described_styles(history.pool, history.as_of, styles)
     match_up = explanation.style_match_up(grid, match, steps)

@@ -13,7 +13,7 @@ from formbook.competitions.real_tables import RealTables
 from formbook.competitions.slots import THIRD_PLACE
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.result import Settled
-from formbook.pools import surroundings
+from formbook.pools import team_figures
 
 _OPPONENTS, _FINALS = 3, 10
 _ZONES = {"zone": pl.String, "first": pl.Int64, "last": pl.Int64, "goal": pl.String}
@@ -218,14 +218,14 @@ def _yardsticks(pipeline: Pipeline, elo: Mapping[str, float]) -> dict[str, pl.Se
     def column(values: Mapping[str, Any], dtype: type[pl.DataType] = pl.Float64) -> pl.Series:
         return pl.Series([values.get(team) for team in names], dtype=dtype)
 
-    squads = adjuster.squad_values or surroundings.squad_values(history, [], adjuster.on)
+    squads = adjuster.squad_values or team_figures.squad_values(history, [], adjuster.on)
     points = competition.spec.fifa_points
     return {
         "group": column(competition.group_of, pl.String),
         "elo": column(elo),
         "fifa_pts": column(points)
         if points
-        else surroundings.fifa_points(history, names, adjuster.on),
+        else team_figures.fifa_points(history, names, adjuster.on),
         "squad_value_eur_m": column(squads) / 1e6,
     }
 

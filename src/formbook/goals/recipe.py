@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from formbook.data.sections import Section
-from formbook.goals.additions.labels import STYLE_COLUMNS
+from formbook.methods.additions.labels import STYLE_COLUMNS
 
 MAX_MEMBERS = 20
 

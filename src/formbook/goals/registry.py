@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +13,19 @@ from formbook.data.readers.files import is_file
 from formbook.data.shipped import CATALOG
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
-from formbook.goals.additions.offsets import WithOffsets
-from formbook.goals.additions.styles import WithStyles
 from formbook.goals.dynamic import Dynamic
-from formbook.goals.dynamic.parameters import Parameters
-from formbook.goals.elo import Elo, EloParameters
-from formbook.goals.ensemble import Ensemble
 from formbook.goals.kinds import KINDS, kind_of
 from formbook.goals.model import Model
-from formbook.goals.refitted.bayes import Bayes, BayesParameters
-from formbook.goals.refitted.boosted import Boosted, BoostedParameters
-from formbook.goals.refitted.dixon_coles import DixonColes
-from formbook.goals.refitted.hierarchical import Hierarchical
-from formbook.goals.refitted.regression import RegressionParameters
 from formbook.goals.settings import read_options, read_parameters, read_scoring, refuse_unknown
 
-_BUILDERS: dict[str, tuple[Any, type]] = {
-    "dynamic": (Dynamic, Parameters),
-    "elo": (Elo, EloParameters),
-    "dixon-coles": (DixonColes, RegressionParameters),
-    "hierarchical": (Hierarchical, RegressionParameters),
-    "bayes": (Bayes, BayesParameters),
-    "boosted": (Boosted, BoostedParameters),
+# Each model's module, its class and that of its parameters. It is imported when asked for.
+_BUILDERS = {
+    "dynamic": ("goals.dynamic.model", "Dynamic", "Parameters"),
+    "elo": ("goals.elo", "Elo", "EloParameters"),
+    "dixon-coles": ("methods.refitted.dixon_coles", "DixonColes", "RegressionParameters"),
+    "hierarchical": ("methods.refitted.hierarchical", "Hierarchical", "RegressionParameters"),
+    "bayes": ("methods.refitted.bayes", "Bayes", "BayesParameters"),
+    "boosted": ("methods.refitted.boosted", "Boosted", "BoostedParameters"),
 }
 _SHIPPED = CATALOG / "models"
 
@@ -74,7 +66,7 @@ def configure(configuration: Mapping[str, Any]) -> Model:
     if name not in tuple(_BUILDERS):
         choices = " or ".join(f'model = "{choice}"' for choice in _BUILDERS)
         raise FormbookError(f"the first line must be {choices}, or extends = a model.")
-    builder, parameters = _BUILDERS[name]
+    builder, parameters = _classes(str(name))
     model: Model = builder(read_parameters(configuration, parameters), read_scoring(configuration))
     if isinstance(model, Dynamic):
         return replace(model, options=read_options(configuration))
@@ -85,14 +77,18 @@ def configure(configuration: Mapping[str, Any]) -> Model:
 
 def with_options(model: Model, **options: Any) -> Model:
     """A blank model with some of its options changed, if it has options."""
+    if type(model) is Dynamic:
+        configuration = model.configuration
+        return configure(configuration | {"options": configuration["options"] | options})
+    from formbook.methods.additions.offsets import WithOffsets
+    from formbook.methods.additions.styles import WithStyles
+    from formbook.methods.ensemble import Ensemble
+
     if isinstance(model, WithOffsets | WithStyles):
         return replace(model, base=with_options(model.base, **options))
     if isinstance(model, Ensemble):
         return replace(model, members=tuple(with_options(m, **options) for m in model.members))
-    if type(model) is not Dynamic:
-        return model
-    configuration = model.configuration
-    return configure(configuration | {"options": configuration["options"] | options})
+    return model
 
 
 def to_toml(configuration: Mapping[str, Any], command: str) -> str:
@@ -113,12 +109,18 @@ def _literal(key: str, value: Any) -> str:
 
 def is_resumable(model: Model) -> bool:
     """Whether a saved fit may stand in for the model, which is never so for a user's code."""
-    return model.name in MODELS and type(model) is _BUILDERS[model.name][0]
+    return model.name in MODELS and type(model) is _classes(model.name)[0]
 
 
 def parameter_type(name: str) -> type:
     """The named tuple that holds a model's hyperparameters."""
-    return _BUILDERS[name][1]
+    return _classes(name)[1]
+
+
+def _classes(name: str) -> tuple[Any, type]:
+    path, model, parameters = _BUILDERS[name]
+    module = import_module(f"formbook.{path}")
+    return getattr(module, model), getattr(module, parameters)
 
 
 def _load(path: Path) -> Model:

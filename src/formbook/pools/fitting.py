@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import polars as pl
@@ -16,19 +17,19 @@ from formbook.data.fingerprints import Hashes
 from formbook.data.matches import HAS_RESULT, PLAYED, place
 from formbook.data.spellings import fitting_aliases
 from formbook.errors import FormbookError
-from formbook.goals.additions.offsets import WithOffsets
-from formbook.goals.assembly import assemble
-from formbook.goals.ensemble import Ensemble, pooled
 from formbook.goals.kinds import unlike_football
 from formbook.goals.model import Model, informed
 from formbook.goals.own import require_model
-from formbook.goals.registry import is_resumable
+from formbook.goals.registry import MODELS, create, is_resumable
 from formbook.goals.scores import Rates
 from formbook.goals.walk import walk
 from formbook.pools.history import History
 from formbook.pools.ledger import ABSENT
 from formbook.pools.links import require_linked, separate_sets
 from formbook.pools.snapshot import Checkpoint, Snapshot, shipped
+
+if TYPE_CHECKING:
+    from formbook.methods.ensemble import Ensemble
 
 ModelChoice = str | PathLike[str] | Model
 
@@ -53,18 +54,19 @@ class Fit:
     @property
     def components(self) -> list[tuple[float, "Fit"]]:
         """Each model that forecasts, with its weight in coming matches."""
-        if isinstance(self.model, Ensemble):
-            return list(zip(self.model.weights.tolist(), self.members, strict=True))
+        if self.members:
+            weights = cast("Ensemble", self.model).weights
+            return list(zip(weights.tolist(), self.members, strict=True))
         return [(1.0, self)]
 
     def mixed(self, matches: Callable[["Fit"], pl.DataFrame]) -> pl.DataFrame:
         """A table of dated matches. An ensemble's chances and goals are its members' means."""
-        if not isinstance(self.model, Ensemble):
+        if not self.members:
             return matches(self)
         tables = [matches(member) for member in self.members]
         if tables[0].is_empty():
             return tables[0]
-        weights = self.model.weights_on(tables[0]["date"].cast(pl.Date)).T
+        weights = cast("Ensemble", self.model).weights_on(tables[0]["date"].cast(pl.Date)).T
         return tables[0].with_columns(
             pl.sum_horizontal(
                 (t[name] * pl.Series(w) for w, t in zip(weights, tables, strict=True)),
@@ -80,12 +82,16 @@ def fit(history: History, choice: ModelChoice, since: date = date.max) -> Fit:
     _require_comparable(history)
     model = blank(choice, history.matches, history.kind, history.names.known)
     model = informed(model, history.pool, history.as_of)
-    if isinstance(model, Ensemble):
-        return _fit_ensemble(history, model, since)
-    if isinstance(model, WithOffsets):  # so that the base may start from a snapshot
-        base = fit(history, model.base, since)
-        shifted = model.shifted(base.forecasts, history.matches)
-        return replace(base, model=replace(model, base=base.model), forecasts=shifted)
+    if not is_resumable(model):
+        from formbook.methods.additions.offsets import WithOffsets
+        from formbook.methods.ensemble import Ensemble
+
+        if isinstance(model, Ensemble):
+            return _fit_ensemble(history, model, since)
+        if isinstance(model, WithOffsets):  # so that the base may start from a snapshot
+            base = fit(history, model.base, since)
+            shifted = model.shifted(base.forecasts, history.matches)
+            return replace(base, model=replace(model, base=base.model), forecasts=shifted)
     forecasts = np.full((history.matches.height, 5), np.nan)
     rows = history.rated.with_row_index("row").filter(pl.col("date").is_not_null())
     checkpoint, notes = None, list[str]()
@@ -128,6 +134,10 @@ def blank(
         )
     if not isinstance(choice, str | PathLike):
         return require_model(choice, f"The {type(choice).__name__} given as the model")
+    if choice in MODELS:
+        return create(str(choice), matches.filter(PLAYED), kind=kind)
+    from formbook.methods.assembly import assemble
+
     name = choice if isinstance(choice, str) else Path(choice)
     return assemble(name, matches.filter(PLAYED), kind=kind, teams=teams)
 
@@ -148,8 +158,10 @@ def _require_comparable(history: History) -> None:
         )
 
 
-def _fit_ensemble(history: History, model: Ensemble, since: date) -> Fit:
+def _fit_ensemble(history: History, model: "Ensemble", since: date) -> Fit:
     """Members are fitted one by one, each from its own snapshot if it has one."""
+    from formbook.methods.ensemble import pooled
+
     matches = history.matches.with_row_index("row")
     results = matches.filter(HAS_RESULT, pl.col("date").is_not_null())
     if not model.fixed and (snapshot := shipped(history.pool)):

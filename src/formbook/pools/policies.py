@@ -5,17 +5,12 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from formbook.adjustments.leagues.derby import Derbies
-from formbook.adjustments.leagues.motivation import Policy, Term
-from formbook.adjustments.leagues.relocation import Relocation, Spell
-from formbook.adjustments.leagues.spells import read_spells
 from formbook.adjustments.matchday.layers import Layers, Matchday
 from formbook.adjustments.shifts import Adjusted, Adjustment
-from formbook.adjustments.venues.circumstances import Home
-from formbook.adjustments.venues.effects import MEASURES
 from formbook.data.feeds.items import LAYERS
+from formbook.data.geography import Home
 from formbook.data.home import expanded
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder
@@ -31,11 +26,15 @@ from formbook.pools.policy_format import (
     MotivationKeys,
     PolicyFile,
     RelocationKeys,
+    Spell,
 )
+
+if TYPE_CHECKING:
+    from formbook.methods.leagues.motivation import Policy
 
 SHIPPED = CATALOG / "policies"
 FOR_LEAGUES = ("relocation", "derby", "motivation")
-FOR_TOURNAMENTS = tuple(MEASURES)
+FOR_TOURNAMENTS = ("host", "travel", "rest", "altitude", "heat", "form", "squad")
 NAMES = (*FOR_LEAGUES, *FOR_TOURNAMENTS)
 
 Choice = str | PathLike[str] | Mapping[str, Any]  # a mapping has the keys of a TOML file
@@ -62,17 +61,23 @@ class Policies:
         return self.matchday.lay(stack, scheduled) if self.matchday else stack
 
     @property
-    def motivation(self) -> Policy | None:
+    def motivation(self) -> "Policy | None":
         if "motivation" not in self.on:
             return None
+        from formbook.methods.leagues.motivation import Policy, Term
+
         return Policy(**{name: Term(**keys) for name, keys in self.terms.items()})
 
     def standing(self, model: Model) -> list[Adjustment]:
         """The adjustments that need no table, in their order."""
         adjustments: list[Adjustment] = []
         if "relocation" in self.on:
+            from formbook.methods.leagues.relocation import Relocation
+
             adjustments.append(Relocation(model, self.spells, **self.distances))
         if "derby" in self.on:
+            from formbook.methods.leagues.derby import Derbies
+
             adjustments.append(Derbies(self._derby_shifts()))
         return adjustments
 
@@ -160,7 +165,10 @@ class Policies:
                 Spell(f"{path.name}, relocation.spells #{number}", **dict(spell))
                 for number, spell in enumerate(keys.spells, 1)
             ]
-            spells += read_spells(path.parent / keys.file, dates) if keys.file else []
+            if keys.file:
+                from formbook.methods.leagues.spells import read_spells
+
+                spells += read_spells(path.parent / keys.file, dates)
             self.spells = [replace(spell, team=club(spell.team, spell.source)) for spell in spells]
 
     def _derby(self, keys: DerbyKeys, path: Path, club: Naming) -> None:

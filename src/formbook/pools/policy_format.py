@@ -1,21 +1,47 @@
 """The TOML format of the fixture policies: its keys, their types and their limits."""
 
 import datetime as dt
+from dataclasses import dataclass
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from formbook.adjustments.leagues.spells import MAX_KM
 from formbook.adjustments.matchday.caps import CAPS
 from formbook.competitions.format import Place
 from formbook.data.feeds.api_football import Worth
 from formbook.data.sections import Name, Section
+from formbook.errors import FormbookError
 
 MAX_GRID = 100
+MAX_KM = 20_000
 
 Km = Annotated[float, Field(ge=0, le=MAX_KM)]
 Days = Annotated[float, Field(ge=1, le=3650)]
 LogRate = Annotated[float, Field(ge=-2, le=2)]
+
+
+@dataclass(frozen=True)
+class Spell:
+    """A club's time away from its own ground, with both days included."""
+
+    source: str  # where it is listed
+    team: str
+    first: dt.date
+    last: dt.date
+    km: float
+    doubtful: bool = False
+    exempt: bool = False
+    except_on: tuple[dt.date, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.last < self.first:
+            raise FormbookError(
+                f"{self.source}: the spell ends on {self.last}, before it starts. Swap the dates."
+            )
+
+    def moves(self, host: str, day: dt.date) -> bool:
+        excused = self.doubtful or self.exempt or day in self.except_on
+        return host == self.team and self.first <= day <= self.last and not excused
 
 
 class SpellKeys(Section):

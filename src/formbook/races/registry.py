@@ -13,8 +13,8 @@ from formbook.races.model import RaceModel
 # Each is built from a sport, whose `models` table holds its settings, and imported when asked for.
 MODELS = {
     "dynamic": "formbook.races.dynamic:Dynamic",
-    "gam": "formbook.races.gam.model:Gam",
-    "points": "formbook.races.points.model:Points",
+    "gam": "formbook.methods.gam.model:Gam",
+    "points": "formbook.methods.points.model:Points",
 }
 
 

@@ -4,18 +4,20 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from formbook.adjustments.matchday.caps import CAPS, Decision, Learned, decide
-from formbook.adjustments.matchday.weather import Weather
 from formbook.adjustments.points import Conversion
 from formbook.adjustments.shifts import Adjusted
 from formbook.arrays import Floats
 from formbook.data.feeds.api_football import Worth
 from formbook.data.feeds.items import LAYERS, Item
+
+if TYPE_CHECKING:
+    from formbook.methods.venues.weather import Weather
 
 DECISIONS: dict[str, Any] = {
     "date": pl.Date,
@@ -49,7 +51,7 @@ class Matchday:
         layers: Layers,
         learned: Learned,
         conversion: Conversion,
-        weather: Weather | None = None,
+        weather: "Weather | None" = None,
     ) -> None:
         self._layers, self._learned, self._weather = layers, learned, weather
         self._conversion = conversion

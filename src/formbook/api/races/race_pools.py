@@ -20,6 +20,7 @@ from formbook.errors import FormbookError
 from formbook.evaluation import race_tuning
 from formbook.evaluation.points_calibration import Calibrated, calibrate
 from formbook.evaluation.race_backtest import RaceBacktest, walks
+from formbook.methods.points.model import Points
 from formbook.pools import race_snapshot, racing, start_lists
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_catalog import race_pools
@@ -28,7 +29,6 @@ from formbook.races.attendance import Attendance
 from formbook.races.championship import Event
 from formbook.races.dynamic import Dynamic
 from formbook.races.model import Rating
-from formbook.races.points.model import Points
 from formbook.races.registry import MODELS, create
 from formbook.work.sharing import Job
 

@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from formbook.adjustments.shifts import Adjusted
-from formbook.adjustments.venues.effects import VenueEffect
 from formbook.competitions.batches import Batch
 from formbook.competitions.tiers import with_tiers
 from formbook.data.matches import SIDES
@@ -24,6 +23,7 @@ from formbook.forecasts.matchday import MatchdayNews
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.prediction import Prediction
 from formbook.goals.scores import ScoreDistribution
+from formbook.methods.venues.effects import VenueEffect
 from formbook.pools.fitting import Fit
 from formbook.pools.policies import Policies
 

@@ -20,7 +20,7 @@ from formbook.evaluation.audits.variations import Change, Variation
 from formbook.evaluation.metrics import outcomes_of
 from formbook.goals.registry import configure
 from formbook.goals.scores import Rates
-from formbook.pools import surroundings
+from formbook.methods.venues import surroundings
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import History
 from formbook.work import progress

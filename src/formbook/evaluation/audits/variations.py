@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from formbook.adjustments.venues.effects import MEASURES
 from formbook.data.feeds.items import LAYERS
 from formbook.goals.dynamic import Dynamic
 from formbook.goals.model import Model
 from formbook.goals.registry import configure
 from formbook.goals.scores import ScoreDistribution
+from formbook.methods.venues.effects import MEASURES
 from formbook.pools.policies import Policies
 
 _SCORES = {

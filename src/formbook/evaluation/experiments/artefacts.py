@@ -8,9 +8,9 @@ from typing import Any
 from formbook.data.export import write_csv
 from formbook.data.writing import reserve, write_file
 from formbook.evaluation.experiments.spec import Spec
-from formbook.goals.additions.styles import StyleGrid
-from formbook.goals.assembly import anchored
-from formbook.pools.described_styles import to_json
+from formbook.methods.additions.described_styles import to_json
+from formbook.methods.additions.styles import StyleGrid
+from formbook.methods.assembly import anchored
 
 _FOLDER = Path("artefacts")
 

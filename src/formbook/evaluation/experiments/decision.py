@@ -19,12 +19,12 @@ from formbook.evaluation.experiments.spec import Content, OffSwitch, Paired, Spe
 from formbook.evaluation.review import Plan, Review
 from formbook.evaluation.tails import mismatches
 from formbook.evaluation.tuning_years import tuned_until
-from formbook.goals.additions.offsets import WithOffsets
-from formbook.goals.additions.styles import WithStyles
-from formbook.goals.assembly import assemble
-from formbook.goals.ensemble import Ensemble
 from formbook.goals.kinds import kind_of
 from formbook.goals.model import Model
+from formbook.methods.additions.offsets import WithOffsets
+from formbook.methods.additions.styles import WithStyles
+from formbook.methods.assembly import assemble
+from formbook.methods.ensemble import Ensemble
 from formbook.notes import for_python
 from formbook.pools.history import Request, alone
 from formbook.results import Result, plain

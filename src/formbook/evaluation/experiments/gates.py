@@ -13,7 +13,7 @@ from formbook.evaluation.breakdowns import Folds
 from formbook.evaluation.experiments.spec import Content, Paired, Strict
 from formbook.evaluation.metrics import paired_difference
 from formbook.evaluation.tails import exact_score_loss
-from formbook.goals.additions.styles import StyleGrid
+from formbook.methods.additions.styles import StyleGrid
 
 ADOPT, DESCRIBE, REJECT = "adopt", "describe only", "reject"
 

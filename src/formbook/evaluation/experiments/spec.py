@@ -12,7 +12,7 @@ from formbook.data.home import expanded
 from formbook.data.sections import Section
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError
-from formbook.goals.assembly import anchored
+from formbook.methods.assembly import anchored
 
 ModelTable = dict[str, Any]
 Metric = Literal["rps", "log_loss", "brier", "exact_score"]

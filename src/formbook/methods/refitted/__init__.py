@@ -1,0 +1,1 @@
+"""The match models that are built on `goals.refitted.Refitted`."""

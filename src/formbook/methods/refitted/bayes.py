@@ -1,0 +1,64 @@
+"""A Bayesian Dixon-Coles model, with priors anchored on Elo, fitted by ADVI."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from formbook.goals.bounds import Within
+from formbook.goals.elo import Elo, EloParameters
+from formbook.goals.fixtures import number
+from formbook.goals.refitted import RefitDays
+from formbook.methods.refitted.extras import require
+from formbook.methods.refitted.regression import (
+    Decay,
+    Estimate,
+    FriendlyWeight,
+    Prior,
+    Regression,
+    Sample,
+    Spread,
+    WindowYears,
+)
+
+ELO_UNIT = 300  # points; about one standard deviation among national teams
+
+
+class BayesParameters(NamedTuple):
+    refit_days: RefitDays
+    window_years: WindowYears
+    decay: Decay
+    friendly_weight: FriendlyWeight
+    strength_sd: Spread  # around the anchor
+    pace_sd: Spread
+    anchor: Annotated[float, Within(0, 2)]  # prior strength for each ELO_UNIT above the mean
+    elo_k: Annotated[float, Within(2, 150)]
+    host_factor: Annotated[float, Within(0, 3)]  # on home advantage at a final tournament
+    steps: Annotated[float, Within(20, 100_000)]
+
+
+@dataclass(frozen=True, eq=False)
+class Bayes(Regression):
+    """The posterior enters every forecast, and each simulated world draws from it."""
+
+    name: ClassVar[str] = "bayes"
+
+    def __post_init__(self) -> None:
+        require("numpyro", "bayes", self.name)
+
+    def fit(self, results: pl.DataFrame) -> Estimate:
+        from formbook.methods.refitted.advi import approximate  # JAX is slow to import
+
+        p: BayesParameters = self.parameters
+        sample = Sample.of(results, p.decay, p.window_years, p.friendly_weight, p.host_factor)
+        if not sample.teams:
+            mean, sd = Prior.of(np.zeros(0), p.strength_sd, p.pace_sd)
+        else:
+            elo = Elo(EloParameters(p.elo_k, 100, 1, 0), self.scores).absorb(results)[0]
+            points = elo.points[number(pl.Series(sample.teams), elo.teams)[0]]
+            anchors = p.anchor * (points - points.mean()) / ELO_UNIT
+            prior = Prior.of(anchors, p.strength_sd, p.pace_sd)
+            mean, sd = approximate(sample, prior, self.scores.rho, round(p.steps))
+        debut_sd = float(np.hypot(p.strength_sd, p.anchor)), p.pace_sd
+        return Estimate(sample.teams, mean, np.diag(sd**2), debut_sd)

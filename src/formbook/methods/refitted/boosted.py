@@ -1,0 +1,147 @@
+"""Two XGBoost Poisson regressors, one for each side's goals, that correct Elo's rates."""
+
+import logging
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from formbook.arrays import Floats
+from formbook.data.team_figures import Inputs
+from formbook.goals.bounds import Within
+from formbook.goals.elo import Elo, EloParameters
+from formbook.goals.fixtures import goals
+from formbook.goals.refitted import RefitDays, Refitted
+from formbook.goals.scores import Rates
+from formbook.methods.refitted.extras import require
+from formbook.methods.refitted.features import features, form
+from formbook.methods.refitted.regression import WindowYears, latest
+
+MIN_MATCHES = 300  # on fewer no trees are grown
+_MAX_TREES, _PATIENCE = 1000, 20
+
+Trees = tuple[Any, ...]  # the home and away boosters, or none
+
+
+class BoostedParameters(NamedTuple):
+    refit_days: RefitDays
+    window_years: WindowYears
+    holdout: Annotated[float, Within(0.05, 0.5)]  # the latest share, which says when to stop
+    learning_rate: Annotated[float, Within(0.005, 1)]
+    depth: Annotated[float, Within(1, 12)]
+    min_leaf: Annotated[float, Within(1, 10000)]  # XGBoost's min_child_weight
+    # Those of the Elo that it starts from.
+    k: Annotated[float, Within(2, 150)]
+    home_points: Annotated[float, Within(-100, 300)]
+    slope: Annotated[float, Within(0.2, 3)]
+    level: Annotated[float, Within(-1.5, 2.5)]
+
+
+class _Past(NamedTuple):
+    """A model's results, as they looked beforehand."""
+
+    elo: Elo  # after them all
+    points: Floats  # (n, 2)
+    rates: Floats  # (n, 2): Elo's log rates
+    forms: pl.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Boosted(Refitted[Trees]):
+    """Only the trees wait for a refit. Their features are always those of the match's eve."""
+
+    name: ClassVar[str] = "boosted"
+
+    inputs: Inputs = field(default_factory=Inputs, repr=False)
+
+    def __post_init__(self) -> None:
+        require("xgboost", "boost", self.name)
+
+    @property
+    def configuration(self) -> dict[str, Any]:
+        inputs = self.inputs.describe()
+        return super().configuration | ({"input_hashes": inputs} if inputs else {})
+
+    def knowing(self, pool: str | None, as_of: date | None) -> Self:
+        return replace(self, inputs=self.inputs.knowing(pool, as_of))
+
+    def fit(self, results: pl.DataFrame) -> Trees:
+        """`results` are the first of the model's own."""
+        p: BoostedParameters = self.parameters
+        recent = latest(results, p.window_years)
+        if recent.height < MIN_MATCHES:
+            if results is self.results and results.height:
+                logging.getLogger("formbook").warning(
+                    "boosted grows no trees on under %d results, so this is Elo's forecast.",
+                    MIN_MATCHES,
+                )
+            return ()
+        rows, scored = slice(results.height - recent.height, results.height), goals(recent)
+        margins = self._past.rates[rows] + np.log(scored.exposure)[:, None]
+        return tuple(
+            _grow(p, self._features[0, rows], side, margin)
+            for side, margin in zip((scored.home, scored.away), margins.T, strict=True)
+        )
+
+    def recall(self, fit: Trees, rows: slice) -> Rates:
+        return _predict(fit, self.results[rows], self._features[:, rows], self._past.rates[rows])
+
+    def forecast(self, fit: Trees, fixtures: pl.DataFrame) -> Rates:
+        elo, forms = self._past.elo, self._past.forms
+        table = features(fixtures, elo.points_of(fixtures), self.results, forms, self.inputs)
+        return _predict(fit, fixtures, table, elo.rates(fixtures).mean)
+
+    @cached_property
+    def _past(self) -> _Past:
+        own = EloParameters(*(getattr(self.parameters, key) for key in EloParameters._fields))
+        elo, points, rates = Elo(own, self.scores).rate(self.results)
+        return _Past(elo, points, rates.mean, form(self.results, points, rates.expected_goals()))
+
+    @cached_property
+    def _features(self) -> Floats:
+        past = self._past
+        return features(self.results, past.points, self.results, past.forms, self.inputs)
+
+
+def _grow(p: BoostedParameters, table: Floats, scored: Floats, margin: Floats) -> Any:
+    """As many trees as help on the latest matches, then grown again on all of them."""
+    import xgboost
+
+    def matrix(rows: slice) -> Any:
+        return xgboost.DMatrix(table[rows], scored[rows], base_margin=margin[rows], nthread=1)
+
+    settings = {
+        "objective": "count:poisson",
+        "eta": p.learning_rate,
+        "max_depth": round(p.depth),
+        "min_child_weight": p.min_leaf,
+        "max_bin": 64,
+        "nthread": 1,  # so that a forecast does not depend on the machine
+    }
+    split = round(len(table) * (1 - p.holdout))
+    trial = xgboost.train(
+        settings,
+        matrix(slice(split)),
+        _MAX_TREES,
+        evals=[(matrix(slice(split, None)), "later")],
+        early_stopping_rounds=_PATIENCE,
+        verbose_eval=False,
+    )
+    return xgboost.train(settings, matrix(slice(None)), trial.best_iteration + 1)
+
+
+def _predict(trees: Trees, fixtures: pl.DataFrame, table: Floats, elo: Floats) -> Rates:
+    """On neutral ground, the mean over both ways of listing the sides."""
+    if not trees or fixtures.is_empty():
+        return Rates.certain(elo)
+
+    def corrections(rows: Floats) -> Floats:
+        how = {"predict_type": "margin", "base_margin": np.zeros(len(rows))}
+        return np.column_stack([side.inplace_predict(rows, **how) for side in trees]).astype(float)
+
+    listed, turned = corrections(table[0]), corrections(table[1])[:, ::-1]
+    neutral = fixtures["neutral"].fill_null(False).to_numpy()[:, None]
+    return Rates.certain(elo + np.where(neutral, (listed + turned) / 2, listed))

@@ -1,0 +1,51 @@
+"""Hierarchical Poisson: teams are drawn from a population whose spread the results reveal."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+
+from formbook.methods.refitted.likelihood import maximise
+from formbook.methods.refitted.regression import (
+    Estimate,
+    Prior,
+    Regression,
+    RegressionParameters,
+    Sample,
+)
+
+_ROUNDS = 50
+_SETTLED = 0.01  # relative change in a spread
+_PRIOR_TEAMS = 4  # the weight of the spreads' starting values
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchical(Regression):
+    """Empirical Bayes on Laplace's approximation, whose covariance enters every forecast.
+
+    The two spreads among its parameters are first guesses at the population's.
+    """
+
+    name: ClassVar[str] = "hierarchical"
+
+    def fit(self, results: pl.DataFrame) -> Estimate:
+        from scipy.linalg import inv
+
+        p: RegressionParameters = self.parameters
+        sample = Sample.of(results, p.decay, p.window_years, p.friendly_weight)
+        guess = spreads = np.array([p.strength_sd, p.pace_sd])
+        teams, mean = len(sample.teams), None
+        for _ in range(_ROUNDS):
+            prior = Prior.of(np.zeros(teams), *spreads)
+            mean, _, precision = maximise(sample, prior, self.scores.rho, mean)
+            covariance = inv(precision, check_finite=False)
+            # MacKay's update: variance = sum of squares / how many of them the data determine.
+            determined = (1 - np.diagonal(covariance) / prior.sd**2)[:-2].reshape(2, teams).sum(1)
+            squares = (mean[:-2] ** 2).reshape(2, teams).sum(axis=1)
+            before = spreads
+            spreads = np.sqrt((squares + _PRIOR_TEAMS * guess**2) / (determined + _PRIOR_TEAMS))
+            if np.allclose(spreads, before, rtol=_SETTLED):
+                break
+        assert mean is not None
+        return Estimate(sample.teams, mean, covariance, tuple(spreads))
