@@ -27,7 +27,10 @@ def events_of(competition: "Competition") -> Events:
         for position, slot in zip(groups.positions.tolist(), groups.places, strict=True):
             events.setdefault(place_event(position + 1), []).append(slot)
     reached = _reached(competition.road)
-    events |= {f"reach_{key}": slots for key, slots in reached.items()}
+    # In a list of stages, a round that the best teams skip is reached only by those who play it.
+    for stage in competition.road:
+        own = list(stage.entering) if competition.spec.stages else reached[stage.key]
+        events[f"reach_{stage.key}"] = own
     if groups and reached:
         events[ADVANCE] = next(iter(reached.values()))
     if competition.champion is not None:

@@ -27,6 +27,7 @@ Clock = Annotated[str, Field(pattern=r"^\d\d:\d\d$")]
 Grounds = Literal["neutral", "home", "higher", "lower"]
 Roof = Literal["open", "canopy", "retractable", "closed"]
 Position = Annotated[int, Field(ge=1, le=MAX_GROUP)]
+Carry = Literal["whole", "half_up", "half_down"]
 Withdrawal = Literal["expunge", "forfeit", "stand"]
 Slots = Annotated[tuple[Name, ...], Field(max_length=MAX_TEAMS)]
 
@@ -150,7 +151,7 @@ class TableSection(GroupStage):
     matches: Annotated[int, Field(ge=1, le=200)] | None = None  # each team's, on a given list
     pattern: tuple[tuple[Position, ...], ...] = ()  # for each place, the places that it hosts
     hosts: tuple[Name, ...] | None = None
-    carry: Literal["whole", "half_up", "half_down", "among"] | None = None
+    carry: Literal["among"] | Carry | dict[Name, Carry] | None = None  # or one for each group
     of: tuple[Name, ...] = ()
     head_to_head_when_complete: bool = False
     withdrawn: dict[Name, Literal["forfeit", "stand"]] = Field(default={})

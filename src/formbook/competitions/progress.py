@@ -209,6 +209,8 @@ class Progress:
         competition, teams = self.competition, {row["home_team"], row["away_team"]}
         if (row["tournament"] and not row["claimed"]) or (self.finished and not row["typed"]):
             return None
+        if teams.isdisjoint(competition.index) and (competition.spec.stages or not row["typed"]):
+            return None  # such as another confederation's, under the same label
         twins = [m.result for m in self.matches if {m.home, m.away} == teams and m.result]
         twin = next((other for other in twins if other["date"] == row["date"]), None)
         waiting = [m for m in self.table_matches if m.certain and not m.result]

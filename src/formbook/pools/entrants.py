@@ -19,17 +19,9 @@ def enter(
     tournament: Competition, names: Names, given: Sequence[pl.DataFrame], new_teams: Sequence[str]
 ) -> Competition:
     """Where a pool or a history knows the field, an entrant that it does not know is a slip."""
-    spec, founding = tournament.spec, not names.known
-    earlier = [table.filter(HAS_RESULT, pl.col("date") < tournament.start) for table in given]
-    teams = set().union(*map(teams_of, earlier))
-    if founding and 2 * sum(table.height for table in earlier) < _A_HISTORY * max(len(teams), 1):
-        names.admit(tournament.teams)
-    elif founding:
-        sides = pl.concat(table[side] for table in earlier for side in ("home_team", "away_team"))
-        regulars = {team for team, matches in sides.value_counts().rows() if matches > 2}
-        names.found(regulars | (teams & set(tournament.teams)))
-    for table in earlier if founding else ():
-        names.admit_history(table)
+    spec = tournament.spec
+    if not names.known:
+        _found(tournament, names, given)
     unrated = [
         team
         for tier in spec.tiers
@@ -41,6 +33,30 @@ def enter(
         return tournament.renamed(lambda team: names.require(team, tournament.file))
     except FormbookError as error:
         raise FormbookError(f"{error} A newcomer goes in the file's `new_teams` list.") from None
+
+
+def _found(tournament: Competition, names: Names, given: Sequence[pl.DataFrame]) -> None:
+    """With no pool, the files that go back before the competition say which teams there are."""
+    before = HAS_RESULT & (pl.col("date") < tournament.start)
+    histories = [table for table in given if table.select(before.any()).item()]
+    earlier = [table.filter(before) for table in histories]
+    teams = set().union(*map(teams_of, earlier))
+    if 2 * sum(table.height for table in earlier) < _A_HISTORY * max(len(teams), 1):
+        names.admit(tournament.teams)
+    else:
+        sides = pl.concat(table[side] for table in histories for side in ("home_team", "away_team"))
+        counts = sides.value_counts().rows()
+        names.found({team for team, rows in counts if rows > 2 or team in tournament.index})
+    for table in given:
+        others = [
+            t for t in table["tournament"].drop_nulls().unique() if not tournament.answers_to(t)
+        ]
+        its_own = (
+            pl.col("date").is_between(tournament.start, tournament.end)
+            & pl.any_horizontal(pl.col("home_team", "away_team").is_in(tournament.teams))
+            & ~pl.col("tournament").is_in(others).fill_null(False)
+        )
+        names.admit_history(table.filter(~its_own))
 
 
 def with_rankings(competition: Competition, pool: str | None, as_of: date | None) -> Competition:

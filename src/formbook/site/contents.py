@@ -50,7 +50,7 @@ def edition_of(
     paths, bracket = sample(pipeline, forecast.teams["team"].to_list(), matches)
     record, ratings = track_record.of_pool(pipeline.history, pipeline.fit, spec.model)
     usual = CATALOG / "decisions.jsonl" if pipeline.fit.model.name == "dynamic" else None
-    halves = main and main.rules.carry in ("half_up", "half_down")
+    halves = main and main.halving.any()
     return Edition(
         forecast.name,
         "league"

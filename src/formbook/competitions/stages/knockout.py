@@ -66,8 +66,7 @@ class Knockout:
 
     @property
     def placing(self) -> bool:
-        """Off the road to the title."""
-        return self.rules.placing or self.rules.if_level or self.key == THIRD_PLACE
+        return _is_placing(self.rules)
 
     @cached_property
     def hosting(self) -> list[int]:
@@ -88,6 +87,11 @@ class Knockout:
                         :, [self.index[team] for team in ground.hosts & self.index.keys()]
                     ] = 1
         return table
+
+
+def _is_placing(rules: KnockoutSection) -> bool:
+    """Whether a round is off the road to the title."""
+    return rules.placing or rules.if_level or key_of(rules.name) == THIRD_PLACE
 
 
 def lead(legs: Sequence[tuple[Goals, Goals]], away_goals: bool) -> Goals:
@@ -182,7 +186,7 @@ class Bracket:
                 raise Flaw(place, f"its pots have {len(first)} and {len(second)} teams. Even them.")
             return [[first, second]] * len(first)
         road = [s for s in earlier if isinstance(s, Table) or not s.placing]
-        last = road[-1] if road and not (rules.placing and rules.enter) else None
+        last = road[-1] if road and not (_is_placing(rules) and rules.enter) else None
         pot = (*(last.onward if isinstance(last, Knockout) else ()), *self._entering(rules, place))
         if not pot and not rules.enter:
             rounds = [s for s in (*self._spec.rounds, *self._spec.stages) if isinstance(s, Round)]

@@ -43,9 +43,10 @@ class Standings:
     @cached_property
     def dropped(self) -> Shorts | int:
         """The points that halving took away."""
-        if self.stage.rules.carry not in ("half_up", "half_down"):
+        if not self.stage.halving.any():
             return 0
-        return (self._brought + (self.stage.rules.carry == "half_down")) // 2
+        halving = self.by_team(self.stage.halving[:, None]).clip(0)
+        return np.where(halving, (self._brought + halving - 1) // 2, 0)
 
     @cached_property
     def points(self) -> Shorts:
@@ -72,7 +73,9 @@ class Standings:
         if rule == tiebreaks.FIRST_PHASE and self.earlier:
             return -self.by_row(self.earlier[-1].by_team(self.earlier[-1].ranking.rank))
         if rule == tiebreaks.UNROUNDED and self.earlier:
-            return self.by_row(2 * self.dropped - self._brought)
+            return self.by_row(2 * self.dropped - self._brought) * self.stage.halving[:, None].clip(
+                0, 1
+            )
         return self.fair_play.figure(rule, ranking)
 
     def fill(self) -> None:
@@ -135,13 +138,10 @@ class Standings:
         """An earlier table's record, less the matches that do not count here."""
         if self.stage.rules.carry == "among":
             return replace(earlier.record, among=self.group)
-        sizes, ranking = set(map(len, earlier.stage.groups.values())), self.stage.ranking
-        if (
-            len(sizes) > 1
-            and ranking
-            and ranking.equalise
-            and len(self.stage.places) < len(earlier.stage.places)
-        ):
+        source, ranking = earlier.stage, self.stage.ranking
+        entering = {slot - source.places.start for slot in self.stage.entering}
+        sizes = {len(rows) for rows in source.groups.values() if entering.intersection(rows)}
+        if len(sizes) > 1 and ranking and ranking.equalise and len(entering) < len(source.places):
             # Between groups of different sizes, leave out matches against the surplus last places.
             rank = earlier.ranking.rank
             return replace(earlier.record, among=earlier.by_team(rank * (rank >= min(sizes))))

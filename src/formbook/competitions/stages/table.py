@@ -79,6 +79,13 @@ class Table:
         return np.arange(len(self.places)) - self.first_rows * (not self.continues)
 
     @cached_property
+    def halving(self) -> Shorts:
+        """By row: 0 where points are carried whole, 1 where halved upwards, and 2 downwards."""
+        carry, ways = self.rules.carry, {"half_up": 1, "half_down": 2}
+        by_group = [carry[name] if isinstance(carry, dict) else carry for name in self.groups]
+        return np.array([ways.get(way or "", 0) for way in by_group], np.int16)[self.group_of]
+
+    @cached_property
     def rivals(self) -> Indices:
         return rivals(list(self.groups.values()))
 
@@ -111,9 +118,10 @@ def table(
 ) -> Table:
     """Check a table's section, and give it its slots."""
     _check_rules(rules.tiebreaks, tiebreaks.IN_TABLES, place)
-    if rules.pots:
-        entering = [slot for pot in rules.pots for slot in slots.require(pot, place)]
-        sizes = _drawn_sizes(rules, slots, place)
+    pots = [slots.require(pot, place) for pot in rules.pots]
+    if pots:
+        entering = [slot for pot in pots for slot in pot]
+        sizes = _drawn_sizes(rules, [*map(len, pots)], slots, place)
     else:
         listed = rules.groups or {"": rules.teams or tuple(slots.teams)}
         members = {name: slots.require(names, place) for name, names in listed.items()}
@@ -121,10 +129,11 @@ def table(
         sizes = {name: len(group) for name, group in members.items()}
     if not all(2 <= size <= MAX_GROUP for size in sizes.values()):
         raise Flaw(place, f"each of its tables needs 2 to {MAX_GROUP} teams.")
+    if isinstance(rules.carry, dict) and rules.carry.keys() != sizes.keys():
+        raise Flaw(f"{place}.carry", f"give one for each of its groups: {', '.join(sizes)}.")
     carried = _carried(rules.of, earlier, place) if rules.carry else ()
     stage = _table(rules, sizes, entering, carried, slots, place)
-    pots = [len(slots.require(pot, place)) for pot in rules.pots]
-    stage.pot_of = np.repeat(np.arange(len(pots)), pots)
+    stage.pot_of = np.repeat(np.arange(len(pots)), [*map(len, pots)])
     if (total := stage.match_count) > MAX_GROUP_MATCHES:
         raise Flaw("groups", f"they make {total:,} matches; the limit is {MAX_GROUP_MATCHES:,}.")
     _check_pattern(stage, place)
@@ -187,8 +196,7 @@ def _carried(names: Sequence[str], earlier: Sequence[Table], place: str) -> tupl
     return tuple(found)
 
 
-def _drawn_sizes(rules: TableSection, slots: Slots, place: str) -> dict[str, int]:
-    pots = [len(slots.require(pot, place)) for pot in rules.pots]
+def _drawn_sizes(rules: TableSection, pots: list[int], slots: Slots, place: str) -> dict[str, int]:
     if not rules.groups or any(size % len(rules.groups) for size in pots):
         raise Flaw(place, "name its `groups`, and give each pot as many teams for every one.")
     size = sum(pots) // len(rules.groups)

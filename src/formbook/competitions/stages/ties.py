@@ -228,9 +228,8 @@ def _add(progress: "Progress", stage: Knockout, tie: RealTie, row: Row, rows: li
 def _played_on(row: Row, rows: list[Row]) -> str | None:
     """Where a provider names no shoot-out winner, it is the only side that appears again."""
     later = (other for other in rows if (other["date"] or date.min) > (row["date"] or date.max))
-    again = {
-        other[side] for other in later if not other["hidden"] for side in ("home_team", "away_team")
-    }
+    later = (r for r in later if not r["hidden"] and (r["claimed"] or not row["claimed"]))
+    again = {other[side] for other in later for side in ("home_team", "away_team")}
     sides = again & {row["home_team"], row["away_team"]}
     return sides.pop() if len(sides) == 1 and not row["typed"] else None
 
