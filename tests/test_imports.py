@@ -22,7 +22,7 @@ finally:
         "forecast asian-cup-2027 --sims 1000",
         "forecast ekstraklasa-2026-27 --sims 1000",
         "match Japan Iran",
-        "race start.csv --pool biathlon --discipline sprint",
+        "race --start-list start.csv --pool biathlon --discipline sprint",
     ],
 )
 def test_a_default_command_imports_no_other_method(command: str, tmp_path: Path) -> None:
