@@ -19,8 +19,7 @@ if TYPE_CHECKING:
     from formbook.api.match import match
     from formbook.api.models import check_model, priors
     from formbook.api.new import new
-    from formbook.api.races.lineups import lineup
-    from formbook.api.races.racing import race
+    from formbook.api.races import lineup, race
     from formbook.api.rating import ratings
     from formbook.api.site import publish
     from formbook.api.store.storing import add, alias, correct, retract, stored, update
@@ -38,14 +37,14 @@ _MODULES = {
     "canaries": "lab.canaries",
     "experiment": "experiment",
     "forecast": "forecasts",
-    "lineup": "races.lineups",
+    "lineup": "races",
     "list": "listing",
     "match": "match",
     "movers": "forecasts",
     "new": "new",
     "priors": "models",
     "publish": "site",
-    "race": "races.racing",
+    "race": "races",
     "ratings": "rating",
     "record": "evidence",
     "retract": "store.storing",

@@ -56,12 +56,13 @@ def test_the_shipped_snapshot_is_what_the_command_builds(files, tmp_path):
     )
     with np.load(built) as new, np.load(snapshot.FOLDER / f"{POOL}.npz") as old:
         assert sorted(new) == sorted(old)
-        for name in new:
+        assert snapshot.TeamSnapshot(built)._manifest == snapshot.shipped(POOL)._manifest
+        for name in set(new) - {"manifest"}:
             if new[name].dtype.kind == "f":
                 np.testing.assert_allclose(new[name], old[name], atol=1e-6, err_msg=name)
             else:
                 assert np.array_equal(new[name], old[name]), f"{name}: run `make snapshot`"
-    assert snapshot.Snapshot(built).checkpoints[-1].results == 49_520 + 13 + 323
+    assert snapshot.TeamSnapshot(built).checkpoints[-1].results == 49_520 + 13 + 323
 
 
 def test_the_eve_checkpoint_and_the_world_cup_give_the_last_checkpoint():

@@ -8,7 +8,7 @@ from races.seasons import name, results, typed
 
 import formbook as fb
 from formbook.data.sports import shipped_sports
-from formbook.pools.race_snapshot import shipped
+from formbook.pools.snapshot import shipped_athletes
 from formbook.races.dynamic import Dynamic
 from formbook.races.model import THRESHOLDS
 from formbook.races.registry import create
@@ -22,7 +22,7 @@ def worlds(*given, **options):
 
 @pytest.mark.parametrize("sport", shipped_sports())
 def test_snapshots_are_of_the_shipped_settings(sport):
-    assert shipped(sport).resume(Dynamic(shipped_sports()[sport]))
+    assert shipped_athletes(sport).fitted(Dynamic(shipped_sports()[sport]))
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_a_few_slalom_favourites_may_still_fall():
 @pytest.mark.parametrize("model", ["gam", "points"])
 def test_snapshots_hold_no_dated_results(model):
     resumed = create(model, shipped_sports()["biathlon"])
-    assert shipped("biathlon").resume(resumed)
+    resumed.resume(shipped_athletes("biathlon").state(resumed))
     for table in resumed.form.records.points.values():
         assert all({day % 30 for day, _ in races} == {0} for races in table.values())
         assert all(len(set(races)) <= 2 for races in table.values())

@@ -120,7 +120,7 @@ def test_a_long_history_absorbed_in_stints_gives_the_same_state(monkeypatch):
 
 
 def test_a_long_history_is_fitted_once_until_a_result_changes(monkeypatch):
-    monkeypatch.setattr("formbook.pools.racing._WORTH_CACHING", 1)
+    monkeypatch.setattr("formbook.pools.race_history._WORTH_CACHING", 1)
     absorbed, absorb = [], Dynamic.absorb
     monkeypatch.setattr(Dynamic, "absorb", lambda *both: absorbed.append(absorb(*both)))
     rows, field = results(8), pl.DataFrame({"athlete": [name(i) for i in range(6)]})

@@ -9,8 +9,8 @@ from races.seasons import linked, name, results
 import formbook as fb
 from formbook.data.readers.races import read_races
 from formbook.data.sports import shipped_sports
-from formbook.pools import race_snapshot
 from formbook.pools.race_admission import admitted
+from formbook.pools.snapshot import shipped_athletes
 from formbook.races.circuits import Circuits
 
 
@@ -90,7 +90,7 @@ def test_championships_and_line_ups_need_one_circuit(tmp_path):
 
 
 def stars(pool, sex, count=6):
-    snapshot = race_snapshot.shipped(pool)
+    snapshot = shipped_athletes(pool)
     careers = snapshot.attendance.careers.sort("races", "athlete", descending=True)
     sexes = {athlete.name: athlete.sex for athlete in snapshot.athletes}
     return [athlete for athlete in careers["athlete"] if sexes[athlete] == sex][:count]

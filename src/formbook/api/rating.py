@@ -8,17 +8,15 @@ from typing import Any
 import polars as pl
 
 from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.race_tables import Hints
 from formbook.errors import FormbookError
 from formbook.forecasts.arguments import Day, day
 from formbook.notes import for_python
 from formbook.pools import staleness
-from formbook.pools.catalog import DEFAULT_POOL
+from formbook.pools.catalog import DEFAULT_POOL, is_racing
 from formbook.pools.fitting import ModelChoice, fit
 from formbook.pools.history import Request, load
 from formbook.pools.links import separate_sets
 from formbook.pools.provenance import Provenance
-from formbook.pools.race_catalog import is_racing
 from formbook.results import plain
 
 _IDLE = timedelta(4 * 365)
@@ -58,12 +56,9 @@ def ratings(
     """Rate a pool, or `results` alone. Teams unseen for four years are left out unless `idle`."""
     request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, encoding=encoding)
     if is_racing(pool, results, columns, encoding):
-        from formbook.api.races import race_pools
+        from formbook.forecasts.athlete_ratings import athlete_ratings
 
-        hints = Hints(dates, columns=columns, encoding=encoding)
-        return Ratings(
-            *race_pools.ratings(pool, results, request.as_of, model, discipline, idle, hints)
-        )
+        return Ratings(*athlete_ratings(pool, request, model, discipline, idle))
     if discipline is not None:
         raise FormbookError("--discipline is for races, and these are matches.")
     history = load(pool or (None if request.has_files else DEFAULT_POOL), request)

@@ -17,7 +17,7 @@ from formbook.data.home import expanded
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
-    from formbook.api.lab.pool_backtests import PoolBacktests
+    from formbook.evaluation.pool_backtests import PoolBacktests
 
 _METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits": "Modal hits"}
 

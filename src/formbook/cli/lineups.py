@@ -14,7 +14,7 @@ from formbook.cli.render import emit, heading, percent, save, say
 from formbook.cli.views import basis
 
 if TYPE_CHECKING:
-    from formbook.api.races.lineups import Selection
+    from formbook.forecasts.lineup import Selection
 
 
 @o.takes(

@@ -10,9 +10,9 @@ from formbook.cli.views import basis
 if TYPE_CHECKING:
     import polars as pl
 
-    from formbook.api.races.racing import RaceForecast
     from formbook.evaluation.race_backtest import RaceBacktest
     from formbook.forecasts.championship_result import ChampionshipForecast, EventForecast
+    from formbook.forecasts.race import RaceForecast
 
 _THRESHOLDS = {"win": "Win", "podium": "Podium", "top5": "Top 5", "top10": "Top 10"}
 _THRESHOLDS |= {"top30": "Top 30"}

@@ -1,9 +1,10 @@
 """Walk-forward evaluation of race models: each race is forecast from earlier days, then scored."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,10 @@ from formbook.data.races import INDIVIDUAL, OUTCOME, STARTED
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError
 from formbook.evaluation.metrics import paired_difference
+from formbook.pools.history import Request
+from formbook.pools.race_history import alone
 from formbook.races.model import THRESHOLDS, RaceModel
+from formbook.races.registry import create
 from formbook.races.teams.events import scoring_of
 from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream
@@ -111,6 +115,16 @@ class RaceBacktest:
         dates, races = self.starters["date"], self.starters["race_id"].n_unique()
         scores = ", ".join(f"{model} {self.scores(model).mean():.4f}" for model in self.chances)
         return f"<Backtest of {races:,} races, {dates[0]} to {dates[-1]}; Brier: {scores}>"
+
+
+def backtest_races(
+    request: Request, choices: Sequence[Any], start: date, end: date | None, teams: bool
+) -> Job[RaceBacktest]:
+    sport, history = alone(request)
+    models = {
+        str(c) if isinstance(c, str | PathLike) else c.name: create(c, sport) for c in choices
+    }
+    return walks(history, models, start, end, teams_of=sport if teams else None)
 
 
 def walks(

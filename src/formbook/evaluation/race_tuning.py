@@ -17,10 +17,15 @@ from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError
 from formbook.evaluation.descent import descend
+from formbook.evaluation.points_calibration import Calibrated, calibrate
 from formbook.goals.bounds import bounds
+from formbook.methods.points.model import Points
+from formbook.pools.history import Request
+from formbook.pools.race_history import alone
 from formbook.races.dynamic import Dynamic
 from formbook.races.dynamic.parameters import Parameters
 from formbook.races.dynamic.rows import Rows
+from formbook.races.registry import create
 
 MIN_RACES = 20
 _WARM_UP = 0.1  # the share of the rows that only teach the ratings
@@ -51,6 +56,17 @@ class TunedRaces:
             f"On the {self.races:,} races tuned to, {self.first} to {self.last}, log loss went "
             f"from {self.loss_before:.4f} to {self.loss_after:.4f}."
         )
+
+
+def tune_races(request: Request, model: Any, until: date | None) -> TunedRaces | Calibrated:
+    sport, history = alone(request)
+    if isinstance(initial := create(model, sport), Points):
+        return calibrate(history, initial, until)
+    if not isinstance(initial, Dynamic):
+        raise FormbookError(
+            f"Of the race models, dynamic and points are tuned, not {initial.name}."
+        )
+    return tune([(sport, history)], initial.parameters, until)
 
 
 def tune(

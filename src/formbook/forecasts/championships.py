@@ -1,26 +1,22 @@
 """Forecasting a championship: every event, and the medal table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from typing import cast
 
 import polars as pl
 
 from formbook.data.matches import place
-from formbook.data.readers import Source
 from formbook.data.readers.entries import read_entries
-from formbook.data.readers.race_tables import Hints
-from formbook.data.readers.races import read_races
 from formbook.data.sports import sport_named
 from formbook.errors import FormbookError, did_you_mean, some_of
 from formbook.forecasts.championship_result import ChampionshipForecast, forecast_plans
+from formbook.forecasts.race_spec import LineupSpec
 from formbook.forecasts.spec import ForecastSpec
 from formbook.notes import Note, Remedy, option
-from formbook.pools import racing
+from formbook.pools.catalog import pool_named
 from formbook.pools.race_admission import check_starters
-from formbook.pools.race_catalog import pool_named
-from formbook.pools.racing import RacePool
+from formbook.pools.race_history import RaceHistory, load, races_given
 from formbook.pools.start_lists import link_entries
 from formbook.races import squads
 from formbook.races.championship import Championship
@@ -35,24 +31,13 @@ _UNANNOUNCED = Note(
 
 ONE_FIELD = "List one field with --roster"
 
-Pools = dict[str | None, RacePool]
-
-
-@dataclass(frozen=True)
-class Entries:
-    """The user's changes to the default squads."""
-
-    roster: Source | None = None  # the whole field
-    squad: Source | None = None  # only the nations that it lists
-    without: Sequence[str] = ()
+Pools = dict[str | None, RaceHistory]
 
 
 def forecast_championship(spec: ForecastSpec) -> ChampionshipForecast:
-    championship, results, pool, as_of = spec.checked().format, spec.results, spec.pool, spec.cutoff
+    championship, pool, as_of = spec.checked().format, spec.pool, spec.cutoff
     assert isinstance(championship, Championship)
-    run, entries = spec.run, Entries(spec.roster, spec.squad, spec.without)
-    hints = Hints(spec.dates, columns=spec.columns, encoding=spec.encoding)
-    given = read_races(results, hints)
+    run, given = spec.run, races_given(spec.request)
     if pool:
         championship = championship.model_copy(update={"pool": pool})
     programme = [
@@ -64,9 +49,9 @@ def forecast_championship(spec: ForecastSpec) -> ChampionshipForecast:
         raise FormbookError(
             f"{championship.title}: which sport is this? Give --pool, or results with --results."
         )
-    pools = {name: racing.load(name, _own(given, name, names), as_of) for name in names}
+    pools = {name: load(name, _own(given, name, names), as_of) for name in names}
     notes: list[str] = []
-    lists = squads_for(entries, pools, hints, notes)
+    lists = squads_for(spec, pools, notes)
     entrants = {
         name: Entrants(
             each.sport,
@@ -85,7 +70,7 @@ def forecast_championship(spec: ForecastSpec) -> ChampionshipForecast:
     notes[:0] = [note for each in pools.values() for note in (*each.gaps(), *each.notes)]
     notes += [note for each in plans for note in each.notes]
     notes += _overdue(plans, pools) + _old_data(plans, pools)
-    if entries.roster is None and any(each.start_list is not None for each in plans):
+    if spec.roster is None and any(each.start_list is not None for each in plans):
         notes.append(_UNANNOUNCED)
     made = [each.provenance(entrants[name].model, run.seed) for name, each in pools.items()]
     forecast = forecast_plans(championship, plans, entrants, run, made)
@@ -116,22 +101,23 @@ def _own(
 
 
 def squads_for(
-    entries: Entries, pools: Pools, hints: Hints, notes: list[str]
+    spec: ForecastSpec | LineupSpec, pools: Pools, notes: list[str]
 ) -> dict[str | None, pl.DataFrame]:
+    """Each pool's active athletes, changed by the user's roster, squads and absentees."""
     lists = {
         name: squads.of(pool.attendance.active(), pool.directory) for name, pool in pools.items()
     }
-    for source, whole in ((entries.roster, True), (entries.squad, False)):
+    for source, whole in ((spec.roster, True), (spec.squad, False)):
         if source is None:
             continue
-        entered = read_entries(source, hints.dates, hints.columns, hints.encoding)
+        entered = read_entries(source, spec.dates, spec.columns, spec.encoding)
         for name, rows in _by_pool(entered, pools).items():
             pool = pools[name]
             check_starters(rows, name)
             new = squads.listed(link_entries(rows, pool.directory), pool.directory, pool.sport)
             lists[name] = new if whole else squads.replacing(lists[name], new)
             notes += pool.strangers(new)
-    for absent in [entries.without] if isinstance(entries.without, str) else entries.without:
+    for absent in [spec.without] if isinstance(spec.without, str) else spec.without:
         found = [(n, a) for n, pool in pools.items() for a in pool.directory.candidates(absent)]
         if not found:
             everyone = (name for table in lists.values() for name in table["athlete"])

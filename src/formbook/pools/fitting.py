@@ -26,7 +26,7 @@ from formbook.goals.walk import walk
 from formbook.pools.history import History
 from formbook.pools.ledger import ABSENT
 from formbook.pools.links import require_linked, separate_sets
-from formbook.pools.snapshot import Checkpoint, Snapshot, shipped
+from formbook.pools.snapshot import Checkpoint, TeamSnapshot, shipped
 
 if TYPE_CHECKING:
     from formbook.methods.ensemble import Ensemble
@@ -177,7 +177,7 @@ def _fit_ensemble(history: History, model: "Ensemble", since: date) -> Fit:
 
 
 def _resume(
-    snapshot: Snapshot, model: Model, rows: pl.DataFrame, history: History, notes: list[str]
+    snapshot: TeamSnapshot, model: Model, rows: pl.DataFrame, history: History, notes: list[str]
 ) -> tuple[Checkpoint | None, NDArray[np.intp]]:
     """The checkpoint to start from, if any, and each row's entry in the snapshot's ledger."""
     final, as_of = snapshot.checkpoints[-1], history.as_of or date.max

@@ -25,10 +25,9 @@ from formbook.data.readers.checks import latest_today
 from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.admission import refuse_misdated
-from formbook.pools.catalog import known_pools, known_teams
+from formbook.pools.catalog import known_pools, known_teams, require_teams
 from formbook.pools.entrants import enter, with_rankings
 from formbook.pools.identity import Identity, identify, own_rows, require_category, screen
-from formbook.pools.race_catalog import require_teams
 from formbook.pools.snapshot import shipped
 
 _SCHEDULE = ("date", "home_team", "away_team", *LABELS, "neutral")
@@ -103,7 +102,7 @@ def load(
         stored.append(kept)
     given = _dated(screen(pool, request.tables, *stored), stored, request.as_of, notes)
     names = Names(set(known_teams(pool) if pool else ()).union(*map(teams_of, stored)), pool)
-    if pool and not names.known and pool not in (pools := known_pools()):
+    if pool and not names.known and pool not in (pools := known_pools(of_races=False)):
         require_teams(pool)
         if not (given or tournament or league):
             raise FormbookError(

@@ -1,6 +1,6 @@
 """What a forecast was made from, so that it can be made again."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any
 
@@ -19,8 +19,8 @@ class Provenance:
     results: int
     data_hash: str  # of the visible results only
     configuration: dict[str, Any]
-    version: str
-    code_hash: str
+    version: str = __version__
+    code_hash: str = field(default_factory=cache.code)
     format_hash: str | None = None
     seed: int | None = None
 
@@ -33,6 +33,4 @@ class Provenance:
             fit.results,
             f"{fit.digest:016x}",
             {**fit.model.configuration, "scores": asdict(scores)},
-            __version__,
-            cache.code(),
         )

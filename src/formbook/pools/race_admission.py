@@ -15,7 +15,7 @@ from formbook.data.matches import place
 from formbook.data.races import RACE
 from formbook.data.sports import Sport, shipped_sports, sport_named, words
 from formbook.errors import FormbookError, nearest
-from formbook.pools import race_snapshot
+from formbook.pools.snapshot import shipped_athletes
 
 log = logging.getLogger("formbook")
 
@@ -112,7 +112,7 @@ def _sexes(athletes: Iterable[tuple[str, str | None]]) -> Sexes:
 
 @cache
 def _shipped(pool: str) -> Sexes:
-    snapshot = race_snapshot.shipped(pool)
+    snapshot = shipped_athletes(pool)
     return (
         _sexes((name, a.sex) for a in snapshot.athletes for name in a.spellings) if snapshot else {}
     )
@@ -170,7 +170,7 @@ def _other_sex(
 
 
 def _other_level(titles: str, keys: list[Key], day: date, known: Sexes, pool: str) -> str | None:
-    if not (snapshot := race_snapshot.shipped(pool)):
+    if not (snapshot := shipped_athletes(pool)):
         return None
     mend = f"and {pool} rates the seniors' top level. Give it a pool of its own, or no --pool."
     if found := _OTHER_LEVELS.search(titles.replace("_", " ")):

@@ -1,27 +1,39 @@
-"""A pool's fitted state at a few cutoffs, shipped so that the first command works offline."""
+"""A pool's fitted state, shipped so that the first command works offline.
+
+A snapshot is an .npz file with a JSON manifest. Only the parts asked for are read.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from datetime import date, timedelta
 from functools import cache, cached_property
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from formbook.data import fingerprints
+from formbook.data.athletes import Athlete, Directory
+from formbook.data.columns import content
 from formbook.data.matches import conform, teams_of
+from formbook.data.races import SCHEMA as RACE_SCHEMA
 from formbook.data.shipped import CATALOG
 from formbook.data.writing import write_file
 from formbook.goals.model import Model
 from formbook.goals.walk import walk
 from formbook.pools.ledger import Ledger
+from formbook.races.attendance import Attendance
+
+if TYPE_CHECKING:
+    from formbook.races.model import RaceModel
 
 FOLDER = CATALOG / "snapshots"
+RACE_FOLDER = FOLDER / "races"
 RECENT = "the shipped results"
 
 _KEPT = (
@@ -32,6 +44,7 @@ _KEPT = (
 # A result with the same teams and score this near is the same match: dated in another time zone,
 # or for clubs by its round's weekend.
 _DAYS_APART = {"nations": 1, "clubs": 3}
+_REMEMBERED = timedelta(days=6 * 365)  # an athlete unseen for longer is forgotten
 
 
 class Checkpoint(NamedTuple):
@@ -42,11 +55,29 @@ class Checkpoint(NamedTuple):
 
 
 class Snapshot:
-    """An .npz file, of which only the parts asked for are read."""
+    results_to: date
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._manifest = json.loads(read_under(self._path, "manifest")[""].item())
+        self.path = path
+        text = self._read("manifest")[""]  # UTF-8 bytes, or a NumPy string
+        self._manifest = json.loads(text.tobytes() if text.ndim else text.item())
+
+    def fitted(self, model: "Model | RaceModel") -> bool:
+        """Whether it holds this model, with these very parameters."""
+        settings = json.loads(json.dumps(model.configuration))
+        return bool(self._manifest["models"].get(model.name) == settings)
+
+    def _read(self, prefix: str) -> dict[str, Any]:
+        with np.load(self.path) as file:
+            names = [name for name in file if name.startswith(prefix)]
+            return {name.removeprefix(prefix): file[name] for name in names}
+
+
+class TeamSnapshot(Snapshot):
+    """The models at a few cutoffs, with a ledger of the results that they absorbed."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
         self.kind: str = self._manifest["kind"]
         self.teams: list[str] = self._manifest["teams"]
         self.coverage: str | None = self._manifest.get("coverage")  # what `recent` holds
@@ -54,10 +85,11 @@ class Snapshot:
             Checkpoint(date.fromisoformat(cutoff), date.fromisoformat(last), *rest)
             for cutoff, last, *rest in self._manifest["checkpoints"]
         ]
+        self.results_to = self.checkpoints[-1].results_to
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(**read_under(self._path, "ledger/"))
+        return Ledger(**self._read("ledger/"))
 
     @cached_property
     def recent(self) -> pl.DataFrame:
@@ -66,7 +98,7 @@ class Snapshot:
         The last checkpoint has absorbed them. They are also kept as rows, so that the missing
         ones can be rated in their places later.
         """
-        rows = json.loads(read_under(self._path, "recent")[""].item()) if self.coverage else []
+        rows = json.loads(self._read("recent")[""].item()) if self.coverage else []
         table = pl.DataFrame(rows, dict.fromkeys(_KEPT, pl.String), orient="row")
         known = {"date": pl.col("date").str.to_date(), "neutral": pl.col("neutral") == "true"}
         return conform(table.with_columns(**known, source=pl.lit(RECENT), typed=False))
@@ -80,32 +112,61 @@ class Snapshot:
         """Each row's ledger entry, and the rows that add a result or contradict one."""
         return self.ledger.news(matches, _DAYS_APART[self.kind])
 
-    def fitted(self, model: Model) -> bool:
-        """Whether the checkpoints are of this model, with these very parameters."""
-        return bool(self._manifest["models"].get(model.name) == model.configuration)
-
     def restore(self, model: Model, checkpoint: Checkpoint) -> Model:
-        return model.restore(read_under(self._path, f"{model.name}/{checkpoint.cutoff}/"))
+        return model.restore(self._read(f"{model.name}/{checkpoint.cutoff}/"))
 
     def forecasts(self, model: Model, entries: NDArray[np.intp]) -> NDArray[np.float64]:
         """The pre-match forecasts of ledger entries, flattened; NaN where too old to be kept."""
-        kept = read_under(self._path, f"{model.name}/forecasts")[""]
+        kept = self._read(f"{model.name}/forecasts")[""]
         rows = entries - (len(self.ledger.day) - len(kept))
         found = np.full((len(rows), kept.shape[1]), np.nan)
         found[rows >= 0] = kept[rows[rows >= 0]]
         return found
 
 
+class AthleteSnapshot(Snapshot):
+    """The models after the last race, with who has been racing. It holds no results."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.results_to = date.fromisoformat(self._manifest["results_to"])
+        self.results: int = self._manifest["results"]
+        self.digest: int = self._manifest["digest"]
+
+    @cached_property
+    def athletes(self) -> list[Athlete]:
+        return [Athlete(*fields) for fields in self._manifest["athletes"]]
+
+    @cached_property
+    def attendance(self) -> Attendance:
+        tables = zip(self._manifest["attendance"], vars(Attendance()).values(), strict=True)
+        return Attendance(*(pl.DataFrame(table).cast(like.schema) for table, like in tables))
+
+    def state(self, model: "RaceModel") -> dict[str, Any]:
+        return _in_precision(np.float64, self._read(f"{model.name}/"))
+
+
+def shipped_pools(folder: Path = FOLDER) -> list[str]:
+    return sorted(path.stem for path in folder.glob("*.npz"))
+
+
 @cache
-def shipped(pool: str | None) -> Snapshot | None:
-    return Snapshot(FOLDER / f"{pool}.npz") if pool in shipped_pools() else None
+def shipped(pool: str | None) -> TeamSnapshot | None:
+    return TeamSnapshot(FOLDER / f"{pool}.npz") if pool in shipped_pools() else None
 
 
-def shipped_pools() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.npz"))
+@cache
+def shipped_athletes(pool: str | None) -> AthleteSnapshot | None:
+    known = pool in shipped_pools(RACE_FOLDER)
+    return AthleteSnapshot(RACE_FOLDER / f"{pool}.npz") if known else None
 
 
-def write(
+def race_digest(results: pl.DataFrame) -> int:
+    """Identifies a set of rows, wherever they came from. The digests of two sets add up."""
+    return int(fingerprints.of_rows(results, content(RACE_SCHEMA)).sum())
+
+
+def write_teams(
     path: Path,
     results: pl.DataFrame,
     models: Sequence[Model],
@@ -135,7 +196,6 @@ def write(
     manifest: dict[str, Any] = {
         "kind": kind,
         "teams": sorted(teams_of(results)),
-        "models": {model.name: model.configuration for model in models},
         "checkpoints": [
             Checkpoint(cutoff, days[count - 1], count, int(digests[count - 1]))
             for cutoff, count in zip(ends, counts, strict=True)
@@ -144,16 +204,51 @@ def write(
     if coverage:
         manifest["coverage"] = coverage
         arrays["recent"] = np.array(json.dumps(recent.select(_KEPT).cast(pl.String).rows()))
-    np.savez_compressed(
-        packed := BytesIO(), manifest=np.array(json.dumps(manifest, default=str)), **arrays
-    )
+    _write(path, manifest, models, arrays)
+
+
+def write_athletes(
+    path: Path,
+    results: pl.DataFrame,
+    models: Sequence[Any],
+    directory: Directory,
+    attendance: Attendance,
+) -> None:
+    """Fit the race models, each of which must be `Resumable`."""
+    last = results["date"][-1]
+    careers = attendance.careers.filter(pl.col("last") > last - _REMEMBERED)
+    starts = attendance.starts.join(careers, "athlete", "semi", maintain_order="left")
+    arrays: dict[str, Any] = {}
+    for model in models:
+        model.absorb(results)
+        if forget := getattr(model, "forget", None):
+            forget(last - _REMEMBERED)
+        arrays |= _under(f"{model.name}/", _in_precision(np.float32, model.state()))
+    physical = pl.selectors.date().to_physical(), pl.selectors.float().round(5)
+    manifest = {
+        "results_to": last,
+        "results": results.height,
+        "digest": race_digest(results),
+        "athletes": [astuple(directory.athletes[name]) for name in careers["athlete"]],
+        "attendance": [
+            table.with_columns(physical).to_dict(as_series=False)
+            for table in (attendance.held, careers, starts)
+        ],
+    }
+    _write(path, manifest, models, arrays)
+
+
+def _write(
+    path: Path, manifest: dict[str, Any], models: Sequence[Any], arrays: dict[str, Any]
+) -> None:
+    settings = {model.name: model.configuration for model in models}
+    text = json.dumps(manifest | {"models": settings}, default=str).encode()
+    np.savez_compressed(packed := BytesIO(), manifest=np.frombuffer(text, np.uint8), **arrays)
     write_file(path, packed.getvalue())
 
 
-def read_under(path: Path, prefix: str) -> dict[str, Any]:
-    """The arrays of an .npz file whose names have this prefix. No other is read."""
-    with np.load(path) as file:
-        return {name.removeprefix(prefix): file[name] for name in file if name.startswith(prefix)}
+def _in_precision(kind: type, arrays: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: a.astype(kind) if a.dtype.kind == "f" else a for name, a in arrays.items()}
 
 
 def _under(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:

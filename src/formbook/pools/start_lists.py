@@ -19,10 +19,10 @@ from formbook.data.readers.race_cells import MAX_FIELD
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, did_you_mean
 from formbook.notes import Note, Remedy, option
-from formbook.pools import race_snapshot
+from formbook.pools.catalog import known_pools
 from formbook.pools.race_admission import check_starters
-from formbook.pools.race_catalog import race_pools
-from formbook.pools.racing import RacePool, load
+from formbook.pools.race_history import RaceHistory, load
+from formbook.pools.snapshot import shipped_athletes
 
 ANY = "Any discipline"
 
@@ -31,11 +31,11 @@ def pool_of(entries: pl.DataFrame) -> str:
     """The pool that knows the most of these athletes."""
 
     def known(pool: str) -> int:
-        snapshot = race_snapshot.shipped(pool)
-        directory = snapshot.directory() if snapshot else load(pool, [], None).directory
+        snapshot = shipped_athletes(pool)
+        directory = Directory(snapshot.athletes) if snapshot else load(pool, [], None).directory
         return sum(bool(directory.candidates(name)) for name in entries["athlete"])
 
-    counts = {pool: known(pool) for pool in race_pools()}
+    counts = {pool: known(pool) for pool in known_pools(of_races=True)}
     best = [pool for pool, count in counts.items() if count == max(counts.values())]
     if len(best) > 1 or 4 * counts[best[0]] < entries.height:
         raise FormbookError(
@@ -58,7 +58,7 @@ def link_entries(entries: pl.DataFrame, directory: Directory) -> pl.DataFrame:
 
 
 def resolve(
-    entries: pl.DataFrame, pool: RacePool, title: str | None, venue: str | None, day: date
+    entries: pl.DataFrame, pool: RaceHistory, title: str | None, venue: str | None, day: date
 ) -> tuple[pl.DataFrame, list[str]]:
     """The start list of one race, and notes on what it leaves in doubt."""
     source = entries["source"][0]
@@ -92,7 +92,7 @@ def resolve(
     return starters, _doubts(starters, pool)
 
 
-def discipline_named(title: str | None, pool: RacePool) -> str:
+def discipline_named(title: str | None, pool: RaceHistory) -> str:
     held = pool.attendance.held["discipline"].unique().sort().to_list()
     if title is None:
         return held[0] if len(held) == 1 else ANY
@@ -112,7 +112,7 @@ def _outline(title: str) -> tuple[int, list[str]]:
     return len(title.split()), re.findall(r"\d+", title)
 
 
-def _doubts(starters: pl.DataFrame, pool: RacePool) -> list[str]:
+def _doubts(starters: pl.DataFrame, pool: RaceHistory) -> list[str]:
     name, category, day = starters.select("discipline", "category", "date").row(0)
     notes = pool.strangers(starters)
     if pool.results_to and day <= pool.results_to:

@@ -26,7 +26,7 @@ from formbook.goals.model import Model
 from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import create, is_resumable
 from formbook.goals.walk import walk
-from formbook.pools import race_snapshot, snapshot
+from formbook.pools import snapshot
 from formbook.pools.fitting import Fit, ModelChoice, blank
 from formbook.pools.history import History
 from formbook.results import plain
@@ -65,8 +65,8 @@ def of_sports(provenances: Sequence[Json]) -> dict[str, Json]:
     """By pool, the shipped backtest of the very model in use, unless it runs past the cutoff."""
     found = {}
     for made in provenances:
-        if race_snapshot.shipped(made["pool"]):
-            test = json.loads((race_snapshot.FOLDER / f"{made['pool']}.json").read_bytes())
+        if shipped := snapshot.shipped_athletes(made["pool"]):
+            test = json.loads(shipped.path.with_suffix(".json").read_bytes())
             same = test.pop("models")["dynamic"] == made["configuration"]
             if same and test["to"] < (made["cutoff"] or date.max.isoformat()):
                 found[made["pool"]] = test

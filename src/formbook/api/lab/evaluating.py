@@ -5,14 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from formbook.api.lab.pool_backtests import PoolBacktests, Results, by_pool
 from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import holds_races
 from formbook.data.writing import guarded, reserve, write_file
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks
+from formbook.evaluation.pool_backtests import PoolBacktests, Results, by_pool
 from formbook.evaluation.review import Plan, Review
 from formbook.forecasts.arguments import Day, day, several
 from formbook.forecasts.runs import thread_count
@@ -74,19 +73,19 @@ def backtest(
     chosen = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
 
     def job(results: Results) -> Job[Any]:
+        request = Request(results, None, columns, dates, new_teams, encoding=encoding)
         if holds_races(results, columns, encoding):
-            from formbook.api.races import race_pools
+            from formbook.evaluation.race_backtest import backtest_races
 
             of_matches = tournaments or bookmakers or own_odds is not None or margin
             if first is None or review.asked or of_matches:
                 raise FormbookError(
                     "A backtest of races takes --from, --to, --model, --teams and --out alone."
                 )
-            hints = Hints(dates, columns=columns, encoding=encoding)
-            return race_pools.backtest(results, first, last, chosen, hints, teams)
+            return backtest_races(request, chosen, first, last, teams)
         if teams:
             raise FormbookError("--teams is for results of races, and these are matches. Drop it.")
-        matches = alone(Request(results, None, columns, dates, new_teams, encoding=encoding))
+        matches = alone(request)
         labelled = {
             str(each) if isinstance(each, str | PathLike) else each.name: blank(each, matches)
             for each in chosen
@@ -132,16 +131,15 @@ def tune(
     if out and not Path(out).parent.is_dir():
         raise FormbookError(f"--out {out}: there is no such folder.")
     reserve(out)
+    request = Request(results, None, columns, dates, new_teams, encoding=encoding)
     tuned: tuning.Tuned | TunedRaces | Calibrated
     with workers(scheduler, thread_count(threads)):
         if holds_races(results, columns, encoding):
-            from formbook.api.races import race_pools
+            from formbook.evaluation.race_tuning import tune_races
 
-            tuned = race_pools.tune(
-                results, model, cutoff, Hints(dates, columns=columns, encoding=encoding)
-            )
+            tuned = tune_races(request, model, cutoff)
         else:
-            matches = alone(Request(results, None, columns, dates, new_teams, encoding=encoding))
+            matches = alone(request)
             tuned = tuning.tune(matches, blank(model, matches), start=first, until=cutoff)
     if out:
         write_file(out, tuned.to_toml().encode())

@@ -41,7 +41,9 @@ def read(sources: Sequence[Source], pool: str, hints: Hints) -> Tables:
 
 def athlete_meant(alias: str, name: str, pool: str) -> str:
     """The one athlete of that name, unless they have raced against the alias."""
-    from formbook.pools.racing import load  # it brings in the models, which storing can do without
+    from formbook.pools.race_history import (
+        load,  # it brings in the models, which storing can do without
+    )
 
     found = load(pool, [], None)
     meant = [athlete.name for athlete in found.directory.candidates(name)]

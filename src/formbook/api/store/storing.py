@@ -27,10 +27,16 @@ from formbook.data.store.receipts import Listing, Receipt
 from formbook.errors import FormbookError, did_you_mean
 from formbook.forecasts import arguments
 from formbook.pools.admission import admit, day_played
-from formbook.pools.catalog import DEFAULT_POOL, known_pools, known_teams
+from formbook.pools.catalog import (
+    DEFAULT_POOL,
+    is_racing,
+    known_pools,
+    known_teams,
+    pool_named,
+    require_teams,
+)
 from formbook.pools.identity import screen
 from formbook.pools.ledger import ABSENT, Ledger
-from formbook.pools.race_catalog import is_racing, pool_named, race_pools, require_teams
 from formbook.pools.snapshot import shipped
 from formbook.work.progress import stage
 
@@ -244,7 +250,7 @@ def _store_feeds(pool: str, fetcher: Fetcher) -> Receipt:
 
 
 def _pools() -> set[str]:
-    return {*known_pools(), *spellings.listed_pools(), *race_pools()}
+    return {*known_pools(), *spellings.listed_pools()}
 
 
 def _ships(pool: str, match: pl.DataFrame) -> bool:

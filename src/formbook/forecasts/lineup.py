@@ -1,40 +1,36 @@
-"""`formbook.lineup`: whom a nation should send out in a team event, for a podium and for a win."""
+"""Whom a nation should send out in a team event, for a podium and for a win."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
-from formbook.api.races.racing import MAX_SIMS, next_day
 from formbook.data.nations import nation_code, nation_name
-from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.race_tables import Hints
-from formbook.data.readers.races import read_races
 from formbook.data.spellings import fold
 from formbook.data.sports import Discipline, Sport
 from formbook.errors import FormbookError, did_you_mean
-from formbook.forecasts.arguments import Day, day, within
-from formbook.forecasts.championships import ONE_FIELD, Entries, squads_for
+from formbook.forecasts.championships import ONE_FIELD, squads_for
+from formbook.forecasts.race_spec import LineupSpec
 from formbook.notes import Note, Remedy, for_python, option
-from formbook.pools import racing
 from formbook.pools.provenance import Provenance
+from formbook.pools.race_history import RaceHistory, load, races_given
 from formbook.races import squads
 from formbook.races.championship import Event
 from formbook.races.model import THRESHOLDS
-from formbook.races.registry import ModelChoice
 from formbook.races.teams.events import Teams, scoring_of, shortened, start_list_of
 from formbook.races.teams.selection import Selector
-from formbook.results import plain
+from formbook.results import Result
 from formbook.streams import Stream
 
 GOALS = {"podium": 3, "win": 1}
 
 
 @dataclass(frozen=True, repr=False)
-class Selection:
+class Selection(Result):
+    """A nation's best line-up for the podium, and its best for the win."""
+
     title: str
     date: date
     line_ups: pl.DataFrame  # one row a goal: the members in leg order, and the team's chances
@@ -47,51 +43,28 @@ class Selection:
     def to_frame(self) -> pl.DataFrame:
         return self.legs
 
-    def to_dict(self) -> dict[str, Any]:
-        return plain(vars(self))
-
     def __repr__(self) -> str:
         return "\n".join(
             [f"{self.title}, {self.date}", *for_python(self.notes), str(self.line_ups)]
         )
 
 
-def lineup(
-    nation: str,
-    event: str,
-    results: Source | Sequence[Source] = (),
-    *,
-    sex: Literal["M", "W"] | None = None,
-    pool: str | None = None,
-    roster: Source | None = None,
-    squad: Source | None = None,
-    without: Sequence[str] = (),
-    date: Day | None = None,
-    as_of: Day | None = None,
-    model: ModelChoice = "dynamic",
-    sims: int = 100_000,
-    seed: int = 0,
-    dates: DateOrder | None = None,
-    encoding: str | None = None,
-) -> Selection:
-    """Pick a nation's best line-ups against the best of every other nation.
-
-    Squads are as in a championship. The nation's own athletes in `roster` or `squad` are all
-    available, unless their `p_start` says otherwise.
-    """
-    hints = Hints(dates, encoding=encoding)
-    sims, given = within(sims, 1, MAX_SIMS, "--sims"), read_races(results, hints)
-    if not pool and not given:
+def pick_lineup(spec: LineupSpec) -> Selection:
+    given = races_given(spec.request_for(spec.results))
+    if not spec.pool and not given:
         raise FormbookError("Which sport is this? Give --pool, or its results with --results.")
-    found = racing.load(pool, given, day(as_of, "--as-of"))
+    found = load(spec.pool, given, spec.cutoff)
     sport, notes = found.sport, [*found.gaps()]
-    discipline = _team_event(event, sport)
-    if not discipline.sexes and sex not in ("M", "W"):
+    discipline = _team_event(spec.event, sport)
+    if not discipline.sexes and spec.sex not in ("M", "W"):
         raise FormbookError(f"Whose {discipline.name.lower()} is it? Give --sex M or --sex W.")
-    when = day(date, "--date") or next_day(found)
-    held = Event(date=when, sex="Mixed" if discipline.sexes else sex or "M", event=discipline.name)
-    everyone = squads_for(Entries(roster, squad, without), {pool: found}, hints, notes)[pool]
-    code = _nation(nation, everyone)
+    held = Event(
+        date=spec.day or found.next_day,
+        sex="Mixed" if discipline.sexes else spec.sex or "M",
+        event=discipline.name,
+    )
+    everyone = squads_for(spec, {spec.pool: found}, notes)[spec.pool]
+    code = _nation(spec.nation, everyone)
     sure = pl.when(pl.col("listed"), pl.col("nation") == code).then(1.0)
     everyone = everyone.with_columns(p_start=pl.coalesce("p_start", sure))
     legs = squads.by_leg(everyone, found.attendance, sport, held, sport.quota)
@@ -103,7 +76,7 @@ def lineup(
         raise short
     for leg in legs:
         found.check_field(leg, held.title, ONE_FIELD)
-    fitted = found.fit(model)
+    fitted = found.fit(spec.model)
     # Whoever is likelier than not to be there is picked on merit alone.
     likely = [leg.with_columns((2 * pl.col("available")).clip(0, 1)) for leg in legs]
     selector = Selector(scoring_of(fitted, likely))
@@ -116,30 +89,30 @@ def lineup(
         best = selector.best(code, others, place)
         rows = start_list_of({**rivals, (code, 1): best}, sport, legs)
         teams = Teams(fitted, sport, rows)
-        team, by_leg = _chances_of(code, teams, rows, sims, seed)
+        team, by_leg = _chances_of(code, teams, rows, spec)
         line_ups.append(team.select(pl.lit(goal).alias("goal"), pl.all()))
         members.append(by_leg.select(pl.lit(goal).alias("goal"), pl.exclude("team")))
     notes += _doubts(found, legs, *line_ups)
-    if roster is None and squad is None:
+    if spec.roster is None and spec.squad is None:
         mend = Remedy("Give your own with {}.", option("--squad"))
         notes.append(Note("The squad is those active in the latest season.", mend))
     return Selection(
         f"{nation_name(code)}: {held.title}",
-        when,
+        held.date,
         shortened(pl.concat(line_ups), sport),
         pl.concat(members),
         teams.entrants.filter(pl.col("team") != code),
-        sims,
+        spec.sims,
         [*notes, *found.notes],
-        found.provenance(fitted, seed),
+        found.provenance(fitted, spec.seed),
     )
 
 
 def _chances_of(
-    code: str, teams: Teams, rows: pl.DataFrame, sims: int, seed: int
+    code: str, teams: Teams, rows: pl.DataFrame, spec: LineupSpec
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """One team's row, and its legs."""
-    chances = teams.scoring.chances(Stream(str(seed)), sims)
+    chances = teams.scoring.chances(Stream(str(spec.seed)), spec.sims)
     table = teams.entrants.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
     own = rows.filter(team=code).select("team", "leg", "athlete", "available")
     if (by_leg := teams.leg_table(chances)) is not None:
@@ -148,7 +121,7 @@ def _chances_of(
 
 
 def _doubts(
-    pool: racing.RacePool, legs: Sequence[pl.DataFrame], podium: pl.DataFrame, win: pl.DataFrame
+    pool: RaceHistory, legs: Sequence[pl.DataFrame], podium: pl.DataFrame, win: pl.DataFrame
 ) -> Iterator[str]:
     for name, raced_by in dict.fromkeys((leg["discipline"][0], leg["sex"][0]) for leg in legs):
         if old := pool.old_data(name, raced_by):

@@ -9,13 +9,16 @@ import polars as pl
 
 from formbook.data.readers import Source
 from formbook.errors import FormbookError
+from formbook.results import Result
 from formbook.work.sharing import Job, together
 
 Results: TypeAlias = Source | Sequence[Source]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PoolBacktests:
+class PoolBacktests(Result):
+    """The backtests of several pools, by name."""
+
     pools: Mapping[str, Any]  # each a Backtest or a RaceBacktest
 
     @property

@@ -1,8 +1,8 @@
-"""`formbook.race`: the chances of everyone on one start list."""
+"""One race's forecast: the chances of everyone on one start list."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import date, timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
 from itertools import combinations
 from typing import Any
 
@@ -10,30 +10,27 @@ import numpy as np
 import polars as pl
 
 from formbook.data.athletes import name_key
-from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.entries import read_entries
-from formbook.data.readers.race_tables import Hints
-from formbook.data.readers.races import read_races
 from formbook.errors import FormbookError, did_you_mean
-from formbook.forecasts.arguments import Day, day, within
+from formbook.forecasts.race_spec import RaceSpec
 from formbook.notes import for_python
-from formbook.pools import racing, start_lists
+from formbook.pools import start_lists
 from formbook.pools.provenance import Provenance
+from formbook.pools.race_history import load, races_given
 from formbook.races.model import THRESHOLDS, Outlook, Simulating
-from formbook.races.registry import ModelChoice
 from formbook.races.simulation import finishing_orders
 from formbook.races.teams.events import Teams, shortened
-from formbook.results import plain
+from formbook.results import Result, plain
 from formbook.streams import Stream
 
-MAX_SIMS = 10_000_000
 _FAVOURITES = 6
 _DUELS = 200_000
-_DORMANT = timedelta(days=400)
 
 
 @dataclass(frozen=True, repr=False)
-class RaceForecast:
+class RaceForecast(Result):
+    """Each starter's chances of a win, a podium, and the top 5, 10 and 30."""
+
     discipline: str
     date: date
     athletes: pl.DataFrame  # or teams; favourites first
@@ -41,7 +38,7 @@ class RaceForecast:
     notes: list[str]
     provenance: Provenance
     outlook: Outlook | None = None  # in the order of `athletes`
-    pairs: Sequence[Sequence[str]] = field(default=())
+    pairs: Sequence[Sequence[str]] = ()
     legs: pl.DataFrame | None = None  # in a team event, the chances given one leg's athlete
 
     def head_to_head(self, one: str, other: str) -> dict[str, Any]:
@@ -96,48 +93,24 @@ class RaceForecast:
         return rows[0]
 
 
-def race(
-    start_list: Source | Sequence[str],
-    results: Source | Sequence[Source] = (),
-    *,
-    discipline: str | None = None,
-    pool: str | None = None,
-    date: Day | None = None,
-    venue: str | None = None,
-    as_of: Day | None = None,
-    model: ModelChoice = "dynamic",
-    sims: int = 100_000,
-    seed: int = 0,
-    versus: Sequence[Sequence[str]] = (),
-    columns: Mapping[str, str] | None = None,
-    dates: DateOrder | None = None,
-    encoding: str | None = None,
-) -> RaceForecast:
-    """Forecast a start list: a file, a frame or a list of names.
-
-    Given `results` and no `pool`, those files are used alone. Given neither, the pool is the one
-    that knows the starters. Each pair in `versus` is reported head to head.
-    """
-    sims, cutoff = within(sims, 1, MAX_SIMS, "--sims"), day(as_of, "--as-of")
-    if isinstance(start_list, Sequence) and not isinstance(start_list, str):
-        start_list = pl.DataFrame({"athlete": start_list}, {"athlete": pl.String})
-    entries = read_entries(start_list, dates, columns, encoding)
-    given = read_races(results, Hints(dates, columns=columns, encoding=encoding))
-    found = racing.load(pool or (None if given else start_lists.pool_of(entries)), given, cutoff)
-    when = day(date, "--date") or entries["date"].drop_nulls().first() or next_day(found)
-    rows, notes = start_lists.resolve(entries, found, discipline, venue, when)  # type: ignore[arg-type]
-    fitted, stream = found.fit(model), Stream(str(seed))
-    table, outlook = (
-        rows.select("spelled", "nation", "p_start").rename({"spelled": "athlete"}),
-        None,
-    )
+def forecast_race(spec: RaceSpec) -> RaceForecast:
+    listed = spec.start_list
+    if isinstance(listed, Sequence) and not isinstance(listed, str):
+        listed = pl.DataFrame({"athlete": listed}, {"athlete": pl.String})
+    entries = read_entries(listed, spec.dates, spec.columns, spec.encoding)
+    given = races_given(spec.request_for(spec.results))
+    found = load(spec.pool or (None if given else start_lists.pool_of(entries)), given, spec.cutoff)
+    when = spec.day or next(iter(entries["date"].drop_nulls()), found.next_day)
+    rows, notes = start_lists.resolve(entries, found, spec.discipline, spec.venue, when)
+    fitted, stream = found.fit(spec.model), Stream(str(spec.seed))
     if rows["team"].count():
         teams = Teams(fitted, found.sport, rows)
         table, outlook = teams.entrants.with_columns(p_start=1.0), teams.outlook
-        chances = teams.scoring.chances(stream, sims)
+        chances = teams.scoring.chances(stream, spec.sims)
         legs = teams.leg_table(chances)
     else:
-        chances, legs = fitted.chances(rows, stream, sims), None
+        table = rows.select(pl.col("spelled").alias("athlete"), "nation", "p_start")
+        chances, legs = fitted.chances(rows, stream, spec.sims), None
         outlook = fitted.outlook(rows) if isinstance(fitted, Simulating) else None
     table = table.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
     order = table.select(pl.arg_sort_by(*THRESHOLDS, descending=True, maintain_order=True))
@@ -146,18 +119,10 @@ def race(
         rows["discipline"][0],
         rows["date"][0],
         shortened(table[ranking], found.sport),
-        sims,
+        spec.sims,
         [*found.gaps(), *found.notes, *notes],
-        found.provenance(fitted, seed),
+        found.provenance(fitted, spec.seed),
         outlook and outlook.take(ranking),
-        versus,
+        spec.versus,
         legs,
     )
-
-
-def next_day(pool: racing.RacePool) -> date:
-    """Today, unless the results run past it or ended long ago: then just after them."""
-    last = pool.results_to
-    if last is None or pool.as_of or timedelta(0) < pool.today - last < _DORMANT:
-        return pool.today
-    return last + timedelta(1)

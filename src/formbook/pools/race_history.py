@@ -7,25 +7,25 @@ from functools import cached_property
 
 import polars as pl
 
-from formbook import __version__
 from formbook.data import cache, fingerprints, store
 from formbook.data.athletes import Directory, name_key
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.races import INDIVIDUAL, RACE
+from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races import read_races
 from formbook.data.sports import Sport, sport_named
-from formbook.data.store.kinds import ALIASES, RACES
+from formbook.data.store.kinds import ALIASES
 from formbook.errors import FormbookError, did_you_mean, some_of
 from formbook.notes import RESULTS, Note, Remedy, command
-from formbook.pools import race_snapshot
-from formbook.pools.catalog import known_pools
+from formbook.pools.catalog import Pool, known_pools, pool_named
+from formbook.pools.history import Request
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_admission import admitted, borrowed_settings
-from formbook.pools.race_catalog import pool_named, race_pools
-from formbook.pools.race_snapshot import RaceSnapshot
+from formbook.pools.snapshot import AthleteSnapshot, race_digest, shipped_athletes
 from formbook.races.attendance import Attendance, races_in
 from formbook.races.circuits import Circuits
 from formbook.races.dynamic import Dynamic
-from formbook.races.model import RaceModel
+from formbook.races.model import RaceModel, Resumable
 from formbook.races.registry import ModelChoice, create
 
 _COVERED = 0.9  # the share of a snapshot's races that a history must have, to replace it
@@ -33,17 +33,18 @@ _HISTORY = 20  # races, below which results are no history
 _WORTH_CACHING = 5000  # rows
 _LATE = timedelta(days=365)  # a race that a snapshot lacks is still absorbed, up to this age
 _BREAK = timedelta(days=45)  # longer than any pause within a season
+_DORMANT = timedelta(days=400)
 
 
 @dataclass
-class RacePool:
+class RaceHistory:
     name: str | None  # None when files are used alone
     sport: Sport
     as_of: date | None
     directory: Directory
     results: pl.DataFrame  # every visible row, in the form of `race_history.LINKED`
     fresh: pl.DataFrame  # those that the snapshot has not absorbed
-    snapshot: RaceSnapshot | None  # None when the results stand alone
+    snapshot: AthleteSnapshot | None  # None when the results stand alone
     attendance: Attendance
     notes: list[str] = field(default_factory=list)
 
@@ -54,6 +55,14 @@ class RacePool:
     @property
     def today(self) -> date:
         return self.as_of or date.today()
+
+    @property
+    def next_day(self) -> date:
+        """Today, unless the results run past it or ended long ago: then just after them."""
+        last = self.results_to
+        if last is None or self.as_of or timedelta(0) < self.today - last < _DORMANT:
+            return self.today
+        return last + timedelta(1)
 
     @property
     def mend(self) -> Remedy:
@@ -77,7 +86,9 @@ class RacePool:
 
     def fit(self, choice: ModelChoice) -> RaceModel:
         model, rows = create(choice, self.sport), self.fresh
-        if self.snapshot and not self.snapshot.resume(model):
+        if self.snapshot and isinstance(model, Resumable) and self.snapshot.fitted(model):
+            model.resume(self.snapshot.state(model))
+        elif self.snapshot:
             rows = self.results
             if rows["race_id"].n_unique() < _HISTORY:
                 raise FormbookError(
@@ -111,10 +122,10 @@ class RacePool:
             cache.save(name, model.state())
 
     def provenance(self, model: RaceModel, seed: int | None = None) -> Provenance:
-        results, digest = self.fresh.height, race_snapshot.digest(self.fresh)
+        results, digest = self.fresh.height, race_digest(self.fresh)
         if self.snapshot:
             results, digest = results + self.snapshot.results, digest + self.snapshot.digest
-        made = (results, f"{digest % 2**64:016x}", model.configuration, __version__, cache.code())
+        made = (results, f"{digest % 2**64:016x}", model.configuration)
         return Provenance(self.name, self.as_of, self.results_to, *made, seed=seed)
 
     def gaps(self) -> list[str]:
@@ -163,33 +174,46 @@ class RacePool:
         return f"{self.sport.title} results" if sport_named(self.name) else "Results"
 
 
-def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) -> RacePool:
+def races_given(request: Request) -> list[pl.DataFrame]:
+    hints = Hints(request.dates, columns=request.columns, encoding=request.encoding)
+    return read_races(request.results, hints)
+
+
+def alone(request: Request) -> tuple[Sport, pl.DataFrame]:
+    """The sport of some files, and their races as a model takes them."""
+    tables = races_given(request)
+    return (sport := sport_of(tables)), assemble(tables, sport)
+
+
+def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) -> RaceHistory:
     """Lay the given tables over the store, and that over the snapshot."""
     name = pool_named(pool)
-    if pool and not name and pool in known_pools():
-        raise FormbookError(
-            f'"{pool}" is a pool of teams, and takes no races. Leave out --pool, or name one of '
-            f"{some_of(race_pools(), 8)}."
-        )
-    if pool and not name and ((hint := did_you_mean(pool, race_pools())) or not given):
-        raise FormbookError(
-            f'No races are known of the pool "{pool}".{hint} '
-            "`formbook list` shows the pools, and `formbook add` starts one."
-        )
+    if pool and not name:
+        sports = known_pools(of_races=True)
+        if pool in known_pools():
+            raise FormbookError(
+                f'"{pool}" is a pool of teams, and takes no races. Leave out --pool, or name one '
+                f"of {some_of(list(sports), 8)}."
+            )
+        if (hint := did_you_mean(pool, sports)) or not given:
+            raise FormbookError(
+                f'No races are known of the pool "{pool}".{hint} '
+                "`formbook list` shows the pools, and `formbook add` starts one."
+            )
     if name and given:
-        given = admitted(name, given, store.visible(name, RACES.name))
+        given = admitted(name, given, Pool(name, of_races=True).stored())
     tables = [
         *_stored(name, as_of),
         *(t.filter(pl.col("date") < (as_of or date.max)) for t in given),
     ]
     aliases = dict(store.visible(name, ALIASES.name).select("alias", "team").rows()) if name else {}
-    sport, snapshot = sport_named(name) or sport_of(tables), race_snapshot.shipped(name)
+    sport, snapshot = sport_named(name) or sport_of(tables), shipped_athletes(name)
     if snapshot:
-        directory = snapshot.directory().with_aliases(aliases)
+        directory = Directory(snapshot.athletes).with_aliases(aliases)
         results = assemble(tables, sport, directory)
         races, absorbed = _absorbed(races_in(results), snapshot)
         if (as_of or date.max) > snapshot.results_to and absorbed < _COVERED:
-            found = RacePool(
+            found = RaceHistory(
                 name, sport, as_of, directory, results, results, snapshot, Attendance()
             )
             return _on_snapshot(found, snapshot, races)
@@ -205,12 +229,12 @@ def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) ->
         recent = snapshot.attendance.active().join(attendance.careers, "athlete", "semi")
         attendance = attendance.seen(recent.select("athlete", date="last"))
     notes = [] if sport_named(name) else borrowed_settings(sport, directory.athletes)
-    return RacePool(
+    return RaceHistory(
         name or pool, sport, as_of, directory, results, results, None, attendance, notes
     )
 
 
-def _on_snapshot(pool: RacePool, snapshot: RaceSnapshot, races: pl.DataFrame) -> RacePool:
+def _on_snapshot(pool: RaceHistory, snapshot: AthleteSnapshot, races: pl.DataFrame) -> RaceHistory:
     old, known = pl.col("date") <= snapshot.results_to - _LATE, pl.col("held").is_not_null()
     changed = races.filter(known, pl.col("held") != pl.col("winner"))
     if (unused := pl.concat([changed, races.filter(~known, old)])).height:
@@ -231,7 +255,7 @@ def _on_snapshot(pool: RacePool, snapshot: RaceSnapshot, races: pl.DataFrame) ->
     return pool
 
 
-def _unlisted(pool: RacePool) -> list[str]:
+def _unlisted(pool: RaceHistory) -> list[str]:
     """A note on each typed discipline that the sport does not list."""
     names = [discipline.name for discipline in pool.sport.disciplines]
     return [
@@ -242,7 +266,7 @@ def _unlisted(pool: RacePool) -> list[str]:
     ]
 
 
-def _absorbed(races: pl.DataFrame, snapshot: RaceSnapshot) -> tuple[pl.DataFrame, float]:
+def _absorbed(races: pl.DataFrame, snapshot: AthleteSnapshot) -> tuple[pl.DataFrame, float]:
     """The races with `held`, the snapshot's winner if it has them; and its share of races given."""
     ledger = snapshot.attendance.held.with_row_index("entry").rename({"winner": "held"})
     apart = (pl.col("date") - pl.col("date_right")).dt.total_days().abs()
@@ -259,7 +283,7 @@ def _stored(pool: str | None, as_of: date | None) -> list[pl.DataFrame]:
 
     Files that each name a winner hold separate races, such as the classes of one event.
     """
-    if pool is None or (rows := store.visible(pool, RACES.name, as_of)).is_empty():
+    if pool is None or (rows := Pool(pool, of_races=True).stored(as_of)).is_empty():
         return []
     file = pl.concat_str("source", "level", separator=", ", ignore_nulls=True)
     winners = file.filter(INDIVIDUAL, pl.col("place") == 1).n_unique().over(RACE[1:])

@@ -1,1 +1,0 @@
-"""Forecasting races and championships, and picking teams."""
