@@ -16,7 +16,6 @@ import formbook
 from formbook.cli import (
     auditing,
     canaries,
-    checking,
     evaluating,
     forecasting,
     lab,
@@ -65,7 +64,7 @@ app.command()(lab.scorecard)
 app.command()(evaluating.tune)
 app.command()(evaluating.priors)
 app.command()(canaries.canaries)
-app.command()(checking.check_model)
+app.command()(lab.check_model)
 app.command()(evaluating.snapshot)
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Option
+from typing import TYPE_CHECKING, Any
 
 import formbook
 from formbook.cli import options as o
-from formbook.cli.render import emit, grid, heading, percent, save, say
+from formbook.cli.options import option
+from formbook.cli.render import emit, grid, heading, percent, say
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,6 +19,7 @@ _MOVE = ("Most moved", "By", "Noise")
 
 
 @o.takes(
+    "more_results",
     "results",
     "as_of",
     "model",
@@ -31,28 +31,15 @@ _MOVE = ("Most moved", "By", "Noise")
     *o.LEAGUE,
     *o.SCORES,
     *o.FILES,
+    event=option("--event NAME", "Watch a round or a zone, and not the title."),
+    only=option("--only NAME,...", "Vary only these, such as rho,altitude.", list[str]),
+    sims=option("--sims N", "Times to play each scenario.", int, 25_000),
 )
 def audit(
-    competition: o.Competition,
-    files: o.MoreFiles = None,
-    event: Annotated[
-        str | None, Option(metavar="NAME", help="Watch a round or a zone, and not the title.")
-    ] = None,
-    only: Annotated[
-        list[str] | None, Option(metavar="NAME,...", help="Vary only these, such as rho,altitude.")
-    ] = None,
-    sims: Annotated[int, Option(metavar="N", help="Times to play each scenario.")] = 25_000,
-    out: o.Out = None,
-    json: o.Json = False,
-    **options: Any,
+    competition: o.Competition, out: o.Out = None, json: o.Json = False, **options: Any
 ) -> None:
     """What a forecast owes to each feature, layer and constant."""
-    results = [*(files or ()), *options.pop("results", ())]
-    audited = formbook.audit(
-        competition, results, event=event, only=only or (), sims=sims, **options
-    )
-    save(audited, out)
-    emit(audited, json, _show)
+    emit(formbook.audit(competition, **options), json, _show, out)
 
 
 def _show(audited: Audit) -> None:

@@ -12,7 +12,8 @@ from typer import Argument, Option
 import formbook
 from formbook.cli import lab_views, race_views
 from formbook.cli import options as o
-from formbook.cli.render import emit, grid, heading, save, say
+from formbook.cli.options import REQUIRED, flag, option
+from formbook.cli.render import emit, grid, heading, say
 from formbook.data.home import expanded
 from formbook.errors import FormbookError
 
@@ -22,7 +23,31 @@ if TYPE_CHECKING:
 _METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits": "Modal hits"}
 
 
-@o.takes("margin", "convention", *o.FILES, "threads", "scheduler")
+@o.takes(
+    "margin",
+    "convention",
+    *o.FILES,
+    "threads",
+    "scheduler",
+    start=option("--from DATE", "The first day to test."),
+    end=option("--to DATE", "The last one."),
+    models=option("--model NAME", "May be repeated. By default, dynamic.", list[str]),
+    tournaments=option("--tournament LABEL", "Score only this one. May be repeated.", list[str]),
+    bookmakers=flag("--bookmakers", "Score the odds too, and only matches that have them."),
+    own_odds=option(
+        "--own-odds SHARE", "Also score each model blended with each match's own odds.", float
+    ),
+    folds=option("--folds N", "Score by fold, counted back from --to. Try 8.", int),
+    fold_days=option("--fold-days N", "The length of a fold.", int, 90),
+    holdouts=option(
+        "--holdout COMPETITION", "Score by tournament. world-cups is 2010 to 2026.", list[str]
+    ),
+    frozen=flag("--frozen", "Learn nothing while a fold or a hold-out runs."),
+    calibration=flag("--calibration", "Set the chances against how often they came true."),
+    tails=flag("--tails", "Check heavy defeats in mismatches."),
+    rivals=option("--rival FILE", "Others' chances or odds. May be repeated.", list[Path]),
+    teams=flag("--teams", "Of races, test the team events."),
+)
 def backtest(
     files: Annotated[
         list[Path] | None, Argument(metavar="FILE...", help="Results files or folders.")
@@ -31,42 +56,6 @@ def backtest(
         list[str] | None,
         Option(metavar="NAME=FILE", help="Test pools apart. May be repeated, and FILE may hold *."),
     ] = None,
-    start: Annotated[
-        str | None, Option("--from", metavar="DATE", help="The first day to test.")
-    ] = None,
-    end: Annotated[str | None, Option("--to", metavar="DATE", help="The last one.")] = None,
-    model: Annotated[
-        list[str] | None, Option(metavar="NAME", help="May be repeated. By default, dynamic.")
-    ] = None,
-    tournament: Annotated[
-        list[str] | None, Option(metavar="LABEL", help="Score only this one. May be repeated.")
-    ] = None,
-    bookmakers: Annotated[
-        bool, Option("--bookmakers", help="Score the odds too, and only matches that have them.")
-    ] = False,
-    own_odds: Annotated[
-        float | None,
-        Option(metavar="SHARE", help="Also score each model blended with each match's own odds."),
-    ] = None,
-    folds: Annotated[
-        int | None, Option(metavar="N", help="Score by fold, counted back from --to. Try 8.")
-    ] = None,
-    fold_days: Annotated[int, Option(metavar="N", help="The length of a fold.")] = 90,
-    holdout: Annotated[
-        list[str] | None,
-        Option(metavar="COMPETITION", help="Score by tournament. world-cups is 2010 to 2026."),
-    ] = None,
-    frozen: Annotated[
-        bool, Option("--frozen", help="Learn nothing while a fold or a hold-out runs.")
-    ] = False,
-    calibration: Annotated[
-        bool, Option("--calibration", help="Set the chances against how often they came true.")
-    ] = False,
-    tails: Annotated[bool, Option("--tails", help="Check heavy defeats in mismatches.")] = False,
-    rival: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Others' chances or odds. May be repeated.")
-    ] = None,
-    teams: Annotated[bool, Option("--teams", help="Of races, test the team events.")] = False,
     out: o.Out = None,
     json: o.Json = False,
     **options: Any,
@@ -74,27 +63,8 @@ def backtest(
     """Score models on past matches or races. Each is forecast from earlier days only."""
     if bool(files) == bool(pool):
         raise FormbookError("Give results files, or else name each one's pool: --pool NAME=FILE.")
-    pools = _pools(pool or ())
-    tested: Any = formbook.backtest(
-        files or pools,
-        start,
-        end,
-        models=model or ["dynamic"],
-        tournaments=tournament or (),
-        bookmakers=bookmakers,
-        own_odds=own_odds,
-        folds=folds,
-        fold_days=fold_days,
-        holdouts=holdout or (),
-        frozen=frozen,
-        calibration=calibration,
-        tails=tails,
-        rivals=rival or (),
-        teams=teams,
-        **options,
-    )
-    save(tested, out)
-    emit(tested, json, _show_pools if pools else _show)
+    tested: Any = formbook.backtest(files or _pools(pool or ()), **options)
+    emit(tested, json, _show_pools if pool else _show, out)
 
 
 def _pools(pairs: Iterable[str]) -> dict[str, list[Path]]:
@@ -110,19 +80,17 @@ def _pools(pairs: Iterable[str]) -> dict[str, list[Path]]:
     return pools
 
 
-@o.takes("model", *o.FILES, "threads", "scheduler")
-def tune(
-    files: o.Files,
-    out: o.ModelFile,
-    until: Annotated[str | None, Option(metavar="DATE", help="Use only earlier results.")] = None,
-    start: Annotated[
-        str | None, Option("--from", metavar="DATE", help="Score from this day on.")
-    ] = None,
-    json: o.Json = False,
-    **options: Any,
-) -> None:
+@o.takes(
+    "model",
+    *o.FILES,
+    "threads",
+    "scheduler",
+    until=option("--until DATE", "Use only earlier results."),
+    start=option("--from DATE", "Score from this day on."),
+)
+def tune(files: o.Files, out: o.ModelFile, json: o.Json = False, **options: Any) -> None:
     """Fit a model's hyperparameters to your own results."""
-    tuned: Any = formbook.tune(files, start=start, until=until, out=out, **options)
+    tuned: Any = formbook.tune(files, out=out, **options)
     if not hasattr(tuned, "rps_before"):
         emit(tuned, json, lambda _: say(f"Wrote {out}. {tuned} Backtest on later ones."))
         return
@@ -133,60 +101,45 @@ def tune(
     emit(tuned, json, lambda _: say(summary))
 
 
-@o.takes("pool", "model", *o.FILES)
-def priors(
-    files: o.Files,
-    cutoff: Annotated[str, Option(metavar="DATE", help="A day before the season begins.")],
-    out: o.ModelFile,
-    squads: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Season, team, value and retained. By default, the pool's."),
-    ] = None,
-    json: o.Json = False,
-    **options: Any,
-) -> None:
+@o.takes(
+    "pool",
+    "model",
+    *o.FILES,
+    cutoff=option("--cutoff DATE", "A day before the season begins.", default=REQUIRED),
+    squads=option(
+        "--squads FILE", "Season, team, value and retained. By default, the pool's.", Path
+    ),
+)
+def priors(files: o.Files, out: o.ModelFile, json: o.Json = False, **options: Any) -> None:
     """Fit a season's opening priors. They rest on squad values and retained minutes."""
-    fitted = formbook.priors(files, cutoff, squads=squads, out=out, **options)
+    fitted = formbook.priors(files, out=out, **options)
     summary = (
         f"Wrote {out}, with {fitted.to_frame().height} openings. Backtest with and without it."
     )
     emit(fitted, json, lambda _: say(summary))
 
 
+def _rosters(pairs: list[str]) -> dict[str, str]:
+    return {day: file for day, _, file in (pair.partition("=") for pair in pairs)}
+
+
+@o.takes(
+    pool=option("--pool NAME", "The pool that the files are the history of.", default=REQUIRED),
+    checkpoints=option("--checkpoint DATE", "Also keep the ratings as of this day.", list[str]),
+    rosters=option(
+        "--roster DATE=FILE", "Athletes who were active on a day.", list[str], convert=_rosters
+    ),
+    odds=option("--odds FILE", "Odds to set beside its track record.", list[Path]),
+    recent=option("--recent FILE", "Later results that are only a selection.", list[Path]),
+    coverage=option("--coverage TEXT", "What the --recent results include."),
+)
 def snapshot(
     files: o.Files,
-    pool: Annotated[
-        str, Option(metavar="NAME", help="The pool that the files are the history of.")
-    ],
     out: Annotated[Path, Option(metavar="FILE.npz", help="The file to write.")],
-    checkpoint: Annotated[
-        list[str] | None, Option(metavar="DATE", help="Also keep the ratings as of this day.")
-    ] = None,
-    roster: Annotated[
-        list[str] | None, Option(metavar="DATE=FILE", help="Athletes who were active on a day.")
-    ] = None,
-    odds: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Odds to set beside its track record.")
-    ] = None,
-    recent: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Later results that are only a selection.")
-    ] = None,
-    coverage: Annotated[
-        str | None, Option(metavar="TEXT", help="What the --recent results include.")
-    ] = None,
+    **options: Any,
 ) -> None:
     """Build the fitted ratings that the package ships."""
-    rosters = {day: file for day, _, file in (pair.partition("=") for pair in roster or ())}
-    formbook.snapshot(
-        files,
-        pool=pool,
-        out=out,
-        checkpoints=checkpoint or (),
-        rosters=rosters,
-        odds=odds or (),
-        recent=recent or (),
-        coverage=coverage,
-    )
+    formbook.snapshot(files, out=out, **options)
     say(f"Wrote {out}.")
 
 

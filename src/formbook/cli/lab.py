@@ -1,40 +1,30 @@
-"""The commands that keep a model honest: experiment, record and scorecard."""
+"""The commands that keep a model honest: experiment, record, scorecard and check-model."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit
 
 import formbook
 from formbook.cli import lab_views
 from formbook.cli import options as o
-from formbook.cli.render import emit, save, say
+from formbook.cli.options import argument, option
+from formbook.cli.render import emit, grid, say
 
 
-def experiment(
-    spec: Annotated[
-        Path, Argument(metavar="SPEC.toml", help="The candidate, baseline, window and gates.")
-    ],
-    log: Annotated[
-        Path | None, Option(metavar="FILE", help="By default, decisions.jsonl beside the spec.")
-    ] = None,
-    json: o.Json = False,
-) -> None:
+@o.takes(
+    spec=argument("SPEC.toml", "The candidate, baseline, window and gates.", Path),
+    log=option("--log FILE", "By default, decisions.jsonl beside the spec.", Path),
+)
+def experiment(json: o.Json = False, **options: Any) -> None:
     """Test whether an idea helps, and log the verdict either way."""
-    emit(formbook.experiment(spec, log=log), json, lambda found: lab_views.verdict(found.to_dict()))
+    emit(formbook.experiment(**options), json, lambda found: lab_views.verdict(found.to_dict()))
 
 
 @o.takes("results", "model", *o.LEAGUE, *o.FILES, *o.NEWS)
-def record(
-    competition: o.Competition,
-    json: o.Json = False,
-    **options: Any,
-) -> None:
+def record(competition: o.Competition, json: o.Json = False, **options: Any) -> None:
     """Keep today's forecasts of the coming matches. `scorecard` scores them later."""
-    kept = formbook.record(
-        competition,
-        **options,
-    )
+    kept = formbook.record(competition, **options)
     summary = (
         f"Kept {kept.forecasts.height:,} forecasts of {kept.title} by {kept.model}. "
         "`formbook scorecard` counts them for matches from tomorrow (UTC) on."
@@ -44,15 +34,22 @@ def record(
 
 @o.takes("results", "as_of", "model", "convention", *o.LEAGUE, *o.FILES, *o.NEWS)
 def scorecard(
-    competition: o.Competition,
-    out: o.Out = None,
+    competition: o.Competition, out: o.Out = None, json: o.Json = False, **options: Any
+) -> None:
+    """Score a competition's pre-match forecasts, beside Elo."""
+    card = formbook.scorecard(competition, **options)
+    emit(card, json, lambda card: lab_views.scorecard(card.to_dict()), out)
+
+
+@o.takes(*o.FILES)
+def check_model(
+    model: Annotated[str, Argument(help="file.py:Name, package.module:Name, or a model file.")],
+    files: o.Files,
     json: o.Json = False,
     **options: Any,
 ) -> None:
-    """Score a competition's pre-match forecasts, beside Elo."""
-    card = formbook.scorecard(
-        competition,
-        **options,
-    )
-    save(card, out)
-    emit(card, json, lambda card: lab_views.scorecard(card.to_dict()))
+    """Say what a match model of your own gets wrong. Exits 1 if anything."""
+    found = formbook.check_model(model, files, **options)
+    rows = [[check, fault or "ok"] for check, fault in found.findings]
+    emit(found, json, lambda _: grid(["Check", "Result"], rows, range(2)))
+    raise Exit(0 if found.passed else 1)

@@ -6,10 +6,11 @@ import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import formbook
 from formbook.cli import options as o
+from formbook.cli.options import flag, option
 from formbook.cli.render import emit, grid, heading, say
 
 if TYPE_CHECKING:
@@ -21,40 +22,29 @@ def catalog(json: o.Json = False) -> None:
     emit(formbook.list(), json, _show)
 
 
-@o.takes("pool")
+@o.takes(
+    "pool",
+    out=option("--out FILE.toml", "The file to write.", Path),
+    title=option("--title", "The competition's name."),
+    start=option("--start DATE", "By default, today."),
+    hosts=option("--host TEAM", "A team at home.", list[str]),
+    groups=option("--groups N", "0 for a straight knockout.", int),
+    advance=option("--advance N", "Teams through from each group.", int, 2),
+    best=option("--best N", "Best next-placed teams through too.", int, 0),
+    meetings=option("--meetings N", "Group matches between each pair.", int, 1),
+    legs=option("--legs N", "Legs in each tie before the final.", int, 1),
+    third_place=flag("--third-place", "Play for third place."),
+)
 def new(
     teams: Annotated[
         list[str] | None,
         Argument(metavar="TEAM...", help="The teams in group order, or a file with one a line."),
     ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE.toml", help="The file to write.")] = None,
-    title: Annotated[str | None, Option(help="The competition's name.")] = None,
-    start: Annotated[str | None, Option(metavar="DATE", help="By default, today.")] = None,
-    host: Annotated[list[str] | None, Option(metavar="TEAM", help="A team at home.")] = None,
-    groups: Annotated[int | None, Option(metavar="N", help="0 for a straight knockout.")] = None,
-    advance: Annotated[int, Option(metavar="N", help="Teams through from each group.")] = 2,
-    best: Annotated[int, Option(metavar="N", help="Best next-placed teams through too.")] = 0,
-    meetings: Annotated[int, Option(metavar="N", help="Group matches between each pair.")] = 1,
-    legs: Annotated[int, Option(metavar="N", help="Legs in each tie before the final.")] = 1,
-    third_place: Annotated[bool, Option("--third-place", help="Play for third place.")] = False,
     **options: Any,
 ) -> None:
     """Write a starter competition from a team list."""
     listed = [team for given in teams or () for team in given.split(",")]
-    path = formbook.new(
-        listed[0] if len(listed) == 1 else listed,
-        out=out,
-        title=title,
-        start=start,
-        hosts=host or (),
-        groups=groups,
-        advance=advance,
-        best=best,
-        meetings=meetings,
-        legs=legs,
-        third_place=third_place,
-        **options,
-    )
+    path = formbook.new(listed[0] if len(listed) == 1 else listed, **options)
     rated = tomllib.loads(path.read_text(encoding="utf-8")).get("pool")
     source = f"the ratings of {rated}" if rated else "the results that you give with --results"
     say(f"Wrote {path}, which uses {source}. Edit it, then run: formbook forecast {path}")

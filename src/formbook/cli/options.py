@@ -1,4 +1,8 @@
-"""Options that several commands share. Each is declared here once, and a command `takes` it."""
+"""How a command declares its options, and those that several commands share.
+
+A command's signature has the options that it uses itself. It `takes` the rest, under the names
+that its Python function has for them.
+"""
 
 from collections.abc import Callable
 from inspect import Parameter, Signature, signature
@@ -10,18 +14,34 @@ from typer import Argument, Option
 from formbook.data.writing import reserve
 from formbook.errors import FormbookError
 
-Competition = Annotated[
-    str, Argument(help="A name from `formbook list`, a TOML file, or a league's results file.")
-]
-Files = Annotated[list[Path], Argument(metavar="FILE...", help="Results files or folders.")]
-MoreFiles = Annotated[
-    list[Path] | None, Argument(metavar="[FILE]...", help="More results, as with --results.")
-]
-RaceDay = Annotated[str | None, Option("--date", metavar="DATE", help="The race's day.")]
-ModelFile = Annotated[
-    Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")
-]
-Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
+REQUIRED = Parameter.empty
+
+
+class Declared(NamedTuple):
+    annotation: object
+    default: object
+    convert: Callable[[Any], Any] | None = None  # to what the Python function takes
+
+
+def option(
+    usage: str,
+    help: str,
+    kind: Any = str,
+    default: object = None,
+    convert: Callable[[Any], Any] | None = None,
+) -> Declared:
+    """`usage` is the flag and the name of its value, as in "--as-of DATE"."""
+    flag, _, value = usage.partition(" ")
+    parser = Option(flag, metavar=value or None, help=help)
+    return Declared(Annotated[kind | None, parser], default, convert)
+
+
+def flag(usage: str, help: str, default: bool | None = False) -> Declared:
+    return option(usage, help, bool, default)
+
+
+def argument(name: str | None, help: str, kind: Any = str, default: object = REQUIRED) -> Declared:
+    return Declared(Annotated[kind | None, Argument(metavar=name, help=help)], default)
 
 
 def _reserved(out: Path | None) -> Path | None:
@@ -29,15 +49,19 @@ def _reserved(out: Path | None) -> Path | None:
     return out
 
 
+Competition = Annotated[
+    str, Argument(help="A name from `formbook list`, a TOML file, or a league's results file.")
+]
+Files = Annotated[list[Path], Argument(metavar="FILE...", help="Results files or folders.")]
+RaceDay = Annotated[str | None, Option("--date", metavar="DATE", help="The race's day.")]
+ModelFile = Annotated[
+    Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
 Out = Annotated[
     Path | None,
     Option(metavar="FILE.csv", callback=_reserved, help="Also write the rows to this file."),
 ]
-
-
-class _Shared(NamedTuple):
-    annotation: object
-    convert: Callable[[Any], Any] | None = None  # to what the Python function takes
 
 
 def _columns(given: list[str]) -> dict[str, str]:
@@ -58,190 +82,72 @@ def orders(given: list[str]) -> list[list[str]]:
 
 
 _SHARED = {
-    "results": _Shared(
-        Annotated[
-            list[Path] | None,
-            Option("--results", metavar="FILE", help="Results for this run only. May be repeated."),
-        ]
+    "more_results": argument("[FILE]...", "More results, as with --results.", list[Path], None),
+    "results": option("--results FILE", "Results for this run only. May be repeated.", list[Path]),
+    "as_of": option("--as-of DATE", "See only what was known before this day."),
+    "model": option(
+        "--model NAME",
+        "One from `formbook list` (default: dynamic), a model file, or file.py:Name.",
     ),
-    "as_of": _Shared(
-        Annotated[
-            str | None, Option(metavar="DATE", help="See only what was known before this day.")
-        ]
+    "sims": option(
+        "--sims N", "Times to play it: 100,000; championships 20,000; chronological 10,000.", int
     ),
-    "model": _Shared(
-        Annotated[
-            str | None,
-            Option(
-                metavar="NAME",
-                help="One from `formbook list` (default: dynamic), a model file, or file.py:Name.",
-            ),
-        ]
+    "seed": option("--seed N", "The same seed gives the same answer.", int),
+    "seeds": option("--seeds N", "Independent runs that share the simulations: 5.", int),
+    "threads": option("--threads N", "Cores to use. By default, all.", int),
+    "scheduler": option("--scheduler ADDRESS", "Do the work on this Dask scheduler's workers."),
+    "simulation": option(
+        "--simulation KIND", "For a league: drift (the default), static or chronological."
     ),
-    "sims": _Shared(
-        Annotated[
-            int | None,
-            Option(
-                metavar="N",
-                help="Times to play it: 100,000; championships 20,000; chronological 10,000.",
-            ),
-        ]
+    "policies": option(
+        "--policies NAME|FILE",
+        "Leagues: relocation, derby, motivation. Tournaments: host, travel, rest, altitude, heat, "
+        "form, squad. News: matchday, injuries, weather, line-ups, statistics, live-form. "
+        "Also no-NAME, all, none, or a TOML or CSV file.",
+        list[str],
     ),
-    "seed": _Shared(
-        Annotated[int | None, Option(metavar="N", help="The same seed gives the same answer.")]
+    "feeds": option("--feed FILE", "Matchday news: a table, or a provider's reply.", list[Path]),
+    "order": option(
+        "--order A,B", "The real order of teams that scores leave level.", list[str], convert=orders
     ),
-    "seeds": _Shared(
-        Annotated[
-            int | None, Option(metavar="N", help="Independent runs that share the simulations: 5.")
-        ]
+    "season": option("--season 2026/27", "By default, a league's latest."),
+    "division": option("--division NAME", "Which of a file's leagues."),
+    "stage": option("--stage NAME", "Which part of a season, as in Apertura."),
+    "pool": option("--pool NAME", "The teams that are rated together."),
+    "meetings": option(
+        "--meetings N", "How often each pair meets; 0 for only the listed matches.", int
     ),
-    "threads": _Shared(
-        Annotated[int | None, Option(metavar="N", help="Cores to use. By default, all.")]
+    "withdrawn": option(
+        "--withdrawn CLUB[=HOW]",
+        "A club that left a league: expunge, forfeit or stand.",
+        list[str],
+        convert=_withdrawals,
     ),
-    "scheduler": _Shared(
-        Annotated[
-            str | None,
-            Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers."),
-        ]
+    "roster": option("--roster FILE", "For races: the whole field, by nation.", Path),
+    "squad": option("--squad FILE", "For races: the squads of some nations.", Path),
+    "without": option(
+        "--without NAME", "For races: an athlete who will not start. May be repeated.", list[str]
     ),
-    "simulation": _Shared(
-        Annotated[
-            str | None,
-            Option(
-                metavar="KIND", help="For a league: drift (the default), static or chronological."
-            ),
-        ]
+    "dispersion": option(
+        "--dispersion K", "Negative binomial goals of this shape; 0 for Poisson.", float
     ),
-    "policies": _Shared(
-        Annotated[
-            list[str] | None,
-            Option(
-                metavar="NAME|FILE",
-                help="Leagues: relocation, derby, motivation. Tournaments: host, travel, rest, "
-                "altitude, heat, form, squad. News: matchday, injuries, weather, line-ups, "
-                "statistics, live-form. Also no-NAME, all, none, or a TOML or CSV file.",
-            ),
-        ]
+    "noise": option("--noise SHAPE", "Gamma noise on scoring rates; 0 for none.", float),
+    "rho": option("--rho R", "The Dixon-Coles correction; 0 for none.", float),
+    "margin": option("--margin METHOD", "Remove the odds' margin by shin, power or proportional."),
+    "convention": option(
+        "--convention WHEN",
+        "Score knockouts as recorded (the default), at 90-minutes or extra-time.",
     ),
-    "feeds": _Shared(
-        Annotated[
-            list[Path] | None,
-            Option("--feed", metavar="FILE", help="Matchday news: a table, or a provider's reply."),
-        ]
+    "discipline": option("--discipline NAME", "The kind of race, such as Slalom."),
+    "columns": option(
+        "--columns NAME=HEADER,...",
+        "Your headers, as in home_team=Hosts.",
+        list[str],
+        convert=_columns,
     ),
-    "order": _Shared(
-        Annotated[
-            list[str] | None,
-            Option(
-                "--order", metavar="A,B", help="The real order of teams that scores leave level."
-            ),
-        ],
-        orders,
-    ),
-    "season": _Shared(
-        Annotated[str | None, Option(metavar="2026/27", help="By default, a league's latest.")]
-    ),
-    "division": _Shared(
-        Annotated[str | None, Option(metavar="NAME", help="Which of a file's leagues.")]
-    ),
-    "stage": _Shared(
-        Annotated[
-            str | None, Option(metavar="NAME", help="Which part of a season, as in Apertura.")
-        ]
-    ),
-    "pool": _Shared(
-        Annotated[str | None, Option(metavar="NAME", help="The teams that are rated together.")]
-    ),
-    "meetings": _Shared(
-        Annotated[
-            int | None,
-            Option(metavar="N", help="How often each pair meets; 0 for only the listed matches."),
-        ]
-    ),
-    "withdrawn": _Shared(
-        Annotated[
-            list[str] | None,
-            Option(
-                metavar="CLUB[=HOW]", help="A club that left a league: expunge, forfeit or stand."
-            ),
-        ],
-        _withdrawals,
-    ),
-    "roster": _Shared(
-        Annotated[
-            Path | None, Option(metavar="FILE", help="For races: the whole field, by nation.")
-        ]
-    ),
-    "squad": _Shared(
-        Annotated[
-            Path | None, Option(metavar="FILE", help="For races: the squads of some nations.")
-        ]
-    ),
-    "without": _Shared(
-        Annotated[
-            list[str] | None,
-            Option(
-                metavar="NAME", help="For races: an athlete who will not start. May be repeated."
-            ),
-        ]
-    ),
-    "dispersion": _Shared(
-        Annotated[
-            float | None,
-            Option(metavar="K", help="Negative binomial goals of this shape; 0 for Poisson."),
-        ]
-    ),
-    "noise": _Shared(
-        Annotated[
-            float | None, Option(metavar="SHAPE", help="Gamma noise on scoring rates; 0 for none.")
-        ]
-    ),
-    "rho": _Shared(
-        Annotated[float | None, Option(metavar="R", help="The Dixon-Coles correction; 0 for none.")]
-    ),
-    "margin": _Shared(
-        Annotated[
-            str | None,
-            Option(
-                metavar="METHOD", help="Remove the odds' margin by shin, power or proportional."
-            ),
-        ]
-    ),
-    "convention": _Shared(
-        Annotated[
-            str | None,
-            Option(
-                metavar="WHEN",
-                help="Score knockouts as recorded (the default), at 90-minutes or extra-time.",
-            ),
-        ]
-    ),
-    "discipline": _Shared(
-        Annotated[str | None, Option(metavar="NAME", help="The kind of race, such as Slalom.")]
-    ),
-    "columns": _Shared(
-        Annotated[
-            list[str] | None,
-            Option(
-                "--columns", metavar="NAME=HEADER,...", help="Your headers, as in home_team=Hosts."
-            ),
-        ],
-        _columns,
-    ),
-    "dates": _Shared(
-        Annotated[
-            Literal["day-first", "month-first"] | None, Option(help="How to read 07/01/2027.")
-        ]
-    ),
-    "encoding": _Shared(
-        Annotated[str | None, Option(metavar="NAME", help="Of text files, such as cp1250.")]
-    ),
-    "new_teams": _Shared(
-        Annotated[
-            list[str] | None,
-            Option("--new-team", metavar="NAME", help="A real newcomer, not a misspelling."),
-        ]
-    ),
+    "dates": option("--dates", "How to read 07/01/2027.", Literal["day-first", "month-first"]),
+    "encoding": option("--encoding NAME", "Of text files, such as cp1250."),
+    "new_teams": option("--new-team NAME", "A real newcomer, not a misspelling.", list[str]),
 }
 
 FILES = ("columns", "dates", "encoding", "new_teams")
@@ -249,25 +155,32 @@ LEAGUE = ("season", "division", "stage", "pool", "meetings", "withdrawn")
 SCORES = ("dispersion", "noise", "rho")
 NEWS = ("policies", "feeds")
 FIELD = ("roster", "squad", "without")
+RUN = ("results", "as_of", "model", "sims", "seed", "seeds", "threads", "simulation", "order")
 
 
-def takes(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command these options, ahead of its --out and --json.
+def takes(*shared: str, **own: Declared) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command its own options and the shared ones so named, ahead of its --out and --json.
 
-    Those that the user gives reach it in `**options`, as its Python function takes them.
+    Those that have a value reach it in `**options`.
     """
+    taken = own | {name: _SHARED[name] for name in shared}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         def run(**values: Any) -> None:
-            for name in names:
+            for name, declared in taken.items():
                 if (value := values.pop(name)) is not None:
-                    values[name] = convert(value) if (convert := _SHARED[name].convert) else value
+                    values[name] = declared.convert(value) if declared.convert else value
+            if more := values.pop("more_results", None):
+                values["results"] = [*more, *values.get("results", ())]
             command(**values)
 
-        *own, _ = signature(command, eval_str=True).parameters.values()
+        *used, _ = signature(command, eval_str=True).parameters.values()
         kind = Parameter.KEYWORD_ONLY
-        shared = [Parameter(n, kind, default=None, annotation=_SHARED[n].annotation) for n in names]
-        every = sorted([*own, *shared], key=lambda each: each.name in ("out", "json"))
+        passed = (
+            Parameter(name, kind, default=each.default, annotation=each.annotation)
+            for name, each in taken.items()
+        )
+        every = sorted([*used, *passed], key=lambda each: each.name in ("out", "json"))
         vars(run)["__signature__"] = Signature([each.replace(kind=kind) for each in every])
         run.__annotations__ = {each.name: each.annotation for each in every}
         run.__name__, run.__doc__ = command.__name__, command.__doc__

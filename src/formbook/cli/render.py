@@ -19,8 +19,11 @@ class Result(Protocol):
 Shown = TypeVar("Shown", bound=Result)
 
 
-def emit(result: Shown, as_json: bool, show: Callable[[Shown], None]) -> None:
-    """Print a result. Its notes come first, and beside JSON they go to stderr."""
+def emit(
+    result: Shown, as_json: bool, show: Callable[[Shown], None], out: Path | None = None
+) -> None:
+    """Print a result, and save it to `out`. Notes come first, and beside JSON go to stderr."""
+    save(result, out)
     for note in getattr(result, "notes", ()):
         say(f"Note: {note}", fg="yellow", err=as_json)
     if as_json:

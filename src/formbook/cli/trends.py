@@ -8,7 +8,8 @@ from typer import Option
 
 import formbook
 from formbook.cli import options as o
-from formbook.cli.render import emit, grid, heading, percent, save, say
+from formbook.cli.options import REQUIRED, option
+from formbook.cli.render import emit, grid, heading, percent, say
 from formbook.cli.views import basis
 
 if TYPE_CHECKING:
@@ -16,53 +17,43 @@ if TYPE_CHECKING:
 
     from formbook.forecasts.changes import Changes
 
-To = Annotated[
-    str | None, Option("--to", metavar="DATE", help="The last --as-of; by default, now.")
-]
-Event = Annotated[
-    str | None, Option(metavar="NAME", help="One chance, such as champion, reach_sf or relegation.")
-]
-
+_SHARED = ("results", "model", "sims", "seed", *o.LEAGUE, *o.FILES, *o.NEWS)
+_END = option("--to DATE", "The last --as-of; by default, now.")
+_EVENT = option("--event NAME", "One chance, such as champion, reach_sf or relegation.")
 _SHOWN = 8
 
 
-@o.takes("results", "model", "sims", "seed", *o.LEAGUE, *o.FILES, *o.NEWS)
+@o.takes(
+    *_SHARED,
+    start=option("--from DATE", "The first --as-of.", default=REQUIRED),
+    end=_END,
+    event=_EVENT,
+)
 def movers(
-    competition: o.Competition,
-    start: Annotated[str, Option("--from", metavar="DATE", help="The first --as-of.")],
-    end: To = None,
-    event: Event = None,
-    out: o.Out = None,
-    json: o.Json = False,
-    **options: Any,
+    competition: o.Competition, out: o.Out = None, json: o.Json = False, **options: Any
 ) -> None:
     """Whose chances rose and fell most between two days."""
-    moved = formbook.movers(competition, start=start, end=end, event=event, **options)
-    save(moved, out)
-    emit(moved, json, _movers)
+    emit(formbook.movers(competition, **options), json, _movers, out)
 
 
-@o.takes("results", "model", "sims", "seed", *o.LEAGUE, *o.FILES, *o.NEWS)
+@o.takes(
+    *_SHARED,
+    start=option("--from DATE", "By default, its first day."),
+    end=_END,
+    every=option("--every DAYS", "1 for a tournament, 7 for a league.", int),
+    event=_EVENT,
+)
 def trend(
     competition: o.Competition,
-    start: Annotated[
-        str | None, Option("--from", metavar="DATE", help="By default, its first day.")
-    ] = None,
-    end: To = None,
-    every: Annotated[
-        int | None, Option(metavar="DAYS", help="1 for a tournament, 7 for a league.")
-    ] = None,
-    event: Event = None,
     team: Annotated[str | None, Option(metavar="NAME", help="Show this team's chances.")] = None,
     out: o.Out = None,
     json: o.Json = False,
     **options: Any,
 ) -> None:
     """Each team's chances over time."""
-    course = formbook.trend(competition, start=start, end=end, every=every, event=event, **options)
+    course = formbook.trend(competition, **options)
     chosen = course.team(team) if team else None
-    save(course, out)
-    emit(course, json, lambda course: _trend(course, chosen))
+    emit(course, json, lambda course: _trend(course, chosen), out)
 
 
 def _movers(moved: Changes) -> None:
