@@ -28,7 +28,7 @@ from formbook.evaluation.metrics import paired_difference
 from formbook.evaluation.stages import with_stages
 from formbook.methods.assembly import assemble
 from formbook.methods.refitted.likelihood import log_likelihoods, maximise
-from formbook.methods.refitted.regression import Prior, Sample
+from formbook.methods.refitted.regression import Prior, TrainingSet
 
 FAST = ("dynamic", "dynamic-goals", "elo")
 SLOW = ("dixon-coles", "hierarchical", "ensemble", "boosted", "bayes")
@@ -148,7 +148,7 @@ def column(tested, others):
 def likelihood(data):
     """With flat priors and no decay, the two Dixon-Coles fitters should reach one maximum."""
     season = gather(data / "leagues/football-data/2324/E0.csv", pool=None)
-    sample = Sample.of(season, decay=0, window_years=2, friendly_weight=1)
+    sample = TrainingSet.of(season, decay=0, window_years=2, friendly_weight=1)
     flat = Prior(*np.outer([0, 1000], np.ones(2 * len(sample.teams) + 2)))
     mode = maximise(sample, flat, rho=None)
     ours = log_likelihoods(sample.goals, sample.design.log_rates(mode.coefficients), mode.rho)

@@ -27,7 +27,7 @@ from formbook.goals.registry import create
 from formbook.goals.scores import Rates
 from formbook.goals.walk import walk
 from formbook.methods.leagues.motivation import PLAY_OUTS, Policy, Term, cumulative_chances
-from formbook.methods.leagues.playouts import Stakes, weigh
+from formbook.methods.leagues.playouts import MatchStakes, weigh
 from formbook.methods.leagues.timetable import run_in
 from formbook.pools.policies import SHIPPED, choose
 from formbook.streams import Stream
@@ -103,14 +103,14 @@ def late_table(folder):
         keys, stakes = zip(*late_matches(matches, pool), strict=True)
         parts = (np.concatenate(part)[..., 0] for part in zip(*stakes, strict=True))
         late = pl.DataFrame([key for day in keys for key in day], KEY, orient="row")
-        late = late.with_columns(**dict(zip(Stakes._fields, parts, strict=True)))
+        late = late.with_columns(**dict(zip(MatchStakes._fields, parts, strict=True)))
         model, played = forecast(matches)
         tables.append(played.join(late, KEY, maintain_order="left"))
     return pl.concat(tables), model.scores
 
 
 def stakes_of(rows):
-    return Stakes(*(rows[name].to_numpy()[..., None] for name in Stakes._fields))
+    return MatchStakes(*(rows[name].to_numpy()[..., None] for name in MatchStakes._fields))
 
 
 def rates_of(rows):

@@ -15,7 +15,7 @@ import polars as pl
 from inputs import made
 
 from formbook.data.gather import gather
-from formbook.work.sharing import one_blas_thread
+from formbook.work.parallel import one_blas_thread
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from races import mgcv

@@ -20,7 +20,7 @@ from formbook.data.shipped import CATALOG
 from formbook.data.timeline import Timeline, latest_before
 from formbook.goals.registry import create
 from formbook.goals.scores import Rates
-from formbook.methods.venues.circumstances import Form, beyond_rating
+from formbook.methods.venues.circumstances import RecentForm, beyond_rating
 from formbook.methods.venues.effects import exposure
 
 _residuals = runpy.run_path(str(Path(__file__).with_name("residuals.py")))
@@ -89,7 +89,7 @@ def form():
         margin = (history["home_score"] - history["away_score"] - history["surprise"]).to_numpy()
         total = history["information"].to_numpy()
         expected = np.column_stack([total + margin, total - margin]) / 2
-        recent = Form.of(history, Rates.certain(np.log(expected)), **SHAPES["form"])
+        recent = RecentForm.of(history, Rates.certain(np.log(expected)), **SHAPES["form"])
         sides = {f"{s}_form": recent.on(fixtures[f"{s}_team"], fixtures["date"]) for s in SIDES}
         return pl.DataFrame(sides)
 

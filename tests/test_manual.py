@@ -113,7 +113,7 @@ def provider(serve, tmp_path, monkeypatch):
 @pytest.fixture
 def quick(monkeypatch):
     """Few simulations, and no other process, which would also see the true date."""
-    monkeypatch.setattr("formbook.work.sharing.WORTH_PROCESSES", float("inf"))
+    monkeypatch.setattr("formbook.work.parallel.WORTH_PROCESSES", float("inf"))
 
     def capped(function, *arguments, **options):
         return function(*arguments, **options | {"sims": min(options.get("sims") or SIMS, SIMS)})

@@ -16,7 +16,7 @@ from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from formbook.data.home import home
-from formbook.data.writing import replacing
+from formbook.data.output_files import replacing
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 

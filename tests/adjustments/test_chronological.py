@@ -8,7 +8,7 @@ from seasons import season_rows
 import formbook as fb
 from formbook.errors import FormbookError
 from formbook.goals.scores import Rates, ScoreDistribution
-from formbook.methods.leagues.learning import Learner
+from formbook.methods.leagues.path_filter import PathFilter
 
 ROWS = season_rows(clubs=6)
 
@@ -111,7 +111,7 @@ def test_beliefs_are_calibrated_and_learn_nothing_from_a_known_effect():
     rng, matches, paths = np.random.default_rng(0), 30, 20_000
     sides = np.array([(0, 1), (1, 2), (2, 0)] * 10)
     rates, scores = Rates.certain(np.full((matches, 2), 0.3)), ScoreDistribution()
-    learner = Learner(0.15 * np.eye(6)[None], np.zeros(matches, np.intp), sides, rates, scores)
+    learner = PathFilter(0.15 * np.eye(6)[None], np.zeros(matches, np.intp), sides, rates, scores)
     learner.plan(np.arange(matches), np.ones(matches))
     truth, beliefs = 0.15 * rng.standard_normal((6, paths)), learner.start(paths)
     for match, pair in enumerate(sides):

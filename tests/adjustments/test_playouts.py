@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from formbook.methods.leagues.motivation import Policy, Term
-from formbook.methods.leagues.playouts import RunIn, Stakes, cuts_of, weigh
+from formbook.methods.leagues.playouts import MatchStakes, RunIn, cuts_of, weigh
 from formbook.streams import Stream
 
 
@@ -64,6 +64,6 @@ def test_the_shift_and_its_covariance_follow_the_formula():
     left, leverage, swing = np.array([[2, 3], [0.15, 0.05], [0.4, 0.3]])[:, None, :, None]
     # s = 0.25 and 0.75; u = 0.8 and, beyond its gate, 0.
     mean, variance = 0.15 * 0.5 + 0.2 * 0.8, 0.0075 * 0.5**2 + 0.01 * 0.8**2
-    shift = policy.moments(Stakes(left, leverage, swing))
+    shift = policy.moments(MatchStakes(left, leverage, swing))
     assert shift.flat()[0] == pytest.approx([mean, -mean, variance, -variance, variance])
     assert policy.settled.draw(20_000, Stream("0")).mean() == pytest.approx(0.15, abs=0.002)

@@ -15,7 +15,7 @@ from formbook.competitions.itinerary import fixture_table, possible_sides
 from formbook.data.names import Names
 from formbook.errors import FormbookError
 from formbook.goals.scores import Rates
-from formbook.methods.venues.circumstances import Form, beyond_rating
+from formbook.methods.venues.circumstances import RecentForm, beyond_rating
 from formbook.methods.venues.effects import MEASURES, VenueEffect
 from formbook.pools.policies import FOR_TOURNAMENTS, choose
 
@@ -203,7 +203,7 @@ def test_rest_is_known_through_a_draw_and_between_legs():
 
 def test_form_fades_and_sees_only_earlier_days():
     played = results(("A", "B", 2, 0), ("C", "A", 9, 0))
-    form = Form.of(played, Rates.certain(np.zeros((2, 2))), half_life_days=1)
+    form = RecentForm.of(played, Rates.certain(np.zeros((2, 2))), half_life_days=1)
     days = pl.Series([START + timedelta(k) for k in range(3)])
     assert form.on(pl.Series(["A"] * 3), days).to_list() == [None, 1, (1 - 3) / 2]
 

@@ -10,9 +10,9 @@ from replies import envelope, fixture, injuries, weather
 
 import formbook as fb
 from formbook.data.feeds.items import LAYERS, Feed
+from formbook.data.store.change_set import ChangeSet
 from formbook.data.store.clocks import Clock
 from formbook.data.store.database import writing
-from formbook.data.store.draft import Draft
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import FEEDS
 from formbook.forecasts.matchday import log_path
@@ -149,7 +149,7 @@ def test_one_bad_feed_is_reported_and_the_others_work(saved):
     bad = [saved("a.json", envelope("injuries", [], {"plan": "No"})), saved("b.json", '{"get":')]
     bad.append(saved("cut.json", ""))
     with writing() as database:  # as an earlier release could have stored it
-        draft = Draft(database, NATIONS, FEEDS)
+        draft = ChangeSet(database, NATIONS, FEEDS)
         draft.add([as_record(Feed("old", None, {"teams": 1}, "old.json"))], Clock(LONG_AGO))
         draft.write()
     good = saved("c.json", injuries([("Japan", "A. Back?", EVE), ("Atlantis", "B", EVE)]))

@@ -8,7 +8,7 @@ from replies import envelope, fixture, injuries, weather
 
 import formbook as fb
 from formbook.data import downloads
-from formbook.data.feeds import fetching, open_meteo
+from formbook.data.feeds import client, open_meteo
 from formbook.data.store.feeds import stored_feeds
 
 KEY = "madeup0123456789madeup0123456789"
@@ -63,11 +63,11 @@ def server(serve, monkeypatch):
         FORECAST: weather(24.5, 46.5, TODAY, float),
     }
     server.faults, server.asked = {}, []
-    for variable, _ in fetching.BASES.values():
+    for variable, _ in client.BASES.values():
         monkeypatch.setenv(variable, f"{server.url}/")
-    monkeypatch.setenv(fetching.KEY, KEY)
+    monkeypatch.setenv(client.KEY, KEY)
     monkeypatch.setattr(downloads, "PAUSES", (0, 0))
-    monkeypatch.setattr(fetching, "MINUTE", 0.001)
+    monkeypatch.setattr(client, "MINUTE", 0.001)
     return server
 
 
@@ -144,9 +144,9 @@ def test_the_key_follows_no_redirect_and_is_never_repeated(server, update, home,
 
 @pytest.mark.parametrize("key", ["", f"{KEY}\n{KEY}"])
 def test_without_a_usable_key_the_weather_is_still_fetched(server, update, monkeypatch, key):
-    monkeypatch.setenv(fetching.KEY, key)
+    monkeypatch.setenv(client.KEY, key)
     (failure,) = update().failures
-    assert fetching.KEY in failure
+    assert client.KEY in failure
     assert KEY not in failure
     assert paths(server) == [FORECAST]
     server.replies.clear()

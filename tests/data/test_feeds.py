@@ -6,8 +6,8 @@ from replies import envelope, fixture, injuries, weather
 
 import formbook as fb
 from formbook.data.feeds import api_football, open_meteo, table
+from formbook.data.feeds.files import read_feed, recognise
 from formbook.data.feeds.items import BadReply
-from formbook.data.feeds.reading import read_feed, recognise
 from formbook.data.store import pools
 from formbook.data.store.feeds import stored_feeds
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from formbook.goals.dynamic.carrying import carry, observe, turnover, widen
+from formbook.goals.dynamic.season_covariance import carry, observe, turnover, widen
 
 CLUBS, KEPT, ADDED = np.array([0, 2, 3]), np.array([0.9, 0.5, 0.7]), np.array([0.1, 0.3, 0.2])
 MODES = ("reset", "budgeted", "full", "diagonal")

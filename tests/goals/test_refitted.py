@@ -22,7 +22,7 @@ from formbook.goals.registry import NAMES, configure
 from formbook.methods.assembly import assemble
 from formbook.methods.refitted import extras
 from formbook.methods.refitted.likelihood import log_likelihoods, maximise
-from formbook.methods.refitted.regression import Prior, Sample
+from formbook.methods.refitted.regression import Prior, TrainingSet
 
 TRUE_STRENGTH = np.linspace(-1.7, 1.7, 10) * 0.25  # of `league`
 
@@ -90,7 +90,7 @@ def test_the_mode_is_that_of_a_plainly_written_likelihood():
         return -weight @ np.log(np.maximum(tau, 1e-9) * poisson.pmf(x, lam) * poisson.pmf(y, mu))
 
     plain = minimize(loss, np.zeros(10))
-    sample = Sample.of(matches, 0.01, 10, 1)
+    sample = TrainingSet.of(matches, 0.01, 10, 1)
     mode = maximise(sample, Prior(np.zeros(10), np.full(10, 1000.0)), None)
     assert mode.rho == pytest.approx(plain.x[9], abs=1e-3)
     rates = sample.design.log_rates(mode.coefficients)
@@ -112,7 +112,7 @@ def test_a_friendly_at_half_weight_counts_as_half_a_match():
 
 def test_the_likelihood_of_a_league_season_is_penaltyblogs(shared):
     season = gather(shared / "data/leagues/football-data/2324/E0.csv", pool=None)
-    sample = Sample.of(season, 0, 2, 1)
+    sample = TrainingSet.of(season, 0, 2, 1)
     mode = maximise(sample, Prior(np.zeros(42), np.full(42, 1000.0)), None)
     ours = log_likelihoods(sample.goals, sample.design.log_rates(mode.coefficients), mode.rho)
     factorials = (poisson.logpmf(sample.goals, 1) + 1).sum()

@@ -4,7 +4,7 @@ import pytest
 from scorelines import frame
 
 import formbook as fb
-from formbook.pools.admission import day_played
+from formbook.pools.result_checks import day_played
 
 POOL = {"pool": "men-international"}
 WORLD_CUP = {**POOL, "tournament": "FIFA World Cup"}

@@ -14,10 +14,10 @@ import formbook
 from formbook import FormbookError
 from formbook.data.sports import Sport, sport_named
 from formbook.methods.gam.corrections import Corrections, setting_of, welch
-from formbook.methods.gam.form import OVERALL, OWN, POINTS, Form, Race
+from formbook.methods.gam.form import OVERALL, OWN, POINTS, AthleteForm, Race
 from formbook.methods.gam.model import Gam
 from formbook.methods.gam.normalisation import expected_within, normalise
-from formbook.methods.gam.ratings import Elo
+from formbook.methods.gam.ratings import AthleteElo
 from formbook.methods.gam.training import Lesson, Training
 from formbook.streams import Stream
 
@@ -31,7 +31,7 @@ def race(athletes, discipline="Slalom", season=2024):
 def test_elo_reproduces_the_published_ratings_given_their_k(shared):
     table = pl.read_csv(shared / "data/winter/published/elo_nordic_combined_women.csv.gz")
     table = table.filter(pl.col("Event") != "Offseason").cast({"ID": pl.String})
-    rows, elo, checked = dict(table["Season"].value_counts().rows()), Elo(), 0
+    rows, elo, checked = dict(table["Season"].value_counts().rows()), AthleteElo(), 0
     for (season, _), held in table.sort("Season", "Race").group_by(
         "Season", "Race", maintain_order=True
     ):
@@ -45,7 +45,7 @@ def test_elo_reproduces_the_published_ratings_given_their_k(shared):
 
 
 def test_k_comes_from_finished_seasons_alone():
-    elo, seen = Elo(), {}
+    elo, seen = AthleteElo(), {}
     for season, races in {2020: 6, 2021: 2, 2022: 30, 2023: 1, 2024: 2}.items():
         for _ in range(races):
             seen.setdefault(season, set()).add(k := elo.k("W", season))
@@ -65,7 +65,7 @@ def test_inputs_are_shares_of_the_best_with_the_quartile_for_newcomers():
 
 
 def test_team_members_take_the_place_with_k_over_the_size():
-    form = Form(sport_named("cross-country"), 5)
+    form = AthleteForm(sport_named("cross-country"), 5)
     rows = {"athlete": list("abcd"), "team": list("XXYY"), "place": [1, 1, 2, 2]}
     facts = {"discipline": "Team sprint free", "sex": "W", "date": date(2024, 1, 1), "season": 2024}
     form.absorb_teams(pl.DataFrame(rows | facts))

@@ -5,7 +5,7 @@ import pytest
 from races import seasons
 
 import formbook
-from formbook.methods.points.model import Evidence
+from formbook.methods.points.model import PointsInputs
 from formbook.methods.points.settings import PointsSettings
 
 NAN = np.nan
@@ -14,7 +14,7 @@ NAN = np.nan
 def test_distributions_follow_the_decay_the_fills_and_the_bounds():
     points = np.array([[90, 50], [60, NAN], [NAN, NAN], [100, 0], [30, 30]], float)
     ages = np.where(np.isnan(points), NAN, [0, np.log(3) / 0.002])
-    outlook = Evidence(points, ages, np.full(5, 20.0), 100.0).outlook(PointsSettings())
+    outlook = PointsInputs(points, ages, np.full(5, 20.0), 100.0).outlook(PointsSettings())
     # Weights are 3 to 1 by age, and 4 to 1 against a fill with a variance of 100.
     assert 10 * outlook.mean == pytest.approx([80, 52, 20, 75, 30])
     sds = [0.77 * 300**0.5, 0.77 * (256 + 20) ** 0.5, 7.7, 16, 4]

@@ -14,7 +14,7 @@ from formbook.data.sports import sport_named
 from formbook.evaluation.points_calibration import calibrate
 from formbook.methods.gam.splines import Additive, Curve, logit
 from formbook.methods.points.hybrid import Hybrid, LegModel
-from formbook.methods.points.model import Points
+from formbook.methods.points.model import PointsModel
 from formbook.methods.points.settings import PointsSettings
 from formbook.races.model import Outlook, Shape
 from formbook.races.registry import MODELS
@@ -133,7 +133,7 @@ def test_a_mixed_team_is_split_by_sex_and_must_have_both():
 
 
 def test_the_leg_that_decides_relays_gets_the_importance_and_the_star():
-    model, history = Points(SPORT), seasons.linked(results())
+    model, history = PointsModel(SPORT), seasons.linked(results())
     model.absorb(history)
     importance = model.scoring(legs_of(history.tail(32), SPORT)).importance
     assert importance[3] > 0.6
@@ -143,7 +143,7 @@ def test_the_leg_that_decides_relays_gets_the_importance_and_the_star():
 
 def test_relay_spreads_are_calibrated_apart_from_individual_ones():
     history = seasons.linked(results()).filter(pl.col("race_id") >= 2)
-    found = calibrate(history, Points(SPORT))
+    found = calibrate(history, PointsModel(SPORT))
     assert list(found.searches) == ["relay"]
     assert set(found.settings) == {"relay_sd_min", "relay_sd_max"}
 
@@ -155,7 +155,7 @@ def test_team_sprints_have_their_own_spreads_and_their_techniques_legs():
     )
     pairs = results().with_columns(sprints, pl.col("leg") - 2)
     history = seasons.linked(pairs.filter(pl.col("leg").fill_null(1) > 0))
-    found = calibrate(history.filter(pl.col("race_id") >= 2), Points(SPORT))
+    found = calibrate(history.filter(pl.col("race_id") >= 2), PointsModel(SPORT))
     assert set(found.settings) == {"pair_sd_min", "pair_sd_max"}
     legs = legs_of(history.filter(race_id=history["race_id"].max()), SPORT)
     assert [leg["discipline"][0] for leg in legs] == ["Sprint free"] * 2

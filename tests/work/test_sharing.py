@@ -12,7 +12,7 @@ from seasons import season_rows
 
 import formbook as fb
 from formbook.errors import FormbookError
-from formbook.work import sharing
+from formbook.work import parallel
 
 POOLS = {"six": season_rows(clubs=6), "eight": season_rows(clubs=8)}
 START = POOLS["six"]["date"][12]
@@ -39,12 +39,12 @@ def run(*words, flags=(), **options):
 def test_pools_in_other_processes_are_tested_exactly_as_each_is_alone(monkeypatch):
     models = ["dynamic", "dixon-coles"]
     alone = {name: fb.backtest(rows, START, models=models) for name, rows in POOLS.items()}
-    monkeypatch.setattr(sharing, "WORTH_PROCESSES", 0)
+    monkeypatch.setattr(parallel, "WORTH_PROCESSES", 0)
     shared = fb.backtest(POOLS, START, models=models, threads=2)
     for name, expected in alone.items():
         assert shared.to_frame().filter(pool=name).drop("pool").equals(expected.to_frame())
     assert shared.summary()["pool"].to_list() == ["six", "six", "eight", "eight"]
-    assert os.getpid() not in sharing.each(lambda _: os.getpid(), range(2), "")
+    assert os.getpid() not in parallel.each(lambda _: os.getpid(), range(2), "")
 
 
 def test_a_fault_names_its_pool():
@@ -58,7 +58,7 @@ def test_a_small_job_imports_no_joblib_and_shows_no_progress(tmp_path):
     words = ["backtest", "--pool", "a=si*.csv", "--pool", "b=eight.csv", "--from", START, "--json"]
     done = run(*words, flags=["-X", "importtime"], cwd=tmp_path)
     assert list(json.loads(done.stdout)["pools"]) == ["a", "b"]
-    assert "formbook.work.sharing" in done.stderr
+    assert "formbook.work.parallel" in done.stderr
     assert "joblib" not in done.stderr and "Backtesting" not in done.stderr
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from os import PathLike
 from typing import Any
 
+from formbook.data.output_files import guarded
 from formbook.data.readers import Source
-from formbook.data.writing import guarded
 from formbook.forecasts.arguments import several
 from formbook.forecasts.spec import ForecastSpec
 from formbook.site.contents import edition_of

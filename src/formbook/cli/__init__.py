@@ -28,7 +28,7 @@ from formbook.cli import (
 )
 from formbook.cli.encoding import settle_encodings
 from formbook.cli.interrupts import interruptible
-from formbook.data.writing import guarded
+from formbook.data.output_files import guarded
 from formbook.errors import FormbookError
 
 app = typer.Typer(

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from typer import Argument, Option
 
-from formbook.data.writing import reserve
+from formbook.data.output_files import reserve
 from formbook.errors import FormbookError
 
 REQUIRED = Parameter.empty

@@ -11,7 +11,7 @@ from formbook.cli.options import REQUIRED, argument, flag, option
 from formbook.cli.render import emit, grid, say
 
 if TYPE_CHECKING:
-    from formbook.data.store.receipts import Listing, Receipt
+    from formbook.data.store.summaries import ChangeSummary, StoredRecords
 
 _KINDS = "results, races, rankings, squad-values, point-adjustments, feeds or aliases"
 _HIDDEN = {"typed", "folded", "reply", "note", "line", "recorded_at"}
@@ -118,12 +118,12 @@ def _show_progress(done: int, due: int, url: str) -> None:
     say(f"[{done + 1}/{due}] {url}", err=True)
 
 
-def _show_receipt(receipt: "Receipt") -> None:
+def _show_receipt(receipt: "ChangeSummary") -> None:
     for line in repr(receipt).split("\n"):
         say(line)
 
 
-def _show_listing(listing: "Listing", last: int) -> None:
+def _show_listing(listing: "StoredRecords", last: int) -> None:
     rows = listing.to_frame()
     if rows.is_empty():
         say("Nothing is stored. `formbook add` and `formbook update` fill the store.")

@@ -11,7 +11,7 @@ import numpy as np
 from formbook.arrays import Shorts
 from formbook.streams import Stream
 from formbook.work import progress
-from formbook.work.sharing import on_cluster, sent, threaded
+from formbook.work.parallel import on_cluster, sent, threaded
 
 PATHS = 4096
 """Paths in a batch: enough to hide Python's overhead, few enough to stay in the cache."""

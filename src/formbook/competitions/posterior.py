@@ -6,7 +6,7 @@ import numpy as np
 
 from formbook.arrays import Floats, Indices
 from formbook.competitions.conditions import Condition
-from formbook.goals.paths import cholesky
+from formbook.goals.error_factors import cholesky
 from formbook.goals.scores import Rates
 
 _NODES = 21

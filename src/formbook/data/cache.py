@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formbook.data.home import home
-from formbook.data.writing import DRAFT, replacing
+from formbook.data.output_files import DRAFT, replacing
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from formbook.data.writing import write_file
+from formbook.data.output_files import write_file
 
 # Text that already has apostrophes before the sign gets one more, so reading can take one off.
 _FORMULA = r"^(\s*'*[=+\-@])"

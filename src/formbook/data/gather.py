@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
 
-from formbook.data.doubts import without_stand_ins
+from formbook.data.conflicts import without_stand_ins
 from formbook.data.matches import teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names, check_slips

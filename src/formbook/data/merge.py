@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 
 from formbook.data.awarded import mark_awarded
-from formbook.data.doubts import refuse_doubles, report_disagreements, report_moves
+from formbook.data.conflicts import refuse_doubles, report_disagreements, report_moves
+from formbook.data.consolidation import settle
+from formbook.data.duplicates import PAIRS, pair
 from formbook.data.matches import HAS_RESULT, SCHEMA
-from formbook.data.pairing import PAIRS, pair
-from formbook.data.settling import settle
 
 
 def merge(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:

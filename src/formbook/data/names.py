@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from formbook.data.doubts import warn_of
+from formbook.data.conflicts import warn_of
 from formbook.data.matches import Row, place, teams_of
 from formbook.data.spellings import fitting_aliases, fold, listed_pools, look_up, shipped_aliases
 from formbook.data.store import stored_aliases

@@ -10,7 +10,7 @@ import polars as pl
 from formbook.data import cache, store
 from formbook.data.geography import CITIES, read_cities
 from formbook.data.store.kinds import RANKINGS, SQUAD_VALUES, Kind
-from formbook.data.store.sheets import read_records
+from formbook.data.store.record_files import read_records
 from formbook.data.timeline import Timeline, united
 from formbook.errors import FormbookError
 
@@ -22,7 +22,7 @@ def _nothing() -> pl.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class TeamFigures:
     """What is known beside results. Any of it may be empty."""
 
     rankings: Timeline = field(default_factory=lambda: Timeline(_nothing(), _RANKING_DAYS))

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from formbook.data.duplicates import pair
 from formbook.data.matches import conform
-from formbook.data.pairing import pair
 from formbook.data.timeline import respelled
 
 

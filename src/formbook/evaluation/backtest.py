@@ -21,7 +21,7 @@ from formbook.goals import odds
 from formbook.goals.model import Model
 from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.methods.ensemble import Component, components, mixed_outcomes
-from formbook.work.sharing import Job, one_blas_thread
+from formbook.work.parallel import Job, one_blas_thread
 
 _FILTERS = {"elo": 2e-6, "dynamic": 2e-5}  # seconds a match; neither calls BLAS
 _COMPARISON = {

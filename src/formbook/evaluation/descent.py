@@ -7,7 +7,7 @@ import numpy as np
 
 from formbook.arrays import Floats
 from formbook.work import progress
-from formbook.work.sharing import cores, each
+from formbook.work.parallel import cores, each
 
 MAX_STEPS = 8
 _USUAL_STEPS = 1.5  # in passes for every parameter: most steps leave half of them out

@@ -18,7 +18,7 @@ from formbook.data.races import OUTCOME, STARTED
 from formbook.errors import FormbookError
 from formbook.methods.gam.form import places_in
 from formbook.methods.points.hybrid import Hybrid
-from formbook.methods.points.model import Points
+from formbook.methods.points.model import PointsModel
 from formbook.methods.points.settings import PointsSettings
 from formbook.races.model import THRESHOLDS, Outlook
 from formbook.races.simulation import simulate
@@ -52,19 +52,19 @@ class Calibrated:
     last: date
 
     def to_dict(self) -> dict[str, Any]:
-        return {"model": Points.name, "parameters": self.settings, "fit": self.searches}
+        return {"model": PointsModel.name, "parameters": self.settings, "fit": self.searches}
 
     def to_toml(self) -> str:
         head = f"# Calibrated by `formbook tune` on races to {self.last}."
         values = (f"{name} = {value}" for name, value in self.settings.items())
-        return "\n".join([head, f"[models.{Points.name}]", *values, ""])
+        return "\n".join([head, f"[models.{PointsModel.name}]", *values, ""])
 
     def __str__(self) -> str:
         line = "On {races} {0} races, the Brier score went from {before:.4f} to {after:.4f}."
         return " ".join(line.format(kind, **found) for kind, found in self.searches.items())
 
 
-def calibrate(history: pl.DataFrame, model: Points, until: date | None = None) -> Calibrated:
+def calibrate(history: pl.DataFrame, model: PointsModel, until: date | None = None) -> Calibrated:
     """From the later half of the races before `until`. A kind with too few keeps its settings."""
     history = history.filter(STARTED, pl.col("date") < (until or date.max))
     settings: dict[str, float] = {}
@@ -85,7 +85,7 @@ def calibrate(history: pl.DataFrame, model: Points, until: date | None = None) -
     return Calibrated(settings, searches, history["date"][-1])
 
 
-def _trials(history: pl.DataFrame, model: Points) -> Mapping[str, list[Trial]]:
+def _trials(history: pl.DataFrame, model: PointsModel) -> Mapping[str, list[Trial]]:
     size = pl.len().over("race_id", "team")
     kind = pl.when(size == 2).then(pl.lit("pair")).otherwise(pl.lit("relay"))
     kind = pl.when(pl.col("team").is_null()).then(pl.lit("individual")).otherwise(kind)

@@ -10,7 +10,7 @@ import polars as pl
 from formbook.data.readers import Source
 from formbook.errors import FormbookError
 from formbook.results import Result
-from formbook.work.sharing import Job, together
+from formbook.work.parallel import Job, together
 
 Results: TypeAlias = Source | Sequence[Source]
 

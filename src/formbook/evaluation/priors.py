@@ -16,10 +16,10 @@ from formbook.data import store
 from formbook.data.gather import gather
 from formbook.data.matches import PLAYED, teams_of
 from formbook.data.names import Names
+from formbook.data.output_files import guarded, release, reserve, write_file
 from formbook.data.readers import Source, cells, read_sheet
 from formbook.data.store.kinds import SQUAD_VALUES
-from formbook.data.store.sheets import by_squad, read_records
-from formbook.data.writing import guarded, release, reserve, write_file
+from formbook.data.store.record_files import by_squad, read_records
 from formbook.errors import FormbookError
 from formbook.forecasts.arguments import Day, day
 from formbook.goals.dynamic import Dynamic

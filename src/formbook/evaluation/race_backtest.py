@@ -22,7 +22,7 @@ from formbook.races.registry import create
 from formbook.races.teams.events import scoring_of
 from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream
-from formbook.work.sharing import Job, one_blas_thread
+from formbook.work.parallel import Job, one_blas_thread
 
 SIMS = 10_000
 _SECONDS_A_STARTER = 2e-4  # a rough guess is enough to tell whether to start processes

@@ -19,7 +19,7 @@ from formbook.errors import FormbookError
 from formbook.evaluation.descent import descend
 from formbook.evaluation.points_calibration import Calibrated, calibrate
 from formbook.goals.bounds import bounds
-from formbook.methods.points.model import Points
+from formbook.methods.points.model import PointsModel
 from formbook.pools.history import Request
 from formbook.pools.race_history import alone
 from formbook.races.dynamic import Dynamic
@@ -60,7 +60,7 @@ class TunedRaces:
 
 def tune_races(request: Request, model: Any, until: date | None) -> TunedRaces | Calibrated:
     sport, history = alone(request)
-    if isinstance(initial := create(model, sport), Points):
+    if isinstance(initial := create(model, sport), PointsModel):
         return calibrate(history, initial, until)
     if not isinstance(initial, Dynamic):
         raise FormbookError(

@@ -102,21 +102,21 @@ class Adjuster:
 
     @cached_property
     def _circumstances(self) -> "Circumstances":
-        from formbook.methods.venues import surroundings
+        from formbook.methods.venues import pool_inputs
         from formbook.methods.venues.circumstances import Circumstances
 
         def yardstick() -> Fit:
-            return self.once(lambda: surroundings.yardstick(self.history), "yardstick")
+            return self.once(lambda: pool_inputs.yardstick(self.history), "yardstick")
 
         history, policies, values = self.history, self.policies, self.squad_values
         half_life = policies.effects["form"]["half_life_days"]
         since = min(self.on, self.competition.start) if self.competition else self.on
         return Circumstances(
-            surroundings.homes(history, policies.homes),
-            surroundings.recent_form(history, yardstick(), half_life, since)
+            pool_inputs.homes(history, policies.homes),
+            pool_inputs.recent_form(history, yardstick(), half_life, since)
             if "form" in policies.on
             else None,
-            surroundings.squad_surplus(yardstick(), values, self.on) if values else {},
+            pool_inputs.squad_surplus(yardstick(), values, self.on) if values else {},
         )
 
     @property
@@ -195,7 +195,7 @@ class Adjuster:
         notes, on = self.policies.idle(), self.policies.on
         if not self.effects:
             return notes
-        from formbook.methods.venues import surroundings
+        from formbook.methods.venues import pool_inputs
         from formbook.methods.venues.effects import MEASURES
 
         for effect in self.effects:
@@ -211,7 +211,7 @@ class Adjuster:
                 else teams_of(known.fixtures)
             )
             notes += self._circumstances.gaps(teams, "altitude" in on)
-        if "form" in on and not surroundings.is_whole(self.history):
+        if "form" in on and not pool_inputs.is_whole(self.history):
             text = "Form counts only the results at hand, not those inside the shipped ratings."
             update = command("update", self.history.pool)
             notes.append(Note(text, Remedy("{} fetches the rest.", update)))

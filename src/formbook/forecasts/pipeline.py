@@ -28,7 +28,7 @@ from formbook.pools import staleness
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.policies import listed
 from formbook.pools.provenance import Provenance
-from formbook.work.sharing import workers
+from formbook.work.parallel import workers
 
 _FEWEST_PATHS = 100  # on which the placings of a what-if must hold
 

@@ -11,7 +11,7 @@ from formbook.forecasts.arguments import overridden, within
 from formbook.goals.model import Model
 from formbook.goals.scores import ScoreDistribution
 from formbook.pools.fitting import ModelChoice
-from formbook.work.sharing import cores
+from formbook.work.parallel import cores
 
 MAX_SIMS = 1_000_000_000
 MAX_SEEDS = 100

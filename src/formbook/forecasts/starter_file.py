@@ -11,8 +11,8 @@ from pathlib import Path
 from formbook.competitions.competition import Competition
 from formbook.competitions.format import MAX_TEAMS, Format
 from formbook.competitions.starter import Starter
+from formbook.data.output_files import reserve
 from formbook.data.readers.teams import read_teams
-from formbook.data.writing import reserve
 from formbook.errors import FormbookError
 from formbook.forecasts.arguments import Day, day, within
 from formbook.pools.catalog import DEFAULT_POOL, names_of

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from formbook.arrays import Floats
 from formbook.goals.bounds import Within
-from formbook.goals.fixtures import Fixtures, Roll, appearances, encode, goals, rating_table
+from formbook.goals.fixtures import Fixtures, NameIndex, appearances, encode, goals, rating_table
 from formbook.goals.model import describe
 from formbook.goals.scores import Rates, ScoreDistribution
 
@@ -99,9 +99,9 @@ class Elo:
         return replace(self, teams=tuple(state["teams"].tolist()), points=points, record=record)
 
     def _enter(self, matches: pl.DataFrame) -> tuple[Fixtures, tuple[str, ...], Floats]:
-        fixtures, roll = encode(matches, Roll(self.teams))
-        debutants = np.full(len(roll.teams) - len(self.teams), START)
-        return fixtures, roll.teams, np.concatenate([self.points, debutants])
+        fixtures, index = encode(matches, NameIndex(self.teams))
+        debutants = np.full(len(index.teams) - len(self.teams), START)
+        return fixtures, index.teams, np.concatenate([self.points, debutants])
 
     def _convert(self, lead: Floats) -> Rates:
         gap = self.parameters.slope * lead / 400

@@ -46,7 +46,7 @@ def day_number(on: date) -> float:
     return float((on - _EPOCH).days)
 
 
-class Roll(NamedTuple):
+class NameIndex(NamedTuple):
     """The names that a model has met, numbered in order of appearance."""
 
     teams: tuple[str, ...] = ()
@@ -56,7 +56,7 @@ class Roll(NamedTuple):
 
 
 class Fixtures(NamedTuple):
-    """Matches with their names replaced by positions in a `Roll`."""
+    """Matches with their names replaced by positions in a `NameIndex`."""
 
     day: Floats  # days since 1970; minus infinity if unknown, so that no time has passed
     home: Integers
@@ -74,14 +74,14 @@ class Goals(NamedTuple):
     exposure: Floats  # time played, in units of 90 minutes
 
 
-def encode(matches: pl.DataFrame, roll: Roll) -> tuple[Fixtures, Roll]:
-    """Number a table's teams and tournaments, adding new ones to the end of the roll."""
+def encode(matches: pl.DataFrame, index: NameIndex) -> tuple[Fixtures, NameIndex]:
+    """Number a table's teams and tournaments, adding new ones to the end of the index."""
     rows = np.arange(2 * matches.height).reshape(2, -1).T.ravel()
     sides = pl.concat([matches["home_team"], matches["away_team"]]).gather(rows)
-    team, teams = number(sides, roll.teams)
+    team, teams = number(sides, index.teams)
     labels = matches["tournament"].cast(pl.String).fill_null("")
-    tournament, tournaments = number(labels, roll.tournaments)
-    _, seasons = number(matches["season"].drop_nulls(), roll.seasons)
+    tournament, tournaments = number(labels, index.tournaments)
+    _, seasons = number(matches["season"].drop_nulls(), index.seasons)
     fixtures = Fixtures(
         day=matches["date"].cast(pl.Int32).cast(pl.Float64).fill_null(-np.inf).to_numpy().copy(),
         home=team[::2].copy(),
@@ -92,7 +92,7 @@ def encode(matches: pl.DataFrame, roll: Roll) -> tuple[Fixtures, Roll]:
         at_home=1.0 - matches["neutral"].cast(pl.Boolean).fill_null(False).to_numpy(),
         host=_positions(matches["country"], teams),
     )
-    return fixtures, Roll(teams, tournaments, seasons, roll.counters)
+    return fixtures, NameIndex(teams, tournaments, seasons, index.counters)
 
 
 def number(names: pl.Series, known: Sequence[str]) -> tuple[Integers, tuple[str, ...]]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from formbook.data.writing import note_input
+from formbook.data.output_files import note_input
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.model import Model
 from formbook.goals.scores import Rates

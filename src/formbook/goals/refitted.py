@@ -17,7 +17,7 @@ from formbook.arrays import Floats
 from formbook.data.matches import SCHEMA, as_fixtures, conform
 from formbook.errors import FormbookError
 from formbook.goals.bounds import Within
-from formbook.goals.fixtures import Roll, appearances, canonical_order, encode, rating_table
+from formbook.goals.fixtures import NameIndex, appearances, canonical_order, encode, rating_table
 from formbook.goals.model import describe
 from formbook.goals.own import malformed
 from formbook.goals.scores import Rates, ScoreDistribution
@@ -114,12 +114,12 @@ class Refitted(ABC, Generic[Fit]):
 
     def ratings(self, on: date) -> pl.DataFrame:
         """Log rates on neutral ground against a panel, with 0 for the mean active team."""
-        matches, roll = encode(self.results, Roll())
-        record = appearances(matches, np.zeros((0, 2)), len(roll.teams))
-        if not roll.teams:
-            return rating_table(roll.teams, record, rating=np.zeros(0))
+        matches, index = encode(self.results, NameIndex())
+        record = appearances(matches, np.zeros((0, 2)), len(index.teams))
+        if not index.teams:
+            return rating_table(index.teams, record, rating=np.zeros(0))
         active = np.flatnonzero(record[:, 1] > record[:, 1].max() - 4 * 365)
-        panel, names = active[:: -(-len(active) // _PANEL)], pl.Series(roll.teams)
+        panel, names = active[:: -(-len(active) // _PANEL)], pl.Series(index.teams)
         sides = {
             "home_team": names.gather(np.repeat(np.arange(len(names)), len(panel))),
             "away_team": names.gather(np.tile(panel, len(names))),
@@ -128,7 +128,7 @@ class Refitted(ABC, Generic[Fit]):
         mean = self.rates(fixtures).mean.reshape(len(names), len(panel), 2).mean(axis=1)
         attack, defence = ((mean - mean[active].mean(axis=0)) * [1, -1]).T
         rating = (attack + defence) / 2
-        return rating_table(roll.teams, record, rating=rating, attack=attack, defence=defence)
+        return rating_table(index.teams, record, rating=rating, attack=attack, defence=defence)
 
     def state(self) -> dict[str, NDArray[Any]]:
         return {"results": as_bytes(self.results)}

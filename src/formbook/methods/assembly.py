@@ -11,7 +11,7 @@ import polars as pl
 from formbook.data.home import expanded
 from formbook.data.matches import teams_of
 from formbook.data.readers.files import is_file
-from formbook.data.team_figures import Inputs
+from formbook.data.team_figures import TeamFigures
 from formbook.data.timeline import Timeline, respelled
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, some_of
@@ -172,7 +172,7 @@ def _with_inputs(model: Model, table: InputsTable) -> Model:
         [files] if isinstance(files, str) else files
         for files in (table.rankings, table.squad_values)
     )
-    return replace(model, inputs=Inputs.read(rankings, squads, table.cities))
+    return replace(model, inputs=TeamFigures.read(rankings, squads, table.cities))
 
 
 def anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -24,10 +24,10 @@ from formbook.data.readers import DateOrder, Source, read_matches
 from formbook.data.readers.checks import latest_today
 from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
-from formbook.pools.admission import refuse_misdated
 from formbook.pools.catalog import known_pools, known_teams, require_teams
 from formbook.pools.entrants import enter, with_rankings
 from formbook.pools.identity import Identity, identify, own_rows, require_category, screen
+from formbook.pools.result_checks import refuse_misdated
 from formbook.pools.snapshot import shipped
 
 _SCHEDULE = ("date", "home_team", "away_team", *LABELS, "neutral")

@@ -9,8 +9,8 @@ import polars as pl
 
 from formbook.competitions.competition import Competition
 from formbook.data.feeds import api_football, open_meteo, table
+from formbook.data.feeds.files import read_feed
 from formbook.data.feeds.items import FORM, STATISTICS, BadReply, Feed, Item, expecting
-from formbook.data.feeds.reading import read_feed
 from formbook.data.readers.sources import several
 from formbook.data.store.feeds import stored_feeds
 from formbook.errors import some_of
@@ -23,7 +23,7 @@ from formbook.pools.history import History, Request
 @dataclass
 class News:
     items: list[Item] = field(default_factory=list)  # typed ones last, so that they prevail
-    weather: list[open_meteo.Readings] = field(default_factory=list)  # oldest first
+    weather: list[open_meteo.Temperatures] = field(default_factory=list)  # oldest first
     given: set[str] = field(default_factory=set)  # the files of this run that say anything
     notes: list[str] = field(default_factory=list)
 

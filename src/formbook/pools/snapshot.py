@@ -21,9 +21,9 @@ from formbook.data import fingerprints
 from formbook.data.athletes import Athlete, Directory
 from formbook.data.columns import content
 from formbook.data.matches import conform, teams_of
+from formbook.data.output_files import write_file
 from formbook.data.races import SCHEMA as RACE_SCHEMA
 from formbook.data.shipped import CATALOG
-from formbook.data.writing import write_file
 from formbook.goals.model import Model
 from formbook.goals.walk import walk
 from formbook.pools.ledger import Ledger

@@ -14,7 +14,7 @@ from formbook.races.model import RaceModel
 MODELS = {
     "dynamic": "formbook.races.dynamic:Dynamic",
     "gam": "formbook.methods.gam.model:Gam",
-    "points": "formbook.methods.points.model:Points",
+    "points": "formbook.methods.points.model:PointsModel",
 }
 
 

@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
-from formbook.data.writing import refuse_store, reserve
+from formbook.data.output_files import refuse_store, reserve
 from formbook.errors import FormbookError
 from formbook.site.artefacts import encoded
 from formbook.site.figures import Json

@@ -15,13 +15,13 @@ from formbook.data.gather import gather
 from formbook.data.grounds import with_grounds
 from formbook.data.matches import HAS_RESULT, PLAYED, teams_of
 from formbook.data.merge import merge
+from formbook.data.output_files import guarded, reserve
 from formbook.data.race_history import assemble
 from formbook.data.readers import Source
 from formbook.data.readers.entries import read_entries
 from formbook.data.readers.forecasts import read_forecasts
 from formbook.data.readers.races import read_races
 from formbook.data.sports import Sport, sport_named
-from formbook.data.writing import guarded, reserve
 from formbook.errors import FormbookError
 from formbook.forecasts.arguments import Day, day, several
 from formbook.goals.kinds import kind_of

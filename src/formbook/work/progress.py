@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 _PATIENCE, _TICK = 1.0, 0.25  # seconds
 
 
-class Stage:
+class Step:
     """Its `text` may be changed while it lasts. Only the two outermost stages are shown."""
 
     def __init__(self, text: str) -> None:
@@ -25,18 +25,18 @@ class Stage:
             yield item
 
 
-_stages: list[Stage] = []
+_stages: list[Step] = []
 
 
 @contextmanager
-def stage(text: str) -> Iterator[Stage]:
+def stage(text: str) -> Iterator[Step]:
     """Work that is over within a second shows nothing, and the line is wiped at the end."""
     if threading.current_thread() is not threading.main_thread() or not _on_terminal():
-        yield Stage(text)
+        yield Step(text)
         return
     over = threading.Event()
     ticker = None if _stages else threading.Thread(target=_tick, args=[over], daemon=True)
-    _stages.append(Stage(text))
+    _stages.append(Step(text))
     try:
         if ticker:
             ticker.start()

@@ -9,8 +9,8 @@ from scorelines import frame, lines, matches
 
 import formbook as fb
 from formbook.data.store import visible
+from formbook.data.store.change_set import ChangeSet
 from formbook.data.store.database import writing
-from formbook.data.store.draft import Draft
 from formbook.data.store.kinds import RESULTS
 
 NATIONS = "men-international"
@@ -219,7 +219,7 @@ def test_a_deliberate_void_outlasts_a_copy_and_is_lifted_by_its_number():
 def test_the_void_that_the_first_release_wrote_for_a_retracted_copy_is_ignored():
     fb.add("Spain 1-0 Argentina aet", pool=NATIONS, date="2026-07-19")
     with writing() as database:
-        draft = Draft(database, NATIONS, RESULTS)
+        draft = ChangeSet(database, NATIONS, RESULTS)
         void = matches("2026-07-19 Spain v Argentina", status="void", source="retract")
         draft.replace(void.with_columns(record=pl.lit(1, pl.Int64)))
         draft.write()

@@ -40,7 +40,7 @@ class Learned(NamedTuple):
         return not (item.layer == FORM and self.form)
 
 
-class Decision(NamedTuple):
+class LayerDecision(NamedTuple):
     layer: str
     source: str
     raw: float
@@ -51,7 +51,9 @@ class Decision(NamedTuple):
     reason: str | None  # why `applied` is not `raw`
 
 
-def decide(news: Iterable[Item], learned: Learned, caps: Mapping[str, float]) -> list[Decision]:
+def decide(
+    news: Iterable[Item], learned: Learned, caps: Mapping[str, float]
+) -> list[LayerDecision]:
     """A decision for each layer with news of one team's match. Later items have the last word."""
     counted = _once(list(news))
     layers = ([item for item in counted if item.layer == layer] for layer in LAYERS)
@@ -60,7 +62,7 @@ def decide(news: Iterable[Item], learned: Learned, caps: Mapping[str, float]) ->
     return _scaled(decisions, LAYERS, caps["with_live_form"])
 
 
-def _layer(items: list[Item], learned: Learned, caps: Mapping[str, float]) -> Decision:
+def _layer(items: list[Item], learned: Learned, caps: Mapping[str, float]) -> LayerDecision:
     layer, a_match = items[0].layer, caps["statistics_a_match"]
     cap = caps["with_live_form" if layer == FORM else layer.replace("-", "_")]
     if layer == INJURIES and any(item.extreme for item in items):
@@ -77,7 +79,7 @@ def _layer(items: list[Item], learned: Learned, caps: Mapping[str, float]) -> De
         f"capped at {a_match:g} a match": total != new,
         f"capped at {cap:g}": abs(total) > cap,
     }
-    return Decision(
+    return LayerDecision(
         layer,
         "; ".join(dict.fromkeys(item.source for item in items)),
         raw,
@@ -124,7 +126,9 @@ def _within(points: float, cap: float) -> float:
     return max(-cap, min(cap, points)) + 0.0
 
 
-def _scaled(decisions: list[Decision], layers: Collection[str], cap: float) -> list[Decision]:
+def _scaled(
+    decisions: list[LayerDecision], layers: Collection[str], cap: float
+) -> list[LayerDecision]:
     """Bring the sum of some layers within a cap, each in proportion."""
     total = abs(sum(each.applied for each in decisions if each.layer in layers))
     if total <= cap + 1e-9:

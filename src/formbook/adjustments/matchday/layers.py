@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.matchday.caps import CAPS, Decision, Learned, decide
+from formbook.adjustments.matchday.caps import CAPS, LayerDecision, Learned, decide
 from formbook.adjustments.points import Conversion
 from formbook.adjustments.shifts import Adjusted
 from formbook.arrays import Floats
@@ -63,7 +63,7 @@ class Matchday:
     def reads_weather(self) -> bool:
         return self._weather is not None
 
-    def decide(self, team: str, day: date, weather: Iterable[Item] = ()) -> list[Decision]:
+    def decide(self, team: str, day: date, weather: Iterable[Item] = ()) -> list[LayerDecision]:
         """For a team's match on that day. Typed weather prevails over a forecast's."""
         own = (item for item in self._items[team] if item.first <= day <= item.last)
         news = [item for item in (*weather, *own) if item.layer in self._layers.on]
@@ -109,7 +109,9 @@ class Matchday:
             made += [(day, team, None, *decision) for decision in self.decide(team, day)]
         return pl.DataFrame(made, DECISIONS, orient="row").sort("date", maintain_order=True)
 
-    def _of(self, stack: Adjusted) -> Iterator[tuple[int, int, tuple[date, str, str], Decision]]:
+    def _of(
+        self, stack: Adjusted
+    ) -> Iterator[tuple[int, int, tuple[date, str, str], LayerDecision]]:
         """Each decision, after its fixture's row, its side, and the day, team and opponent."""
         heat = (
             {(row, i.team): [i] for row, i in self._weather.items(stack)} if self._weather else {}

@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from formbook.data.output_files import guarded, reserve, write_file
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.races import holds_races
-from formbook.data.writing import guarded, reserve, write_file
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks
@@ -19,7 +19,7 @@ from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
 from formbook.pools.history import Request, alone
-from formbook.work.sharing import Job, workers
+from formbook.work.parallel import Job, workers
 
 if TYPE_CHECKING:
     from formbook.evaluation.points_calibration import Calibrated

@@ -10,7 +10,7 @@ from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.competition import Competition
 from formbook.competitions.schedule import setting as setting_of
 from formbook.data.feeds import open_meteo
-from formbook.data.feeds.fetching import Fetcher
+from formbook.data.feeds.client import Fetcher
 from formbook.data.shipped import CATALOG
 from formbook.data.store.feeds import stored_feeds
 from formbook.data.toml_files import read_toml

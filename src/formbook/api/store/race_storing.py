@@ -14,7 +14,7 @@ from formbook.data.readers.checks import latest_today
 from formbook.data.readers.race_tables import Hints
 from formbook.data.readers.races import read_races
 from formbook.data.sports import sport_named
-from formbook.data.store.intake import Tables, is_score, read_downloads
+from formbook.data.store.importer import Tables, is_score, read_downloads
 from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError, did_you_mean
 

@@ -10,23 +10,22 @@ import polars as pl
 from formbook.api.store import feed_fetching, race_storing
 from formbook.competitions import catalog
 from formbook.data import downloads, ibu_downloads, spellings
-from formbook.data.feeds.fetching import Fetcher
+from formbook.data.feeds.client import Fetcher
 from formbook.data.matches import HAS_RESULT
 from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.race_tables import Hints
 from formbook.data.store import lookup, visible
 from formbook.data.store.amendments import correct_match, retract_match, void_vacated
+from formbook.data.store.change_set import ChangeSet
 from formbook.data.store.clocks import Clock, chosen_clock
 from formbook.data.store.database import writing
-from formbook.data.store.draft import Draft
 from formbook.data.store.feeds import as_record
-from formbook.data.store.filing import Filing
-from formbook.data.store.intake import Intake, Tables, is_score, read_downloads
+from formbook.data.store.importer import Importer, Tables, is_score, read_downloads
 from formbook.data.store.kinds import ALIASES, DOWNLOADS, FEEDS, RACES, RESULTS, kind_named
-from formbook.data.store.receipts import Listing, Receipt
+from formbook.data.store.summaries import ChangeSummary, StoredRecords
+from formbook.data.store.transaction import Transaction
 from formbook.errors import FormbookError, did_you_mean
 from formbook.forecasts import arguments
-from formbook.pools.admission import admit, day_played
 from formbook.pools.catalog import (
     DEFAULT_POOL,
     is_racing,
@@ -37,6 +36,7 @@ from formbook.pools.catalog import (
 )
 from formbook.pools.identity import screen
 from formbook.pools.ledger import ABSENT, Ledger
+from formbook.pools.result_checks import admit, day_played
 from formbook.pools.snapshot import shipped
 from formbook.work.progress import stage
 
@@ -57,7 +57,7 @@ def add(
     dates: DateOrder | None = None,
     encoding: str | None = None,
     discipline: str | None = None,
-) -> Receipt:
+) -> ChangeSummary:
     """Store files, frames or scores such as "Japan 2-1 Qatar": all of them, or none.
 
     Rows count as known from now, or from `observed_at`. With `backfill`, and in a pool's first
@@ -66,7 +66,7 @@ def add(
     clock, pool = chosen_clock(observed_at, backfill), pool_named(pool) or pool
     if is_new := pool not in _pools():
         lookup.check_new_pool(pool, _pools(), declared=new_pool)
-    intake = Intake(
+    intake = Importer(
         kind, arguments.day(date, "--date"), tournament, neutral, columns, dates, encoding
     )
     founding = sources if is_new else ()
@@ -90,7 +90,7 @@ def update(
     feeds: str | os.PathLike[str] | None = None,
     api_football: str | None = None,
     progress: Callable[[int, int, str], None] | None = None,
-) -> Receipt:
+) -> ChangeSummary:
     """Download what is new for a pool, by default the men's internationals, and store it.
 
     With `feeds`, a competition, it downloads that competition's matchday news instead.
@@ -118,11 +118,11 @@ def update(
     earlier = {note["url"]: note for note in visible(pool, DOWNLOADS.name).to_dicts()}
     if pool == ibu_downloads.POOL:
         races = race_storing.download(base_url, since, earlier, progress)
-        return _store(races, pool, Clock()) if races else Receipt(pool, ())
+        return _store(races, pool, Clock()) if races else ChangeSummary(pool, ())
     first = downloads.FIRST_SEASON if since is None else since
     wanted = downloads.remotes(pool, base_url, first, date.today())
     fetched = downloads.fetch_changed(wanted, earlier, progress)
-    return _store(read_downloads(fetched), pool, Clock()) if fetched else Receipt(pool, ())
+    return _store(read_downloads(fetched), pool, Clock()) if fetched else ChangeSummary(pool, ())
 
 
 def stored(
@@ -132,17 +132,17 @@ def stored(
     team: str | None = None,
     as_of: arguments.Day | None = None,
     history: bool = False,
-) -> Listing:
+) -> StoredRecords:
     """A pool's records, or with `history` all their versions. With no pool, a count of each."""
     cutoff = arguments.day(as_of, "--as-of")
     if pool is None:
         if team or history:
             raise FormbookError("--team and --history list one pool. Name it with --pool.")
-        return Listing(lookup.summary(cutoff))
+        return StoredRecords(lookup.summary(cutoff))
     lookup.require_pool(pool, _pools())
     kind = RACES.name if kind == RESULTS.name and pool_named(pool) else kind
     rows = lookup.listing(pool, kind_named(kind), cutoff, history=history)
-    return Listing(lookup.of_team(rows, team, pool, known_teams(pool)) if team else rows)
+    return StoredRecords(lookup.of_team(rows, team, pool, known_teams(pool)) if team else rows)
 
 
 def correct(
@@ -158,7 +158,7 @@ def correct(
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     encoding: str | None = None,
-) -> Receipt:
+) -> ChangeSummary:
     """Have the last word on a match, as in "Japan 2-2 Qatar", or on every row of a file.
 
     `date` says which meeting is meant, and `move_to` gives it another date. Earlier days keep
@@ -172,27 +172,27 @@ def correct(
         if pool_named(pool) and kind is None:
             hints = Hints(dates, day, columns=columns, encoding=encoding)
             return _store(race_storing.read([source], pool, hints), pool, None)
-        tables = Intake(kind, day, tournament, neutral, columns, dates, encoding).read([source])
+        tables = Importer(kind, day, tournament, neutral, columns, dates, encoding).read([source])
         return _store(tables, pool, None, new_teams, day=day)
     require_teams(pool)
     changes = {"date": new_day, "tournament": tournament, "neutral": neutral}
     with writing() as database:
-        results = Draft(database, pool, RESULTS)
+        results = ChangeSet(database, pool, RESULTS)
         match = lookup.read_match(str(source), results.names(known_teams(pool)), day)
         correct_match(results, match, day, changes, lambda rows: _ships(pool, rows))
         admit(pool, results.touched, results.records)
-        return Receipt(pool, (results.write(),))
+        return ChangeSummary(pool, (results.write(),))
 
 
 def retract(
     record: str | int, *, pool: str, date: arguments.Day | None = None, kind: str = "results"
-) -> Receipt:
+) -> ChangeSummary:
     """Withdraw a match, as in "Japan v Qatar", or any record by its number in `stored`."""
     lookup.require_pool(pool, _pools())
     kind = RACES.name if kind == RESULTS.name and pool_named(pool) else kind
     day, number = arguments.day(date, "--date"), str(record).removeprefix("#")
     with writing() as database:
-        draft = Draft(database, pool, kind_named(kind))
+        draft = ChangeSet(database, pool, kind_named(kind))
         if number.isdecimal():
             found = lookup.find_record(draft.records, number, pool, kind)
         elif draft.kind is RESULTS:
@@ -204,10 +204,10 @@ def retract(
             admit(pool, draft.touched, draft.records)
         else:
             draft.retract(found)
-        return Receipt(pool, (draft.write(),))
+        return ChangeSummary(pool, (draft.write(),))
 
 
-def alias(name: str, team: str, *, pool: str) -> Receipt:
+def alias(name: str, team: str, *, pool: str) -> ChangeSummary:
     """Let `name` mean `team` from now on. What is stored under `name` becomes the team's."""
     lookup.require_pool(pool, _pools())
     if not (folded := spellings.fold(name)):
@@ -226,7 +226,7 @@ def _store(
     *,
     new_pool: bool = False,
     day: date | None = None,
-) -> Receipt:
+) -> ChangeSummary:
     """Name, merge and write in one transaction. Without a clock, the rows are corrections."""
     if tables.keys() - {RACES.name, ALIASES.name, DOWNLOADS.name}:
         require_teams(pool)
@@ -234,15 +234,15 @@ def _store(
     if RESULTS.name in tables:
         tables = tables | {RESULTS.name: screen(pool, tables[RESULTS.name])}
     with stage("Storing"), writing() as database:
-        filing = Filing(database, pool, shipped_teams, new_teams)
+        filing = Transaction(database, pool, shipped_teams, new_teams)
         filing.take(tables, clock, day)
         if tables.get(RESULTS.name):
             void_vacated(filing.results, lambda rows: _ships(pool, rows))
             admit(pool, filing.results.touched, filing.results.records)
-        return Receipt(pool, filing.write(), new_pool)
+        return ChangeSummary(pool, filing.write(), new_pool)
 
 
-def _store_feeds(pool: str, fetcher: Fetcher) -> Receipt:
+def _store_feeds(pool: str, fetcher: Fetcher) -> ChangeSummary:
     if not fetcher.feeds:
         raise FormbookError(" ".join([*fetcher.failures, "No feed was stored."]))
     receipt = _store({FEEDS.name: [*map(as_record, fetcher.feeds)]}, pool, Clock())

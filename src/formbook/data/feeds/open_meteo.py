@@ -14,7 +14,7 @@ _ZONE_FROM_SUN = 3.5  # hours: no country's clocks are further than this from it
 _EPOCH = datetime(1970, 1, 1)
 
 
-class Readings(NamedTuple):
+class Temperatures(NamedTuple):
     feed: str
     lat: float
     lon: float
@@ -22,7 +22,7 @@ class Readings(NamedTuple):
     known: datetime | None = None
 
 
-def readings(reply: Mapping[str, Any], feed: str) -> Readings:
+def readings(reply: Mapping[str, Any], feed: str) -> Temperatures:
     hourly, offset = reply.get("hourly") or {}, timedelta(seconds=reply["utc_offset_seconds"])
     name = next((n for n in ("apparent_temperature", "temperature_2m") if n in hourly), None)
     if name is None:
@@ -44,4 +44,4 @@ def readings(reply: Mapping[str, Any], feed: str) -> Readings:
     felt = {local(time): (value - zero) / degree for time, value in hours if value is not None}
     if not all(-100 < value < 100 for value in felt.values()):
         raise BadReply(f"{feed}: it has an impossible temperature. Fetch it again.")
-    return Readings(feed, float(reply["latitude"]), float(reply["longitude"]), felt)
+    return Temperatures(feed, float(reply["latitude"]), float(reply["longitude"]), felt)

@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 
 from formbook.data.home import expanded
+from formbook.data.output_files import note_input
 from formbook.data.readers.limits import check_worksheet
 from formbook.data.readers.sheet import WrongFile
-from formbook.data.writing import note_input
 from formbook.errors import FormbookError, did_you_mean
 
 SIZE_LIMIT = 200_000_000  # bytes; every men's international ever played takes 4 million

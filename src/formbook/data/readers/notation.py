@@ -52,7 +52,7 @@ _DATE_OR_TIME = re.compile(
 )
 
 
-class Score(NamedTuple):
+class ScoreCell(NamedTuple):
     """What a cell can say of a match. Its status may also be `walkover`, `bye` or `in play`."""
 
     home_score: int | None = None
@@ -66,23 +66,29 @@ class Score(NamedTuple):
 
 
 _STATUS_WORDS = {
-    Score(status="played"): "played, finished, final, ft, full time, complete, completed, ended, "
+    ScoreCell(
+        status="played"
+    ): "played, finished, final, ft, full time, complete, completed, ended, "
     "result, pen, pens, ap, after penalties, finished after penalty, beendet, finalizado, terminé",
-    Score(status="played", extra_time=True): "aet, after extra time, finished after extra time",
-    Score(status="awarded"): "awarded, awd, award, technical loss, wertung",
-    Score(status="walkover"): "walkover, w/o, forfeit, forfeited, forfait, walkower, kampflos",
-    Score(status="walkover", victor="home"): "w-l, h-w, home walkover, home w/o",
-    Score(status="walkover", victor="away"): "l-w, a-w, away walkover, away w/o",
-    Score(status="double-forfeit"): "double-forfeit, double walkover, double default, l-l",
-    Score(status="scheduled"): "scheduled, fixture, upcoming, not started, not played, unplayed, "
+    ScoreCell(status="played", extra_time=True): "aet, after extra time, finished after extra time",
+    ScoreCell(status="awarded"): "awarded, awd, award, technical loss, wertung",
+    ScoreCell(status="walkover"): "walkover, w/o, forfeit, forfeited, forfait, walkower, kampflos",
+    ScoreCell(status="walkover", victor="home"): "w-l, h-w, home walkover, home w/o",
+    ScoreCell(status="walkover", victor="away"): "l-w, a-w, away walkover, away w/o",
+    ScoreCell(status="double-forfeit"): "double-forfeit, double walkover, double default, l-l",
+    ScoreCell(
+        status="scheduled"
+    ): "scheduled, fixture, upcoming, not started, not played, unplayed, "
     "ns, timed, tbd, tba, tbc, time to be defined, pending, incomplete, v, vs, x, geplant",
-    Score(status="bye"): "bye, spielfrei, descansa",
-    Score(status="in play"): "in play, in progress, live, paused, half time, ht, 1h, 2h, bt, "
+    ScoreCell(status="bye"): "bye, spielfrei, descansa",
+    ScoreCell(status="in play"): "in play, in progress, live, paused, half time, ht, 1h, 2h, bt, "
     "first half, second half",
-    Score(status="postponed"): "postponed, postp, pst, ppd, p, p-p, suspended, susp, interrupted, "
+    ScoreCell(
+        status="postponed"
+    ): "postponed, postp, pst, ppd, p, p-p, suspended, susp, interrupted, "
     "int, delayed, verlegt, verschoben, aplazado, suspendido, reporté, rinviata, adiado, "
     "uitgesteld, afgelast, przełożony",
-    Score(
+    ScoreCell(
         status="void"
     ): "void, voided, expunged, v-v, annulled, abandoned, aband, abd, abn, a-a, cancelled, "
     "canceled, canc, c-c, abgesagt, abgebrochen, annulliert, cancelado, anulado, annulé, "
@@ -94,14 +100,14 @@ _STATUSES = {
 _SIGNS = {"+:-": "wl", "-:+": "lw", "+-": "wl", "-+": "lw"}
 
 
-def _status(text: str) -> Score | None:
+def _status(text: str) -> ScoreCell | None:
     if text and not text.strip("-\u2013:?_ "):
-        return Score(status="scheduled")
+        return ScoreCell(status="scheduled")
     key = _SIGNS.get(text.replace(" ", "")) or header_key(text)
     return _STATUSES.get(re.sub("^(match|game|status)", "", key))
 
 
-def parse_status(text: str) -> Score:
+def parse_status(text: str) -> ScoreCell:
     """What any usual word for the state of a match says."""
     if (said := _status(text)) and header_key(text) != "p":  # played, or postponed?
         return said
@@ -117,7 +123,7 @@ def _refuse_overtime(text: str) -> None:
         )
 
 
-def parse_score(text: str) -> Score:
+def parse_score(text: str) -> ScoreCell:
     """A score with its remarks, or a word such as `postponed` in its place."""
     if said := _status(text):
         return said
@@ -131,7 +137,7 @@ def parse_score(text: str) -> Score:
     bare = _BRACKET.sub("", bare)
     goals = GOALS.search(bare)
     rest = GOALS.sub("", bare, count=1).strip(" ,;()[]")
-    score = _status(rest) if any(map(str.isalpha, rest)) else None if rest else Score()
+    score = _status(rest) if any(map(str.isalpha, rest)) else None if rest else ScoreCell()
     if not goals or not score or rest in ("P", "p"):
         raise ValueError('is not a score. Write it like "2-1", "2-1 aet" or "1-1 (4-3 pens)".')
     result, kicks = _pair(*goals.group("home", "away")), goals.group("home_pens", "away_pens")
@@ -152,7 +158,7 @@ def parse_score(text: str) -> Score:
                 'has a bracket that is no half-time score. Write "(4-3 pens)" or none.'
             )
         shootout = _pair(*bracket.groups())
-    return Score(*result, *shootout, score.extra_time, score.status, score.victor)
+    return ScoreCell(*result, *shootout, score.extra_time, score.status, score.victor)
 
 
 def _pair(home: str | None, away: str | None) -> tuple[int | None, int | None]:
@@ -193,7 +199,7 @@ _LOSER = re.compile(
 )
 
 
-def parse_note(text: str) -> Score:
+def parse_note(text: str) -> ScoreCell:
     """What free text says of the status, extra time and a shoot-out. It may say nothing."""
     text = text.lower()
     lead = _status(re.split(_CLAUSE_END, text)[0])
@@ -202,7 +208,7 @@ def parse_note(text: str) -> Score:
         status = None
     kinds = {"double-forfeit": _BOTH_LOSE, "walkover": _WALKOVER, "awarded": _AWARD}
     award = next((kind for kind, words in kinds.items() if re.search(words, text)), None)
-    said = Score(extra_time=bool(re.search(_EXTRA_TIME, text)) or None, status=award or status)
+    said = ScoreCell(extra_time=bool(re.search(_EXTRA_TIME, text)) or None, status=award or status)
     if not award and not re.search(_SHOOTOUT, text):
         return said
     for field, pattern in (("loser", _LOSER), ("victor", _VICTOR)):

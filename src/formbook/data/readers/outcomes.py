@@ -10,12 +10,12 @@ import polars as pl
 
 from formbook.data.matches import SIDES, place
 from formbook.data.readers import cells
-from formbook.data.readers.notation import Score, parse_note, parse_score, parse_status
+from formbook.data.readers.notation import ScoreCell, parse_note, parse_score, parse_status
 from formbook.data.readers.sheet import Sheet
 from formbook.errors import some_of
 
 _KINDS = [*[pl.Int16()] * 4, pl.Boolean(), *[pl.String()] * 3]
-_FIELDS = dict(zip(Score._fields, _KINDS, strict=True))
+_FIELDS = dict(zip(ScoreCell._fields, _KINDS, strict=True))
 _UNKNOWN = [
     *(pl.lit(None, kind).alias(name) for name, kind in _FIELDS.items()),
     *(pl.lit(None, pl.String).alias(name) for name in ("winner", "shootout_winner")),
@@ -82,7 +82,7 @@ def _without_running_scores(
 
 
 def _parts(
-    sheet: Sheet, title: str | pl.Series, parser: Callable[[str], Score], lenient: bool = False
+    sheet: Sheet, title: str | pl.Series, parser: Callable[[str], ScoreCell], lenient: bool = False
 ) -> pl.DataFrame:
     parsed = sheet.parse(title, lambda t: parser(t)._asdict(), pl.Struct(_FIELDS), lenient=lenient)
     return parsed.struct.unnest()
@@ -115,7 +115,7 @@ def _with_goals(sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame) ->
     )
 
 
-def _two_cells(text: str) -> Score:
+def _two_cells(text: str) -> ScoreCell:
     words = [word.strip() for word in text.split("|") if word.strip().lower() not in cells.BLANKS]
     if len(words) == 2:
         with suppress(ValueError):
@@ -123,7 +123,7 @@ def _two_cells(text: str) -> Score:
     if len({*words}) != 1 or re.search(r"\d", text):
         raise ValueError(text)
     if found := re.fullmatch(r"(.+) awarded", words[0]):
-        return Score(status="awarded", victor=found[1])
+        return ScoreCell(status="awarded", victor=found[1])
     return parse_score(words[0])
 
 
@@ -227,6 +227,6 @@ def _winner(text: str) -> str | None:
     return None if text.casefold() in _NO_WINNER else text
 
 
-def _shootout(text: str) -> Score:
+def _shootout(text: str) -> ScoreCell:
     kicks = parse_score(text.strip("()"))
-    return Score(home_penalties=kicks.home_score, away_penalties=kicks.away_score)
+    return ScoreCell(home_penalties=kicks.home_score, away_penalties=kicks.away_score)

@@ -22,11 +22,11 @@ from formbook.data.readers.checks import (
     without_repeats,
 )
 from formbook.data.readers.dates import DateOrder, read_dates
+from formbook.data.readers.fixture_cells import split_pairings
 from formbook.data.readers.layouts import Layout, locate, recognise
 from formbook.data.readers.limits import MAX_TEXT
 from formbook.data.readers.odds import ODDS_WORD, PRICE, best_odds
 from formbook.data.readers.outcomes import read_outcomes
-from formbook.data.readers.pairings import split_pairings
 from formbook.data.readers.placeholders import without_placeholders
 from formbook.data.readers.sheet import Sheet, header_key
 from formbook.data.readers.team_logs import log_matches, prepare_log

@@ -6,11 +6,11 @@ from datetime import date
 
 import polars as pl
 
-from formbook.data.doubts import describe
+from formbook.data.conflicts import describe
+from formbook.data.consolidation import BY_HAND, DECIDED, settle
 from formbook.data.matches import HAS_RESULT, place
 from formbook.data.readers.checks import latest_today
-from formbook.data.settling import BY_HAND, DECIDED, settle
-from formbook.data.store.draft import Draft
+from formbook.data.store.change_set import ChangeSet
 from formbook.data.store.lookup import find_match
 from formbook.data.store.revisions import DOWNLOADED
 from formbook.errors import FormbookError
@@ -22,7 +22,7 @@ Ships = Callable[[pl.DataFrame], bool]
 
 
 def correct_match(
-    results: Draft,
+    results: ChangeSet,
     match: pl.DataFrame,
     day: date | None,
     changes: Mapping[str, date | str | bool | None],
@@ -68,7 +68,7 @@ def correct_match(
     results.replace(moved if "record" in moved else results.numbered(moved))
 
 
-def retract_match(results: Draft, match: pl.DataFrame, day: date | None, ships: Ships) -> None:
+def retract_match(results: ChangeSet, match: pl.DataFrame, day: date | None, ships: Ships) -> None:
     """Withdraw the user's own copy of a match or, if there is no other report, the match.
 
     A match that ships with Formbook is overridden by a void row once no copy of theirs is left.
@@ -108,7 +108,7 @@ def retract_match(results: Draft, match: pl.DataFrame, day: date | None, ships: 
         )
 
 
-def void_vacated(results: Draft, ships: Ships) -> None:
+def void_vacated(results: ChangeSet, ships: Ships) -> None:
     """Void the shipped results that their provider deletes or moves, until it moves them back."""
     voids = results.records.filter(source="retract", typed=False)
     back = results.touched.filter(HAS_RESULT)

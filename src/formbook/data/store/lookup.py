@@ -7,16 +7,16 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from formbook.data.doubts import describe
+from formbook.data.conflicts import describe
+from formbook.data.consolidation import DECIDED
 from formbook.data.matches import conform
 from formbook.data.names import Names
 from formbook.data.readers import Source, read_scores
-from formbook.data.settling import DECIDED
 from formbook.data.spellings import fold
 from formbook.data.store.database import reading
-from formbook.data.store.intake import is_score
+from formbook.data.store.importer import is_score
 from formbook.data.store.kinds import DOWNLOADS, Kind
-from formbook.data.store.receipts import BACKFILLED
+from formbook.data.store.summaries import BACKFILLED
 from formbook.data.store.views import all_versions, current, known_by, standing, visible
 from formbook.errors import FormbookError, did_you_mean
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from formbook.data.pairing import PAIRS, extend
-from formbook.data.settling import BY_HAND, DECIDED, NEAR_DAYS
+from formbook.data.consolidation import BY_HAND, DECIDED, NEAR_DAYS
+from formbook.data.duplicates import PAIRS, extend
 
 DOWNLOADED = pl.col("source").str.contains("^https?://")
 

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time
 
 import polars as pl
 
-from formbook.data.settling import DECIDED, settle
+from formbook.data.consolidation import DECIDED, settle
 from formbook.data.store.database import reading
 from formbook.data.store.kinds import ALIASES, RESULTS, Kind, kind_named
 from formbook.data.store.versions import read_versions

@@ -20,7 +20,7 @@ from formbook.notes import Note, Remedy, for_python, option
 from formbook.pools.provenance import Provenance
 from formbook.races.championship import Championship
 from formbook.results import Result, plain
-from formbook.work.sharing import workers
+from formbook.work.parallel import workers
 
 OPTIONS = (
     *STANDINGS,

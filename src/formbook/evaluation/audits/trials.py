@@ -20,11 +20,11 @@ from formbook.evaluation.audits.variations import Change, Variation
 from formbook.evaluation.metrics import outcomes_of
 from formbook.goals.registry import configure
 from formbook.goals.scores import Rates
-from formbook.methods.venues import surroundings
+from formbook.methods.venues import pool_inputs
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import History
 from formbook.work import progress
-from formbook.work.sharing import Job, each
+from formbook.work.parallel import Job, each
 
 SCORED_DAYS = timedelta(1461)
 _SECONDS_A_RESULT = 3e-5
@@ -38,7 +38,7 @@ class Trials:
         self._fits: dict[str, Fit] = {}
         self._shares: dict[str, list[Share]] = {}
         self._prepared: dict[str, tuple[str, list[Ready]]] = {}
-        self.can_refit = surroundings.is_whole(self._history)
+        self.can_refit = pool_inputs.is_whole(self._history)
 
     def run(self, variations: Sequence[Variation]) -> tuple[Hits, list[Outcome]]:
         """The forecast's own hits, and the outcome of each variation."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from formbook.data.export import write_csv
-from formbook.data.writing import reserve, write_file
+from formbook.data.output_files import reserve, write_file
 from formbook.evaluation.experiments.spec import Spec
 from formbook.methods.additions.described_styles import to_json
 from formbook.methods.additions.styles import StyleGrid

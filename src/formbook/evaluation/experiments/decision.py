@@ -10,7 +10,7 @@ import polars as pl
 from formbook import __version__
 from formbook.data import cache, fingerprints, journal
 from formbook.data.matches import HAS_RESULT, PLAYED
-from formbook.data.writing import guarded, refuse_store, reserve
+from formbook.data.output_files import guarded, refuse_store, reserve
 from formbook.errors import FormbookError
 from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.breakdowns import Folds, breakdown

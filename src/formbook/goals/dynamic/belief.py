@@ -19,7 +19,7 @@ _FOUNDING_DAYS = 120
 _DRIFT_FLOOR, _DRIFT_CEILING = -2.5, 1.5  # the standings beyond which drift stops changing
 
 
-class Strengths(NamedTuple):
+class StrengthState(NamedTuple):
     """A joint normal belief about every team's strength, each as of that team's `clock`."""
 
     mean: Floats
@@ -42,7 +42,7 @@ class Effects(NamedTuple):
     drift: Floats
 
 
-def strength_on(p: Parameters, s: Strengths, team: Real, day: Real) -> tuple[Real, Real]:
+def strength_on(p: Parameters, s: StrengthState, team: Real, day: Real) -> tuple[Real, Real]:
     """A team's mean strength on a day, and the variance gained since its last match."""
     years = np.maximum(day - s.clock[team], 0.0) / YEAR
     mean = s.company[team] + np.exp(-p.reversion * years) * (s.mean[team] - s.company[team])
@@ -61,7 +61,7 @@ def effect_on(e: Effects, slot: Real, day: Real) -> tuple[Real, Real]:
     )
 
 
-def debut(p: Parameters, s: Strengths, day: Real) -> tuple[Real, Real]:
+def debut(p: Parameters, s: StrengthState, day: Real) -> tuple[Real, Real]:
     """A debutant's handicap and variance. Those who enter as a pool begins are not latecomers."""
     late = 1.0 * (day > s.founded[0] + _FOUNDING_DAYS)
     return late * p.debut_shift, late * p.debut_variance + (1 - late) * p.founder_variance
@@ -73,7 +73,7 @@ def placing(p: Parameters, opponent: Real, company: Real) -> Real:
 
 
 def meeting(
-    p: Parameters, s: Strengths, home: Real, away: Real, scale: Real, at_home: Real
+    p: Parameters, s: StrengthState, home: Real, away: Real, scale: Real, at_home: Real
 ) -> tuple[Real, Real]:
     """What two strengths add to the gap and to the total."""
     standing = (home + away) / 2 - s.par[0]

@@ -8,7 +8,7 @@ import numpy as np
 
 from formbook.arrays import Flags, Floats, Integers
 from formbook.data.tiers import is_cup
-from formbook.goals.fixtures import Fixtures, Roll
+from formbook.goals.fixtures import Fixtures, NameIndex
 
 # In days. Without season labels, a break is a summer only if the season is nearly a year old.
 _SHORTEST_BREAK, _UNLABELLED_BREAK, _SEASON = 20, 28, 320
@@ -16,7 +16,7 @@ _OPENING_WEEKS = 120  # within which all of a division's clubs begin
 _ABSENCE = 250  # longer than any summer
 
 
-class Entries(NamedTuple):
+class SeasonStarts(NamedTuple):
     """The clubs whose seasons open on one day, each with its first match."""
 
     day: float
@@ -42,10 +42,10 @@ class Divisions(NamedTuple):
     def empty(cls) -> Self:
         return cls._make([np.zeros(0)] * 6 + [np.zeros((0, 0))] * 2)
 
-    def widened(self, roll: Roll) -> "Divisions":
-        """A copy with room for every name of the roll."""
-        teams = (0, len(roll.teams) - len(self.latest))
-        labels = (0, len(roll.tournaments) - len(self.active))
+    def widened(self, index: NameIndex) -> "Divisions":
+        """A copy with room for every name of the index."""
+        teams = (0, len(index.teams) - len(self.latest))
+        labels = (0, len(index.tournaments) - len(self.active))
         return Divisions(
             *(np.pad(days, teams, constant_values=-np.inf) for days in self[:2]),
             *(np.pad(codes, teams, constant_values=-1) for codes in self[2:4]),
@@ -53,24 +53,24 @@ class Divisions(NamedTuple):
             *(np.pad(clubs, (labels, teams)) for clubs in self[6:]),
         )
 
-    def spells(self, f: Fixtures, roll: Roll) -> Iterator[tuple[int, int, Entries]]:
+    def spells(self, f: Fixtures, index: NameIndex) -> Iterator[tuple[int, int, SeasonStarts]]:
         """Cut fixtures in date order into runs of rows, at each day on which a season opens.
 
         The record is kept up, in place, as each run is passed.
         """
-        cups = np.array([is_cup(label) for label in roll.tournaments], bool)
+        cups = np.array([is_cup(label) for label in index.tournaments], bool)
         row = np.flatnonzero(~cups[f.tournament] & np.isfinite(f.day)).repeat(2)
         home = np.arange(len(row)) % 2 == 0
         team, opponent = np.where(home, (f.home[row], f.away[row]), (f.away[row], f.home[row]))
         day, label = f.day[row], f.tournament[row]
         opens = self._opens(team, day, f.season[row])
-        named = np.array([bool(name) for name in roll.tournaments], bool)[label]
+        named = np.array([bool(name) for name in index.tournaments], bool)[label]
         cuts = np.unique([0, *np.searchsorted(f.day, day[opens]), len(f.day)]).tolist()
         for start, stop in pairwise(cuts):
             run = np.arange(*np.searchsorted(row, [start, stop]))
             first = run[opens[run]]
             self.turn(label[first], f.day[start])
-            entries = Entries(
+            entries = SeasonStarts(
                 f.day[start], team[first], opponent[first], label[first], named[first]
             )
             yield start, stop, entries
@@ -79,7 +79,7 @@ class Divisions(NamedTuple):
             self.season[team[run]] = f.season[row[run]]
             self.active[label[run]], self.roster[label[run], team[run]] = day[run], 1
 
-    def due(self, teams: Integers, day: float, *, together: bool) -> Entries:
+    def due(self, teams: Integers, day: float, *, together: bool) -> SeasonStarts:
         """The openings that a day implies, for clubs whose fixtures are not given.
 
         Clubs asked about `together` are one division if two thirds of them were last season.
@@ -95,7 +95,7 @@ class Divisions(NamedTuple):
             if len(teams) > 3 and 3 * np.sum(own == usual) >= 2 * len(teams):
                 division = usual
         labels = np.full(opens.sum(), division)
-        return Entries(day, teams[opens], mate[opens], labels, labels >= 0)
+        return SeasonStarts(day, teams[opens], mate[opens], labels, labels >= 0)
 
     def turn(self, divisions: Integers, day: float) -> None:
         """Start the next season of each of these divisions, unless it has just begun."""

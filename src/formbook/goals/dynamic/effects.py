@@ -8,14 +8,14 @@ import numpy as np
 from formbook.arrays import Flags, Floats, Integers
 from formbook.goals.dynamic.belief import Effects
 from formbook.goals.dynamic.parameters import Parameters
-from formbook.goals.fixtures import Fixtures, Importance, Roll
+from formbook.goals.fixtures import Fixtures, Importance, NameIndex
 
 # The effects that belong to a team's rating, and whose uncertainty forecasts carry.
 FORM = ("form", "mispricing")
 PACE = ("pace", "pace_form")
 
 
-class Law(NamedTuple):
+class EffectPrior(NamedTuple):
     """How one kind of effect starts and moves."""
 
     owner: Literal["pool", "team", "tournament"]
@@ -25,7 +25,7 @@ class Law(NamedTuple):
     drift: float = 0.0
 
 
-class Design(NamedTuple):
+class Terms(NamedTuple):
     """The k terms of each of n matches."""
 
     slot: Integers  # (n, k) positions in `Effects`
@@ -38,32 +38,32 @@ class Design(NamedTuple):
     odds_slot: Integers  # (n,) the effect by which the total that odds imply exceeds the true one
 
 
-def laws(p: Parameters) -> dict[str, Law]:
+def laws(p: Parameters) -> dict[str, EffectPrior]:
     return {
-        "level": Law("pool", variance=0.1, mean=0.2, drift=p.level_drift),
-        "home": Law("pool", variance=0.002, mean=0.15, drift=p.home_drift),
-        "form": Law("team", p.form_variance, lifetime=p.form_years),
-        "mispricing": Law("team", variance=0.0),
-        "pace": Law("team", p.pace_variance, lifetime=p.pace_years),
-        "pace_form": Law("team", p.pace_form_variance, lifetime=1.0),
-        "ground": Law("team", p.ground_variance, lifetime=p.ground_years),
-        "tournament_level": Law("tournament", p.tournament_level_variance),
-        "tournament_home": Law("tournament", p.tournament_home_variance),
-        "odds_total": Law("tournament", variance=0.01, drift=0.002),
+        "level": EffectPrior("pool", variance=0.1, mean=0.2, drift=p.level_drift),
+        "home": EffectPrior("pool", variance=0.002, mean=0.15, drift=p.home_drift),
+        "form": EffectPrior("team", p.form_variance, lifetime=p.form_years),
+        "mispricing": EffectPrior("team", variance=0.0),
+        "pace": EffectPrior("team", p.pace_variance, lifetime=p.pace_years),
+        "pace_form": EffectPrior("team", p.pace_form_variance, lifetime=1.0),
+        "ground": EffectPrior("team", p.ground_variance, lifetime=p.ground_years),
+        "tournament_level": EffectPrior("tournament", p.tournament_level_variance),
+        "tournament_home": EffectPrior("tournament", p.tournament_home_variance),
+        "odds_total": EffectPrior("tournament", variance=0.01, drift=0.002),
     }
 
 
-def slots(p: Parameters, roll: Roll) -> dict[str, Integers]:
+def slots(p: Parameters, index: NameIndex) -> dict[str, Integers]:
     """Where each kind of effect lies in `Effects`."""
-    owners = {"pool": 1, "team": len(roll.teams), "tournament": len(roll.tournaments)}
+    owners = {"pool": 1, "team": len(index.teams), "tournament": len(index.tournaments)}
     sizes = [owners[law.owner] for law in laws(p).values()]
     return dict(zip(laws(p), np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]), strict=True))
 
 
-def unpack(p: Parameters, roll: Roll, learned: Mapping[str, Floats]) -> Effects:
-    """Every effect of a roll: as learned (rows of mean, variance, clock), or else at its prior."""
+def unpack(p: Parameters, index: NameIndex, learned: Mapping[str, Floats]) -> Effects:
+    """Every effect: as learned (rows of mean, variance, clock), or else at its prior."""
     blocks = []
-    for (name, law), positions in zip(laws(p).items(), slots(p, roll).values(), strict=True):
+    for (name, law), positions in zip(laws(p).items(), slots(p, index).values(), strict=True):
         prior = (law.mean, law.variance)
         block = np.tile([*prior, np.inf, *prior, law.lifetime, law.drift], (len(positions), 1))
         if name in learned:
@@ -72,13 +72,13 @@ def unpack(p: Parameters, roll: Roll, learned: Mapping[str, Floats]) -> Effects:
     return Effects(*np.vstack(blocks).T.copy())
 
 
-def pack(p: Parameters, roll: Roll, effects: Effects) -> dict[str, Floats]:
+def pack(p: Parameters, index: NameIndex, effects: Effects) -> dict[str, Floats]:
     """The inverse of `unpack`."""
     learned = np.column_stack([effects.mean, effects.variance, effects.clock])
-    return {name: learned[positions] for name, positions in slots(p, roll).items()}
+    return {name: learned[positions] for name, positions in slots(p, index).items()}
 
 
-def design(p: Parameters, roll: Roll, f: Fixtures, journey: Floats) -> Design:
+def design(p: Parameters, index: NameIndex, f: Fixtures, journey: Floats) -> Terms:
     """The terms of each match. `journey` is how much further the away side has come."""
     one, pool = np.ones(len(f.day)), np.zeros(len(f.day), np.int64)
     gap = [
@@ -99,8 +99,8 @@ def design(p: Parameters, roll: Roll, f: Fixtures, journey: Floats) -> Design:
         ("level", pool, one),
         ("tournament_level", f.tournament, one),
     ]
-    terms, positions = gap + total, slots(p, roll)
-    return Design(
+    terms, positions = gap + total, slots(p, index)
+    return Terms(
         slot=np.column_stack([positions[name][owner] for name, owner, _ in terms]),
         loading=np.column_stack([loading for _, _, loading in terms]),
         in_gap=np.arange(len(terms)) < len(gap),

@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from formbook.arrays import Floats
 from formbook.errors import FormbookError
-from formbook.goals import paths
-from formbook.goals.dynamic import belief, effects, filtering, readings, travel
-from formbook.goals.dynamic.belief import Strengths
+from formbook.goals import error_factors
+from formbook.goals.dynamic import belief, effects, evidence, kalman, travel
+from formbook.goals.dynamic.belief import StrengthState
 from formbook.goals.dynamic.divisions import Divisions
 from formbook.goals.dynamic.options import Options
-from formbook.goals.dynamic.outlook import Outlook
 from formbook.goals.dynamic.parameters import Parameters
+from formbook.goals.dynamic.working_state import WorkingState
 from formbook.goals.fixtures import (
     YEAR,
-    Roll,
+    NameIndex,
     appearances,
     canonical_order,
     day_number,
@@ -39,9 +39,9 @@ _ACTIVE_DAYS = 4 * YEAR
 _SYMMETRIC = ("covariance", "circles")
 
 
-def _nobody() -> Strengths:
+def _nobody() -> StrengthState:
     none = np.zeros(0)
-    return Strengths(none, np.zeros((0, 0)), none, none, np.zeros(1), np.full(1, np.inf))
+    return StrengthState(none, np.zeros((0, 0)), none, none, np.zeros(1), np.full(1, np.inf))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +53,8 @@ class Dynamic:
     parameters: Parameters
     scores: ScoreDistribution
     options: Options = field(default_factory=Options)
-    roll: Roll = field(default_factory=Roll, repr=False)
-    strengths: Strengths = field(default_factory=_nobody, repr=False)
+    index: NameIndex = field(default_factory=NameIndex, repr=False)
+    strengths: StrengthState = field(default_factory=_nobody, repr=False)
     learned: Mapping[str, Floats] = field(default_factory=dict, repr=False)
     divisions: Divisions = field(default_factory=Divisions.empty, repr=False)
     circles: Floats = field(default_factory=lambda: np.zeros((0, 0)), repr=False)
@@ -68,51 +68,55 @@ class Dynamic:
     def absorb(self, results: pl.DataFrame) -> tuple[Self, Rates]:
         p, order = self.parameters, canonical_order(results)
         results = results[order]
-        f, roll = encode(results, self.roll)
-        view, circles, journey = self._outlook(roll), self._circles(roll), np.zeros(results.height)
-        seen, roll, gauges = readings.read(
-            p, self.options, self.scores.rho, results, roll, self.gauges
+        f, index = encode(results, self.index)
+        view, circles, journey = (
+            self._working(index),
+            self._circles(index),
+            np.zeros(results.height),
         )
-        filtering.journeys(circles, f, journey)
-        design, known = effects.design(p, roll, f, journey), len(self.roll.teams)
+        seen, index, gauges = evidence.read(
+            p, self.options, self.scores.rho, results, index, self.gauges
+        )
+        kalman.journeys(circles, f, journey)
+        design, known = effects.design(p, index, f, journey), len(self.index.teams)
         forecasts = np.empty((results.height, 4))
         with progress.stage("Rating") as stage:
-            for rows in _stints(f.day, view.spells(f), len(roll.teams)):
+            for rows in _stints(f.day, view.spells(f), len(index.teams)):
                 stage.text = f"Rating: {rows[0]:,} of {results.height:,} matches"
-                known = filtering.run(p, f, seen, design, view.s, view.e, rows, known, forecasts)
+                known = kalman.run(p, f, seen, design, view.s, view.e, rows, known, forecasts)
         model = replace(
             self,
-            roll=roll,
+            index=index,
             strengths=view.s,
-            learned=effects.pack(p, roll, view.e),
+            learned=effects.pack(p, index, view.e),
             divisions=view.divisions,
             circles=circles,
-            record=appearances(f, self.record, len(roll.teams)),
+            record=appearances(f, self.record, len(index.teams)),
             gauges=gauges,
         )
         return model, self._rates(*forecasts[np.argsort(order)].T)
 
     def rates(self, fixtures: pl.DataFrame) -> Rates:
         order = canonical_order(fixtures)
-        f, roll = encode(fixtures[order], self.roll)
-        design = effects.design(self.parameters, roll, f, travel.journeys(self._circles(roll), f))
-        view, forecasts = self._outlook(roll), np.empty((fixtures.height, 4))
+        f, index = encode(fixtures[order], self.index)
+        design = effects.design(self.parameters, index, f, travel.journeys(self._circles(index), f))
+        view, forecasts = self._working(index), np.empty((fixtures.height, 4))
         for start, stop in view.spells(f):
             forecasts[order[start:stop]] = view.moments(f, design, slice(start, stop))
         return self._rates(*forecasts.T)
 
     def errors(self, teams: Sequence[str], on: date) -> Floats:
         shared, own, pace = self._doubts(teams, [on])
-        strength = paths.cholesky(shared + np.diag(own.ravel()))
+        strength = error_factors.cholesky(shared + np.diag(own.ravel()))
         pace = np.diag(np.sqrt(pace.ravel()))
         return np.block([[strength, pace], [strength, -pace]])
 
     def errors_over(self, teams: Sequence[str], days: Sequence[date]) -> Floats:
-        return paths.factor(*self._doubts(teams, days))
+        return error_factors.factor(*self._doubts(teams, days))
 
     def ratings(self, on: date) -> pl.DataFrame:
         """Log-rate ratings, with 0 for the mean of the teams that have played lately."""
-        view, everyone, day = self._outlook(self.roll), np.arange(len(self.record)), day_number(on)
+        view, everyone, day = self._working(self.index), np.arange(len(self.record)), day_number(on)
         view.reach(everyone, day, together=False)
         strength, pace = view.means(everyone, day)
         covariance, own, _ = view.doubts(everyone, np.array([day]))
@@ -123,7 +127,7 @@ class Dynamic:
         strength, pace = strength - weights @ strength, pace - weights @ pace
         shared = covariance @ weights
         return rating_table(
-            self.roll.teams,
+            self.index.teams,
             self.record,
             rating=strength,
             attack=strength + pace,
@@ -132,23 +136,23 @@ class Dynamic:
         )
 
     def state(self) -> dict[str, NDArray[Any]]:
-        names = {key: np.array(value, str) for key, value in self.roll._asdict().items()}
+        names = {key: np.array(value, str) for key, value in self.index._asdict().items()}
         floats = self.strengths._asdict() | self.divisions._asdict()
         floats |= {"circles": self.circles, "record": self.record, "gauges": self.gauges}
-        lower = np.tri(len(self.roll.teams), dtype=bool)
+        lower = np.tri(len(self.index.teams), dtype=bool)
         return {**names, **floats, **self.learned, **{k: floats[k][lower] for k in _SYMMETRIC}}
 
     def restore(self, state: Mapping[str, NDArray[Any]]) -> Self:
-        roll = Roll(*(tuple(state[key].tolist()) for key in Roll._fields))
+        index = NameIndex(*(tuple(state[key].tolist()) for key in NameIndex._fields))
 
         def read(key: str) -> Floats:
             array = state[key].astype(np.float64)
-            return _symmetric(array, len(roll.teams)) if key in _SYMMETRIC else array
+            return _symmetric(array, len(index.teams)) if key in _SYMMETRIC else array
 
         return replace(
             self,
-            roll=roll,
-            strengths=Strengths(*map(read, Strengths._fields)),
+            index=index,
+            strengths=StrengthState(*map(read, StrengthState._fields)),
             learned={key: read(key) for key in effects.laws(self.parameters) if key in state},
             divisions=Divisions(*map(read, Divisions._fields)),
             gauges=read("gauges"),
@@ -156,15 +160,15 @@ class Dynamic:
             record=read("record"),
         )
 
-    def _outlook(self, roll: Roll) -> Outlook:
-        """A copy of the beliefs, with an empty place for each debutant of the roll."""
-        if len(roll.teams) > MAX_TEAMS:
+    def _working(self, index: NameIndex) -> WorkingState:
+        """A copy of the beliefs, with an empty place for each debutant of the index."""
+        if len(index.teams) > MAX_TEAMS:
             raise FormbookError(
-                f"These matches have {len(roll.teams):,} teams, and the dynamic model rates at "
+                f"These matches have {len(index.teams):,} teams, and the dynamic model rates at "
                 f"most {MAX_TEAMS:,} together. Split them into pools, or use the model elo."
             )
-        s, new = self.strengths, (0, len(roll.teams) - len(self.roll.teams))
-        strengths = Strengths(
+        s, new = self.strengths, (0, len(index.teams) - len(self.index.teams))
+        strengths = StrengthState(
             mean=np.pad(s.mean, new),
             covariance=np.pad(s.covariance, new),
             company=np.pad(s.company, new),
@@ -172,16 +176,16 @@ class Dynamic:
             par=s.par.copy(),
             founded=s.founded.copy(),
         )
-        p, divisions = self.parameters, self.divisions.widened(roll)
-        others = effects.unpack(p, roll, self.learned)
-        return Outlook(p, self.options, roll, divisions, strengths, others)
+        p, divisions = self.parameters, self.divisions.widened(index)
+        others = effects.unpack(p, index, self.learned)
+        return WorkingState(p, self.options, index, divisions, strengths, others)
 
-    def _circles(self, roll: Roll) -> Floats:
-        return np.pad(self.circles, (0, len(roll.teams) - len(self.roll.teams)))
+    def _circles(self, index: NameIndex) -> Floats:
+        return np.pad(self.circles, (0, len(index.teams) - len(self.index.teams)))
 
     def _doubts(self, teams: Sequence[str], days: Sequence[date]) -> tuple[Floats, Floats, Floats]:
-        chosen, names = number(pl.Series(teams, dtype=pl.String), self.roll.teams)
-        view = self._outlook(self.roll._replace(teams=names))
+        chosen, names = number(pl.Series(teams, dtype=pl.String), self.index.teams)
+        view = self._working(self.index._replace(teams=names))
         on = np.array([*map(day_number, days)])
         view.reach(chosen, on[0], together=True)
         return view.doubts(chosen, on)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from formbook.compiled import kernel
 from formbook.goals.dynamic import belief
+from formbook.goals.dynamic.evidence import Observations
 from formbook.goals.dynamic.parameters import Parameters
-from formbook.goals.dynamic.readings import Readings
 
 _NEWTON_STEPS = 50
 _RESULT_SLOPE = 0.8  # P(win) - P(loss) is near tanh(0.8 z), for an expected margin of z sd
@@ -23,7 +23,7 @@ class Moments(NamedTuple):
     total_variance: float
 
 
-class Evidence(NamedTuple):
+class Update(NamedTuple):
     """What a score says of the gap and the total.
 
     A quantity whose covariance with one of them is c gains c * push in its mean and loses
@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
 
 
 @kernel
-def weigh(p: Parameters, prior: Moments, goals: Readings, match: int) -> Evidence:
+def weigh(p: Parameters, prior: Moments, goals: Observations, match: int) -> Update:
     """Laplace's approximation for one score, whose two log rates have some noise of their own.
 
     With S their prior covariance, Newton's method finds the mode at mean + S (u, v), and
@@ -63,13 +63,13 @@ def weigh(p: Parameters, prior: Moments, goals: Readings, match: int) -> Evidenc
         if step < 1e-9:
             break
     gap_shrink = a * home_slope**2 + 2 * b * home_slope * away_slope + c * away_slope**2
-    return Evidence(home_slope * u + away_slope * v, gap_shrink, u + v, a + 2 * b + c)
+    return Update(home_slope * u + away_slope * v, gap_shrink, u + v, a + 2 * b + c)
 
 
 @kernel
 def weigh_odds(
     p: Parameters, prior: Moments, home: float, away: float, bias: float, doubt: float
-) -> Evidence:
+) -> Update:
     """The log rates that odds imply, as normal readings. Their total has a `bias`, in `doubt`.
 
     The chance of a draw fixes their total only loosely, so the gap is read at the model's own
@@ -82,7 +82,7 @@ def weigh_odds(
     spread = slope * slope * prior.gap_variance + p.odds_variance
     spread += p.odds_outliers * p.odds_variance * error * error / spread
     total_spread = prior.total_variance + p.odds_total_variance + doubt
-    return Evidence(
+    return Update(
         slope * error / spread,
         slope * slope / spread,
         (excess - bias) / total_spread,
@@ -91,7 +91,7 @@ def weigh_odds(
 
 
 @kernel
-def after(prior: Moments, e: Evidence) -> Moments:
+def after(prior: Moments, e: Update) -> Moments:
     gap, total, gap_variance, total_variance = prior
     return Moments(
         gap + gap_variance * e.gap_push,
@@ -102,11 +102,11 @@ def after(prior: Moments, e: Evidence) -> Moments:
 
 
 @kernel
-def joined(prior: Moments, first: Evidence, second: Evidence) -> Evidence:
+def joined(prior: Moments, first: Update, second: Update) -> Update:
     """Two pieces of evidence as one, where the second was weighed `after` the first."""
     gap = 1 - prior.gap_variance * first.gap_shrink
     total = 1 - prior.total_variance * first.total_shrink
-    return Evidence(
+    return Update(
         first.gap_push + gap * second.gap_push,
         first.gap_shrink + gap * gap * second.gap_shrink,
         first.total_push + total * second.total_push,

@@ -10,7 +10,7 @@ import polars as pl
 
 from formbook.arrays import Floats
 from formbook.data.sports import Sport
-from formbook.methods.gam.ratings import MAX_K, START, Elo
+from formbook.methods.gam.ratings import MAX_K, START, AthleteElo
 
 COMMON = POINTS, OVERALL, OWN = "(points)", "(overall)", "(discipline)"
 """The inputs that every race has. The others are named after a group or another discipline."""
@@ -46,13 +46,13 @@ class Summary(NamedTuple):
 
 @dataclass
 class Records:
-    elo: dict[str, Elo] = field(default_factory=dict)  # overall, by +group and by discipline
+    elo: dict[str, AthleteElo] = field(default_factory=dict)  # overall, by +group and by discipline
     # By discipline and athlete: the day and points of the latest races, newest first.
     points: dict[str, dict[str, list[tuple[int, float]]]] = field(default_factory=dict)
 
 
 @dataclass
-class Form:
+class AthleteForm:
     sport: Sport
     depth: int  # races of each discipline that are remembered
     k: float = 1.0  # multiplies Elo's K
@@ -80,7 +80,9 @@ class Form:
         if race.discipline in elo:
             groups = {group[1:]: group for group in self._groups.get(race.discipline, [])}
             kinds = {"rating": race.discipline, **groups, "overall": OVERALL}
-        return {n: elo.get(k, Elo()).before(race.athletes, race.season) for n, k in kinds.items()}
+        return {
+            n: elo.get(k, AthleteElo()).before(race.athletes, race.season) for n, k in kinds.items()
+        }
 
     def recent(self, race: Race) -> tuple[Floats, Floats]:
         """The points and age in days of the latest races, as (athlete, race). NaN if fewer.
@@ -142,14 +144,14 @@ class Form:
         placed = np.flatnonzero(~np.isnan(places))
         finishers = [race.athletes[i] for i in placed]
         for kind in kinds if finishers else ():
-            elo = self.records.elo.setdefault(kind, Elo())
+            elo = self.records.elo.setdefault(kind, AthleteElo())
             k = min(self.k * elo.k(race.category, race.season), MAX_K) * weight
             # A change grows with the field, and beyond this it would overshoot.
             k = min(k, 600 / len(finishers))
             elo.rate(finishers, places[placed], race.season, k, race.category)
 
     def _share(self, kind: str, race: Race, absent: Floats) -> Floats:
-        ratings = self.records.elo.get(kind, Elo()).before(race.athletes, race.season)
+        ratings = self.records.elo.get(kind, AthleteElo()).before(race.athletes, race.season)
         if not (known := np.sort(ratings[~np.isnan(ratings)])).size:
             return absent
         quartile = np.interp((len(known) - 1) / 4, np.arange(len(known)), known)

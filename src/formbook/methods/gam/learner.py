@@ -14,7 +14,7 @@ from formbook.data.cache import Arrays
 from formbook.data.races import STARTED
 from formbook.data.sections import Section
 from formbook.data.sports import Sport
-from formbook.methods.gam.form import Form, Race, Records, Summary, places_in
+from formbook.methods.gam.form import AthleteForm, Race, Records, Summary, places_in
 from formbook.methods.gam.training import Training
 
 
@@ -34,7 +34,7 @@ class Learner(ABC):
 
     def __init__(self, sport: Sport, settings: Settings, depth: int) -> None:
         self.sport, self._settings = sport, settings
-        self.form = Form(sport, depth, settings.k, settings.weights)
+        self.form = AthleteForm(sport, depth, settings.k, settings.weights)
 
     @property
     def configuration(self) -> dict[str, Any]:

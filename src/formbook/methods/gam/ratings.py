@@ -16,7 +16,7 @@ _KEPT = 0.85  # of the distance from START, over the summer after a season raced
 
 
 @dataclass
-class Elo:
+class AthleteElo:
     ratings: dict[str, float] = field(default_factory=dict)
     season: int = 0
     raced: dict[str, bool] = field(default_factory=dict)  # an ordered set, of this season

@@ -10,10 +10,10 @@ from formbook.competitions.scoring import Errors, Play, outcomes_given
 from formbook.competitions.strengths import Form, draw_form
 from formbook.goals.sampler import draw_scores
 from formbook.goals.scores import Rates, ScoreDistribution
-from formbook.methods.leagues.learning import Learner
 from formbook.methods.leagues.motivation import Policy
+from formbook.methods.leagues.path_filter import PathFilter
 from formbook.methods.leagues.playouts import weigh
-from formbook.methods.leagues.timetable import Plan, Timetable, run_in
+from formbook.methods.leagues.timetable import PlayingOrder, Timetable, run_in
 from formbook.streams import Stream
 
 PLAY_OUTS = 512
@@ -42,7 +42,7 @@ class Chronological:
         self._sides = progress.sides[timetable.positions]
         self._learner = None
         if policy and len(self._sides):
-            learner = Learner(self._errors, self._periods, self._sides, self._rates, scores)
+            learner = PathFilter(self._errors, self._periods, self._sides, self._rates, scores)
             self._learner = learner.plan(timetable.turns.argsort(kind="stable"), timetable.shares)
 
     @property
@@ -66,7 +66,7 @@ class Chronological:
             if turn == timetable.stakes_from:
                 # The final table's own stream, so that lots drawn at the split fall the same way.
                 whole = timetable.closing(_widened(goals), stream)
-                plan = Plan(*(np.ascontiguousarray(part[:, :paths]) for part in whole))
+                plan = PlayingOrder(*(np.ascontiguousarray(part[:, :paths]) for part in whole))
             rows = np.flatnonzero((plan.turns == turn).any(axis=1))
             shift = self._motivation(plan, turn, goals, beliefs, coefficients, stream / turn)
             push = np.exp(np.stack([shift, -shift], axis=1)).astype(np.float32)
@@ -87,7 +87,7 @@ class Chronological:
 
     def _motivation(
         self,
-        plan: Plan,
+        plan: PlayingOrder,
         turn: int,
         goals: Shorts,
         beliefs: Singles,

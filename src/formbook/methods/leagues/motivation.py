@@ -9,7 +9,7 @@ import polars as pl
 from formbook.adjustments.shifts import Shift
 from formbook.arrays import Floats, Indices, Singles
 from formbook.goals.scores import Rates, ScoreDistribution
-from formbook.methods.leagues.playouts import RunIn, Stakes, matches_left, weigh
+from formbook.methods.leagues.playouts import MatchStakes, RunIn, matches_left, weigh
 from formbook.streams import Stream
 
 PLAY_OUTS = 4000
@@ -52,7 +52,7 @@ class Policy(NamedTuple):
         """Whether any club in hand is within a gate."""
         return bool((matches_left(run_in)[run_in.sides[run_in.in_hand]] <= self.gate).any())
 
-    def scores(self, stakes: Stakes) -> tuple[Singles, Singles]:
+    def scores(self, stakes: MatchStakes) -> tuple[Singles, Singles]:
         """The settled and urgency scores, from 0 to 1."""
         settled = np.maximum(0, 1 - stakes.leverage / self.settled.scale)
         urgency = np.minimum(1, stakes.swing / self.urgency.scale)
@@ -61,12 +61,12 @@ class Policy(NamedTuple):
             urgency * (stakes.left <= self.urgency.gate),
         )
 
-    def contrasts(self, stakes: Stakes) -> Singles:
+    def contrasts(self, stakes: MatchStakes) -> Singles:
         """What each coefficient multiplies, as (2, matches in hand, paths)."""
         settled, urgency = self.scores(stakes)
         return np.stack([settled[:, 1] - settled[:, 0], urgency[:, 0] - urgency[:, 1]])
 
-    def moments(self, stakes: Stakes) -> Rates:
+    def moments(self, stakes: MatchStakes) -> Rates:
         """The shift on the first path, averaged over both coefficients."""
         contrasts = self.contrasts(stakes)[..., 0].astype(np.float64)
         mean = sum(term.mean * part for term, part in zip(self, contrasts, strict=True))

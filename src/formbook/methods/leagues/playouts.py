@@ -30,7 +30,7 @@ class RunIn(NamedTuple):
         return np.flatnonzero((self.waits == 0).any(axis=1))
 
 
-class Stakes(NamedTuple):
+class MatchStakes(NamedTuple):
     """Each is (matches in hand, 2, paths). A club beyond the gate has only `left`."""
 
     left: Shorts  # the club's matches, this one included
@@ -51,7 +51,9 @@ def cuts_of(zones: Iterable[tuple[int, int]], clubs: int) -> Shorts:
     return np.array(sorted(edges - {0, clubs}), np.int16)
 
 
-def weigh(run_in: RunIn, chances: Singles, gate: int, play_outs: int, stream: Stream) -> Stakes:
+def weigh(
+    run_in: RunIn, chances: Singles, gate: int, play_outs: int, stream: Stream
+) -> MatchStakes:
     """The stakes of the clubs in hand that have at most `gate` matches left.
 
     `chances` (matches, 2, paths) are of a home win, and of a home win or a draw.
@@ -71,7 +73,7 @@ def weigh(run_in: RunIn, chances: Singles, gate: int, play_outs: int, stream: St
     figures = np.zeros((2, *left.shape), np.float32)
     bars = np.ascontiguousarray(np.rint(chances * _CERTAIN), np.int16)
     _weigh(run_in, bars, luck, rows, wanted, figures)
-    return Stakes(left, *figures)
+    return MatchStakes(left, *figures)
 
 
 def matches_left(run_in: RunIn) -> Shorts:

@@ -19,7 +19,7 @@ NEVER = -1
 _OUT_OF_REACH = 2**14  # points, shared out to keep each part of a split above the next
 
 
-class Plan(NamedTuple):
+class PlayingOrder(NamedTuple):
     turns: Shorts  # (unlocked matches, paths): when each is played, or NEVER
     carried: Shorts  # (clubs, paths): what a split adds to the points
 
@@ -63,13 +63,13 @@ class Timetable:
         self.shares = np.where(self._open, self._main.match_count / max(self._open.sum(), 1), 1)
         self.stakes_from = sum(not late for late, _ in turns) if self._open.any() else 0
 
-    def opening(self, paths: int) -> Plan:
+    def opening(self, paths: int) -> PlayingOrder:
         """The matches that are certain, alone."""
         turns = np.where(self._open, np.int16(NEVER), self.turns)
         carried = np.zeros((len(self._progress.competition.teams), paths), np.int16)
-        return Plan(np.repeat(turns[:, None], paths, axis=1), carried)
+        return PlayingOrder(np.repeat(turns[:, None], paths, axis=1), carried)
 
-    def closing(self, goals: Shorts, stream: Stream) -> Plan:
+    def closing(self, goals: Shorts, stream: Stream) -> PlayingOrder:
         """The plan from `stakes_from` on, given all goals before it. The stream draws the lots."""
         progress, main, width = self._progress, self._main, goals.shape[2]
         if not main.carried:
@@ -83,7 +83,7 @@ class Timetable:
         turns = self.turns[:, None] + self._rounds[home, away] * self._open[:, None]
         turns[(trial[self.positions, 0] == UNPLAYED) & self._open[:, None]] = NEVER
         above = len(main.groups) - 1 - split.group
-        return Plan(
+        return PlayingOrder(
             turns, (_OUT_OF_REACH // len(main.groups) * above - split.dropped).astype(np.int16)
         )
 

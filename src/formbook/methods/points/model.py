@@ -25,7 +25,7 @@ _UNIT = 10.0  # points in a unit of performance, which the simulation holds with
 _LEG_RACES = 5  # some 75 teams
 
 
-class Evidence(NamedTuple):
+class PointsInputs(NamedTuple):
     """What a start list's distributions are built from."""
 
     points: Floats  # (athlete, race), NaN where a race is missing
@@ -49,7 +49,7 @@ class Evidence(NamedTuple):
         return Outlook(mean / _UNIT, spread / _UNIT, np.ones(len(mean)), np.zeros(len(mean)))
 
 
-class Points(Learner):
+class PointsModel(Learner):
     name = "points"
 
     def __init__(self, sport: Sport) -> None:
@@ -86,11 +86,11 @@ class Points(Learner):
             lesson = Lesson(*self._leg(rows, number, len(legs)), places_in(rows))
             self._legs.lessons.append(lesson)
 
-    def evidence(self, start_list: pl.DataFrame) -> Evidence:
+    def evidence(self, start_list: pl.DataFrame) -> PointsInputs:
         race = Race.of(start_list)
         model = self._races.fit_for(race.discipline, race.category)
         expected = np.clip(model.linear(self._inputs(race)), 0, 100)
-        return Evidence(*self.form.recent(race), expected, model.scale)
+        return PointsInputs(*self.form.recent(race), expected, model.scale)
 
     def outlook(self, start_list: pl.DataFrame) -> Outlook:
         return self.evidence(start_list).outlook(self.settings)

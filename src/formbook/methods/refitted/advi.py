@@ -14,7 +14,7 @@ from numpyro.optim import Adam
 from formbook.arrays import Floats
 from formbook.errors import FormbookError
 from formbook.methods.refitted.likelihood import derivatives, log_likelihoods
-from formbook.methods.refitted.regression import Design, Prior, Sample
+from formbook.methods.refitted.regression import Design, Prior, TrainingSet
 
 _FIRST_STEP, _LAST_STEP = 0.3, 0.01  # in posterior standard deviations
 _TOLERANCE = 0.5  # likewise
@@ -30,7 +30,7 @@ class _Problem(NamedTuple):
     rho: float
 
 
-def approximate(sample: Sample, prior: Prior, rho: float, steps: int) -> tuple[Floats, Floats]:
+def approximate(sample: TrainingSet, prior: Prior, rho: float, steps: int) -> tuple[Floats, Floats]:
     """The posterior's means and standard deviations. Failure to converge is an error."""
     size, (slot, loading) = len(prior.mean), sample.design
     information = sample.weight[:, None] * ((sample.goals + 0.5)[..., None] * loading**2).sum(1)
@@ -55,7 +55,9 @@ def approximate(sample: Sample, prior: Prior, rho: float, steps: int) -> tuple[F
     return mean, sd
 
 
-def _distance_left(sample: Sample, prior: Prior, rho: float, mean: Floats, sd: Floats) -> float:
+def _distance_left(
+    sample: TrainingSet, prior: Prior, rho: float, mean: Floats, sd: Floats
+) -> float:
     """The root mean square of the ELBO's slope in each mean, in posterior sds.
 
     The slope is analytic, so it does not vanish merely because the steps have become small.

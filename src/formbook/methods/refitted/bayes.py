@@ -12,13 +12,13 @@ from formbook.goals.fixtures import number
 from formbook.goals.refitted import RefitDays
 from formbook.methods.refitted.extras import require
 from formbook.methods.refitted.regression import (
+    Coefficients,
     Decay,
-    Estimate,
     FriendlyWeight,
     Prior,
     Regression,
-    Sample,
     Spread,
+    TrainingSet,
     WindowYears,
 )
 
@@ -47,11 +47,11 @@ class Bayes(Regression):
     def __post_init__(self) -> None:
         require("numpyro", "bayes", self.name)
 
-    def fit(self, results: pl.DataFrame) -> Estimate:
+    def fit(self, results: pl.DataFrame) -> Coefficients:
         from formbook.methods.refitted.advi import approximate  # JAX is slow to import
 
         p: BayesParameters = self.parameters
-        sample = Sample.of(results, p.decay, p.window_years, p.friendly_weight, p.host_factor)
+        sample = TrainingSet.of(results, p.decay, p.window_years, p.friendly_weight, p.host_factor)
         if not sample.teams:
             mean, sd = Prior.of(np.zeros(0), p.strength_sd, p.pace_sd)
         else:
@@ -61,4 +61,4 @@ class Bayes(Regression):
             prior = Prior.of(anchors, p.strength_sd, p.pace_sd)
             mean, sd = approximate(sample, prior, self.scores.rho, round(p.steps))
         debut_sd = float(np.hypot(p.strength_sd, p.anchor)), p.pace_sd
-        return Estimate(sample.teams, mean, np.diag(sd**2), debut_sd)
+        return Coefficients(sample.teams, mean, np.diag(sd**2), debut_sd)

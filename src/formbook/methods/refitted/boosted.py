@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from formbook.arrays import Floats
-from formbook.data.team_figures import Inputs
+from formbook.data.team_figures import TeamFigures
 from formbook.goals.bounds import Within
 from formbook.goals.elo import Elo, EloParameters
 from formbook.goals.fixtures import goals
@@ -55,7 +55,7 @@ class Boosted(Refitted[Trees]):
 
     name: ClassVar[str] = "boosted"
 
-    inputs: Inputs = field(default_factory=Inputs, repr=False)
+    inputs: TeamFigures = field(default_factory=TeamFigures, repr=False)
 
     def __post_init__(self) -> None:
         require("xgboost", "boost", self.name)

@@ -8,11 +8,11 @@ import polars as pl
 
 from formbook.methods.refitted.likelihood import maximise
 from formbook.methods.refitted.regression import (
-    Estimate,
+    Coefficients,
     Prior,
     Regression,
     RegressionParameters,
-    Sample,
+    TrainingSet,
 )
 
 
@@ -25,9 +25,9 @@ class DixonColes(Regression):
 
     name: ClassVar[str] = "dixon-coles"
 
-    def fit(self, results: pl.DataFrame) -> Estimate:
+    def fit(self, results: pl.DataFrame) -> Coefficients:
         p: RegressionParameters = self.parameters
-        sample = Sample.of(results, p.decay, p.window_years, p.friendly_weight)
+        sample = TrainingSet.of(results, p.decay, p.window_years, p.friendly_weight)
         prior = Prior.of(np.zeros(len(sample.teams)), p.strength_sd, p.pace_sd)
         mode = maximise(sample, prior, self.scores.rho)
-        return Estimate(sample.teams, mode.coefficients, np.zeros(mode.precision.shape), (0, 0))
+        return Coefficients(sample.teams, mode.coefficients, np.zeros(mode.precision.shape), (0, 0))

@@ -6,9 +6,9 @@ import polars as pl
 from formbook.arrays import Floats
 from formbook.data.geography import journeys, rest_days
 from formbook.data.matches import SIDES
-from formbook.data.team_figures import Inputs
+from formbook.data.team_figures import TeamFigures
 from formbook.data.timeline import latest_before
-from formbook.goals.fixtures import Roll, encode
+from formbook.goals.fixtures import NameIndex, encode
 
 _FULLY_RESTED = 14
 _FORM_MATCHES = (5, 25)  # half-lives
@@ -38,13 +38,17 @@ def form(results: pl.DataFrame, elo: Floats, expected: Floats) -> pl.DataFrame:
 
 
 def features(
-    fixtures: pl.DataFrame, elo: Floats, history: pl.DataFrame, forms: pl.DataFrame, inputs: Inputs
+    fixtures: pl.DataFrame,
+    elo: Floats,
+    history: pl.DataFrame,
+    forms: pl.DataFrame,
+    inputs: TeamFigures,
 ) -> Floats:
     """(2, n, k): each match as it is listed, and with its sides exchanged. NaN is not known.
 
     `elo` is the two sides' points before each match.
     """
-    f, days = encode(fixtures, Roll())[0], fixtures["date"]
+    f, days = encode(fixtures, NameIndex())[0], fixtures["date"]
     known = rest_days(fixtures, history).select(pl.all().clip(upper_bound=_FULLY_RESTED))
     if inputs.cities.height:
         known = known.hstack(journeys(fixtures, history, inputs.cities))

@@ -8,11 +8,11 @@ import polars as pl
 
 from formbook.methods.refitted.likelihood import maximise
 from formbook.methods.refitted.regression import (
-    Estimate,
+    Coefficients,
     Prior,
     Regression,
     RegressionParameters,
-    Sample,
+    TrainingSet,
 )
 
 _ROUNDS = 50
@@ -29,11 +29,11 @@ class Hierarchical(Regression):
 
     name: ClassVar[str] = "hierarchical"
 
-    def fit(self, results: pl.DataFrame) -> Estimate:
+    def fit(self, results: pl.DataFrame) -> Coefficients:
         from scipy.linalg import inv
 
         p: RegressionParameters = self.parameters
-        sample = Sample.of(results, p.decay, p.window_years, p.friendly_weight)
+        sample = TrainingSet.of(results, p.decay, p.window_years, p.friendly_weight)
         guess = spreads = np.array([p.strength_sd, p.pace_sd])
         teams, mean = len(sample.teams), None
         for _ in range(_ROUNDS):
@@ -48,4 +48,4 @@ class Hierarchical(Regression):
             if np.allclose(spreads, before, rtol=_SETTLED):
                 break
         assert mean is not None
-        return Estimate(sample.teams, mean, covariance, tuple(spreads))
+        return Coefficients(sample.teams, mean, covariance, tuple(spreads))

@@ -7,7 +7,7 @@ import numpy as np
 
 from formbook.arrays import Floats
 from formbook.errors import FormbookError
-from formbook.methods.refitted.regression import Prior, Sample
+from formbook.methods.refitted.regression import Prior, TrainingSet
 
 MAX_TEAMS = 2000
 _STEPS = 100
@@ -34,7 +34,9 @@ def log_likelihoods(goals: Floats, log_rates: Floats, rho: float, xp: ModuleType
     return (goals * log_rates - rates).sum(axis=1) + xp.log(tau)
 
 
-def maximise(sample: Sample, prior: Prior, rho: float | None, start: Floats | None = None) -> Mode:
+def maximise(
+    sample: TrainingSet, prior: Prior, rho: float | None, start: Floats | None = None
+) -> Mode:
     """The posterior's mode. A `rho` of None is estimated too."""
     from scipy.linalg import cho_factor, cho_solve
 
@@ -68,7 +70,7 @@ def maximise(sample: Sample, prior: Prior, rho: float | None, start: Floats | No
     )
 
 
-def derivatives(sample: Sample, prior: Prior, point: Floats) -> tuple[Floats, Floats, float]:
+def derivatives(sample: TrainingSet, prior: Prior, point: Floats) -> tuple[Floats, Floats, float]:
     """The gradient, and the information on the coefficients (Poisson's) and on rho."""
     (slot, loading), weight, size = sample.design, sample.weight, len(prior.mean)
     rates = np.exp(sample.design.log_rates(point)) * sample.exposure

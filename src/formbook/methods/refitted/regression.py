@@ -15,8 +15,8 @@ import polars as pl
 
 from formbook.arrays import Floats, Integers
 from formbook.goals.bounds import Within
-from formbook.goals.fixtures import YEAR, Fixtures, Importance, Roll, encode, goals, number
-from formbook.goals.paths import cholesky
+from formbook.goals.error_factors import cholesky
+from formbook.goals.fixtures import YEAR, Fixtures, Importance, NameIndex, encode, goals, number
 from formbook.goals.refitted import RefitDays, Refitted
 from formbook.goals.scores import Rates
 
@@ -61,7 +61,7 @@ class Design(NamedTuple):
         return np.einsum("nsk,nk->ns", self.loading, coefficients[self.slot])
 
 
-class Sample(NamedTuple):
+class TrainingSet(NamedTuple):
     """The results that a fit sees."""
 
     teams: tuple[str, ...]
@@ -78,13 +78,13 @@ class Sample(NamedTuple):
         window_years: float,
         friendly_weight: float,
         host_factor: float = 1,
-    ) -> "Sample":
+    ) -> "TrainingSet":
         recent = latest(results, window_years)
-        (f, roll), scored = encode(recent, Roll()), goals(recent)
+        (f, index), scored = encode(recent, NameIndex()), goals(recent)
         weight = np.exp(-decay * (f.day.max(initial=-np.inf) - f.day))
         return cls(
-            roll.teams,
-            Design.of(f, len(roll.teams), host_factor),
+            index.teams,
+            Design.of(f, len(index.teams), host_factor),
             np.column_stack([scored.home, scored.away]),
             scored.exposure[:, None],
             weight * np.where(f.importance == Importance.FRIENDLY, friendly_weight, 1),
@@ -105,7 +105,7 @@ class Prior(NamedTuple):
         )
 
 
-class Estimate(NamedTuple):
+class Coefficients(NamedTuple):
     """A normal belief about the coefficients."""
 
     teams: tuple[str, ...]
@@ -113,7 +113,7 @@ class Estimate(NamedTuple):
     covariance: Floats
     debut_sd: tuple[float, float]  # of a debutant's strength and pace, whose means are 0
 
-    def including(self, teams: Sequence[str]) -> "Estimate":
+    def including(self, teams: Sequence[str]) -> "Coefficients":
         """The belief about a longer list of teams, which begins with this one's."""
         known, new = len(self.teams), len(teams) - len(self.teams)
         if not new:
@@ -122,17 +122,17 @@ class Estimate(NamedTuple):
         mean, covariance = np.zeros(len(kept)), np.zeros((len(kept), len(kept)))
         mean[kept], covariance[np.ix_(kept, kept)] = self.mean, self.covariance
         covariance[~kept, ~kept] = np.repeat(self.debut_sd, new) ** 2
-        return Estimate(tuple(teams), mean, covariance, self.debut_sd)
+        return Coefficients(tuple(teams), mean, covariance, self.debut_sd)
 
 
 @dataclass(frozen=True, eq=False)
-class Regression(Refitted[Estimate]):
-    """Forecasts from an `Estimate`, however it was fitted."""
+class Regression(Refitted[Coefficients]):
+    """Forecasts from an `Coefficients`, however it was fitted."""
 
-    def forecast(self, fit: Estimate, fixtures: pl.DataFrame) -> Rates:
-        f, roll = encode(fixtures, Roll(fit.teams))
-        fit = fit.including(roll.teams)
-        design = Design.of(f, len(roll.teams), getattr(self.parameters, "host_factor", 1))
+    def forecast(self, fit: Coefficients, fixtures: pl.DataFrame) -> Rates:
+        f, index = encode(fixtures, NameIndex(fit.teams))
+        fit = fit.including(index.teams)
+        design = Design.of(f, len(index.teams), getattr(self.parameters, "host_factor", 1))
         # Only the teams' own coefficients are uncertain in a forecast, as in a simulation.
         slot, loading = design.slot[:, :4], design.loading[..., :4]
         doubt = fit.covariance[slot[:, :, None], slot[:, None, :]]

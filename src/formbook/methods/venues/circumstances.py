@@ -19,14 +19,14 @@ _FEWEST_SQUADS = 8
 
 
 @dataclass(frozen=True)
-class Form:
+class RecentForm:
     """Each team's goal difference beyond its forecasts, summed with weights that fade."""
 
     sums: pl.DataFrame  # `team`, `date`, and the `sum` just after that day's match
     half_life_days: float
 
     @classmethod
-    def of(cls, results: pl.DataFrame, forecasts: Rates, half_life_days: float) -> "Form":
+    def of(cls, results: pl.DataFrame, forecasts: Rates, half_life_days: float) -> "RecentForm":
         """`results` are in date order. Those with no score or no forecast are passed over."""
         margin = (results["home_score"].cast(pl.Float64) - results["away_score"]).to_numpy()
         surprises = margin - forecasts.expected_goals() @ [1, -1]
@@ -61,7 +61,7 @@ def beyond_rating(values: Mapping[str, float], ratings: Mapping[str, float]) -> 
 @dataclass(frozen=True)
 class Circumstances:
     homes: Mapping[str, Home] = field(default_factory=dict)
-    form: Form | None = None
+    form: RecentForm | None = None
     squads: Mapping[str, float] = field(default_factory=dict)  # from `beyond_rating`
 
     def describe(self, fixtures: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,7 @@ import polars as pl
 
 from formbook.adjustments.shifts import Adjusted
 from formbook.data.feeds.items import WEATHER, Item
-from formbook.data.feeds.open_meteo import Readings
+from formbook.data.feeds.open_meteo import Temperatures
 from formbook.data.geography import distance_km
 from formbook.data.matches import SIDES
 from formbook.methods.venues.effects import VenueEffect
@@ -20,7 +20,7 @@ _NEAR_KM = 30  # the provider answers for the nearest cell of its grid
 
 @dataclass(frozen=True)
 class Weather:
-    forecasts: Sequence[Readings]  # oldest first
+    forecasts: Sequence[Temperatures]  # oldest first
     heat: VenueEffect
 
     def items(self, stack: Adjusted) -> Iterator[tuple[int, Item]]:
@@ -42,7 +42,7 @@ class Weather:
                 team = fixture[f"{side}_team"]
                 yield row, Item(WEATHER, team, day, day, day, gain, source, known=readings.known)
 
-    def _felt(self, fixture: Mapping[str, Any]) -> tuple[float, Readings] | None:
+    def _felt(self, fixture: Mapping[str, Any]) -> tuple[float, Temperatures] | None:
         """The latest forecast's mean over the match, or over its day if it has no time."""
         if fixture["lat"] is None:
             return None

@@ -14,7 +14,7 @@ from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
-from formbook.data.writing import write_file
+from formbook.data.output_files import write_file
 from formbook.errors import FormbookError
 
 INK, SOFT, RULE, PAPER = "#1a1d21", "#5d6670", "#dde1e5", "#ffffff"

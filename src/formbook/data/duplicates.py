@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from formbook.data.settling import BY_HAND, DECIDED, NEAR_DAYS
+from formbook.data.consolidation import BY_HAND, DECIDED, NEAR_DAYS
 
 PAIRS = pl.Schema({"row": pl.UInt32(), "row_new": pl.UInt32()})
 
@@ -53,14 +53,16 @@ _ONE_COVERS, _BOTH_COVER = _NEW_COVERS_OLD | _OLD_COVERS_NEW, _NEW_COVERS_OLD & 
 _WHOLE = (_NEW_COVERS_OLD & _new("whole")) | (_OLD_COVERS_NEW & _old("whole"))
 
 
-class Pairing(NamedTuple):
+class Duplicates(NamedTuple):
     """Row numbers, `row` and `row_new`, in the earlier table and the later."""
 
     same: pl.DataFrame
     doubtful: pl.DataFrame  # the evidence leaves open whether these are one match or two
 
 
-def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None = None) -> Pairing:
+def pair(
+    earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None = None
+) -> Duplicates:
     """The matches that are in both tables, one to one, nearest dates first.
 
     `given` holds pairs that are already certain.
@@ -69,12 +71,12 @@ def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None 
     pairs = none if given is None else given
     rivals = _rivals(earlier, later)
     if rivals.is_empty() or pairs.height == later.height:
-        return Pairing(pairs, none)
+        return Duplicates(pairs, none)
     old, new = _features(rivals), _features(later.with_row_index("row"))
 
     pairs = extend(pairs, _candidates(old, new, pairs, "day"))
     if pairs.height == new.height:
-        return Pairing(pairs, none)
+        return Duplicates(pairs, none)
 
     # The year either side catches dates that fall across the turn of a season.
     years = pl.concat([new.with_columns(bucket=pl.col("year") + shift) for shift in (-1, 0, 1)])
@@ -84,7 +86,7 @@ def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None 
         found.append(_candidates(old, new.filter(pl.col("year").is_null()), pairs))
     apart = pl.concat(found, how="diagonal")
     if apart.is_empty():
-        return Pairing(pairs, none)
+        return Duplicates(pairs, none)
     pairs = extend(pairs, apart.filter(_near()))
     apart = apart.join(_shared_stretches(new, pairs), on="year_new", how="left")
     last_result = earlier.select(pl.col("date").filter(DECIDED).max().cast(pl.Int32)).item()
@@ -93,7 +95,7 @@ def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None 
     pairs = extend(pairs, _undated(apart, old, new))
     apart = apart.filter(_GAP < _POSTPONED_DAYS, _lookalike() | _surplus() | (_GAP <= 1))
     if apart.is_empty():
-        return Pairing(pairs, none)
+        return Duplicates(pairs, none)
     apart = apart.join(_spans(earlier, new, pairs["row_new"]), on="source", how="left").join(
         _spans(later, old, pairs["row"]).select(pl.all().name.suffix("_new")),
         on="source_new",
@@ -101,7 +103,7 @@ def pair(earlier: pl.DataFrame, later: pl.DataFrame, given: pl.DataFrame | None 
     )
     pairs = extend(pairs, apart.filter(_moved()))
     left_over = apart.filter(_unpaired("row", pairs), _unpaired("row_new", pairs))
-    return Pairing(pairs, extend(none, left_over.filter(_open())))
+    return Duplicates(pairs, extend(none, left_over.filter(_open())))
 
 
 def _rivals(earlier: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from formbook.data import downloads
 from formbook.data.feeds import api_football, open_meteo
+from formbook.data.feeds.files import recognise
 from formbook.data.feeds.items import LIFE, STATISTICS, BadReply, Feed, expecting
-from formbook.data.feeds.reading import recognise
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:

@@ -7,16 +7,16 @@ from datetime import UTC, date, datetime
 import polars as pl
 
 from formbook.data.awarded import mark_awarded
-from formbook.data.doubts import refuse_doubles, report_disagreements
+from formbook.data.conflicts import refuse_doubles, report_disagreements
+from formbook.data.consolidation import BY_HAND, DECIDED, UNDATED
+from formbook.data.duplicates import PAIRS, pair
 from formbook.data.matches import HAS_RESULT, conform, teams_of
 from formbook.data.merge import identify
 from formbook.data.names import Names
-from formbook.data.pairing import PAIRS, pair
-from formbook.data.settling import BY_HAND, DECIDED, UNDATED
 from formbook.data.store.clocks import Clock
 from formbook.data.store.kinds import FEEDS, RESULTS, Kind
-from formbook.data.store.receipts import Tally, tally
 from formbook.data.store.revisions import DOWNLOADED, Revision, in_reach, revise
+from formbook.data.store.summaries import ChangeCounts, count_changes
 from formbook.data.store.versions import INSTANT, append_versions, read_versions
 from formbook.data.store.views import WITHDRAWN, current, standing
 
@@ -33,7 +33,7 @@ def _among(rows: pl.DataFrame) -> pl.Expr:
     return _RECORD.is_in(rows["record"].implode())
 
 
-class Draft:
+class ChangeSet:
     """Made inside a writing transaction, so that no other writer can come between."""
 
     def __init__(self, database: sqlite3.Connection, pool: str, kind: Kind) -> None:
@@ -196,10 +196,12 @@ class Draft:
             self._stamp(standing(restated).with_columns(_RECORD.replace(targets)), "rename")
         )
 
-    def write(self) -> Tally:
+    def write(self) -> ChangeCounts:
         """Append the pending versions, and count what they did."""
         before, after = self._before.filter(_among(self._pending)), self.touched
-        counts = tally(self.kind, before, after, self._pending, self._offered, self._overruled)
+        counts = count_changes(
+            self.kind, before, after, self._pending, self._offered, self._overruled
+        )
         idle_correction = not counts.altered and (self._pending["action"] == "correct").all()
         if not idle_correction:
             append_versions(self._database, self.pool, self.kind, self._pending, self._now)

@@ -13,14 +13,14 @@ from typing import Any
 
 import polars as pl
 
+from formbook.data.consolidation import UNDATED
 from formbook.data.downloads import Download, Failed, Remote
-from formbook.data.feeds.reading import read_feed
+from formbook.data.feeds.files import read_feed
 from formbook.data.matches import conform
 from formbook.data.readers import DateOrder, Source, read_matches, read_scores
 from formbook.data.readers.checks import latest_today
 from formbook.data.readers.files import SUFFIXES
 from formbook.data.readers.sheet import WrongFile
-from formbook.data.settling import UNDATED
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import (
     DOWNLOADS,
@@ -30,7 +30,7 @@ from formbook.data.store.kinds import (
     SQUAD_VALUES,
     kind_named,
 )
-from formbook.data.store.sheets import read_records
+from formbook.data.store.record_files import read_records
 from formbook.errors import FormbookError
 
 log = logging.getLogger("formbook")
@@ -51,7 +51,7 @@ def is_score(source: Source) -> bool:
 
 
 @dataclass(frozen=True)
-class Intake:
+class Importer:
     """The options that say how to read what is handed in."""
 
     kind: str | None = None

@@ -9,7 +9,7 @@ import polars as pl
 from formbook.data.geography import Home
 from formbook.data.matches import HAS_RESULT
 from formbook.data.shipped import CATALOG
-from formbook.methods.venues.circumstances import Form, beyond_rating
+from formbook.methods.venues.circumstances import RecentForm, beyond_rating
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import History
 from formbook.pools.snapshot import shipped
@@ -43,11 +43,11 @@ def yardstick(history: History) -> Fit:
     return fit(history, "dynamic", date.min)
 
 
-def recent_form(history: History, fitted: Fit, half_life_days: float, since: date) -> Form:
+def recent_form(history: History, fitted: Fit, half_life_days: float, since: date) -> RecentForm:
     """Good for fixtures from a day on."""
     faded = since - timedelta(_HALF_LIVES * half_life_days)
     results = history.matches.with_row_index("row").filter(HAS_RESULT, pl.col("date") >= faded)
-    return Form.of(results, fitted.forecasts.take(results["row"].to_numpy()), half_life_days)
+    return RecentForm.of(results, fitted.forecasts.take(results["row"].to_numpy()), half_life_days)
 
 
 def is_whole(history: History) -> bool:

@@ -9,12 +9,12 @@ from formbook.competitions import catalog
 from formbook.competitions.progress import Progress
 from formbook.competitions.result_rows import rows_of
 from formbook.data import store
-from formbook.data.doubts import describe
+from formbook.data.conflicts import describe
+from formbook.data.consolidation import DECIDED
+from formbook.data.duplicates import MISDATED_DAYS
 from formbook.data.matches import Row, place
 from formbook.data.merge import merge
 from formbook.data.names import Names
-from formbook.data.pairing import MISDATED_DAYS
-from formbook.data.settling import DECIDED
 from formbook.data.tiers import is_cup
 from formbook.errors import FormbookError
 from formbook.pools.ledger import ABSENT, Ledger

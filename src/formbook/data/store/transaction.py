@@ -13,10 +13,10 @@ from formbook.data.matches import place, teams_of
 from formbook.data.names import Names
 from formbook.data.spellings import fold, listed_teams
 from formbook.data.sports import sport_named
+from formbook.data.store.change_set import ChangeSet
 from formbook.data.store.clocks import Clock, first_import
-from formbook.data.store.draft import Draft
 from formbook.data.store.feeds import require_teams
-from formbook.data.store.intake import Tables
+from formbook.data.store.importer import Tables
 from formbook.data.store.kinds import (
     ALIASES,
     DOWNLOADS,
@@ -27,8 +27,8 @@ from formbook.data.store.kinds import (
     RESULTS,
     SQUAD_VALUES,
 )
-from formbook.data.store.receipts import Tally
-from formbook.data.store.sheets import by_squad
+from formbook.data.store.record_files import by_squad
+from formbook.data.store.summaries import ChangeCounts
 from formbook.errors import FormbookError
 
 log = logging.getLogger("formbook")
@@ -36,7 +36,7 @@ log = logging.getLogger("formbook")
 _PROVIDER_ROWS = 100  # a longer ranking or list of squads may name teams that have no results
 
 
-class Filing:
+class Transaction:
     """The drafts of one transaction on one pool."""
 
     def __init__(
@@ -49,10 +49,10 @@ class Filing:
         self._database, self._pool = database, pool
         self._shipped = shipped_teams
         self._new_teams = [new_teams] if isinstance(new_teams, str) else list(new_teams)
-        self._drafts: dict[str, Draft] = {}
+        self._drafts: dict[str, ChangeSet] = {}
 
     @property
-    def results(self) -> Draft:
+    def results(self) -> ChangeSet:
         return self._draft(RESULTS.name)
 
     def take(self, tables: Tables, clock: Clock | None, day: date | None = None) -> None:
@@ -73,14 +73,14 @@ class Filing:
             named = [_named(kind, table, names, self._pool) for table in tables[kind]]
             self._take(kind, named, None if kind == DOWNLOADS.name else clock)
 
-    def write(self) -> tuple[Tally, ...]:
+    def write(self) -> tuple[ChangeCounts, ...]:
         """Append every draft, and count what each did."""
         tallies = [draft.write() for draft in self._drafts.values() if draft.in_use]
         return tuple(tally for tally in tallies if tally.kind != DOWNLOADS.name)
 
-    def _draft(self, kind: str) -> Draft:
+    def _draft(self, kind: str) -> ChangeSet:
         if kind not in self._drafts:
-            self._drafts[kind] = Draft(self._database, self._pool, KINDS[kind])
+            self._drafts[kind] = ChangeSet(self._database, self._pool, KINDS[kind])
         return self._drafts[kind]
 
     def _names(self) -> Names:

@@ -7,26 +7,26 @@ from functools import cached_property
 import numpy as np
 
 from formbook.arrays import Floats, Integers
-from formbook.goals import paths
+from formbook.goals import error_factors
 from formbook.goals.dynamic import belief, effects
-from formbook.goals.dynamic.belief import Effects, Strengths, effect_on, strength_on
+from formbook.goals.dynamic.belief import Effects, StrengthState, effect_on, strength_on
 from formbook.goals.dynamic.divisions import Divisions
-from formbook.goals.dynamic.effects import Design
+from formbook.goals.dynamic.effects import Terms
+from formbook.goals.dynamic.new_season import Summer
 from formbook.goals.dynamic.options import Options
 from formbook.goals.dynamic.parameters import Parameters
-from formbook.goals.dynamic.summer import Summer
-from formbook.goals.fixtures import YEAR, Fixtures, Roll
+from formbook.goals.fixtures import YEAR, Fixtures, NameIndex
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """Beliefs with a place for every name of a roll. Opening a season changes them in place."""
+class WorkingState:
+    """Beliefs with a place for every name of an index. Opening a season changes them in place."""
 
     p: Parameters
     options: Options
-    roll: Roll
+    index: NameIndex
     divisions: Divisions
-    s: Strengths
+    s: StrengthState
     e: Effects
 
     def spells(self, f: Fixtures) -> Iterator[tuple[int, int]]:
@@ -34,7 +34,7 @@ class Outlook:
         if self.options.summer == "none":
             yield 0, len(f.day)
             return
-        for start, stop, entries in self.divisions.spells(f, self.roll):
+        for start, stop, entries in self.divisions.spells(f, self.index):
             self._summer.open(entries)
             yield start, stop
 
@@ -43,7 +43,7 @@ class Outlook:
         if self.options.summer != "none":
             self._summer.open(self.divisions.due(teams, day, together=together))
 
-    def moments(self, f: Fixtures, d: Design, rows: slice) -> Floats:
+    def moments(self, f: Fixtures, d: Terms, rows: slice) -> Floats:
         """The gap, the total and their variances, as (n, 4)."""
         p, s, day, i, j = self.p, self.s, f.day[rows], f.home[rows], f.away[rows]
         (home, home_gained), (away, away_gained) = self._side(i, j, day), self._side(j, i, day)
@@ -72,25 +72,27 @@ class Outlook:
         return strength_on(self.p, self.s, teams, day)[0] + form, pace
 
     def doubts(self, teams: Integers, days: Floats) -> tuple[Floats, Floats, Floats]:
-        """The covariances of errors in strength and pace, as `paths.factor` takes them."""
+        """The covariances of errors in strength and pace, as `error_factors.factor` takes them."""
 
         def fading(name: str) -> Floats:
             variance = effect_on(self.e, self._slots[name][teams, None], days)[1]
-            return paths.across_days(variance, days / YEAR, effects.laws(self.p)[name].lifetime)
+            return error_factors.across_days(
+                variance, days / YEAR, effects.laws(self.p)[name].lifetime
+            )
 
         gained = strength_on(self.p, self.s, teams[:, None], days)[1]
         gained[np.isinf(self.s.clock[teams])] = belief.debut(self.p, self.s, days)[1]
         form, pace = (np.sum([*map(fading, names)], 0) for names in (effects.FORM, effects.PACE))
-        drift = paths.across_days(gained, days / YEAR)
+        drift = error_factors.across_days(gained, days / YEAR)
         return self.s.covariance[np.ix_(teams, teams)], drift + form, pace
 
     @cached_property
     def _slots(self) -> dict[str, Integers]:
-        return effects.slots(self.p, self.roll)
+        return effects.slots(self.p, self.index)
 
     @cached_property
     def _summer(self) -> Summer:
-        teams, pace = self.roll.teams, self._slots["pace_form"]
+        teams, pace = self.index.teams, self._slots["pace_form"]
         return Summer(self.p, self.options, teams, self.divisions, self.s, self.e, pace)
 
     def _side(self, team: Integers, opponent: Integers, day: Floats) -> tuple[Floats, Floats]:

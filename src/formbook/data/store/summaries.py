@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from formbook.data.doubts import describe
+from formbook.data.conflicts import describe
 from formbook.data.store.kinds import RESULTS, Kind
 
 BACKFILLED = (pl.col("clock") == "backfilled") & (pl.col("observed_at") < pl.col("recorded_at"))
@@ -15,7 +15,7 @@ _SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Tally:
+class ChangeCounts:
     """What became of the records of one kind."""
 
     kind: str
@@ -58,11 +58,11 @@ class Tally:
 
 
 @dataclass(frozen=True, repr=False)
-class Receipt:
+class ChangeSummary:
     """What one command did to a pool."""
 
     pool: str
-    tallies: tuple[Tally, ...]
+    tallies: tuple[ChangeCounts, ...]
     new_pool: bool = False
     failures: tuple[str, ...] = ()  # of feeds that were to be fetched beside these
 
@@ -79,7 +79,7 @@ class Receipt:
 
 
 @dataclass(frozen=True, repr=False)
-class Listing:
+class StoredRecords:
     """Stored records, their versions, or a summary of the pools."""
 
     rows: pl.DataFrame
@@ -113,14 +113,14 @@ def in_words(kind: Kind, row: dict[str, Any]) -> str:
     return ", ".join(f"{name} {row[name]}" for name in shown if row[name] is not None)
 
 
-def tally(
+def count_changes(
     kind: Kind,
     before: pl.DataFrame,
     after: pl.DataFrame,
     versions: pl.DataFrame,
     offered: int,
     overruled: int,
-) -> Tally:
+) -> ChangeCounts:
     """Compare the records that some versions touch, before and after."""
     retracted = before.join(after, "record", "anti")
     altered = after
@@ -136,7 +136,7 @@ def tally(
     listed = pl.concat([altered, retracted])
     few = listed.sort("record").to_dicts() if listed.height <= _SHOWN else []
     first, last = listed.select(first=pl.col("date").min(), last=pl.col("date").max()).row(0)
-    return Tally(
+    return ChangeCounts(
         kind=kind.name,
         new=altered.height - changed,
         changed=changed,

@@ -11,7 +11,7 @@ import numpy as np
 from formbook.arrays import Flags, Floats
 from formbook.compiled import kernel
 from formbook.goals.dynamic import belief, travel
-from formbook.goals.dynamic.belief import Effects, Strengths
+from formbook.goals.dynamic.belief import Effects, StrengthState
 from formbook.goals.dynamic.covariance import (
     DEFERRED,
     apply_if_sparse,
@@ -20,10 +20,10 @@ from formbook.goals.dynamic.covariance import (
     lead_variance,
     mirror,
 )
-from formbook.goals.dynamic.effects import Design
-from formbook.goals.dynamic.observation import Evidence, Moments, after, joined, weigh, weigh_odds
+from formbook.goals.dynamic.effects import Terms
+from formbook.goals.dynamic.evidence import Observations
+from formbook.goals.dynamic.observation import Moments, Update, after, joined, weigh, weigh_odds
 from formbook.goals.dynamic.parameters import Parameters
-from formbook.goals.dynamic.readings import Readings
 from formbook.goals.fixtures import Fixtures
 
 _COMPANY_RATE = 0.04
@@ -42,9 +42,9 @@ _remoteness = kernel(travel.remoteness)
 def run(
     p: Parameters,
     f: Fixtures,
-    readings: Readings,
-    d: Design,
-    s: Strengths,
+    readings: Observations,
+    d: Terms,
+    s: StrengthState,
     e: Effects,
     rows: tuple[int, int],
     known: int,
@@ -97,12 +97,18 @@ def run(
 
 @kernel
 def _weigh_odds(
-    p: Parameters, prior: Moments, readings: Readings, e: Effects, slot: int, day: float, match: int
-) -> Evidence:
+    p: Parameters,
+    prior: Moments,
+    readings: Observations,
+    e: Effects,
+    slot: int,
+    day: float,
+    match: int,
+) -> Update:
     """What a match's odds say, if it has any. They also teach the bias of their own total."""
     home, away = readings.market[match, 0], readings.market[match, 1]
     if math.isnan(home):
-        return Evidence(0.0, 0.0, 0.0, 0.0)
+        return Update(0.0, 0.0, 0.0, 0.0)
     bias, doubt = _effect_on(e, slot, day)
     evidence = weigh_odds(p, prior, home, away, bias, doubt)
     e.mean[slot], e.clock[slot] = bias + doubt * evidence.total_push, day
@@ -119,7 +125,9 @@ def _end_of_day(days: Floats, start: int) -> int:
 
 
 @kernel
-def _advance(p: Parameters, f: Fixtures, d: Design, s: Strengths, e: Effects, match: int) -> None:
+def _advance(
+    p: Parameters, f: Fixtures, d: Terms, s: StrengthState, e: Effects, match: int
+) -> None:
     """Bring the two teams, and the effects on their match, up to its day."""
     day = f.day[match]
     for team in (f.home[match], f.away[match]):
@@ -135,7 +143,7 @@ def _advance(p: Parameters, f: Fixtures, d: Design, s: Strengths, e: Effects, ma
 
 @kernel
 def _admit(
-    p: Parameters, s: Strengths, team: int, opponent: int, veterans: int, day: float
+    p: Parameters, s: StrengthState, team: int, opponent: int, veterans: int, day: float
 ) -> None:
     """Give a team its first rating, unless it has one."""
     if s.clock[team] < math.inf:
@@ -153,8 +161,8 @@ def _admit(
 def _moments(
     p: Parameters,
     f: Fixtures,
-    d: Design,
-    s: Strengths,
+    d: Terms,
+    s: StrengthState,
     e: Effects,
     match: int,
     gap_variance: float,
@@ -177,7 +185,7 @@ def _moments(
 
 
 @kernel
-def _note_company(s: Strengths, home: int, away: int) -> None:
+def _note_company(s: StrengthState, home: int, away: int) -> None:
     s.company[home] += _COMPANY_RATE * (s.mean[away] - s.company[home])
     s.company[away] += _COMPANY_RATE * (s.mean[home] - s.company[away])
     s.par[0] += _PAR_RATE * ((s.mean[home] + s.mean[away]) / 2 - s.par[0])
@@ -185,7 +193,7 @@ def _note_company(s: Strengths, home: int, away: int) -> None:
 
 @kernel
 def _update_strengths(
-    mean: Floats, column: Floats, known: int, scale: float, evidence: Evidence
+    mean: Floats, column: Floats, known: int, scale: float, evidence: Update
 ) -> None:
     """Move every mean, and turn `column` into the pending update of the covariance."""
     push, root = scale * evidence.gap_push, scale * math.sqrt(evidence.gap_shrink)
@@ -196,7 +204,7 @@ def _update_strengths(
 
 @kernel
 def _update_effects(
-    p: Parameters, d: Design, e: Effects, match: int, evidence: Evidence, priced: bool
+    p: Parameters, d: Terms, e: Effects, match: int, evidence: Update, priced: bool
 ) -> None:
     """Odds pin a rating to the market's, whose own error no further odds can reveal."""
     for term in range(len(d.in_gap)):

@@ -15,7 +15,7 @@ _REACH, _STEPS = 2.0, 20
 """Chances are tabulated for leads, in the gap between the log rates, from -_REACH to _REACH."""
 
 
-class Learner:
+class PathFilter:
     """Beliefs are (cells, paths), with a cell for each period's attack and defence of each club."""
 
     def __init__(
@@ -36,7 +36,7 @@ class Learner:
         tilted = (rates._replace(mean=rates.mean + lead) for lead in leads)
         self._chances = np.stack([cumulative_chances(scores, each) for each in tilted], axis=2)
 
-    def plan(self, order: Indices, shares: Floats) -> "Learner":
+    def plan(self, order: Indices, shares: Floats) -> "PathFilter":
         """Work out the gains of matches in this order, each played on its share of the paths."""
         covariance = np.einsum("ik,jk->ij", self._errors, self._errors)
         shapes = filter(None, (self._scores.dispersion, self._scores.noise))

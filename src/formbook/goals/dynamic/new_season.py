@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from formbook.arrays import Flags, Floats, Integers
-from formbook.goals.dynamic import carrying
-from formbook.goals.dynamic.belief import Effects, Strengths, effect_on, strength_on
-from formbook.goals.dynamic.divisions import Divisions, Entries
+from formbook.goals.dynamic import season_covariance
+from formbook.goals.dynamic.belief import Effects, StrengthState, effect_on, strength_on
+from formbook.goals.dynamic.divisions import Divisions, SeasonStarts
 from formbook.goals.dynamic.options import Options
 from formbook.goals.dynamic.parameters import Parameters
 from formbook.goals.fixtures import day_number
@@ -42,11 +42,11 @@ class Summer:
     options: Options
     teams: tuple[str, ...]
     divisions: Divisions
-    s: Strengths
+    s: StrengthState
     e: Effects
     pace: Integers  # each team's slot in `e`
 
-    def open(self, entries: Entries) -> None:
+    def open(self, entries: SeasonStarts) -> None:
         day, s = entries.day, self.s
         arrivals = [self._arrival(day, *map(int, each)) for each in zip(*entries[1:], strict=True)]
         veterans = [a for a in arrivals if a.old.any()]
@@ -99,7 +99,9 @@ class Summer:
         variance = np.array([a.prior.get("variance", p.summer_variance) for a in arrivals])
         level = np.sum(centres * s.mean, axis=1)
         s.mean[clubs] = level + persistence * (s.mean[clubs] - level)
-        carrying.carry(self.options.summer, s.covariance, clubs, centres, persistence, variance)
+        season_covariance.carry(
+            self.options.summer, s.covariance, clubs, centres, persistence, variance
+        )
 
     def _ends(self, clubs: Flags) -> tuple[float, float]:
         """How far from a division's mean a club starts if it comes from below, and from above."""
@@ -135,7 +137,9 @@ class Summer:
         s.mean[club] += p.promotion_shift if baseline < 0 else p.relegation_shift
         s.covariance[club, club] += p.move_variance
         if self.options.promoted == "blend":
-            carrying.observe(s.mean, s.covariance, club, centre, baseline, p.baseline_variance)
+            season_covariance.observe(
+                s.mean, s.covariance, club, centre, baseline, p.baseline_variance
+            )
         s.company[club] = s.mean[arrival.new].mean()
 
     def _found(self, clubs: list[int], division: int) -> None:
@@ -152,7 +156,9 @@ class Summer:
         s.company[clubs] = s.mean[among].mean() if among.any() else s.par[0]
         s.mean[clubs] = s.company[clubs] + distance
         centres = np.outer(ones, _centre(among))
-        carrying.carry("reset", s.covariance, np.array(clubs), centres, ones, variance * ones)
+        season_covariance.carry(
+            "reset", s.covariance, np.array(clubs), centres, ones, variance * ones
+        )
 
     def _adjust(self, arrival: Arrival, day: float) -> None:
         """Apply the shifts and the turnover of a club's `Opening`."""
@@ -163,8 +169,8 @@ class Summer:
             pace, e.variance[slot] = effect_on(e, slot, day)
             e.mean[slot], e.clock[slot] = pace + (attack - defence) / 2, day
         if "retained" in prior and arrival.new.any() and (arrival.moves or not arrival.old.any()):
-            factor = carrying.turnover(prior["retained"])
-            carrying.widen(s.covariance, arrival.club, _centre(arrival.new), factor)
+            factor = season_covariance.turnover(prior["retained"])
+            season_covariance.widen(s.covariance, arrival.club, _centre(arrival.new), factor)
 
 
 def _centre(clubs: Flags) -> Floats:

@@ -10,7 +10,7 @@ from formbook.compiled import kernel
 from formbook.goals import implied, odds
 from formbook.goals.dynamic.options import Options
 from formbook.goals.dynamic.parameters import Parameters
-from formbook.goals.fixtures import Roll, goals, number
+from formbook.goals.fixtures import NameIndex, goals, number
 
 # Each figure's kind of evidence, who counts it, and its worth in goals until that is learned.
 _FIGURES = {
@@ -22,7 +22,7 @@ _PRIOR_SIDES, _PRIOR_GOALS = 20, 1.35
 _MEMORY = 0.997  # a gauge's weight on the past, for each match
 
 
-class Readings(NamedTuple):
+class Observations(NamedTuple):
     """What the filter observes. Less noisy figures count as a longer match."""
 
     home: Floats  # goals, blended with the other figures, over the exposure
@@ -33,9 +33,14 @@ class Readings(NamedTuple):
 
 
 def read(
-    p: Parameters, options: Options, rho: float, results: pl.DataFrame, roll: Roll, gauges: Floats
-) -> tuple[Readings, Roll, Floats]:
-    """The readings of results in date order, then the roll and the gauges brought up to date.
+    p: Parameters,
+    options: Options,
+    rho: float,
+    results: pl.DataFrame,
+    index: NameIndex,
+    gauges: Floats,
+) -> tuple[Observations, NameIndex, Floats]:
+    """The readings of results in date order, then the index and the gauges brought up to date.
 
     A gauge is one counter's running sums of sides, goals and a figure, which calibrate the figure.
     """
@@ -52,10 +57,12 @@ def read(
         rows = np.flatnonzero(values.sum(axis=1) > 0)
         if kind not in options.evidence or not len(rows):
             continue
-        gauge, names = number(f"{figure} of " + results[counter][rows].fill_null(""), roll.counters)
+        gauge, names = number(
+            f"{figure} of " + results[counter][rows].fill_null(""), index.counters
+        )
         prior = _PRIOR_SIDES * np.array([1, _PRIOR_GOALS, _PRIOR_GOALS / worth])
         gauges = np.vstack([gauges, np.tile(prior, (len(names) - len(gauges), 1))])
-        roll, sums = roll._replace(counters=names), np.empty((len(rows), 3))
+        index, sums = index._replace(counters=names), np.empty((len(rows), 3))
         totals = np.column_stack([np.full(len(rows), 2), scored[rows].sum(1), values[rows].sum(1)])
         _run_gauges(gauges, gauge, totals, sums)
         weight, stretch, sharpness = blend
@@ -70,8 +77,8 @@ def read(
     home, away = np.maximum(seen.T, 0) * precision
     margin = score.home - score.away
     return (
-        Readings(home.copy(), away.copy(), score.exposure * precision, margin, market),
-        roll,
+        Observations(home.copy(), away.copy(), score.exposure * precision, margin, market),
+        index,
         gauges,
     )
 
