@@ -166,6 +166,8 @@ def _category_of(results: pl.DataFrame, pool: str | None) -> str:
 def _named_category(table: pl.DataFrame) -> pl.Expr:
     """The category that both sides have in their names. One alone may play in a senior league."""
     named = {team: category for team in teams_of(table) if (category := category_in_name(team))}
+    if not named:
+        return pl.lit(None, pl.String)
     home, away = (
         pl.col(side).replace_strict(named, default=None, return_dtype=pl.String)
         for side in ("home_team", "away_team")
@@ -201,7 +203,7 @@ def _foreign(identity: Identity, table: pl.DataFrame, *, by_name: bool = False) 
     others = [
         pl.when(pl.col(c) != own).then(c) for c, own in (("sex", sex), ("age_group", age))
     ] + [_named_category(table)] * by_name
-    if identity.category != ANY:
+    if identity.category != ANY and table.select(pl.coalesce(others).count()).item():
         signs.append(pl.format("{} v {} is for {}", "home_team", "away_team", pl.coalesce(others)))
     return pl.coalesce(signs).alias("sign")
 
@@ -209,9 +211,10 @@ def _foreign(identity: Identity, table: pl.DataFrame, *, by_name: bool = False) 
 def _regulars(identity: Identity, results: pl.DataFrame) -> set[str]:
     """The teams that a foreign row could be mistaken for. Clubs of any league may meet in a cup."""
     own = results.filter(_foreign(identity, results).is_null())
+    if identity.kind == "nations":
+        return teams_of(own)
     cups = [label for label in own["tournament"].unique() if is_cup(label)]
-    league = own.filter(~pl.col("tournament").is_in(cups).fill_null(False))
-    return teams_of(league if league.height and identity.kind == "clubs" else own)
+    return teams_of(own.filter(~pl.col("tournament").is_in(cups).fill_null(False))) or teams_of(own)
 
 
 def _of_category(
