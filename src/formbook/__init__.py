@@ -9,31 +9,31 @@ from typing import TYPE_CHECKING, Any
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
+    from formbook.api.backtest import backtest, tune
     from formbook.api.evidence import audit, record, scorecard
     from formbook.api.experiment import experiment
     from formbook.api.forecasts import forecast, movers, trend
     from formbook.api.lab.canaries import canaries
-    from formbook.api.lab.evaluating import backtest, tune
     from formbook.api.lab.snapshots import snapshot
     from formbook.api.listing import list
     from formbook.api.match import match
     from formbook.api.models import check_model, priors
     from formbook.api.new import new
     from formbook.api.races import lineup, race
-    from formbook.api.rating import ratings
+    from formbook.api.ratings import ratings
     from formbook.api.site import publish
-    from formbook.api.store.storing import add, alias, correct, retract, stored, update
+    from formbook.api.store import add, alias, correct, retract, stored, update
     from formbook.api.table import table
 
 __version__ = "0.1.0"
 
 _MODULES = {
-    "add": "store.storing",
-    "alias": "store.storing",
+    "add": "store",
+    "alias": "store",
     "audit": "evidence",
-    "backtest": "lab.evaluating",
+    "backtest": "backtest",
     "check_model": "models",
-    "correct": "store.storing",
+    "correct": "store",
     "canaries": "lab.canaries",
     "experiment": "experiment",
     "forecast": "forecasts",
@@ -45,16 +45,16 @@ _MODULES = {
     "priors": "models",
     "publish": "site",
     "race": "races",
-    "ratings": "rating",
+    "ratings": "ratings",
     "record": "evidence",
-    "retract": "store.storing",
+    "retract": "store",
     "scorecard": "evidence",
     "snapshot": "lab.snapshots",
-    "stored": "store.storing",
+    "stored": "store",
     "table": "table",
     "trend": "forecasts",
-    "tune": "lab.evaluating",
-    "update": "store.storing",
+    "tune": "backtest",
+    "update": "store",
 }
 
 __all__ = [

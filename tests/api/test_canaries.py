@@ -54,8 +54,8 @@ def test_a_cutoff_that_includes_its_own_day_is_caught(monkeypatch):
 
     monkeypatch.setattr(views, "known_by", inclusive)
     monkeypatch.setattr(
-        "formbook.api.rating.Request",
-        lambda rows, day, *rest, **more: request(rows, day + timedelta(1), *rest, **more),
+        "formbook.pools.reading.Request",
+        lambda rows, day, *rest: request(rows, day and day + timedelta(1), *rest),
     )
     assert leaking() == ["valid time"]
 

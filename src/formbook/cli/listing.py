@@ -14,7 +14,7 @@ from formbook.cli.options import flag, option
 from formbook.cli.render import emit, grid, heading, say
 
 if TYPE_CHECKING:
-    from formbook.api.listing import Listing
+    from formbook.pools.listing import Catalog
 
 
 def catalog(json: o.Json = False) -> None:
@@ -50,12 +50,16 @@ def new(
     say(f"Wrote {path}, which uses {source}. Edit it, then run: formbook forecast {path}")
 
 
-def _show(listing: Listing) -> None:
+def _show(listing: Catalog) -> None:
     say("Competitions", bold=True)
     grid(["Name", "Title", "Pool", "From", "To"], listing.competitions.rows(), left=range(5))
     heading("Leagues, for any season whose results you have")
     say(", ".join(listing.leagues))
     heading("Pools")
-    grid(["Name", "Teams or athletes", "Stored results", "Results to"], listing.pools.rows())
+    grid(
+        ["Name", "Teams or athletes", "Stored results", "Results to", "Sport", "Kind", "Category"],
+        listing.pools.rows(),
+        left=(0, 4, 5, 6),
+    )
     heading("Models")
     say(f"Matches: {', '.join(listing.models)}. Races: {', '.join(listing.race_models)}.")

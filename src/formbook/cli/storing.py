@@ -40,7 +40,7 @@ _NEUTRAL = flag("--neutral/--home", "On neutral ground, or at the first team's h
 )
 def add(json: o.Json = False, **options: Any) -> None:
     """Store results, odds, rankings and other records."""
-    emit(formbook.add(**options), json, _show_receipt)
+    emit(formbook.add(**options), json, _show_changes)
 
 
 @o.takes(
@@ -58,7 +58,7 @@ def add(json: o.Json = False, **options: Any) -> None:
 )
 def update(json: o.Json = False, **options: Any) -> None:
     """Download and store new results or matchday news. No other command uses the network."""
-    emit(formbook.update(progress=_show_progress, **options), json, _show_receipt)
+    emit(formbook.update(progress=_show_progress, **options), json, _show_changes)
 
 
 @o.takes(
@@ -90,7 +90,7 @@ def stored(
 )
 def correct(json: o.Json = False, **options: Any) -> None:
     """Store a new version of a match. Earlier days keep the old one."""
-    emit(formbook.correct(**options), json, _show_receipt)
+    emit(formbook.correct(**options), json, _show_changes)
 
 
 @o.takes(
@@ -101,7 +101,7 @@ def correct(json: o.Json = False, **options: Any) -> None:
 )
 def retract(json: o.Json = False, **options: Any) -> None:
     """Withdraw a record. Earlier days keep it."""
-    emit(formbook.retract(**options), json, _show_receipt)
+    emit(formbook.retract(**options), json, _show_changes)
 
 
 @o.takes(
@@ -111,15 +111,15 @@ def retract(json: o.Json = False, **options: Any) -> None:
 )
 def alias(json: o.Json = False, **options: Any) -> None:
     """Teach a pool another name for a team or an athlete."""
-    emit(formbook.alias(**options), json, _show_receipt)
+    emit(formbook.alias(**options), json, _show_changes)
 
 
 def _show_progress(done: int, due: int, url: str) -> None:
     say(f"[{done + 1}/{due}] {url}", err=True)
 
 
-def _show_receipt(receipt: "ChangeSummary") -> None:
-    for line in repr(receipt).split("\n"):
+def _show_changes(summary: "ChangeSummary") -> None:
+    for line in repr(summary).split("\n"):
         say(line)
 
 

@@ -9,7 +9,7 @@ from formbook.cli import what_if_views
 from formbook.cli.render import grid, heading, say
 
 if TYPE_CHECKING:
-    from formbook.api.rating import Ratings
+    from formbook.forecasts.ratings import Ratings
     from formbook.forecasts.result import Forecast
     from formbook.forecasts.tables import Table
     from formbook.pools.provenance import Provenance

@@ -1,7 +1,7 @@
 """Which matches a backtest scores, and the tables that it adds to its summary."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from functools import cached_property
 from os import PathLike
@@ -20,24 +20,24 @@ from formbook.evaluation.backtest import Backtest
 from formbook.evaluation.breakdowns import Folds, breakdown
 from formbook.evaluation.stages import with_stages
 from formbook.evaluation.tuning_years import tuned_until
-from formbook.forecasts.arguments import within
+from formbook.forecasts.arguments import several, within
 from formbook.goals.kinds import kind_of
 
 WORLD_CUPS = "world-cups"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Review:
     """The options of `formbook.backtest` that leave its default output alone when unset."""
 
     folds: int | None = None
     fold_days: int = 90
-    holdouts: Sequence[str | PathLike[str]] = ()
+    holdouts: str | PathLike[str] | Sequence[str | PathLike[str]] = ()
     frozen: bool = False
     convention: str = conventions.RECORDED
     calibration: bool = False
     tails: bool = False
-    rivals: Sequence[Source] = ()
+    rivals: Source | Sequence[Source] = ()
 
     def __post_init__(self) -> None:
         conventions.check(self.convention)
@@ -46,16 +46,15 @@ class Review:
 
     @property
     def asked(self) -> bool:
-        return bool(len(self.rivals) or self.holdouts) or (
-            replace(self, rivals=(), holdouts=()) != Review()
-        )
+        options = (field for field in fields(Review) if field.name not in ("rivals", "holdouts"))
+        changed = any(getattr(self, field.name) != field.default for field in options)
+        return bool(changed or several(self.rivals) or self.holdouts)
 
     @cached_property
     def cups(self) -> list[Competition]:
         world_cups = [e.name for e in catalog.entries()[::-1] if e.name.startswith("world-cup")]
-        names = [
-            n for name in self.holdouts for n in (world_cups if name == WORLD_CUPS else [name])
-        ]
+        given = [self.holdouts] if isinstance(self.holdouts, str | PathLike) else self.holdouts
+        names = [n for name in given for n in (world_cups if name == WORLD_CUPS else [name])]
         found = [catalog.find(name) for name in names]
         for name, cup in zip(names, found, strict=True):
             if not isinstance(cup, Competition):
@@ -75,7 +74,7 @@ class Plan:
         dates: DateOrder | None = None,
     ) -> None:
         self.review, self.notes = review, list[str]()
-        self.rivals = [read_forecasts(source, dates) for source in review.rivals]
+        self.rivals = [read_forecasts(source, dates) for source in several(review.rivals)]
         end = last or matches.filter(HAS_RESULT)["date"].max() or date.today()
         assert isinstance(end, date)
         if review.folds and review.folds * review.fold_days > end.toordinal():

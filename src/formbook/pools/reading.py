@@ -7,7 +7,6 @@ from datetime import date
 import polars as pl
 
 from formbook.data.readers import DateOrder, Source
-from formbook.data.readers.race_tables import Hints
 from formbook.pools.history import Request, alone
 
 
@@ -19,11 +18,6 @@ class Reading:
     dates: DateOrder | None = None
     encoding: str | None = None
     new_teams: Sequence[str] = ()
-
-    @property
-    def hints(self) -> Hints:
-        """The same, for files of races."""
-        return Hints(self.dates, columns=self.columns, encoding=self.encoding)
 
     def request(self, results: Source | Sequence[Source], as_of: date | None = None) -> Request:
         return Request(results, as_of, self.columns, self.dates, self.new_teams, (), self.encoding)

@@ -11,8 +11,8 @@ from typing import Any
 
 import polars as pl
 
-from formbook.api.rating import ratings
-from formbook.api.store.storing import add
+from formbook.api.ratings import ratings
+from formbook.api.store import add
 from formbook.data.matches import PLAYED, SCHEMA, teams_of
 from formbook.data.readers import DateOrder, Source
 from formbook.data.store.database import store_path

@@ -94,7 +94,7 @@ def decide(plan: Spec, log: str | PathLike[str] | None) -> Decision:
     digest = plan.digest([model.configuration for model in models.values()])
     notes = _register(plan, digest, record)
 
-    review = Review(window.folds, window.fold_days, frozen=window.frozen)
+    review = Review(folds=window.folds, fold_days=window.fold_days, frozen=window.frozen)
     run = Plan(review, matches, window.start, window.end)
     folds = Folds(window.end, window.folds, window.fold_days)
     walked = walk_forward(

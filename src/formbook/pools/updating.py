@@ -1,7 +1,9 @@
-"""`formbook.update` for matchday feeds: what to ask the providers about a competition."""
+"""Downloading a pool's new results, or a competition's matchday news, into the store."""
 
+import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, timedelta
 from os import PathLike
 
@@ -9,21 +11,52 @@ from formbook.competitions import catalog
 from formbook.competitions.catalog import LeagueChoice
 from formbook.competitions.competition import Competition
 from formbook.competitions.schedule import setting as setting_of
+from formbook.data import downloads, ibu_downloads
 from formbook.data.feeds import open_meteo
 from formbook.data.feeds.client import Fetcher
 from formbook.data.shipped import CATALOG
-from formbook.data.store.feeds import stored_feeds
+from formbook.data.store import visible
+from formbook.data.store.clocks import Clock
+from formbook.data.store.feeds import as_record, stored_feeds
+from formbook.data.store.importer import read_downloads
+from formbook.data.store.kinds import DOWNLOADS, FEEDS
+from formbook.data.store.summaries import ChangeSummary
 from formbook.data.toml_files import read_toml
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, did_you_mean
+from formbook.pools import race_storing
+from formbook.pools.catalog import (
+    DEFAULT_POOL,
+)
+from formbook.pools.storing import require_pool, store
+
+Progress = Callable[[int, int, str], None] | None
 
 
-def download(
-    competition: str | PathLike[str],
-    pool: str | None,
-    api_football: str | None,
-    progress: Callable[[int, int, str], None] | None,
-) -> tuple[str, Fetcher]:
-    """The competition's pool, and what the providers gave or refused."""
+def update_results(
+    pool: str | None, base_url: str | None, since: int | None, progress: Progress
+) -> ChangeSummary:
+    pool = pool or DEFAULT_POOL
+    if pool not in (offered := (*downloads.POOLS, ibu_downloads.POOL)):
+        raise FormbookError(
+            f'There are no downloads for "{pool}".{did_you_mean(pool, offered)} '
+            f"They exist for {', '.join(offered)}."
+        )
+    base_url = base_url or os.environ.get("FORMBOOK_BASE_URL")
+    earlier = {note["url"]: note for note in visible(pool, DOWNLOADS.name).to_dicts()}
+    if pool == ibu_downloads.POOL:
+        races = race_storing.download(base_url, since, earlier, progress)
+        return store(races, pool, Clock()) if races else ChangeSummary(pool, ())
+    first = downloads.FIRST_SEASON if since is None else since
+    wanted = downloads.remotes(pool, base_url, first, date.today())
+    fetched = downloads.fetch_changed(wanted, earlier, progress)
+    return store(read_downloads(fetched), pool, Clock()) if fetched else ChangeSummary(pool, ())
+
+
+def update_feeds(
+    competition: str | PathLike[str], pool: str | None, api_football: str | None, progress: Progress
+) -> ChangeSummary:
+    if pool:
+        require_pool(pool)
     found, today = catalog.find(competition), date.today()
     own = found.spec.pool if found.spec else None
     if own and pool and own != pool:
@@ -40,7 +73,10 @@ def download(
         )
     if isinstance(found, Competition):
         fetcher.weather(_places(found, today))
-    return pool, fetcher
+    if not fetcher.feeds:
+        raise FormbookError(" ".join([*fetcher.failures, "No feed was stored."]))
+    summary = store({FEEDS.name: [*map(as_record, fetcher.feeds)]}, pool, Clock())
+    return replace(summary, failures=tuple(fetcher.failures))
 
 
 def _stated(text: str) -> tuple[int, int]:

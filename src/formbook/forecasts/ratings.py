@@ -1,30 +1,43 @@
-"""`formbook.ratings`: a pool's teams as a model sees them."""
+"""A pool's teams as a model sees them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from datetime import timedelta
 from typing import Any
 
 import polars as pl
 
-from formbook.data.readers import DateOrder, Source
+from formbook.data.readers import Source
 from formbook.errors import FormbookError
 from formbook.forecasts.arguments import Day, day
 from formbook.notes import for_python
 from formbook.pools import staleness
 from formbook.pools.catalog import DEFAULT_POOL, is_racing
 from formbook.pools.fitting import ModelChoice, fit
-from formbook.pools.history import Request, load
+from formbook.pools.history import load
 from formbook.pools.links import separate_sets
 from formbook.pools.provenance import Provenance
-from formbook.results import plain
+from formbook.pools.reading import Reading
+from formbook.results import Result, plain
 
 _IDLE = timedelta(4 * 365)
 
 
 @dataclass(frozen=True, repr=False)
-class Ratings:
-    teams: pl.DataFrame  # best first
+class Ratings(Result):
+    """The strength of each team or athlete.
+
+    Attributes:
+        teams: One row each, best first, with its `rank` and `rating`.
+        notes: What a reader must know of the data.
+        provenance: The data, model and version behind it.
+
+    Example:
+        >>> fb.ratings("england").teams["rank"][0]
+        1
+    """
+
+    teams: pl.DataFrame
     notes: list[str]
     provenance: Provenance
 
@@ -40,32 +53,32 @@ class Ratings:
         return plain(parts)
 
 
-def ratings(
-    pool: str | None = None,
-    results: Source | Sequence[Source] = (),
-    *,
-    as_of: Day | None = None,
-    model: ModelChoice = "dynamic",
-    idle: bool = False,
-    discipline: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    dates: DateOrder | None = None,
-    encoding: str | None = None,
-    new_teams: Sequence[str] = (),
-) -> Ratings:
-    """Rate a pool, or `results` alone. Teams unseen for four years are left out unless `idle`."""
-    request = Request(results, day(as_of, "--as-of"), columns, dates, new_teams, encoding=encoding)
-    if is_racing(pool, results, columns, encoding):
+@dataclass(frozen=True)
+class RatingsSpec(Reading):
+    """The arguments of `formbook.ratings`, which describes them."""
+
+    pool: str | None = None
+    results: Source | Sequence[Source] = ()
+    _: KW_ONLY
+    as_of: Day | None = None
+    model: ModelChoice = "dynamic"
+    idle: bool = False
+    discipline: str | None = None
+
+
+def rate(spec: RatingsSpec) -> Ratings:
+    request = spec.request(spec.results, day(spec.as_of, "--as-of"))
+    if is_racing(spec.pool, spec.results, spec.columns, spec.encoding):
         from formbook.forecasts.athlete_ratings import athlete_ratings
 
-        return Ratings(*athlete_ratings(pool, request, model, discipline, idle))
-    if discipline is not None:
+        return Ratings(*athlete_ratings(spec.pool, request, spec.model, spec.discipline, spec.idle))
+    if spec.discipline is not None:
         raise FormbookError("--discipline is for races, and these are matches.")
-    history = load(pool or (None if request.has_files else DEFAULT_POOL), request)
-    fitted = fit(history, model)
+    history = load(spec.pool or (None if request.has_files else DEFAULT_POOL), request)
+    fitted = fit(history, spec.model)
     last = fitted.results_to or history.today
     teams = fitted.model.ratings(history.as_of or last)
-    if not idle:
+    if not spec.idle:
         teams = teams.filter(pl.col("last_played") >= last - _IDLE)
     teams, apart = _ranked(teams, separate_sets(history.pool, history.matches))
     return Ratings(

@@ -1,1 +1,0 @@
-"""Adding to the store, and amending it."""
