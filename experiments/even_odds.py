@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
+from formbook import registry
 from formbook.data.matches import ODDS
-from formbook.goals import own
 from formbook.methods.assembly import assemble
 
 SHORTEST_PRICE = 1.25
@@ -14,7 +14,7 @@ SHORTEST_PRICE = 1.25
 
 def candidate():
     """Odds are read only where neither side is a heavy favourite, and are trusted less."""
-    first = own.load("evidence.py:nations_odds", Path(__file__).parent)
+    first = registry.load("evidence.py:nations_odds", Path(__file__).parent)
     settings = {"parameters": {"odds_variance": 0.01}, "options": {"evidence": ["odds"]}}
     even = pl.when(pl.min_horizontal(ODDS) >= SHORTEST_PRICE).then(pl.col(ODDS))
     return replace(

@@ -11,8 +11,9 @@ from formbook.adjustments.matchday.caps import CAPS
 from formbook.data.feeds.items import LAYERS
 from formbook.errors import FormbookError
 from formbook.evaluation.audits.counting import BLOCKS, Hits
-from formbook.goals.registry import create, to_toml
+from formbook.goals.registry import create
 from formbook.methods.venues.effects import MEASURES
+from formbook.registry import to_toml
 
 CUP = {"competition": "world-cup-2026", "as_of": "2026-06-11"}
 ROWS = season_rows(clubs=8)[:36]

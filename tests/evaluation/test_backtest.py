@@ -51,7 +51,7 @@ def test_comparisons_are_against_the_first_model():
     assert (row["model"], row["baseline"], row["metric"]) == ("theirs", "mine", "rps")
     assert row["low"] < row["difference"] < row["high"]
     assert row["difference"] == pytest.approx(theirs - mine)
-    assert f"mine {mine:.4f}" in repr(test)
+    assert str(test.summary()) in repr(test)
 
 
 @pytest.mark.parametrize("models", [BOTH, BOTH[:1]])

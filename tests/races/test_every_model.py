@@ -12,11 +12,12 @@ from races import seasons
 
 from formbook.data.sports import Sport
 from formbook.evaluation.race_backtest import walks
-from formbook.races.registry import MODELS, create
+from formbook.races.registry import create
+from formbook.registry import RACE_MODELS
 from formbook.streams import Stream
 
 PLACES = np.array([1, 3, 5, 10, 30])
-pytestmark = pytest.mark.parametrize("name", MODELS)
+pytestmark = pytest.mark.parametrize("name", RACE_MODELS)
 
 
 @cache

@@ -24,9 +24,9 @@ def test_distributions_follow_the_decay_the_fills_and_the_bounds():
 def test_calibration_widens_a_lottery_and_its_file_is_a_model(tmp_path):
     results, out = seasons.results(24, 16, spread=0, disciplines=("Short",)), tmp_path / "own.toml"
     found = formbook.tune(results, model="points", out=out)
-    settings = tomllib.loads(out.read_text())["models"]["points"]
+    settings = tomllib.loads(out.read_text())["parameters"]
     assert settings["sd_min"] == 12
-    assert found.searches["individual"]["after"] < found.searches["individual"]["before"]
+    assert found.fit["individual"]["after"] < found.fit["individual"]["before"]
     forecast = formbook.race([seasons.name(0), seasons.name(1)], results, model=out, sims=10)
     assert forecast.provenance.configuration["sd_min"] == 12
 

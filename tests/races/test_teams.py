@@ -17,10 +17,10 @@ from formbook.methods.points.hybrid import Hybrid, LegModel
 from formbook.methods.points.model import PointsModel
 from formbook.methods.points.settings import PointsSettings
 from formbook.races.model import Outlook, Shape
-from formbook.races.registry import MODELS
 from formbook.races.teams.averages import Averages, within
 from formbook.races.teams.legs import legs_of
 from formbook.races.teams.selection import Selector
+from formbook.registry import RACE_MODELS
 
 NATIONS = ("NOR", "SWE", "FRA", "GER", "ITA", "FIN", "USA", "SUI")
 SKIERS = 48  # athlete i is of nation i % 8, and the lower the number the better
@@ -74,7 +74,7 @@ class Given:
         return self.found
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", RACE_MODELS)
 def test_team_chances_add_up_over_the_shorter_list(model):
     forecast = formbook.race(start_list(), results(), discipline="Relay", model=model, sims=4000)
     table = forecast.athletes
@@ -89,7 +89,7 @@ def test_team_chances_add_up_over_the_shorter_list(model):
         assert (np.diff(rows.select(0.0, *CHANCES, one=1 + 1e-9).to_numpy()) >= 0).all()
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", RACE_MODELS)
 def test_a_championship_forecasts_its_relay(model, tmp_path):
     calendar = seasons.typed(tmp_path, "date,sex,event\n2027-02-20,W,Relay")
     forecast = formbook.forecast(calendar, results(), pool="club", model=model, sims=2000)
@@ -102,7 +102,7 @@ def test_a_championship_forecasts_its_relay(model, tmp_path):
 def test_a_backtest_of_teams_forecasts_each_line_up_from_earlier_days():
     day = results()["date"].max()
     earlier, relay = (results().filter(rows) for rows in (pl.col.date < day, pl.col.date == day))
-    tested = formbook.backtest(results(), day, models=list(MODELS), teams=True)
+    tested = formbook.backtest(results(), day, models=list(RACE_MODELS), teams=True)
     rows = tested.to_frame()
     assert rows.columns == ["date", "race", "team", *CHANCES, "model"]
     line_ups, winner = relay.select("athlete", "team", "leg"), relay.filter(place=1)["team"][0]
@@ -144,8 +144,8 @@ def test_the_leg_that_decides_relays_gets_the_importance_and_the_star():
 def test_relay_spreads_are_calibrated_apart_from_individual_ones():
     history = seasons.linked(results()).filter(pl.col("race_id") >= 2)
     found = calibrate(history, PointsModel(SPORT))
-    assert list(found.searches) == ["relay"]
-    assert set(found.settings) == {"relay_sd_min", "relay_sd_max"}
+    assert list(found.fit) == ["relay"]
+    assert set(found.settings["parameters"]) == {"relay_sd_min", "relay_sd_max"}
 
 
 def test_team_sprints_have_their_own_spreads_and_their_techniques_legs():
@@ -156,12 +156,12 @@ def test_team_sprints_have_their_own_spreads_and_their_techniques_legs():
     pairs = results().with_columns(sprints, pl.col("leg") - 2)
     history = seasons.linked(pairs.filter(pl.col("leg").fill_null(1) > 0))
     found = calibrate(history.filter(pl.col("race_id") >= 2), PointsModel(SPORT))
-    assert set(found.settings) == {"pair_sd_min", "pair_sd_max"}
+    assert set(found.settings["parameters"]) == {"pair_sd_min", "pair_sd_max"}
     legs = legs_of(history.filter(race_id=history["race_id"].max()), SPORT)
     assert [leg["discipline"][0] for leg in legs] == ["Sprint free"] * 2
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", RACE_MODELS)
 def test_a_mixed_jumping_team_has_two_of_each_sex_in_turn(model):
     event = "Mixed team large hill"
     picked = formbook.lineup("Slovenia", event, pool="ski-jumping", model=model, sims=500)

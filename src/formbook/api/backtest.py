@@ -7,10 +7,8 @@ from formbook.evaluation.runs import BacktestSpec, TuningSpec, run_backtest, run
 
 if TYPE_CHECKING:
     from formbook.evaluation.backtest import Backtest
-    from formbook.evaluation.points_calibration import Calibrated
     from formbook.evaluation.pool_backtests import PoolBacktests
     from formbook.evaluation.race_backtest import RaceBacktest
-    from formbook.evaluation.race_tuning import TunedRaces
     from formbook.evaluation.tuning import Tuned
 
 
@@ -52,7 +50,7 @@ def backtest(spec: BacktestSpec) -> "Backtest | RaceBacktest | PoolBacktests":
 
 
 @takes(TuningSpec)
-def tune(spec: TuningSpec) -> "Tuned | TunedRaces | Calibrated":
+def tune(spec: TuningSpec) -> "Tuned":
     """Fit a model's hyperparameters to your own results.
 
     Args:
@@ -65,11 +63,11 @@ def tune(spec: TuningSpec) -> "Tuned | TunedRaces | Calibrated":
         columns, dates, encoding, new_teams: As for `forecast`.
 
     Returns:
-        What was `Tuned`, with its `model`. For races, `TunedRaces` or `Calibrated`.
+        What was `Tuned`, with its `model`, and under `fit` its scores before and after.
 
     Example:
         >>> tuned = fb.tune("E0.csv", model="elo", out="tuned.toml")
-        >>> tuned.rps_after < 0.25
+        >>> tuned.fit["rps_after"] < 0.25
         True
     """
     return run_tuning(spec)

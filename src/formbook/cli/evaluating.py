@@ -90,15 +90,8 @@ def _pools(pairs: Iterable[str]) -> dict[str, list[Path]]:
 )
 def tune(files: o.Files, out: o.ModelFile, json: o.Json = False, **options: Any) -> None:
     """Fit a model's hyperparameters to your own results."""
-    tuned: Any = formbook.tune(files, out=out, **options)
-    if not hasattr(tuned, "rps_before"):
-        emit(tuned, json, lambda _: say(f"Wrote {out}. {tuned} Backtest on later ones."))
-        return
-    summary = (
-        f"Wrote {out}. On the {tuned.matches:,} matches tuned to, {tuned.first} to {tuned.last}, "
-        f"RPS went from {tuned.rps_before:.4f} to {tuned.rps_after:.4f}. Backtest on later ones."
-    )
-    emit(tuned, json, lambda _: say(summary))
+    tuned = formbook.tune(files, out=out, **options)
+    emit(tuned, json, lambda _: say(f"Wrote {out}. {tuned.title} Backtest on later ones."))
 
 
 @o.takes(

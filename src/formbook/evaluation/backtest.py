@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -17,6 +16,7 @@ from formbook.data.matches import HAS_RESULT, PLAYED
 from formbook.errors import FormbookError, did_you_mean
 from formbook.evaluation.frozen import frozen_components
 from formbook.evaluation.metrics import METRICS, outcomes_of, paired_difference
+from formbook.evaluation.walk_forward import PastForecasts, walk_each, within_dates
 from formbook.goals import odds
 from formbook.goals.model import Model
 from formbook.goals.odds import DEFAULT_MARGIN
@@ -31,7 +31,7 @@ _COMPARISON = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Backtest:
+class Backtest(PastForecasts):
     """The forecasts that some models would have made of the same matches."""
 
     matches: pl.DataFrame
@@ -81,35 +81,13 @@ class Backtest:
             pl.coalesce(f"^{side}_spelled$", f"{side}_team").alias(f"{side}_team")
             for side in ("home", "away")
         )
-        fixtures = self.matches.select("date", *sides)
-        return pl.concat(
-            fixtures.with_columns(
-                p_home=p[:, 0], p_draw=p[:, 1], p_away=p[:, 2], model=pl.lit(name)
-            )
-            for name, p in self.chances.items()
-        )
+        return self._stacked(self.matches.select("date", *sides), ["p_home", "p_draw", "p_away"])
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, the comparisons and each model's settings, as plain JSON values."""
-        return {
-            "from": self.matches["date"][0].isoformat(),
-            "to": self.matches["date"][-1].isoformat(),
-            "matches": self.matches.height,
-            "awarded": self.matches.filter(~PLAYED).height,
-            "summary": self.summary().to_dicts(),
-            "comparisons": self.comparisons().to_dicts(),
-            **{
-                name: table.cast({pl.Date: pl.String}).to_dicts()
-                for name, table in self.tables.items()
-            },
-            **({"notes": list(self.notes)} if self.notes else {}),
-            "models": dict(self.configurations),
-        }
-
-    def __repr__(self) -> str:
-        dates = self.matches["date"]
-        scores = ", ".join(f"{model} {self.scores(model).mean():.4f}" for model in self.chances)
-        return f"<Backtest of {len(dates):,} matches, {dates[0]} to {dates[-1]}; RPS: {scores}>"
+        facts = {"matches": self.matches.height, "awarded": self.matches.filter(~PLAYED).height}
+        notes = {"notes": list(self.notes)} if self.notes else {}
+        return self._report(self.matches["date"], facts, **self.tables) | notes
 
 
 def walk_forward(*arguments: Any, **options: Any) -> Backtest:
@@ -138,7 +116,9 @@ def walks(
     adds each model again, moved that share of the way to each match's own odds. `only` picks the
     matches to score. `cutoff` gives each a day from which its forecast has learned nothing.
     """
-    labelled = _label(models)
+    labelled = models if isinstance(models, Mapping) else {model.name: model for model in models}
+    if len(labelled) < len(models):
+        raise FormbookError("Two models have the same name. Give a mapping from label to model.")
     seen, tested = _window(matches, start, end, tournaments, only)
     rows, prices = np.flatnonzero(tested), odds.prices(seen)
     priced = rows[~np.isnan(odds.chances(prices[rows], margin)[:, 0])]
@@ -146,8 +126,8 @@ def walks(
         raise FormbookError("None of those matches has odds. Drop --bookmakers and --own-odds.")
     rows = priced if bookmakers else rows
 
-    def finish(walked: list[list[Component]]) -> Backtest:
-        chances, mixtures = {}, dict(zip(labelled, walked, strict=True))
+    def finish(mixtures: dict[str, list[Component]]) -> Backtest:
+        chances = {}
         for name, parts in mixtures.items():
             chances[name] = mixed_outcomes(parts)
             if own_odds is not None:
@@ -164,8 +144,10 @@ def walks(
                 return [part.take(rows) for part in components(model, seen, start)]
             return frozen_components(model, seen, seen[rows], cutoff)
 
-    tasks = [partial(walk, model) for model in labelled.values()]
-    return Job(tasks, [_seconds(model, seen, len(rows)) for model in labelled.values()], finish)
+    def seconds(model: Model) -> float:
+        return _FILTERS[model.name] * seen.height if model.name in _FILTERS else 2e-3 * len(rows)
+
+    return walk_each(labelled, walk, seconds).then(finish)
 
 
 def _window(
@@ -179,13 +161,9 @@ def _window(
     results = matches.filter(HAS_RESULT).drop_nulls("date").sort("date", maintain_order=True)
     if results.is_empty():
         raise FormbookError("There are no dated results to test on. Give a file with scores.")
+    tested = within_dates(results["date"], start, end, "results")
     seen = results.filter(pl.col("date") <= (end or date.max))
-    tested = seen["date"] >= start
-    if not tested.any():
-        raise FormbookError(
-            f"There are no results from {start}{f' to {end}' if end else ' on'}. "
-            f"Choose dates between {results['date'][0]} and {results['date'][-1]}."
-        )
+    tested = tested.head(seen.height)
     for name in sorted({*tournaments} - {*(labels := seen["tournament"].filter(tested))}):
         hint = did_you_mean(name, labels.drop_nulls().unique().to_list())
         raise FormbookError(f'No result in those dates is of the tournament "{name}".{hint}')
@@ -196,21 +174,7 @@ def _window(
     return seen, tested
 
 
-def _seconds(model: Model, seen: pl.DataFrame, tested: int) -> float:
-    """A guess, good enough to tell whether other processes are worth starting."""
-    return _FILTERS[model.name] * seen.height if model.name in _FILTERS else 2e-3 * tested
-
-
 def _blended(part: Component, prices: Floats, share: float, margin: str) -> Component:
     from formbook.goals.implied import blend
 
     return part._replace(rates=blend(part.rates, prices, share, margin, part.scores.rho))
-
-
-def _label(models: Sequence[Model] | Mapping[str, Model]) -> Mapping[str, Model]:
-    labelled = models if isinstance(models, Mapping) else {model.name: model for model in models}
-    if not labelled:
-        raise FormbookError("There is no model to test. Name at least one.")
-    if len(labelled) < len(models):
-        raise FormbookError("Two models have the same name. Give a mapping from label to model.")
-    return labelled

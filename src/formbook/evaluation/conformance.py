@@ -16,10 +16,11 @@ from formbook.data.matches import PLAYED, as_fixtures, teams_of
 from formbook.errors import FormbookError
 from formbook.evaluation.canaries import walk_forward_canary
 from formbook.goals.model import Model
-from formbook.goals.own import is_reference, lacking, load, malformed
+from formbook.goals.own import lacking, malformed
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.goals.walk import walk
 from formbook.pools.fitting import ModelChoice, blank
+from formbook.registry import is_reference, load
 from formbook.results import Result
 
 _MATCHES, _DAYS_ASKED = 2000, 5

@@ -1,11 +1,13 @@
 """Finding a few dozen hyperparameters with few passes over the data."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from formbook.arrays import Floats
+from formbook.goals.bounds import Within
 from formbook.work import progress
 from formbook.work.parallel import cores, each
 
@@ -14,6 +16,29 @@ _USUAL_STEPS = 1.5  # in passes for every parameter: most steps leave half of th
 _NUDGE = 0.01
 _LONGEST_STEP = 2.0
 _SMALLEST_GAIN = 0.05
+
+
+@dataclass(frozen=True)
+class Space:
+    """Parameters as distances from their starting values, in standard deviations of a prior."""
+
+    origin: Mapping[str, float]
+    ranges: Mapping[str, Within]
+
+    def values(self, x: Floats) -> dict[str, float]:
+        moves = zip(self.ranges.items(), x.tolist(), strict=True)
+        return {key: within.move(self.origin[key], step) for (key, within), step in moves}
+
+    def search(
+        self,
+        losses: Callable[[dict[str, float]], Floats],
+        weights: Floats,
+        start: Floats | None = None,
+    ) -> Floats:
+        """The point whose values have the least loss, sought from `start` or from the origin."""
+        ends = [[r.distance(self.origin[key], end) for end in r] for key, r in self.ranges.items()]
+        start = np.zeros(len(ends)) if start is None else start
+        return descend(lambda x: losses(self.values(x)), weights, start, *np.transpose(ends))
 
 
 def descend(

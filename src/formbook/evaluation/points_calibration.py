@@ -4,18 +4,18 @@ Each scores forecasts made from earlier days by their Brier score over the thres
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from formbook.arrays import Floats
-from formbook.data.races import OUTCOME, STARTED
+from formbook.data.races import OUTCOME
 from formbook.errors import FormbookError
+from formbook.evaluation.tuning import Tuned
+from formbook.evaluation.walk_forward import before_each
 from formbook.methods.gam.form import places_in
 from formbook.methods.points.hybrid import Hybrid
 from formbook.methods.points.model import PointsModel
@@ -45,28 +45,8 @@ Trial = tuple[Callable[[PointsSettings], Outlook], Floats]
 """A race's outlook under any settings, and its real places."""
 
 
-@dataclass(frozen=True)
-class Calibrated:
-    settings: dict[str, float]
-    searches: dict[str, dict[str, float]]  # races, and the Brier score before and after
-    last: date
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"model": PointsModel.name, "parameters": self.settings, "fit": self.searches}
-
-    def to_toml(self) -> str:
-        head = f"# Calibrated by `formbook tune` on races to {self.last}."
-        values = (f"{name} = {value}" for name, value in self.settings.items())
-        return "\n".join([head, f"[models.{PointsModel.name}]", *values, ""])
-
-    def __str__(self) -> str:
-        line = "On {races} {0} races, the Brier score went from {before:.4f} to {after:.4f}."
-        return " ".join(line.format(kind, **found) for kind, found in self.searches.items())
-
-
-def calibrate(history: pl.DataFrame, model: PointsModel, until: date | None = None) -> Calibrated:
-    """From the later half of the races before `until`. A kind with too few keeps its settings."""
-    history = history.filter(STARTED, pl.col("date") < (until or date.max))
+def calibrate(history: pl.DataFrame, model: PointsModel) -> Tuned:
+    """From the later half of these starters' races. A kind with too few keeps its settings."""
     settings: dict[str, float] = {}
     searches = {}
     for kind, trials in _trials(history, model).items():
@@ -82,7 +62,15 @@ def calibrate(history: pl.DataFrame, model: PointsModel, until: date | None = No
             f"Calibration needs at least {2 * MIN_RACES} races of one kind. "
             "Add results, or keep the shipped settings."
         )
-    return Calibrated(settings, searches, history["date"][-1])
+    line = "On {races} {0} races, the Brier score went from {before:.4f} to {after:.4f}."
+    return Tuned(
+        PointsModel(
+            replace(model.sport, models={model.name: model.settings.model_dump() | settings})
+        ),
+        {"model": model.name, "parameters": settings},
+        searches,
+        " ".join(line.format(kind, **found) for kind, found in searches.items()),
+    )
 
 
 def _trials(history: pl.DataFrame, model: PointsModel) -> Mapping[str, list[Trial]]:
@@ -90,7 +78,7 @@ def _trials(history: pl.DataFrame, model: PointsModel) -> Mapping[str, list[Tria
     kind = pl.when(size == 2).then(pl.lit("pair")).otherwise(pl.lit("relay"))
     kind = pl.when(pl.col("team").is_null()).then(pl.lit("individual")).otherwise(kind)
     races = history.with_columns(kind=kind).group_by("race_id", maintain_order=True)
-    kinds = races.agg(pl.col("date").first(), pl.col("kind").mode().max())
+    kinds = races.agg(pl.col("kind").mode().max())
     sample = pl.concat(
         [kinds.clear()]
         + [
@@ -99,10 +87,8 @@ def _trials(history: pl.DataFrame, model: PointsModel) -> Mapping[str, list[Tria
         ]
     )
     trials: dict[str, list[Trial]] = {name: [] for name in GRIDS}
-    absorbed = date.min
-    for race_id, day, name in sample.sort("race_id").rows():
-        model.absorb(history.filter(pl.col("date").is_between(absorbed, day, "left")))
-        absorbed, rows = day, history.filter(race_id=race_id)
+    for rows in before_each(model, history, history.join(sample, "race_id", maintain_order="left")):
+        name, rows = rows["kind"][0], rows.drop("kind")
         if name == "individual":
             trials[name].append((model.evidence(rows.drop(OUTCOME)).outlook, places_in(rows)))
         elif (members := complete_teams(rows, model.sport)).height:

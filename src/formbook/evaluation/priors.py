@@ -25,9 +25,10 @@ from formbook.forecasts.arguments import Day, day
 from formbook.goals.dynamic import Dynamic
 from formbook.goals.dynamic.options import OPENING_RANGES, Opening
 from formbook.goals.model import Model
-from formbook.goals.registry import configure, to_toml
+from formbook.goals.registry import configure
 from formbook.pools.fitting import ModelChoice, blank
 from formbook.pools.reading import Reading
+from formbook.registry import to_toml
 from formbook.results import Result
 
 _SHARE = cells.Number("is not a share of minutes. Write one from 0 to 1, like 0.65.", 0, 1)

@@ -1,9 +1,8 @@
 """Walk-forward evaluation of race models: each race is forecast from earlier days, then scored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -13,8 +12,8 @@ import polars as pl
 from formbook.arrays import Floats
 from formbook.data.races import INDIVIDUAL, OUTCOME, STARTED
 from formbook.data.sports import Sport
-from formbook.errors import FormbookError
 from formbook.evaluation.metrics import paired_difference
+from formbook.evaluation.walk_forward import PastForecasts, before_each, walk_each, within_dates
 from formbook.pools.history import Request
 from formbook.pools.race_history import alone
 from formbook.races.model import THRESHOLDS, RaceModel
@@ -25,7 +24,7 @@ from formbook.streams import Stream
 from formbook.work.parallel import Job, one_blas_thread
 
 SIMS = 10_000
-_SECONDS_A_STARTER = 2e-4  # a rough guess is enough to tell whether to start processes
+_SECONDS_A_STARTER = 2e-4
 _BINS = (0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97)
 _COMPARISON = {
     **dict.fromkeys(("model", "baseline"), pl.String),
@@ -34,7 +33,7 @@ _COMPARISON = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RaceBacktest:
+class RaceBacktest(PastForecasts):
     """The forecasts that some models would have made for the same starters."""
 
     starters: pl.DataFrame
@@ -90,31 +89,11 @@ class RaceBacktest:
     def to_frame(self) -> pl.DataFrame:
         """One row for each model and starter, named as the input spelled them."""
         who = "team" if self.starters["team"].count() else pl.col("spelled").alias("athlete")
-        starters = self.starters.select("date", "race", who)
-        names = list(self.thresholds)
-        return pl.concat(
-            starters.hstack(pl.DataFrame(chances, names, orient="row")).with_columns(
-                model=pl.lit(model)
-            )
-            for model, chances in self.chances.items()
-        )
+        return self._stacked(self.starters.select("date", "race", who), list(self.thresholds))
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "from": self.starters["date"][0].isoformat(),
-            "to": self.starters["date"][-1].isoformat(),
-            "races": self.starters["race_id"].n_unique(),
-            "starters": self.starters.height,
-            "summary": self.summary().to_dicts(),
-            "comparisons": self.comparisons().to_dicts(),
-            "calibration": self.calibration().to_dicts(),
-            "models": dict(self.configurations),
-        }
-
-    def __repr__(self) -> str:
-        dates, races = self.starters["date"], self.starters["race_id"].n_unique()
-        scores = ", ".join(f"{model} {self.scores(model).mean():.4f}" for model in self.chances)
-        return f"<Backtest of {races:,} races, {dates[0]} to {dates[-1]}; Brier: {scores}>"
+        facts = {"races": self.starters["race_id"].n_unique(), "starters": self.starters.height}
+        return self._report(self.starters["date"], facts, calibration=self.calibration())
 
 
 def backtest_races(
@@ -139,51 +118,32 @@ def walks(
 
     With `teams_of`, it is that sport's team events instead, from the line-ups that raced.
     """
-    if not models:
-        raise FormbookError("There is no model to test. Name at least one.")
-    tested = pl.col("date").is_between(start, end or date.max)
-    kind = ~INDIVIDUAL if teams_of else INDIVIDUAL
-    starters = _as_listed(history.filter(kind, STARTED)).filter(tested)
+    starters = _as_listed(history.filter(~INDIVIDUAL if teams_of else INDIVIDUAL, STARTED))
     if teams_of:
         whole = (complete_teams(race, teams_of) for race in starters.partition_by("race_id"))
         starters = pl.concat([starters.clear(), *(race.sort("team") for race in whole)])
-    if starters.is_empty():
-        raise FormbookError(
-            f"There are no {'team' if teams_of else 'individual'} races from {start}"
-            f"{f' to {end}' if end else ' on'}. "
-            f"Choose dates between {history['date'][0]} and {history['date'][-1]}."
-        )
+    what = "team races" if teams_of else "individual races"
+    starters = starters.filter(within_dates(starters["date"], start, end, what))
     lists = starters.drop(*OUTCOME, "line").with_columns(p_start=1.0)
-    by_day = lists.partition_by("date", as_dict=True)
     if teams_of:
         starters = starters.unique(["race_id", "team"], keep="first", maintain_order=True)
 
-    def chances(model: RaceModel, start_list: pl.DataFrame, stream: Stream) -> Floats:
+    def chances(model: RaceModel, start_list: pl.DataFrame) -> Floats:
+        name = start_list.select("date", "category", "discipline").row(0)
+        stream = Stream("/".join(map(str, name)))
         if teams_of is None:
             return model.chances(start_list, stream, sims)
         kept = sum(place <= teams_of.team_depth for place in THRESHOLDS.values())
         return scoring_of(model, legs_of(start_list, teams_of)).chances(stream, sims)[:, :kept]
 
-    def forecasts(model: RaceModel) -> Iterator[Floats]:
-        if (earlier := history.filter(pl.col("date") < start)).height:
-            model.absorb(earlier)
-        for day, results in history.filter(tested).partition_by("date", as_dict=True).items():
-            for start_list in by_day[day].partition_by("race_id") if day in by_day else ():
-                name = start_list.select("date", "category", "discipline").row(0)
-                yield chances(model, start_list, Stream("/".join(map(str, name))))
-            model.absorb(results)
-
-    def walked(model: RaceModel) -> tuple[Floats, dict[str, Any]]:
+    def walk(model: RaceModel) -> Floats:
         with one_blas_thread():
-            return np.concatenate(list(forecasts(model))), model.configuration
+            races = before_each(model, history, lists)
+            return np.concatenate([chances(model, start_list) for start_list in races])
 
-    def finish(results: list[tuple[Floats, dict[str, Any]]]) -> RaceBacktest:
-        by_model = (dict(zip(models, part, strict=True)) for part in zip(*results, strict=True))
-        return RaceBacktest(starters, *by_model)
-
-    seconds = starters.height * _SECONDS_A_STARTER
-    tasks = [partial(walked, model) for model in models.values()]
-    return Job(tasks, [seconds] * len(tasks), finish)
+    settings = {name: model.configuration for name, model in models.items()}
+    job = walk_each(models, walk, lambda _: starters.height * _SECONDS_A_STARTER)
+    return job.then(lambda found: RaceBacktest(starters, found, settings))
 
 
 def _as_listed(starters: pl.DataFrame) -> pl.DataFrame:

@@ -24,9 +24,7 @@ from formbook.pools.reading import Reading
 from formbook.work.parallel import Job, workers
 
 if TYPE_CHECKING:
-    from formbook.evaluation.points_calibration import Calibrated
     from formbook.evaluation.race_backtest import RaceBacktest
-    from formbook.evaluation.race_tuning import TunedRaces
 
 
 @dataclass(frozen=True)
@@ -108,12 +106,11 @@ def _job(spec: BacktestSpec, first: date | None, last: date | None, results: Res
 
 
 @guarded()
-def run_tuning(spec: TuningSpec) -> "tuning.Tuned | TunedRaces | Calibrated":
+def run_tuning(spec: TuningSpec) -> tuning.Tuned:
     first, until = day(spec.start, "--from"), day(spec.until, "--until")
     if spec.out and not Path(spec.out).parent.is_dir():
         raise FormbookError(f"--out {spec.out}: there is no such folder.")
     reserve(spec.out)
-    tuned: tuning.Tuned | TunedRaces | Calibrated
     with workers(spec.scheduler, thread_count(spec.threads)):
         if holds_races(spec.results, spec.columns, spec.encoding):
             from formbook.evaluation.race_tuning import tune_races

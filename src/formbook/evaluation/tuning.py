@@ -17,12 +17,14 @@ import polars as pl
 from formbook.arrays import Floats
 from formbook.data.matches import PLAYED
 from formbook.errors import FormbookError
-from formbook.evaluation.descent import descend
+from formbook.evaluation.descent import Space
 from formbook.evaluation.metrics import log_loss, outcomes_of, rps
 from formbook.goals.bounds import Within, bounds
 from formbook.goals.model import Model
-from formbook.goals.registry import MODELS, configure, create, parameter_type, to_toml, with_options
+from formbook.goals.registry import MODELS, configure, create, with_options
 from formbook.goals.scores import Rates, ScoreDistribution, outcome_chances
+from formbook.registry import MATCH_MODELS, classes, to_toml
+from formbook.results import Result, plain
 
 MIN_MATCHES = 20
 _WINDOW = timedelta(days=7305)  # twenty years
@@ -34,31 +36,25 @@ _SHOOTOUT_PRIOR_SD = 0.3
 
 
 @dataclass(frozen=True, repr=False)
-class Tuned:
-    """A model that has absorbed nothing, with the matches that its parameters were fitted to."""
+class Tuned(Result):
+    """A model's fitted settings. Scores are of the results tuned to, so the later one flatters."""
 
-    model: Model
-    matches: int
-    first: date
-    last: date
-    rps_before: float
-    rps_after: float  # on those same matches, so it flatters
+    model: Any  # has absorbed nothing
+    settings: dict[str, Any]  # laid out as in a model file
+    fit: dict[str, Any]  # what it was tuned to, and its scores before and after
+    title: str  # the same, in words
+
+    def to_frame(self) -> pl.DataFrame:
+        """One row a parameter."""
+        rows = self.settings["parameters"].items()
+        return pl.DataFrame(list(rows), {"parameter": pl.String, "value": pl.Float64}, orient="row")
 
     def to_dict(self) -> dict[str, Any]:
-        """The model's configuration, and under `fit` an account of the tuning."""
-        fit = {"matches": self.matches, "first": str(self.first), "last": str(self.last)}
-        scores = {"rps_before": round(self.rps_before, 5), "rps_after": round(self.rps_after, 5)}
-        return self.model.configuration | {"fit": fit | scores}
+        return self.settings | {"fit": plain(self.fit)}
 
     def to_toml(self) -> str:
-        """A parameter file, whose path serves wherever a model's name does."""
+        """A model file, whose path serves wherever a model's name does."""
         return to_toml(self.to_dict(), "tune")
-
-    def __repr__(self) -> str:
-        return (
-            f"<Tuned {self.model.name} on {self.matches:,} matches, {self.first} to {self.last}; "
-            f"RPS {self.rps_before:.4f} before, {self.rps_after:.4f} after>"
-        )
 
 
 def tune(
@@ -90,24 +86,29 @@ def tune(
             f"`tune` fits {' and '.join(MODELS)}. To choose the settings of {given.name}, write "
             "them in model files and compare those with `formbook backtest`."
         )
-    initial, space = configure(given.configuration), _Space(given.configuration)
+    initial = configure(settings := given.configuration)
+    ranges = bounds(classes(MATCH_MODELS[given.name])[1]) | {"rho": _RHO}
+    space = Space(settings["parameters"] | {"rho": initial.scores.rho}, ranges)
 
-    def fit(x: Floats, scores: ScoreDistribution) -> Floats:
-        return descend(
-            lambda point: trial.losses(space.model(point, scores)),
-            trial.weights,
-            x,
-            *space.limits(),
-        )
+    def made(values: dict[str, float], scores: ScoreDistribution) -> Model:
+        scores = replace(scores, rho=values.pop("rho"))
+        return configure(settings | {"parameters": values, "scores": asdict(scores)})
 
-    x = fit(np.zeros(len(space.ranges)), initial.scores)
-    scores = _with_best_dispersion(space.model(x, initial.scores), trial)
+    x = space.search(lambda values: trial.losses(made(values, initial.scores)), trial.weights)
+    scores = _with_best_dispersion(made(space.values(x), initial.scores), trial)
     if scores.dispersion != initial.scores.dispersion:
-        x = fit(x, scores)
-    slope = _shootout_slope(space.model(x, scores), history)
-    tuned = _rounded(space.model(x, replace(scores, shootout_slope=slope)))
-    dates = trial.scored["date"]
-    return Tuned(tuned, len(dates), dates[0], dates[-1], trial.rps(initial), trial.rps(tuned))
+        x = space.search(lambda values: trial.losses(made(values, scores)), trial.weights, x)
+    slope = _shootout_slope(made(space.values(x), scores), history)
+    tuned = _rounded(made(space.values(x), replace(scores, shootout_slope=slope)))
+    days, before, after = trial.scored["date"], trial.rps(initial), trial.rps(tuned)
+    return Tuned(
+        tuned,
+        tuned.configuration,
+        {"matches": len(days), "first": days[0], "last": days[-1]}
+        | {"rps_before": round(before, 5), "rps_after": round(after, 5)},
+        f"On the {len(days):,} matches tuned to, {days[0]} to {days[-1]}, RPS went from "
+        f"{before:.4f} to {after:.4f}.",
+    )
 
 
 @dataclass(frozen=True)
@@ -151,26 +152,6 @@ class _Trial:
         outcome = log_loss(chances, outcomes_of(self.scored))
         # The floor stops one freak score, off the edge of its grid, from steering the fit.
         return np.concatenate([outcome, -np.log(exact + 1e-8) - outcome])
-
-
-class _Space:
-    """A model's parameters and rho, as distances from their starting values in prior sds."""
-
-    def __init__(self, configuration: dict[str, Any]) -> None:
-        self.configuration = configuration
-        self.origin = configuration["parameters"] | {"rho": configuration["scores"]["rho"]}
-        self.ranges = bounds(parameter_type(configuration["model"])) | {"rho": _RHO}
-
-    def limits(self) -> tuple[Floats, Floats]:
-        ends = [[r.distance(self.origin[key], end) for end in r] for key, r in self.ranges.items()]
-        low, high = np.transpose(ends)
-        return low, high
-
-    def model(self, x: Floats, scores: ScoreDistribution) -> Model:
-        moves = zip(self.ranges.items(), x.tolist(), strict=True)
-        values = {key: within.move(self.origin[key], step) for (key, within), step in moves}
-        settings = asdict(replace(scores, rho=values.pop("rho")))
-        return configure(self.configuration | {"parameters": values, "scores": settings})
 
 
 def _with_best_dispersion(model: Model, trial: _Trial) -> ScoreDistribution:

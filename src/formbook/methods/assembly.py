@@ -23,6 +23,7 @@ from formbook.methods.additions.offsets import Covariate, WithOffsets
 from formbook.methods.additions.styles import StyleSettings, WithStyles
 from formbook.methods.ensemble import Ensemble
 from formbook.methods.refitted.boosted import Boosted
+from formbook.registry import is_reference, load
 
 _USUAL_MEMBERS = ["dixon-coles", "hierarchical"]
 _ADDED = ("offsets", "styles", "inputs")
@@ -55,8 +56,8 @@ class _Assembly:
     def model(self, choice: str) -> Model:
         if choice == Ensemble.name:
             return self._build(self._table(choice))
-        if own.is_reference(choice):
-            return own.require_model(own.load(choice), choice)
+        if is_reference(choice):
+            return own.require_model(load(choice), choice)
         if choice in registry.NAMES or not is_file(choice):
             return registry.create(choice, self.history, kind=self.kind)
         table = self._table(choice)
@@ -75,7 +76,7 @@ class _Assembly:
         """A choice's settings, laid over those of whatever it extends."""
         if choice == Ensemble.name:
             return {"model": choice, "members": _USUAL_MEMBERS}
-        if own.is_reference(choice):
+        if is_reference(choice):
             return {"model": choice}
         path = Path(choice)
         if choice in registry.NAMES or not is_file(path):
@@ -98,10 +99,10 @@ class _Assembly:
         if name == Ensemble.name:
             ensemble = self._ensemble(EnsembleTable.check(plain, "An ensemble"))
             return replace(ensemble, members=tuple(self._add(m, table) for m in ensemble.members))
-        if own.is_reference(name) and len(plain) > 1:
+        if is_reference(name) and len(plain) > 1:
             raise FormbookError(f"{name} keeps its settings in its own code. Remove them here.")
         return self._add(
-            self.model(name) if own.is_reference(name) else registry.configure(plain), table
+            self.model(name) if is_reference(name) else registry.configure(plain), table
         )
 
     def _ensemble(self, table: EnsembleTable) -> Ensemble:

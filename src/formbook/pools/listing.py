@@ -12,7 +12,7 @@ from formbook.goals.registry import NAMES
 from formbook.pools.catalog import Pool, known_pools
 from formbook.pools.identity import identify
 from formbook.races import championship
-from formbook.races import registry as race_registry
+from formbook.registry import RACE_MODELS
 from formbook.results import Result
 
 _POOLS = ("pool", "teams", "stored_results", "results_to", "sport", "kind", "category")
@@ -65,7 +65,7 @@ def list_all() -> Catalog:
         ),
         tuple(catalog.leagues()),
         NAMES,
-        tuple(race_registry.MODELS),
+        tuple(RACE_MODELS),
     )
 
 

@@ -1,54 +1,44 @@
-"""Race models by name."""
+"""Whatever `--model` takes, made into a race model for one sport."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
-from importlib import import_module
+from functools import partial
 from pathlib import Path
+from typing import Any, cast
 
 from formbook.data.sports import Sport
-from formbook.data.toml_files import read_toml
-from formbook.errors import FormbookError, did_you_mean
+from formbook.errors import FormbookError
 from formbook.races.model import RaceModel
-
-# Each is built from a sport, whose `models` table holds its settings, and imported when asked for.
-MODELS = {
-    "dynamic": "formbook.races.dynamic:Dynamic",
-    "gam": "formbook.methods.gam.model:Gam",
-    "points": "formbook.methods.points.model:PointsModel",
-}
-
+from formbook.registry import RACE_MODELS, classes, from_file, is_reference, load
 
 ModelChoice = str | Path | RaceModel
 
+_MEMBERS = ("name", "configuration", "absorb", "chances")
 
-def create(model: ModelChoice, sport: Sport) -> RaceModel:
-    """A model that has absorbed nothing, from its name or from a file of its settings.
 
-    One of the user's own is returned as it is.
-    """
-    if not isinstance(model, str | Path):
-        return model
-    if Path(model).suffix.lower() == ".toml":
-        return _from_file(Path(model), sport)
-    model = str(model)
-    if model not in MODELS:
+def create(choice: ModelChoice, sport: Sport) -> RaceModel:
+    """A model that has absorbed nothing, with the sport's settings unless a file has others."""
+    if isinstance(choice, str) and choice in RACE_MODELS:
+        return cast(RaceModel, classes(RACE_MODELS[choice])[0](sport))
+    if isinstance(choice, str | Path) and not is_reference(str(choice)):
+        return from_file(choice, partial(_configure, sport), RACE_MODELS)
+    model = load(str(choice)) if isinstance(choice, str | Path) else choice
+    if missing := [member for member in _MEMBERS if member not in dir(model)]:
         raise FormbookError(
-            f'Unknown race model "{model}".{did_you_mean(model, MODELS)} Use {", ".join(MODELS)}.'
+            f"{type(model).__name__} is not a race model: it lacks {', '.join(missing)}."
         )
-    module, _, name = MODELS[model].partition(":")
-    build: Callable[[Sport], RaceModel] = getattr(import_module(module), name)
-    return build(sport)
+    return cast(RaceModel, model)
 
 
-def _from_file(path: Path, sport: Sport) -> RaceModel:
-    """The file has one table of settings, headed as in a sport's file."""
-    tables = read_toml(path).get("models")
-    if not isinstance(tables, dict) or [type(table) for table in tables.values()] != [dict]:
-        raise FormbookError(f"{path}: needs one table of settings, headed like [models.dynamic].")
-    ((name, settings),) = tables.items()
-    try:
-        return create(
-            name, replace(sport, models={name: {**sport.models.get(name, {}), **settings}})
+def _configure(sport: Sport, keys: Mapping[str, Any]) -> RaceModel:
+    """A file is laid out as a match model's, or has one table headed as in a sport's file."""
+    name, settings = keys.get("model"), keys.get("parameters")
+    if isinstance(tables := keys.get("models"), dict) and len(tables) == 1:
+        ((name, settings),) = tables.items()
+    if name not in tuple(RACE_MODELS) or not isinstance(settings, dict):
+        raise FormbookError(
+            f"needs one table of settings for {' or '.join(RACE_MODELS)}, headed like "
+            "[models.dynamic]."
         )
-    except FormbookError as error:
-        raise FormbookError(f"{path}: {error}") from None
+    models = {str(name): {**sport.models.get(str(name), {}), **settings}}
+    return create(str(name), replace(sport, models=models))

@@ -30,6 +30,7 @@ from formbook.pools import snapshot as snapshots
 from formbook.pools.catalog import is_racing
 from formbook.races import registry as race_registry
 from formbook.races.attendance import Attendance
+from formbook.registry import RACE_MODELS
 from formbook.site import track_record
 
 
@@ -66,7 +67,7 @@ def _of_athletes(spec: SnapshotSpec, out: Path) -> None:
     for when, roster in rosters.items():
         entered = directory.link_entries(read_entries(roster).with_columns(date=when))
         attendance = attendance.seen(entered.join(attendance.careers, "athlete", "semi"))
-    models = [race_registry.create(name, sport) for name in race_registry.MODELS]
+    models = [race_registry.create(name, sport) for name in RACE_MODELS]
     snapshots.write_athletes(out, history, models, directory, attendance)
 
 

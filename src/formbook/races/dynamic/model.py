@@ -13,9 +13,10 @@ from formbook.data.cache import Arrays
 from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.data.sports import Sport
 from formbook.errors import FormbookError
+from formbook.goals.settings import read_parameters
 from formbook.races.dynamic import features
 from formbook.races.dynamic.field import survival
-from formbook.races.dynamic.parameters import Parameters, checked
+from formbook.races.dynamic.parameters import Parameters
 from formbook.races.dynamic.regression import Coefficients, Placing, finish_chance, learn_finishing
 from formbook.races.dynamic.rows import Rows
 from formbook.races.dynamic.skills import (
@@ -43,8 +44,8 @@ class Dynamic:
 
     def __init__(self, sport: Sport, parameters: Parameters | None = None) -> None:
         self.sport = sport
-        given = parameters or checked(sport.models.get(self.name, {}))
-        self.parameters = p = Parameters(*map(float, given))
+        settings = Parameters()._asdict() | {**sport.models.get(self.name, {})}
+        self.parameters = p = parameters or read_parameters({"parameters": settings}, Parameters)
         self._shape = Shape(p.skew, p.tail)
         self._table = survival(self._shape)
         self._athletes: dict[str, int] = {}

@@ -3,11 +3,9 @@
 The defaults serve a sport that Formbook has never seen. A shipped sport's file overrides them.
 """
 
-from collections.abc import Mapping
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
-from formbook.errors import FormbookError, did_you_mean
-from formbook.goals.bounds import Within, bounds
+from formbook.goals.bounds import Within
 
 
 class Parameters(NamedTuple):
@@ -38,14 +36,3 @@ class Parameters(NamedTuple):
     effect_sd: Annotated[float, Within(0.005, 1)] = 0.15
     # And of each discipline's departure from them
     departure_sd: Annotated[float, Within(0.003, 1)] = 0.06
-
-
-def checked(settings: Mapping[str, Any]) -> Parameters:
-    ranges = bounds(Parameters)
-    for name, value in settings.items():
-        if name not in ranges:
-            raise FormbookError(f'dynamic has no setting "{name}".{did_you_mean(name, ranges)}')
-        low, high = ranges[name]
-        if type(value) not in (int, float) or not low <= value <= high:
-            raise FormbookError(f"{name} is {value!r}; it must be from {low:g} to {high:g}.")
-    return Parameters(**settings)
