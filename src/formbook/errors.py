@@ -1,6 +1,9 @@
-"""The one exception that a user's mistake raises, and the phrases that messages share."""
+"""The exception for a user's mistake, the log for warnings, and phrases that messages share."""
 
+import logging
 from collections.abc import Iterable, Sequence
+
+log = logging.getLogger("formbook")
 
 
 class FormbookError(ValueError):

@@ -1,14 +1,11 @@
 """Say where sources disagree, and set aside a provider's stand-ins for postponed matches."""
 
-import logging
 from collections.abc import Callable
 
 import polars as pl
 
 from formbook.data.matches import HAS_RESULT, PLAYED, Row, place
-from formbook.errors import FormbookError
-
-log = logging.getLogger("formbook")
+from formbook.errors import FormbookError, log
 
 _SHOWN = 3
 _SIDES = ["home_team", "away_team"]

@@ -44,13 +44,12 @@ def read_cities(source: Source) -> pl.DataFrame:
         return "city" in header and all(header.find(*_TITLES[name]) for name in ("lat", "lon"))
 
     sheet = read_sheet(source, is_header, "A list of cities needs the columns city, lat and lon.")
-    columns = {name: sheet.text(name) for name in ("city", "country") if name in sheet.header}
-    for name, titles in _TITLES.items():
-        if title := sheet.header.find(*titles):
-            columns[name] = sheet.parse(title, _NUMBERS[name], pl.Float64())
+    columns = {name: sheet.optional([name]) for name in ("city", "country")}
+    columns |= {
+        name: sheet.optional(_TITLES[name], _NUMBERS[name], pl.Float64()) for name in _PLACE
+    }
     sheet.refuse_faults()
-    table = pl.concat([pl.DataFrame(schema=CITIES), pl.DataFrame(columns)], how="diagonal")
-    if (table := table.drop_nulls(["city", "lat", "lon"])).is_empty():
+    if (table := pl.DataFrame(columns).drop_nulls(["city", "lat", "lon"])).is_empty():
         raise FormbookError(f"{sheet.name}: no row has a city, a lat and a lon. Fill them in.")
     return table
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from formbook.data import cache
 from formbook.data.names import Names
-from formbook.data.readers import Header, Source, cells, read_sheet
+from formbook.data.readers import Source, cells, read_sheet
 from formbook.data.readers.dates import read_dates
 from formbook.errors import FormbookError
 
@@ -21,11 +21,8 @@ def read_team_rows(
     known_from: date | None = None,
 ) -> pl.DataFrame:
     """A file's `team`, `date` and other columns. `known_from` dates a file that has no dates."""
-
-    def is_header(header: Header) -> bool:
-        return all(title in header for title in ("team", *columns))
-
-    sheet = read_sheet(source, is_header, f"It needs the columns team, {', '.join(columns)}.")
+    wanted = f"It needs the columns team, {', '.join(columns)}."
+    sheet = read_sheet(source, lambda header: header.has("team", *columns), wanted)
     if "date" not in sheet.header and known_from is None:
         raise FormbookError(
             f"{sheet.name}: a forecast may use only what was known before it, and this file has no "

@@ -1,6 +1,5 @@
 """Whatever `--model` takes, made into a model: a name, a model file, or a user's own code."""
 
-import logging
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from formbook.data.readers.files import is_file
 from formbook.data.team_figures import TeamFigures
 from formbook.data.timeline import Timeline, respelled
 from formbook.data.toml_files import read_toml
-from formbook.errors import FormbookError, some_of
+from formbook.errors import FormbookError, log, some_of
 from formbook.goals import own, registry
 from formbook.goals.model import Model
 from formbook.goals.recipe import EnsembleTable, InputsTable, OffsetTable, StylesTable
@@ -161,9 +160,7 @@ class _Assembly:
         teams = pl.Series(sorted({*self.teams, *teams_of(self.history)}), dtype=pl.String)
         listed = values.rows["team"]
         if strangers := sorted({*listed} - {*respelled(teams, listed)}):
-            logging.getLogger("formbook").warning(
-                "%s names teams that are not in the results: %s.", file, some_of(strangers)
-            )
+            log.warning("%s names teams that are not in the results: %s.", file, some_of(strangers))
 
 
 def _with_inputs(model: Model, table: InputsTable) -> Model:

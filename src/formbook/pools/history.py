@@ -15,8 +15,7 @@ from formbook.competitions.progress import Progress
 from formbook.competitions.result_rows import rows_of
 from formbook.competitions.venues import with_venues
 from formbook.data import store
-from formbook.data.gather import prepare
-from formbook.data.grounds import with_grounds
+from formbook.data.gather import prepare, with_grounds
 from formbook.data.matches import HAS_RESULT, LABELS, conform, place, teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names

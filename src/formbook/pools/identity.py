@@ -1,6 +1,5 @@
 """What a pool is, and which results it takes."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,14 +26,12 @@ from formbook.data.shipped import shipped_toml
 from formbook.data.spellings import fold, listed_pools, listed_teams, look_up, shipped_aliases
 from formbook.data.tiers import is_cup
 from formbook.data.toml_files import read_toml
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, log
 from formbook.goals.kinds import KINDS, kind_of, unlike_football
 from formbook.notes import Note, Remedy, command
 from formbook.pools.catalog import DEFAULT_POOL, known_teams
 from formbook.pools.ledger import ABSENT
 from formbook.pools.snapshot import shipped
-
-log = logging.getLogger("formbook")
 
 ANY = "any"
 

@@ -1,6 +1,5 @@
 """Whose results a pool of races takes: one sport's, and if it is shipped, the top level's."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -14,10 +13,8 @@ from formbook.data.athletes import name_key
 from formbook.data.matches import place
 from formbook.data.races import RACE
 from formbook.data.sports import Sport, shipped_sports, sport_named, words
-from formbook.errors import FormbookError, nearest
+from formbook.errors import FormbookError, log, nearest
 from formbook.pools.snapshot import shipped_athletes
-
-log = logging.getLogger("formbook")
 
 Key = tuple[str, ...]
 Sexes = dict[Key, set[str | None]]

@@ -1,6 +1,5 @@
 """Checks on new results, against the pool's competitions and snapshot."""
 
-import logging
 from datetime import date, timedelta
 
 import polars as pl
@@ -16,11 +15,9 @@ from formbook.data.matches import Row, place
 from formbook.data.merge import merge
 from formbook.data.names import Names
 from formbook.data.tiers import is_cup
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, log
 from formbook.pools.ledger import ABSENT, Ledger
 from formbook.pools.snapshot import shipped
-
-log = logging.getLogger("formbook")
 
 _A_HISTORY = 1000  # results
 _CATCHING_UP = timedelta(30)

@@ -11,8 +11,7 @@ from formbook.competitions.progress import Progress
 from formbook.competitions.result_rows import rows_of
 from formbook.competitions.venues import with_venues
 from formbook.data.athletes import Directory
-from formbook.data.gather import gather
-from formbook.data.grounds import with_grounds
+from formbook.data.gather import gather, with_grounds
 from formbook.data.matches import HAS_RESULT, PLAYED, teams_of
 from formbook.data.merge import merge
 from formbook.data.output_files import guarded, reserve

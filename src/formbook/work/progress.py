@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 _PATIENCE, _TICK = 1.0, 0.25  # seconds
 
 
-class Step:
+class ProgressLine:
     """Its `text` may be changed while it lasts. Only the two outermost stages are shown."""
 
     def __init__(self, text: str) -> None:
@@ -25,18 +25,18 @@ class Step:
             yield item
 
 
-_stages: list[Step] = []
+_stages: list[ProgressLine] = []
 
 
 @contextmanager
-def stage(text: str) -> Iterator[Step]:
+def stage(text: str) -> Iterator[ProgressLine]:
     """Work that is over within a second shows nothing, and the line is wiped at the end."""
     if threading.current_thread() is not threading.main_thread() or not _on_terminal():
-        yield Step(text)
+        yield ProgressLine(text)
         return
     over = threading.Event()
     ticker = None if _stages else threading.Thread(target=_tick, args=[over], daemon=True)
-    _stages.append(Step(text))
+    _stages.append(ProgressLine(text))
     try:
         if ticker:
             ticker.start()

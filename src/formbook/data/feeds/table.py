@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from formbook.data.feeds.items import FORM, INJURIES, LAYERS, LIFE, LINE_UPS, STATISTICS, Item
-from formbook.data.readers import DateOrder, Header, Source, cells, read_sheet
+from formbook.data.readers import DateOrder, Source, cells, read_sheet
 from formbook.data.readers.dates import read_dates
 from formbook.data.readers.sheet import header_key
 from formbook.errors import FormbookError, nearest
@@ -27,7 +27,7 @@ _LAYERS = {header_key(layer): layer for layer in LAYERS} | {
 
 def read_table(source: Source, dates: DateOrder | None = None) -> list[dict[str, Any]]:
     """The checked rows as plain values, each with its `line`."""
-    sheet = read_sheet(source, _is_header, WANTED)
+    sheet = read_sheet(source, lambda header: header.has(*_COLUMNS[:4]), WANTED)
     if len(sheet.lines) > MAX_ITEMS:
         raise FormbookError(
             f"{sheet.name}: has {len(sheet.lines):,} rows of news, and the limit is "
@@ -41,19 +41,19 @@ def read_table(source: Source, dates: DateOrder | None = None) -> list[dict[str,
             raise FormbookError(f'{sheet.name}: rename the column "{title}" to {near}.')
     columns = {
         "date": read_dates(sheet, "date", dates),
-        "team": sheet.parse("team", cells.proper_name, pl.String()),
-        "layer": sheet.parse("layer", _layer, pl.String()),
+        "team": sheet.parse("team", cells.proper_name),
+        "layer": sheet.parse("layer", _layer),
         "points": sheet.parse("points", _POINTS, pl.Float64()),
     }
     faults = [(pl.col(name).is_null(), f"{name} is empty. Fill it in.") for name in columns]
-    if "until" in sheet.header:
-        columns["until"] = read_dates(sheet, "until", dates)
-    if "player" in sheet.header:
-        columns["player"] = sheet.text("player")
-    if "extreme" in sheet.header:
-        columns["extreme"] = sheet.parse("extreme", cells.boolean, pl.Boolean())
-    absent = dict.fromkeys(name for name in _COLUMNS if name not in columns)
-    table = pl.DataFrame(columns).with_columns(line=sheet.lines, **absent)
+    columns |= {
+        "until": read_dates(sheet, "until", dates)
+        if "until" in sheet.header
+        else sheet.constant(None),
+        "player": sheet.optional(["player"]),
+        "extreme": sheet.optional(["extreme"], cells.boolean, pl.Boolean()),
+    }
+    table = pl.DataFrame({**columns, "line": sheet.lines})
     faults += [
         (pl.col("until").cast(pl.Date) < pl.col("date"), "until is before date. Swap them."),
         (
@@ -75,10 +75,6 @@ def items(rows: list[dict[str, Any]], feed: str) -> Iterator[Item]:
         first = day + timedelta(layer == STATISTICS)
         details = row["line"], row["player"], bool(row["extreme"])
         yield Item(layer, row["team"], day, first, last, row["points"], feed, *details)
-
-
-def _is_header(header: Header) -> bool:
-    return all(title in header for title in _COLUMNS[:4])
 
 
 def _layer(text: str) -> str:

@@ -1,6 +1,5 @@
 """What makes a row impossible, and what becomes of a file that has such rows."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -10,7 +9,9 @@ import polars as pl
 from formbook.data.matches import LABELS
 from formbook.data.readers.notation import TURNED_INTO_DATE
 from formbook.data.readers.sheet import Sheet, WrongFile
-from formbook.errors import FormbookError, some_of
+from formbook.errors import FormbookError, log, some_of
+
+EARLIEST_ZONE = timedelta(hours=14)
 
 _HOME, _AWAY = pl.col("home_team"), pl.col("away_team")
 _HOME_SCORE, _AWAY_SCORE = pl.col("home_score"), pl.col("away_score")
@@ -25,7 +26,7 @@ _MOST_GOALS = 40  # 31-0 and 36-0 have happened
 
 def latest_today() -> date:
     """The date where it is latest on Earth, 14 hours ahead of UTC."""
-    return (datetime.now(UTC) + timedelta(hours=14)).date()
+    return (datetime.now(UTC) + EARLIEST_ZONE).date()
 
 
 def require_column(sheet: Sheet, titles: Mapping[str, str], name: str, advice: str = "") -> None:
@@ -56,8 +57,7 @@ def check_rows(sheet: Sheet, table: pl.DataFrame, *, hypothetical: bool) -> pl.D
         winner = _shootout_winner()
     broken = table.select(test.alias(message) for test, message in rules)
     for rows in filter(pl.Series.any, broken):
-        for row in table.filter(rows).iter_rows(named=True):
-            sheet.faults.setdefault(row["line"], rows.name.format_map(row))
+        sheet.note_rows(table.filter(rows), rows.name)
     return table.with_columns(
         pl.when(_STANDS).then(pl.col("home_score", "away_score")),
         shootout_winner=pl.when(_STANDS).then(winner),
@@ -82,12 +82,11 @@ def note_wrong_years(sheet: Sheet, table: pl.DataFrame) -> None:
         after - before < timedelta(90),
         meant <= latest_today(),
     )
-    for line, written, likely in slips.iter_rows():
-        sheet.faults.setdefault(
-            line,
-            f"{written} is a year before the rows around it. Did you mean {likely}? "
-            "If the date is right, move the row to its place.",
-        )
+    sheet.note_rows(
+        slips,
+        "{date} is a year before the rows around it. Did you mean {meant}? "
+        "If the date is right, move the row to its place.",
+    )
 
 
 def refuse_both_sides(sheet: Sheet, table: pl.DataFrame) -> None:
@@ -115,7 +114,7 @@ def without_repeats(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     same = pl.struct(match, "status", "sex", "age_group", *LABELS, *times)
     lines = suspects.filter(~same.is_first_distinct())["line"].to_list()
     if lines:
-        logging.getLogger("formbook").warning(
+        log.warning(
             "%s, row%s %s: listed twice, and counted once. "
             "If two matches were played, tell them apart with a time column.",
             *(sheet.name, "s" * (len(lines) > 1), some_of(lines)),
@@ -137,7 +136,7 @@ def set_aside(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     """The table less its faulty rows, which are reported."""
     if not sheet.faults:
         return table
-    logging.getLogger("formbook").warning("Set aside %s", sheet.first_fault())
+    log.warning("Set aside %s", sheet.first_fault())
     return table.filter(~pl.col("line").is_in(list(sheet.faults)))
 
 

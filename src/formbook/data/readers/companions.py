@@ -29,7 +29,7 @@ def lists_shootouts(header: Header) -> bool:
 
 def lists_former_names(header: Header) -> bool:
     """Whether this is the header of former_names.csv."""
-    return all(title in header for title in ("current", "former", "start_date", "end_date"))
+    return header.has("current", "former", "start_date", "end_date")
 
 
 def amend(

@@ -91,9 +91,7 @@ def read_entries(
 
 
 def _layout(header: Header) -> RaceLayout:
-    if all(title in header for title in _SQUADS.signature):
-        return _SQUADS
-    return race_layout(header) or PLAIN
+    return _SQUADS if header.has(*_SQUADS.signature) else race_layout(header) or PLAIN
 
 
 def is_calendar(header: Header) -> bool:

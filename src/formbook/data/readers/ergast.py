@@ -24,9 +24,7 @@ def ergast_table(files: Sequence[Path], encoding: str | None) -> pl.DataFrame | 
     def table(name: str) -> pl.DataFrame:
         titles = _TABLES[name]
         wanted = f"Ergast's {name} has the columns {', '.join(titles)}."
-        sheet = read_sheet(
-            paths[name], lambda h: all(t in h for t in titles), wanted, encoding=encoding
-        )
+        sheet = read_sheet(paths[name], lambda h: h.has(*titles), wanted, encoding=encoding)
         return pl.DataFrame({title: sheet.text(title) for title in titles})
 
     results, races, drivers = map(table, _TABLES)

@@ -1,6 +1,5 @@
 """Other people's forecasts of matches, as chances or as odds."""
 
-import logging
 from pathlib import PurePath
 
 import polars as pl
@@ -11,7 +10,7 @@ from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.headers import HEADERS
 from formbook.data.readers.sheet import Header
 from formbook.data.readers.sources import Source, read_sheet
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, log
 
 CHANCES = ("p_home", "p_draw", "p_away")
 
@@ -61,7 +60,7 @@ def read_forecasts(
     table = table.filter(given)
     if names == CHANCES and (ties := table.filter(p_draw=0).height):
         message = "%s: left out %d rows with no chance of a draw, as chances to go through."
-        logging.getLogger("formbook").warning(message, sheet.name, ties)
+        log.warning(message, sheet.name, ties)
         table = table.filter(pl.col("p_draw") > 0)
     if table.is_empty():
         raise FormbookError(f"{sheet.name} holds no forecasts. {wanted}")
@@ -71,5 +70,5 @@ def read_forecasts(
 def _titles(header: Header) -> list[str]:
     """The titles of the date, the teams and the three figures, or none if any is missing."""
     fixture = [title for name in _FIXTURE if (title := header.find(*HEADERS[name]))]
-    figures = next((titles for titles in _LAYOUTS if all(t in header for t in titles)), ())
+    figures = next((titles for titles in _LAYOUTS if header.has(*titles)), ())
     return [*fixture, *figures] if figures and len(fixture) == len(_FIXTURE) else []

@@ -1,6 +1,5 @@
 """Results grids: home teams down the side, away teams across the top, and no dates."""
 
-import logging
 import re
 from collections.abc import Sequence
 
@@ -9,7 +8,7 @@ import polars as pl
 from formbook.data.readers.cells import BLANKS, tidy
 from formbook.data.readers.notation import DASH
 from formbook.data.readers.sheet import Header, Sheet, header_key
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, log
 
 _MOST_TEAMS = 100
 _SCORE = re.compile(rf"(?<![\d:/-])(\d\d?){DASH}(\d\d?)(?![\d:-])")
@@ -66,7 +65,7 @@ def _listed(name: str, cells: list[tuple[int, str, str, str]], teams: list[str])
     if mirrored:
         cells = [cell for cell in cells if cell[1:3] in upper]
         message = "%s: the grid shows each match twice, so it counts once, on neutral ground."
-        logging.getLogger("formbook").warning(message, name)
+        log.warning(message, name)
     rows = [(*cell[:3], score) for cell in cells for score in _NEXT_SCORE.split(cell[3])]
     # Empty cells are the matches to come only where each cell stands for one match.
     if len(rows) > len(cells) or len(upper) in (0, len(scores)):

@@ -6,12 +6,10 @@ from formbook.data.columns import content
 from formbook.data.matches import SCHEMA
 
 
-def sides(name: str, *patterns: str) -> dict[str, tuple[str, ...]]:
+def sides(name: str, patterns: str) -> dict[str, tuple[str, ...]]:
     """The headers of a home and an away column: `{side}`, `{s}` and `{n}` are home, h and 1."""
     return {
-        f"{side}_{name}": tuple(
-            pattern.format(side=side, s=side[0], n=n) for pattern in (f"{side}_{name}", *patterns)
-        )
+        f"{side}_{name}": (f"{side}_{name}", *_words(patterns.format(side=side, s=side[0], n=n)))
         for n, side in enumerate(("home", "away"), 1)
     }
 
@@ -49,25 +47,17 @@ def _translated(name: str, known: Mapping[str, tuple[str, ...]]) -> dict[str, tu
 
 _TEAMS = sides(
     "team",
-    *("{side} team name", "{side} name", "team {side}", "team {n}", "{side}", "team {n} name"),
-    *(
-        "teams.{side}.name",
-        "teams.{side}",
-        "{side} team.{side} team name",
-        "team {n}.team name",
-        "str {side} team",
-        "{s} team",
-    ),
-    *("{side} side", "équipe {n}", "equipo {n}", "squadra {n}", "mannschaft {n}"),
+    "{side} team name, {side} name, team {side}, team {n}, {side}, team {n} name, "
+    "teams.{side}.name, teams.{side}, {side} team.{side} team name, team {n}.team name, "
+    "str {side} team, {s} team, {side} side, équipe {n}, equipo {n}, squadra {n}, mannschaft {n}",
 )
 _GOALS = sides(
     "score",
-    *("{side} goals", "{side} team score", "{side} team goals", "score {side}", "goals {side}"),
-    *("FT{s}G", "{s}G", "{s} goals", "score {n}", "goals {n}", "{s} goal", "{side} goal"),
-    *("{side} team goal", "{side} team goal count", "team {n} score", "team {n} goals"),
-    *("score.fulltime.{side}", "score.ft.{side}", "full time {side} goals", "FT {side}"),
-    *("result.{side}", "teams.{side}.score", "teams.{side}.goals", "int {side} score"),
-    *("{side} FT", "{s} score"),
+    "{side} goals, {side} team score, {side} team goals, score {side}, goals {side}, FT{s}G, {s}G, "
+    "{s} goals, score {n}, goals {n}, {s} goal, {side} goal, {side} team goal, "
+    "{side} team goal count, team {n} score, team {n} goals, score.fulltime.{side}, "
+    "score.ft.{side}, full time {side} goals, FT {side}, result.{side}, teams.{side}.score, "
+    "teams.{side}.goals, int {side} score, {side} FT, {s} score",
 )
 _TEAMS["home_team"] += ("team A",)
 _TEAMS["away_team"] += ("team B",)
@@ -96,24 +86,12 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
     ),
     **sides(
         "aet",
-        "{side} goals aet",
-        "{side} score aet",
-        "{side} et",
-        "{side} goals et",
-        "{s}GET",
-        "score {n} et",
+        "{side} goals aet, {side} score aet, {side} et, {side} goals et, {s}GET, score {n} et",
     ),
     **sides(
         "penalties",
-        *(
-            "{side} pens",
-            "pens {side}",
-            "penalties {side}",
-            "{side} shootout",
-            "{side} pen",
-            "score {n} p",
-        ),
-        *("{side} penalty score", "score.penalty.{side}", "score.penalties.{side}"),
+        "{side} pens, pens {side}, penalties {side}, {side} shootout, {side} pen, score {n} p, "
+        "{side} penalty score, score.penalty.{side}, score.penalties.{side}",
     ),
     "penalties": _words("penalties, pens, shootout"),
     "shootout_winner": _words("shootout_winner, penalty winner, penalties winner, pens winner"),
@@ -151,7 +129,7 @@ HEADERS: Mapping[str, tuple[str, ...]] = {
     "age_group": _words("age group, age category, age level, age, altersklasse"),
     "category": _words("category, team type, class, kategorie, catégorie, categoria, kategoria"),
     "neutral": _words("neutral, neutral venue, neutral ground, is neutral, neutral site"),
-    **sides("xg", "xg {side}", "{s}xG", "expected goals {side}", "xg {n}", "{side} expected goals"),
+    **sides("xg", "xg {side}, {s}xG, expected goals {side}, xg {n}, {side} expected goals"),
     **sides("shots_on_target", "shots on target {side}"),
 }
 

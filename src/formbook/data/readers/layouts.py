@@ -87,7 +87,7 @@ LAYOUTS: Mapping[str, Layout] = {
 
 def recognise(header: Header) -> Layout:
     """The provider's layout that a header belongs to, or else a user's own."""
-    known = (each for each in LAYOUTS.values() if all(title in header for title in each.signature))
+    known = (each for each in LAYOUTS.values() if header.has(*each.signature))
     return next(known, _OWN)
 
 

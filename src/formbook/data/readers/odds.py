@@ -24,7 +24,7 @@ _PREFERENCE = ("clos", "avg|average|mean", "^(?!.*(open|max|best))")
 def best_odds(sheet: Sheet, bookmakers: Sequence[str]) -> dict[str, pl.Series]:
     """For each match, the three prices of the best source that has all three."""
     listed = ([bookmaker + outcome for outcome in "HDA"] for bookmaker in bookmakers)
-    sources = [titles for titles in listed if all(title in sheet.header for title in titles)]
+    sources = [titles for titles in listed if sheet.header.has(*titles)]
     best: list[pl.Series] = []
     for titles in sources or sorted(_named_as_odds(sheet.header), key=_rank):
         prices = [sheet.parse(title, PRICE, pl.Float64(), lenient=True) for title in titles]

@@ -1,6 +1,5 @@
 """The score, status and shoot-out of each row, from whichever columns hold them."""
 
-import logging
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -12,7 +11,7 @@ from formbook.data.matches import SIDES, place
 from formbook.data.readers import cells
 from formbook.data.readers.notation import ScoreCell, parse_note, parse_score, parse_status
 from formbook.data.readers.sheet import Sheet
-from formbook.errors import some_of
+from formbook.errors import log, some_of
 
 _KINDS = [*[pl.Int16()] * 4, pl.Boolean(), *[pl.String()] * 3]
 _FIELDS = dict(zip(ScoreCell._fields, _KINDS, strict=True))
@@ -182,7 +181,7 @@ def _with_awards(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     ):
         if lines := table.filter(rows)["line"].unique(maintain_order=True).to_list():
             where = place({"source": sheet.name, "line": some_of(lines) if lines[0] else None})
-            logging.getLogger("formbook").warning("%s: %s.", where, message)
+            log.warning("%s: %s.", where, message)
     unscored = _STATUS.is_in(["in play", "double-forfeit"]).fill_null(False)
     return table.with_columns(
         *(

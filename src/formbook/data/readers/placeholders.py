@@ -1,13 +1,12 @@
 """Rows with a stand-in for a team, such as `Bye` or `Winner SF1`. They are not matches."""
 
-import logging
 import re
 
 import polars as pl
 
 from formbook.data.matches import teams_of
 from formbook.data.readers.sheet import Sheet
-from formbook.errors import some_of
+from formbook.errors import log, some_of
 
 _BYE = r"(?i)^\W*(bye|bye week|spielfrei|freilos|descansa|ripos[ao]|exempt|pauza)\W*$"
 _FATE = (
@@ -65,7 +64,7 @@ def without_placeholders(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     for line in lines:
         sheet.faults.pop(line, None)
     if len(lines):
-        logging.getLogger("formbook").warning(
+        log.warning(
             "%s: left out %d row%s with a placeholder for a team: %s.",
             *(sheet.name, len(lines), "s" * (len(lines) > 1), some_of(byes + unknown + codes)),
         )

@@ -1,6 +1,5 @@
 """Which rows of an event are one race, where it has classes, heats, stages or both sexes."""
 
-import logging
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
@@ -8,9 +7,7 @@ import polars as pl
 
 from formbook.data.readers.race_headers import is_class
 from formbook.data.readers.sheet import Sheet, header_key
-from formbook.errors import FormbookError, some_of
-
-log = logging.getLogger("formbook")
+from formbook.errors import FormbookError, log, some_of
 
 EVENT = ("date", "race", "discipline")
 

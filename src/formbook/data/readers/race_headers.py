@@ -75,7 +75,7 @@ def names_athletes(header: Header) -> bool:
 
 
 def names_sides(header: Header) -> bool:
-    return any(all(title in header for title in titles) for titles in _SIDES)
+    return any(header.has(*titles) for titles in _SIDES)
 
 
 def is_results(header: Header) -> bool:
@@ -107,7 +107,7 @@ def columns_of(sheet: Sheet) -> dict[str, str]:
 
 
 def _mostly(sheet: Sheet, title: str, parser: Callable[[str], object]) -> bool:
-    read = sheet.parse(title, lambda text: str(parser(text)), pl.String(), lenient=True)
+    read = sheet.parse(title, lambda text: str(parser(text)), lenient=True)
     return 2 * read.count() >= max(sheet.text(title).count(), 1)
 
 

@@ -269,7 +269,5 @@ def renamed(header: Header, columns: Mapping[str, str] | None) -> Header:
 
 
 def race_layout(header: Header) -> RaceLayout | None:
-    for layout in LAYOUTS:
-        if all(title in header for title in layout.signature):
-            return layout
-    return PLAIN if is_results(header) else None
+    known = next((layout for layout in LAYOUTS if header.has(*layout.signature)), None)
+    return known or (PLAIN if is_results(header) else None)

@@ -1,14 +1,12 @@
 """Places that a file leaves blank, and that its times give."""
 
-import logging
 from collections.abc import Sequence
 
 import polars as pl
 
 from formbook.data.readers import race_cells
 from formbook.data.readers.sheet import Sheet
-
-log = logging.getLogger("formbook")
+from formbook.errors import log
 
 
 def with_places(sheet: Sheet, table: pl.DataFrame, race: Sequence[str]) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """From a sheet of race results to the canonical table."""
 
-import logging
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -23,9 +22,7 @@ from formbook.data.readers.race_headers import columns_of
 from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout
 from formbook.data.readers.race_places import with_places
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
-from formbook.errors import FormbookError, did_you_mean
-
-log = logging.getLogger("formbook")
+from formbook.errors import FormbookError, did_you_mean, log
 
 HISTORY_ROWS = 500
 """A plain file with fewer rows is taken to be typed, and any fault in it is an error."""
@@ -176,12 +173,12 @@ def _with_stated_statuses(sheet: Sheet, table: pl.DataFrame, *, plain: bool) -> 
     def stated(name: str) -> pl.Expr:
         if name not in sheet.header:
             return pl.lit(None, pl.String)
-        return pl.lit(sheet.parse(name, race_cells.status, pl.String(), lenient=True))
+        return pl.lit(sheet.parse(name, race_cells.status, lenient=True))
 
     if "status" in sheet.header and table["typed"].any():
         # Beside "Ret" in place of a place, any reason may be given.
         explained = table.filter(stated("place").is_not_null())["line"].to_list()
-        sheet.without(explained).parse("status", race_cells.status, pl.String())
+        sheet.without(explained).parse("status", race_cells.status)
     in_time = pl.when(pl.col("place").is_null(), plain).then(stated("time"))
     return table.with_columns(status=pl.coalesce("status", stated("place"), in_time))
 
@@ -211,7 +208,7 @@ def _with_categories(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     one_order = (pl.col("sex").drop_nulls().n_unique().over(EVENT) > 1) & ~pl.col("apart")
     own = pl.col("sex")
     if "member_sex" in sheet.header:
-        own = pl.coalesce(sheet.parse("member_sex", race_cells.sex, pl.String()), own)
+        own = pl.coalesce(sheet.parse("member_sex", race_cells.sex), own)
     return table.with_columns(
         category=pl.when((in_title == "Mixed") | one_order)
         .then(pl.lit("Mixed"))

@@ -1,6 +1,5 @@
 """From files of race results to the canonical race table."""
 
-import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -21,12 +20,9 @@ from formbook.data.readers.race_headers import names_athletes, names_sides
 from formbook.data.readers.race_layouts import race_layout, renamed
 from formbook.data.readers.race_tables import Hints, race_table
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
-from formbook.data.readers.sources import Source, read_sheet, several
+from formbook.data.readers.sources import Source, read_each, read_sheet, several
 from formbook.data.spellings import fold
-from formbook.errors import FormbookError, some_of
-
-log = logging.getLogger("formbook")
-
+from formbook.errors import FormbookError, log, some_of
 
 _WANTED = (
     "Race results need the columns date, athlete and place; "
@@ -121,12 +117,7 @@ def _read_folder(folder: Source, files: Sequence[Path], hints: Hints) -> list[pl
         return [
             race_table(replace(sheet, name=f"{folder}/results.csv", lines=sheet.lines + 1), hints)
         ]
-    tables, others = [], []
-    for file in files:
-        try:
-            tables.append(_read(file, hints))
-        except WrongFile:
-            others.append(file.name)
+    tables, others = read_each(files, partial(_read, hints=hints))
     if not tables:
         raise WrongFile(f"{folder}: no file in this folder holds race results. {_WANTED}")
     if others:

@@ -1,7 +1,6 @@
 """Match sources of any layout, read into canonical tables."""
 
-import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import polars as pl
@@ -15,9 +14,9 @@ from formbook.data.readers.grids import grid_matches
 from formbook.data.readers.layouts import check_column_names, lists_matches
 from formbook.data.readers.races import holds_races
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
-from formbook.data.readers.sources import Source, name_of, read_sheet, several
+from formbook.data.readers.sources import Source, name_of, read_each, read_sheet, several
 from formbook.data.readers.tables import match_table
-from formbook.errors import FormbookError, did_you_mean, some_of
+from formbook.errors import FormbookError, did_you_mean, log, some_of
 
 _Read = tuple[Sheet, pl.DataFrame | None]  # a companion file gives no table
 
@@ -66,21 +65,15 @@ def read_matches(
     return amend(tables, companions, dates)
 
 
-def _read_all(source: Source, read: Callable[[Source], _Read]) -> Iterator[_Read]:
+def _read_all(source: Source, read: Callable[[Source], _Read]) -> list[_Read]:
     if (paths := files_in(source)) is None:
-        yield read(source)
-        return
-    skipped = []
-    for path in paths:
-        try:
-            yield read(path)
-        except WrongFile:
-            skipped.append(path.name)
-    if len(skipped) == len(paths):
+        return [read(source)]
+    found, skipped = read_each(paths, read)
+    if not found:
         raise FormbookError(f"{source}: this folder holds no match files. {_WANTED}")
     if skipped:
-        log = logging.getLogger("formbook")
         log.warning("%s: not read as matches: %s.", source, some_of(skipped))
+    return found
 
 
 def _read(

@@ -13,6 +13,12 @@ from formbook.data.readers.cells import BLANKS, Number, tidy
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.errors import FormbookError, excerpt, some_of
 
+_TEXT = pl.String()
+_OVERRUN = (
+    "there are more cells than headers. "
+    "Add the missing header, or quote the text that holds a separator."
+)
+
 
 class WrongFile(FormbookError):
     """The source does not hold the kind of table that was asked for."""
@@ -37,6 +43,10 @@ class Header:
 
     def __str__(self) -> str:
         return excerpt(", ".join(filter(None, self.titles)), 200)
+
+    def has(self, *titles: str) -> bool:
+        """Whether the header has all of these titles."""
+        return all(title in self for title in titles)
 
     def find(self, *titles: str) -> str | None:
         """The first of these titles that the header has."""
@@ -79,13 +89,13 @@ class Sheet:
 
     def text(self, title: str) -> pl.Series:
         """A column's trimmed text, null where it is blank."""
-        return self.parse(title, str, pl.String())
+        return self.parse(title, str)
 
     def parse(
         self,
         title: str | pl.Series,
         parser: Callable[[str], Any],
-        kind: pl.DataType,
+        kind: pl.DataType = _TEXT,
         *,
         lenient: bool = False,
     ) -> pl.Series:
@@ -116,6 +126,27 @@ class Sheet:
             return cells
         return cells.replace_strict(distinct, parsed, default=None, return_dtype=kind)
 
+    def optional(
+        self, titles: Iterable[str], parser: Callable[[str], Any] = str, kind: pl.DataType = _TEXT
+    ) -> pl.Series:
+        """The values under the first of these titles that the header has, or else nulls."""
+        title = self.header.find(*titles)
+        return self.parse(title, parser, kind) if title else self.constant(None, kind)
+
+    def constant(self, value: str | None, kind: pl.DataType = _TEXT) -> pl.Series:
+        """A column with the same value in every row."""
+        return pl.repeat(value, len(self.lines), dtype=kind, eager=True)
+
+    def note_lines(self, lines: Iterable[int], message: str) -> None:
+        """Record one message against some lines."""
+        for line in lines:
+            self.faults.setdefault(line, message)
+
+    def note_rows(self, rows: pl.DataFrame, template: str) -> None:
+        """Record a message against each row's `line`, filled in from the row's columns."""
+        for row in rows.iter_rows(named=True):
+            self.faults.setdefault(row["line"], template.format_map(row))
+
     def note(self, faults: pl.Series) -> None:
         """Record a message against each row that has one."""
         for line, fault in zip(
@@ -131,12 +162,7 @@ class Sheet:
         """Record the rows that run past the header, as their cells may have slipped."""
         for extra in self.cells.get_columns()[len(self.header.titles) :]:
             if extra.count():
-                for line in self.lines.filter(extra.str.strip_chars() != ""):
-                    self.faults.setdefault(
-                        line,
-                        "there are more cells than headers. "
-                        "Add the missing header, or quote the text that holds a separator.",
-                    )
+                self.note_lines(self.lines.filter(extra.str.strip_chars() != ""), _OVERRUN)
 
     def with_columns(self, columns: Mapping[str, pl.Series]) -> "Sheet":
         """The sheet with some more columns of text, under new titles."""

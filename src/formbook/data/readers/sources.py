@@ -1,13 +1,13 @@
 """The one way from a CSV file, a workbook, a JSON document or a frame to a sheet."""
 
 import csv
-import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import polars as pl
 
@@ -15,7 +15,7 @@ from formbook.data.readers.files import decode, is_workbook, read_bytes, unopena
 from formbook.data.readers.json_text import parse_json
 from formbook.data.readers.limits import check_shape
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
-from formbook.errors import FormbookError
+from formbook.errors import FormbookError, log
 
 
 class PandasFrame(Protocol):
@@ -29,6 +29,7 @@ class PandasFrame(Protocol):
 
 Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | PandasFrame
 Record: TypeAlias = Mapping[str, Any]
+Table = TypeVar("Table")
 
 _HEADER_DEPTH = 50
 _RESHAPED = 4  # rows
@@ -42,6 +43,19 @@ def several(sources: Source | Sequence[Source]) -> Sequence[Source]:
 
 def name_of(source: Source) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "the data frame"
+
+
+def read_each(
+    files: Iterable[Path], read: Callable[[Path], Table]
+) -> tuple[list[Table], list[str]]:
+    """What a folder's files hold, and the names of the files that hold something else."""
+    tables, others = [], []
+    for file in files:
+        try:
+            tables.append(read(file))
+        except WrongFile:
+            others.append(file.name)
+    return tables, others
 
 
 def read_sheet(
@@ -98,7 +112,7 @@ def _rows_if_readable(candidate: _Candidate) -> pl.DataFrame | None:
 
 def _chosen(sheet: Sheet, page: str | None) -> Sheet:
     if page:
-        logging.getLogger("formbook").warning('%s: read only the sheet "%s".', sheet.name, page)
+        log.warning('%s: read only the sheet "%s".', sheet.name, page)
     return sheet
 
 

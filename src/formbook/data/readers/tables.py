@@ -1,6 +1,5 @@
 """From a sheet of matches to the canonical table."""
 
-import logging
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -31,7 +30,7 @@ from formbook.data.readers.placeholders import without_placeholders
 from formbook.data.readers.sheet import Sheet, header_key
 from formbook.data.readers.team_logs import log_matches, prepare_log
 from formbook.data.tiers import is_cup
-from formbook.errors import some_of
+from formbook.errors import log, some_of
 
 _LABELS = ("tournament", "stage", "group", "city", "country", "xg_provider")
 _DATA = re.compile(r"(?<![\d:./-])\d\d? ?[-:,;\t|\u2013] ?\d\d?(?![\d:./-])|[,;\t|].*[,;\t|]")
@@ -69,7 +68,7 @@ def match_table(
     sheet = _without_notes(sheet, titles)
     if typed:
         sheet.note_overruns()
-    if "date" not in titles and all(part in sheet.header for part in _DATE_PARTS):
+    if "date" not in titles and sheet.header.has(*_DATE_PARTS):
         year, month, day = map(sheet.text, _DATE_PARTS)
         days = (year + " " + month + " " + day).str.replace(r"^(\d+) (\d+) ", "$1-$2-")
         sheet = sheet.with_columns({"date": days})
@@ -149,7 +148,7 @@ def _days(
     for title, column in _unused(sheet, {**titles, "finished": ""}):  # "Played" may hold dates
         if column.drop_nulls().head(100).str.contains(_DATE_LIKE).mean() > 0.5:  # type: ignore[operator]
             require_column(sheet, titles, "date", f' "{title}" looks like it.')
-    return pl.repeat(None, len(sheet.lines), dtype=pl.Date, eager=True)
+    return sheet.constant(None, pl.Date())
 
 
 def _unused(
@@ -173,7 +172,7 @@ def _name_unused(sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame) -
             if name == "stage" or column.str.contains(r"^[-+]?\d").any()
         ]
         if unused:
-            logging.getLogger("formbook").warning(
+            log.warning(
                 "%s: not read as %s: %s. To use %s, give --columns %s.",
                 *(sheet.name, what, some_of(unused), "them" if unused[1:] else "it", mend),
             )
@@ -221,7 +220,7 @@ def _categories(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]
         ("age_group", "age_group", age_group_of, SENIOR),
     ):
         if column in titles:
-            marks = sheet.parse(titles[column], parser, pl.String(), lenient=True)
+            marks = sheet.parse(titles[column], parser, lenient=True)
             if marks.count():
                 found[name] = marks if usual in marks else marks.fill_null(usual)
     return found

@@ -33,7 +33,7 @@ def prepare_log(sheet: Sheet, titles: Mapping[str, str]) -> tuple[Sheet, dict[st
         )
     team, opponent = titles["home_team"], sheet.text(titles["away_team"])
     plain = {
-        "home_team": sheet.text(team) if team in sheet.header else _filled(sheet, team),
+        "home_team": sheet.text(team) if team in sheet.header else sheet.constant(team),
         "away_team": opponent.str.replace(_MARK, ""),
         "venue": _venues(sheet, titles, opponent),
     }
@@ -48,10 +48,6 @@ def prepare_log(sheet: Sheet, titles: Mapping[str, str]) -> tuple[Sheet, dict[st
     return sheet.with_columns({named[name]: plain[name] for name in plain}), {**titles, **named}
 
 
-def _filled(sheet: Sheet, text: str | None) -> pl.Series:
-    return pl.repeat(text, len(sheet.lines), dtype=pl.String, eager=True)
-
-
 def _venues(sheet: Sheet, titles: Mapping[str, str], opponent: pl.Series) -> pl.Series:
     """From a column of venue words, or from marks on the opponents. With `@`, a blank is home."""
     keys = {header_key(t) for t in (titles.get("venue", ""), "", *LOG_HEADERS["venue"][1])}
@@ -64,7 +60,7 @@ def _venues(sheet: Sheet, titles: Mapping[str, str], opponent: pl.Series) -> pl.
             if words.is_in(["@", "at"]).any():
                 venues = venues.set(words.is_null(), "home")
             return venues
-    return _filled(sheet, None)
+    return sheet.constant(None)
 
 
 def log_matches(
@@ -88,7 +84,7 @@ def log_matches(
             f"{sheet.name}: this team log {'lists matches twice, and ' * twice}does not say who "
             "was at home. Add a Venue column of H, A and N, or name it with --columns venue=HEADER."
         )
-    _fault(sheet, table, venue.is_null(), "the venue is not H, A or N. Correct it.")
+    sheet.note_rows(table.filter(venue.is_null()), "the venue is not H, A or N. Correct it.")
     goals = pl.col("home_score") - pl.col("away_score")
     if "letter" in table:
         # A score in one cell may have the team, the home side or the winner first.
@@ -96,35 +92,27 @@ def log_matches(
         wrong = pl.when(letter == "W").then(goals < 0).when(letter == "L").then(goals > 0)
         table = _turned(table, wrong, ["home_score", "away_score"])
         unclear = (letter.is_null() & (venue == "away") & (goals != 0)).fill_null(False)
-        _fault(
-            sheet,
-            table,
-            unclear.all().over("match"),
+        sheet.note_rows(
+            table.filter(unclear.all().over("match")),
             "this away score does not show who won. Add a Result column of W, D and L.",
         )
         table = table.with_columns(pl.when(~unclear).then(pl.col("home_score", "away_score")))
     alone = pl.len().over("match") == 1
     sides = table.filter(alone).select("date", home_team=_AWAY, other=_HOME, goals=-goals)
-    for row in (
-        table.filter(alone, pl.col("date").is_not_null())
-        .with_columns(goals=goals)
-        .join(sides, ["date", "home_team", "goals"])
-        .iter_rows(named=True)
-    ):
-        sheet.faults.setdefault(
-            row["line"],
-            '{home_team} meets both "{away_team}" and "{other}" on {date}. '
-            "Spell each team one way.".format_map(row),
-        )
+    dated = table.filter(alone, pl.col("date").is_not_null()).with_columns(goals=goals)
+    sheet.note_rows(
+        dated.join(sides, ["date", "home_team", "goals"]),
+        '{home_team} meets both "{away_team}" and "{other}" on {date}. Spell each team one way.',
+    )
+
     turn = (venue == "away") | ((venue == "neutral") & ~first)
     # Odds are headed by the outcome at home and away, whichever side the row is about.
     table = _turned(table, turn, [name for name in columns if opposite(name) and name not in ODDS])
     table = table.with_columns(neutral=pl.coalesce("neutral", venue == "neutral"))
     stated = ("home_team", "home_score", "away_score")
-    _fault(
-        sheet,
-        table,
-        ~first & pl.any_horizontal(pl.col(stated).drop_nulls().n_unique().over("match") > 1),
+    differs = pl.any_horizontal(pl.col(stated).drop_nulls().n_unique().over("match") > 1)
+    sheet.note_rows(
+        table.filter(~first & differs),
         "the opponent's row for this match has another venue or score. Correct one of them.",
     )
     joined = table.group_by("match", maintain_order=True).agg(pl.all().drop_nulls().first())
@@ -137,8 +125,3 @@ def _turned(table: pl.DataFrame, rows: pl.Expr, columns: list[str]) -> pl.DataFr
     return table.with_columns(
         pl.when(rows).then(opposite(name)).otherwise(name).alias(name) for name in columns
     )
-
-
-def _fault(sheet: Sheet, table: pl.DataFrame, rows: pl.Expr, message: str) -> None:
-    for line in table.filter(rows)["line"]:
-        sheet.faults.setdefault(line, message)

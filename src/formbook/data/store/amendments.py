@@ -1,6 +1,5 @@
 """Correct or retract one match, which may be in the store, in a shipped snapshot, or in both."""
 
-import logging
 from collections.abc import Callable, Mapping
 from datetime import date
 
@@ -13,9 +12,7 @@ from formbook.data.readers.checks import latest_today
 from formbook.data.store.change_set import ChangeSet
 from formbook.data.store.lookup import find_match
 from formbook.data.store.revisions import DOWNLOADED
-from formbook.errors import FormbookError
-
-log = logging.getLogger("formbook")
+from formbook.errors import FormbookError, log
 
 Ships = Callable[[pl.DataFrame], bool]
 """Whether a row's match is among the results that ship with Formbook."""

@@ -7,11 +7,11 @@ from datetime import UTC, date, datetime, timedelta
 import polars as pl
 
 from formbook.data.matches import HAS_RESULT, place
+from formbook.data.readers.checks import EARLIEST_ZONE
 from formbook.data.store.versions import INSTANT
 from formbook.errors import FormbookError
 
 _SEASON = 200  # results
-_EARLIEST_ZONE = timedelta(hours=14)
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Clock:
         """Refuse a result that is said to have been known before its day began anywhere."""
         if self.stated:
             early = matches.filter(
-                HAS_RESULT, pl.col("date") > (self.stated + _EARLIEST_ZONE).date()
+                HAS_RESULT, pl.col("date") > (self.stated + EARLIEST_ZONE).date()
             )
             for row in early.iter_rows(named=True):
                 raise FormbookError(

@@ -31,9 +31,7 @@ from formbook.data.store.kinds import (
     kind_named,
 )
 from formbook.data.store.record_files import read_records
-from formbook.errors import FormbookError
-
-log = logging.getLogger("formbook")
+from formbook.errors import FormbookError, log
 
 Tables = dict[str, list[pl.DataFrame]]
 """Tables by the name of their kind."""

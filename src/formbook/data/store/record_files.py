@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -48,7 +48,7 @@ def read_records(
     sheet = read_sheet(source, is_header, _WANTED, records=_json_records, encoding=encoding)
     kind = kind or _recognise(sheet)
     table = _READERS[kind.name](sheet).with_columns(
-        team=_column(sheet, _TEAM, str, pl.String()),
+        team=sheet.optional(_TEAM),
         date=_dates(sheet, dates),
         line=sheet.lines,
         source=pl.lit(sheet.name),
@@ -97,18 +97,16 @@ def _recognise(sheet: Sheet) -> Kind:
 
 
 def _rankings(sheet: Sheet) -> pl.DataFrame:
+    points = sheet.optional(_POINTS, _amount, pl.Float64())
     return pl.DataFrame(
-        {
-            "points": _column(sheet, _POINTS, _amount, pl.Float64()),
-            "rank": _column(sheet, ["rank"], cells.count, pl.Int16()),
-        }
+        {"points": points, "rank": sheet.optional(["rank"], cells.count, pl.Int16())}
     )
 
 
 def _squad_values(sheet: Sheet) -> pl.DataFrame:
     unit = 1e6 if sheet.header.find(*_IN_MILLIONS) else 1
-    value = _column(sheet, _VALUE, lambda text: _euros(text, unit), pl.Float64())
-    return pl.DataFrame({"value": value, "season": _season(sheet)})
+    value = sheet.optional(_VALUE, lambda text: _euros(text, unit), pl.Float64())
+    return pl.DataFrame({"value": value, "season": sheet.optional(["season"], season_label)})
 
 
 def by_squad(values: pl.DataFrame) -> pl.DataFrame:
@@ -121,14 +119,14 @@ def by_squad(values: pl.DataFrame) -> pl.DataFrame:
 
 
 def _point_adjustments(sheet: Sheet) -> pl.DataFrame:
-    points = _column(sheet, _POINTS, _points, pl.Int16())
+    points = sheet.optional(_POINTS, _points, pl.Int16())
     _require(sheet, points, "the number of points")
     return pl.DataFrame(
         {
             "points": -points.abs() if sheet.header.find(*_POINTS) == "deduction" else points,
-            "league": _column(sheet, ["league", "competition", "div"], str, pl.String()),
-            "season": _season(sheet),
-            "note": _column(sheet, ["note", "reason"], str, pl.String()),
+            "league": sheet.optional(["league", "competition", "div"]),
+            "season": sheet.optional(["season"], season_label),
+            "note": sheet.optional(["note", "reason"]),
         }
     )
 
@@ -136,7 +134,7 @@ def _point_adjustments(sheet: Sheet) -> pl.DataFrame:
 def _aliases(sheet: Sheet) -> pl.DataFrame:
     alias = sheet.text("alias")
     _require(sheet, alias, "the alias")
-    return pl.DataFrame({"alias": alias, "folded": sheet.parse("alias", fold, pl.String())})
+    return pl.DataFrame({"alias": alias, "folded": sheet.parse("alias", fold)})
 
 
 _READERS = {
@@ -147,32 +145,18 @@ _READERS = {
 }
 
 
-def _column(
-    sheet: Sheet, titles: Sequence[str], parser: Callable[[str], Any], dtype: pl.DataType
-) -> pl.Series:
-    if title := sheet.header.find(*titles):
-        return sheet.parse(title, parser, dtype)
-    return pl.repeat(None, len(sheet.lines), dtype=dtype, eager=True)
-
-
 def _require(sheet: Sheet, values: pl.Series, what: str) -> None:
-    for line in sheet.lines.filter(values.is_null()):
-        sheet.faults.setdefault(line, f"{what} is missing. Add it, or delete the row.")
-
-
-def _season(sheet: Sheet) -> pl.Series:
-    return _column(sheet, ["season"], season_label, pl.String())
+    lines = sheet.lines.filter(values.is_null())
+    sheet.note_lines(lines, f"{what} is missing. Add it, or delete the row.")
 
 
 def _dates(sheet: Sheet, order: DateOrder | None) -> pl.Series:
     """A month without a day is taken at its end, so that nothing is known too early."""
     title = sheet.header.find(*_DATE)
     if title is None:
-        return _column(sheet, [], str, pl.Date())
+        return sheet.constant(None, pl.Date())
     position = sheet.cells.columns[sheet.header.titles.index(sheet.column(title).name)]
-    sheet.cells = sheet.cells.with_columns(
-        sheet.parse(title, _month_end, pl.String()).alias(position)
-    )
+    sheet.cells = sheet.cells.with_columns(sheet.parse(title, _month_end).alias(position))
     return read_dates(sheet, title, order)
 
 

@@ -1,6 +1,6 @@
 """What a change to the store did, and what the store holds, as small results."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -8,6 +8,7 @@ import polars as pl
 
 from formbook.data.conflicts import describe
 from formbook.data.store.kinds import RESULTS, Kind
+from formbook.results import Result, plain
 
 BACKFILLED = (pl.col("clock") == "backfilled") & (pl.col("observed_at") < pl.col("recorded_at"))
 
@@ -33,10 +34,6 @@ class ChangeCounts:
     def altered(self) -> int:
         return self.new + self.changed + self.retracted
 
-    def to_dict(self) -> dict[str, Any]:
-        first, last = (day and day.isoformat() for day in (self.first, self.last))
-        return asdict(self) | {"first": first, "last": last, "rows": list(self.rows)}
-
     def __str__(self) -> str:
         counts = {
             "new": self.new,
@@ -58,7 +55,7 @@ class ChangeCounts:
 
 
 @dataclass(frozen=True, repr=False)
-class ChangeSummary:
+class ChangeSummary(Result):
     """What one command did to a pool."""
 
     pool: str
@@ -66,9 +63,12 @@ class ChangeSummary:
     new_pool: bool = False
     failures: tuple[str, ...] = ()  # of feeds that were to be fetched beside these
 
+    def to_frame(self) -> pl.DataFrame:
+        """One row of counts for each kind of record."""
+        return pl.DataFrame(self.tallies).drop("rows", strict=False)
+
     def to_dict(self) -> dict[str, Any]:
-        """Plain values, fit for JSON."""
-        stored = [each.to_dict() for each in self.tallies]
+        stored = plain(self.tallies)
         failures = {"failures": list(self.failures)} if self.failures else {}
         return {"pool": self.pool, "new_pool": self.new_pool, "stored": stored, **failures}
 
@@ -79,7 +79,7 @@ class ChangeSummary:
 
 
 @dataclass(frozen=True, repr=False)
-class StoredRecords:
+class StoredRecords(Result):
     """Stored records, their versions, or a summary of the pools."""
 
     rows: pl.DataFrame
@@ -88,15 +88,11 @@ class StoredRecords:
         return self.rows
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values, fit for JSON."""
-        plain = self.rows.with_columns(
+        rows = self.rows.with_columns(
             pl.selectors.date().cast(pl.String),
             pl.selectors.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ"),
         )
-        return {"rows": plain.to_dicts()}
-
-    def __repr__(self) -> str:
-        return repr(self.rows)
+        return {"rows": rows.to_dicts()}
 
 
 def in_words(kind: Kind, row: dict[str, Any]) -> str:

@@ -1,6 +1,5 @@
 """File tables of every kind into a pool: names first, then each kind's draft."""
 
-import logging
 import sqlite3
 from collections.abc import Collection, Iterable
 from datetime import date
@@ -29,9 +28,7 @@ from formbook.data.store.kinds import (
 )
 from formbook.data.store.record_files import by_squad
 from formbook.data.store.summaries import ChangeCounts
-from formbook.errors import FormbookError
-
-log = logging.getLogger("formbook")
+from formbook.errors import FormbookError, log
 
 _PROVIDER_ROWS = 100  # a longer ranking or list of squads may name teams that have no results
 

@@ -32,7 +32,7 @@ class FitFailure(ArithmeticError):
     """The data do not determine the model, as when an input separates the outcomes."""
 
 
-class _PenalisedFit(NamedTuple):
+class _RemlProblem(NamedTuple):
     design: Floats  # the first column is the intercept
     outcome: Floats
     penalties: Floats  # (smooth, coefficient): the diagonal of each penalty
@@ -73,7 +73,7 @@ def _fit(inputs: Inputs, outcome: Floats, size: int, binomial: bool) -> Additive
     owner = np.repeat(np.arange(len(smooths)), [len(at) - 1 for at in knots.values()])
     diagonal = np.concatenate([[], *(penalty for _, penalty, _ in smooths)])
     penalties = np.pad((owner == np.arange(len(smooths))[:, None]) * diagonal, ((0, 0), (1, 0)))
-    problem = _PenalisedFit(
+    problem = _RemlProblem(
         np.asfortranarray(design), outcome, penalties[penalties.any(1)], binomial
     )
     start = np.zeros(design.shape[1])
@@ -103,7 +103,7 @@ def _smooth(x: Floats, knots: Floats) -> tuple[Floats, Floats, Floats]:
     return columns / sizes, penalty / (penalty[1] if len(penalty) > 1 else 1), back / sizes
 
 
-def _smoothest(problem: _PenalisedFit, start: Floats) -> _Mode:
+def _smoothest(problem: _RemlProblem, start: Floats) -> _Mode:
     best = _mode(problem, np.full(len(problem.penalties), 2.0), start)
     for _ in range(_MAX_STEPS):
         gradient, hessian = _derivatives(problem, best)
@@ -123,7 +123,7 @@ def _smoothest(problem: _PenalisedFit, start: Floats) -> _Mode:
     return best
 
 
-def _mode(problem: _PenalisedFit, log_smoothing: Floats, coefficients: Floats) -> _Mode:
+def _mode(problem: _RemlProblem, log_smoothing: Floats, coefficients: Floats) -> _Mode:
     """Penalised iteratively reweighted least squares, with step halving."""
     design, outcome, penalties, binomial = problem
     penalty = np.exp(log_smoothing) @ penalties
@@ -160,7 +160,7 @@ def _mode(problem: _PenalisedFit, log_smoothing: Floats, coefficients: Floats) -
     )
 
 
-def _derivatives(problem: _PenalisedFit, mode: _Mode) -> tuple[Floats, Floats]:
+def _derivatives(problem: _RemlProblem, mode: _Mode) -> tuple[Floats, Floats]:
     """The criterion's exact gradient, and its Hessian with the weights and scale held fixed."""
     design, inverse, mean = problem.design, mode.inverse, mode.mean
     penalties = np.exp(mode.log_smoothing)[:, None] * problem.penalties

@@ -1,6 +1,5 @@
 """A table of spells at borrowed grounds, as a spreadsheet saves it."""
 
-import logging
 import re
 from contextlib import suppress
 from datetime import date
@@ -12,6 +11,7 @@ import polars as pl
 from formbook.data.matches import place
 from formbook.data.readers import DateOrder, Header, Sheet, cells, read_sheet
 from formbook.data.readers.dates import parse_date, read_dates
+from formbook.errors import log
 from formbook.pools.policy_format import MAX_KM, Spell
 
 _NEEDED = {
@@ -49,14 +49,14 @@ def read_spells(path: Path, dates: DateOrder | None = None) -> list[Spell]:
                 Spell(source, except_on=_days(given.pop("except_on", ""), dates), **given)
             )
         else:
-            logging.getLogger("formbook").warning("%s has no dates, and is left out.", source)
+            log.warning("%s has no dates, and is left out.", source)
     return spells
 
 
 def _columns(sheet: Sheet, dates: DateOrder | None) -> pl.DataFrame:
     team, first, last, km = (str(sheet.header.find(*titles)) for titles in _NEEDED.values())
     columns = {
-        "team": sheet.parse(team, cells.proper_name, pl.String()),
+        "team": sheet.parse(team, cells.proper_name),
         "first": read_dates(sheet, first, dates),
         "last": read_dates(sheet, last, dates),
         "km": sheet.parse(km, _KM, pl.Float64()),
@@ -64,12 +64,8 @@ def _columns(sheet: Sheet, dates: DateOrder | None) -> pl.DataFrame:
     if title := sheet.header.find("doubtful", "status"):
         parser = _status if title == "status" else cells.boolean
         columns["doubtful"] = sheet.parse(title, parser, pl.Boolean())
-    if "exempt" in sheet.header:
-        columns["exempt"] = sheet.parse("exempt", cells.boolean, pl.Boolean())
-    if title := sheet.header.find("except_on", "except"):
-        columns["except_on"] = sheet.parse(
-            title, lambda text: _days(text, dates) and text, pl.String()
-        )
+    columns["exempt"] = sheet.optional(["exempt"], cells.boolean, pl.Boolean())
+    columns["except_on"] = sheet.optional(["except_on", "except"], lambda t: _days(t, dates) and t)
     return pl.DataFrame(columns)
 
 

@@ -1,6 +1,5 @@
 """Two XGBoost Poisson regressors, one for each side's goals, that correct Elo's rates."""
 
-import logging
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -11,6 +10,7 @@ import polars as pl
 
 from formbook.arrays import Floats
 from formbook.data.team_figures import TeamFigures
+from formbook.errors import log
 from formbook.goals.bounds import Within
 from formbook.goals.elo import Elo, EloParameters
 from formbook.goals.fixtures import goals
@@ -74,7 +74,7 @@ class Boosted(Refitted[Trees]):
         recent = latest(results, p.window_years)
         if recent.height < MIN_MATCHES:
             if results is self.results and results.height:
-                logging.getLogger("formbook").warning(
+                log.warning(
                     "boosted grows no trees on under %d results, so this is Elo's forecast.",
                     MIN_MATCHES,
                 )

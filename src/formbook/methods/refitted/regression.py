@@ -127,7 +127,7 @@ class Coefficients(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Regression(Refitted[Coefficients]):
-    """Forecasts from an `Coefficients`, however it was fitted."""
+    """Forecasts from `Coefficients`, however they were fitted."""
 
     def forecast(self, fit: Coefficients, fixtures: pl.DataFrame) -> Rates:
         f, index = encode(fixtures, NameIndex(fit.teams))
