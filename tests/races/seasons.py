@@ -7,7 +7,7 @@ import polars as pl
 
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.races import OUTCOME
-from formbook.data.readers.races import read_races
+from formbook.data.readers.races.results import read_races
 
 NATIONS = ("NOR", "SWE", "FRA", "GER")
 START = date(2023, 12, 1)

@@ -6,9 +6,9 @@ import pytest
 from races.seasons import typed
 
 import formbook as fb
-from formbook.data.readers import race_cells
-from formbook.data.readers.entries import read_entries
-from formbook.data.readers.races import read_races
+from formbook.data.readers.races import race_cells
+from formbook.data.readers.races.entries import read_entries
+from formbook.data.readers.races.results import read_races
 
 
 @pytest.fixture

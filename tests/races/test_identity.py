@@ -7,7 +7,7 @@ import pytest
 from races.seasons import linked, name, results
 
 import formbook as fb
-from formbook.data.readers.races import read_races
+from formbook.data.readers.races.results import read_races
 from formbook.data.sports import shipped_sports
 from formbook.pools.race_admission import admitted
 from formbook.pools.snapshot import shipped_athletes

@@ -8,8 +8,8 @@ import pytest
 from races.seasons import linked, name, results, typed
 
 import formbook as fb
-from formbook.data.readers import race_cells
-from formbook.data.readers.races import read_races
+from formbook.data.readers.races import race_cells
+from formbook.data.readers.races.results import read_races
 
 HEAD = "date,race,discipline,athlete,place,status,nation\n"
 

@@ -12,7 +12,7 @@ from formbook.competitions.competition import Competition
 from formbook.competitions.placings import Placing, read_placing
 from formbook.data.names import Names
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
-from formbook.data.readers.scores import read_scores
+from formbook.data.readers.matches.scores import read_scores
 from formbook.errors import FormbookError, excerpt
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.streams import Stream

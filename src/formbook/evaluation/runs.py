@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from formbook.data.output_files import guarded, reserve, write_file
-from formbook.data.readers.races import holds_races
+from formbook.data.readers.races.results import holds_races
 from formbook.errors import FormbookError
 from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks

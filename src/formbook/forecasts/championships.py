@@ -7,7 +7,7 @@ from typing import cast
 import polars as pl
 
 from formbook.data.matches import place
-from formbook.data.readers.entries import read_entries
+from formbook.data.readers.races.entries import read_entries
 from formbook.data.sports import sport_named
 from formbook.errors import FormbookError, did_you_mean, some_of
 from formbook.forecasts.championship_result import ChampionshipForecast, forecast_plans

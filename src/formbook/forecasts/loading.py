@@ -6,8 +6,8 @@ from typing import NamedTuple
 from formbook.competitions.competition import Competition
 from formbook.competitions.leagues.season import season_notes
 from formbook.competitions.progress import Progress
+from formbook.data.readers.matches.tables import season_label
 from formbook.data.readers.sheet import WrongFile
-from formbook.data.readers.tables import season_label
 from formbook.errors import FormbookError
 from formbook.forecasts.spec import ForecastSpec
 from formbook.pools.history import History, load
@@ -44,7 +44,7 @@ def load_competition(spec: ForecastSpec) -> Loaded:
     try:
         history, season, caveats, doubt = open_season(found, spec.request, asked)
     except WrongFile:
-        from formbook.data.readers.races import holds_races
+        from formbook.data.readers.races.results import holds_races
 
         if found.spec or not holds_races(spec.competition, None, spec.encoding):
             raise

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from formbook.data.athletes import name_key
-from formbook.data.readers.entries import read_entries
+from formbook.data.readers.races.entries import read_entries
 from formbook.errors import FormbookError, did_you_mean
 from formbook.forecasts.race_spec import RaceSpec
 from formbook.notes import for_python

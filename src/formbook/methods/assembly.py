@@ -16,11 +16,11 @@ from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, log, some_of
 from formbook.goals import own, registry
 from formbook.goals.model import Model
-from formbook.goals.recipe import EnsembleTable, InputsTable, OffsetTable, StylesTable
 from formbook.methods.additions.labels import ClusteredLabels, GivenLabels, Labels
 from formbook.methods.additions.offsets import Covariate, WithOffsets
 from formbook.methods.additions.styles import StyleSettings, WithStyles
 from formbook.methods.ensemble import Ensemble
+from formbook.methods.model_file import EnsembleTable, InputsTable, OffsetTable, StylesTable
 from formbook.methods.refitted.boosted import Boosted
 from formbook.registry import is_reference, load
 

@@ -11,7 +11,7 @@ from formbook.data import store
 from formbook.data.matches import HAS_RESULT, teams_of
 from formbook.data.names import Names
 from formbook.data.readers import Source
-from formbook.data.readers.races import holds_races
+from formbook.data.readers.races.results import holds_races
 from formbook.data.sports import shipped_sports, sport_named
 from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError

@@ -20,7 +20,7 @@ from formbook.data.matches import HAS_RESULT, LABELS, conform, place, teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder, Source, read_matches
-from formbook.data.readers.checks import latest_today
+from formbook.data.readers.matches.checks import latest_today
 from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.catalog import known_pools, known_teams, require_teams

@@ -11,8 +11,8 @@ from formbook.data import cache, fingerprints, store
 from formbook.data.athletes import Directory, name_key
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.races import INDIVIDUAL, RACE
-from formbook.data.readers.race_tables import Hints
-from formbook.data.readers.races import read_races
+from formbook.data.readers.races.results import read_races
+from formbook.data.readers.races.tables import Hints
 from formbook.data.sports import Sport, sport_named
 from formbook.data.store.kinds import ALIASES
 from formbook.errors import FormbookError, did_you_mean, some_of

@@ -15,7 +15,7 @@ from formbook.data.race_history import (
     with_known_traits,
 )
 from formbook.data.races import OUTCOME, SEASON, STARTED
-from formbook.data.readers.race_cells import MAX_FIELD
+from formbook.data.readers.races.race_cells import MAX_FIELD
 from formbook.data.spellings import fold
 from formbook.errors import FormbookError, did_you_mean
 from formbook.notes import Note, Remedy, option

@@ -9,7 +9,7 @@ from formbook.competitions import catalog
 from formbook.data import spellings
 from formbook.data.matches import HAS_RESULT
 from formbook.data.readers import Source
-from formbook.data.readers.race_tables import Hints
+from formbook.data.readers.races.tables import Hints
 from formbook.data.store import lookup
 from formbook.data.store.amendments import correct_match, retract_match, void_vacated
 from formbook.data.store.change_set import ChangeSet

@@ -12,7 +12,7 @@ import polars as pl
 from pydantic import Field
 
 from formbook.data.readers import DateOrder, read_sheet
-from formbook.data.readers.entries import is_calendar, read_calendar
+from formbook.data.readers.races.entries import is_calendar, read_calendar
 from formbook.data.sections import Name, Section
 from formbook.data.shipped import CATALOG, catalog_name
 from formbook.data.sports import recognise

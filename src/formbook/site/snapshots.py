@@ -17,9 +17,9 @@ from formbook.data.merge import merge
 from formbook.data.output_files import guarded, reserve
 from formbook.data.race_history import assemble
 from formbook.data.readers import Source
-from formbook.data.readers.entries import read_entries
 from formbook.data.readers.forecasts import read_forecasts
-from formbook.data.readers.races import read_races
+from formbook.data.readers.races.entries import read_entries
+from formbook.data.readers.races.results import read_races
 from formbook.data.sports import Sport, sport_named
 from formbook.errors import FormbookError
 from formbook.forecasts.arguments import Day, day, several

@@ -7,7 +7,7 @@ import polars as pl
 from formbook.data.matches import ODDS
 from formbook.data.readers import cells
 from formbook.data.readers.dates import DateOrder, read_dates
-from formbook.data.readers.headers import HEADERS
+from formbook.data.readers.matches.headers import HEADERS
 from formbook.data.readers.sheet import Header
 from formbook.data.readers.sources import Source, read_sheet
 from formbook.errors import FormbookError, log

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from formbook.data.readers.race_cells import seconds
+from formbook.data.readers.races.race_cells import seconds
 from formbook.data.readers.sources import Record
 
 _SEXES = {"SM": "M", "SW": "W", "1": "M", "2": "W"}

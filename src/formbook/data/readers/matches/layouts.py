@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from formbook.data.readers.dates import DateOrder
-from formbook.data.readers.headers import HEADERS, LOG_HEADERS, sides
-from formbook.data.readers.race_headers import is_results
+from formbook.data.readers.matches.headers import HEADERS, LOG_HEADERS, sides
+from formbook.data.readers.races.headers import is_results
 from formbook.data.readers.sheet import Header, header_key
 from formbook.errors import FormbookError, did_you_mean
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from formbook.data.readers.cells import BLANKS, tidy
-from formbook.data.readers.notation import DASH
+from formbook.data.readers.matches.notation import DASH
 from formbook.data.readers.sheet import Header, Sheet, header_key
 from formbook.errors import FormbookError, log
 

@@ -7,8 +7,8 @@ from datetime import date
 import polars as pl
 
 from formbook.data.matches import PLAYED, teams_of
-from formbook.data.readers.checks import set_aside
 from formbook.data.readers.dates import DateOrder, read_dates
+from formbook.data.readers.matches.checks import set_aside
 from formbook.data.readers.sheet import Header, Sheet
 
 _MATCH = ["date", "home_team", "away_team"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from formbook.data.readers import race_cells
+from formbook.data.readers.races import race_cells
 from formbook.data.readers.sheet import Header, Sheet, header_key
 
 # Of the alternatives, which are separated by "|", the first that a sheet has is taken.

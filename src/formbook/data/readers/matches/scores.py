@@ -9,9 +9,9 @@ import polars as pl
 from formbook.data.matches import SCHEMA
 from formbook.data.readers.cells import tidy
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
-from formbook.data.readers.notation import GOALS, REMARK
+from formbook.data.readers.matches.notation import GOALS, REMARK
+from formbook.data.readers.matches.tables import match_table
 from formbook.data.readers.sheet import Header, Sheet
-from formbook.data.readers.tables import match_table
 from formbook.errors import FormbookError, excerpt
 
 _STRAY_SCORE = re.compile(r"\(\d+ ?[-:\u2013] ?\d+\)| \d\d?[-:\u2013]\d\d?$")

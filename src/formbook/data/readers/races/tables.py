@@ -14,13 +14,14 @@ from formbook.data.athletes import letters
 from formbook.data.columns import shaped
 from formbook.data.nations import nation_code
 from formbook.data.races import SCHEMA, UNNAMED
-from formbook.data.readers import cells, race_cells
+from formbook.data.readers import cells
 from formbook.data.readers.cells import one_spelling
 from formbook.data.readers.dates import DateOrder, read_dates
-from formbook.data.readers.race_classes import EVENT, spare_columns, with_classes
-from formbook.data.readers.race_headers import columns_of
-from formbook.data.readers.race_layouts import PLAIN, RaceLayout, race_layout
-from formbook.data.readers.race_places import with_places
+from formbook.data.readers.races import race_cells
+from formbook.data.readers.races.classes import EVENT, spare_columns, with_classes
+from formbook.data.readers.races.headers import columns_of
+from formbook.data.readers.races.layouts import PLAIN, RaceLayout, race_layout
+from formbook.data.readers.races.places import with_places
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
 from formbook.errors import FormbookError, did_you_mean, log
 

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 import polars as pl
 
 from formbook.data.matches import LABELS
-from formbook.data.readers.notation import TURNED_INTO_DATE
+from formbook.data.readers.matches.notation import TURNED_INTO_DATE
 from formbook.data.readers.sheet import Sheet, WrongFile
 from formbook.errors import FormbookError, log, some_of
 

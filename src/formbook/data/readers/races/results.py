@@ -9,16 +9,16 @@ from pathlib import Path
 
 import polars as pl
 
-from formbook.data.readers import race_cells
-from formbook.data.readers.documents import match_records
-from formbook.data.readers.ergast import ergast_table
 from formbook.data.readers.files import decode, files_in, read_bytes
-from formbook.data.readers.fis_pages import MAX_PAGE, is_page, page_rows
-from formbook.data.readers.layouts import lists_matches
-from formbook.data.readers.race_documents import athlete_records
-from formbook.data.readers.race_headers import names_athletes, names_sides
-from formbook.data.readers.race_layouts import race_layout, renamed
-from formbook.data.readers.race_tables import Hints, race_table
+from formbook.data.readers.matches.documents import match_records
+from formbook.data.readers.matches.layouts import lists_matches
+from formbook.data.readers.races import race_cells
+from formbook.data.readers.races.documents import athlete_records
+from formbook.data.readers.races.ergast import ergast_table
+from formbook.data.readers.races.fis_pages import MAX_PAGE, is_page, page_rows
+from formbook.data.readers.races.headers import names_athletes, names_sides
+from formbook.data.readers.races.layouts import race_layout, renamed
+from formbook.data.readers.races.tables import Hints, race_table
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
 from formbook.data.readers.sources import Source, read_each, read_sheet, several
 from formbook.data.spellings import fold

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from formbook.data.readers.race_headers import HEADERS, is_results
+from formbook.data.readers.races.headers import HEADERS, is_results
 from formbook.data.readers.sheet import Header, Sheet, header_key
 from formbook.errors import FormbookError, did_you_mean
 

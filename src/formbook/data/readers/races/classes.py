@@ -5,7 +5,7 @@ from itertools import combinations
 
 import polars as pl
 
-from formbook.data.readers.race_headers import is_class
+from formbook.data.readers.races.headers import is_class
 from formbook.data.readers.sheet import Sheet, header_key
 from formbook.errors import FormbookError, log, some_of
 

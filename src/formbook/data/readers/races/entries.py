@@ -6,8 +6,8 @@ import polars as pl
 
 from formbook.data.readers import cells
 from formbook.data.readers.dates import DateOrder, read_dates
-from formbook.data.readers.race_headers import columns_of, names_athletes, names_sides
-from formbook.data.readers.race_layouts import (
+from formbook.data.readers.races.headers import columns_of, names_athletes, names_sides
+from formbook.data.readers.races.layouts import (
     PLAIN,
     SKI_COLUMNS,
     RaceLayout,
@@ -15,8 +15,8 @@ from formbook.data.readers.race_layouts import (
     ski_title,
     whole_names,
 )
-from formbook.data.readers.race_tables import parsed, relabelled
-from formbook.data.readers.races import race_sheet
+from formbook.data.readers.races.results import race_sheet
+from formbook.data.readers.races.tables import parsed, relabelled
 from formbook.data.readers.sheet import Header
 from formbook.data.readers.sources import Source, read_sheet
 from formbook.errors import FormbookError

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from formbook.data.readers import race_cells
+from formbook.data.readers.races import race_cells
 from formbook.data.readers.sheet import Sheet
 from formbook.errors import log
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from formbook.data.readers.ergast import ergast_records, is_ergast
-from formbook.data.readers.ibu import is_ibu, race_records
-from formbook.data.readers.race_headers import is_results
+from formbook.data.readers.races.ergast import ergast_records, is_ergast
+from formbook.data.readers.races.headers import is_results
+from formbook.data.readers.races.ibu import is_ibu, race_records
 from formbook.data.readers.sheet import Header
 from formbook.data.readers.sources import Record
 

@@ -5,17 +5,16 @@ from functools import partial
 
 import polars as pl
 
-from formbook.data.readers.companions import amend, lists_former_names, lists_shootouts
 from formbook.data.readers.dates import DateOrder
-from formbook.data.readers.documents import match_records
 from formbook.data.readers.files import files_in
-from formbook.data.readers.football_txt import text_matches
-from formbook.data.readers.grids import grid_matches
-from formbook.data.readers.layouts import check_column_names, lists_matches
-from formbook.data.readers.races import holds_races
+from formbook.data.readers.matches.companions import amend, lists_former_names, lists_shootouts
+from formbook.data.readers.matches.documents import match_records
+from formbook.data.readers.matches.football_txt import text_matches
+from formbook.data.readers.matches.grids import grid_matches
+from formbook.data.readers.matches.layouts import check_column_names, lists_matches
+from formbook.data.readers.matches.tables import match_table
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
 from formbook.data.readers.sources import Source, name_of, read_each, read_sheet, several
-from formbook.data.readers.tables import match_table
 from formbook.errors import FormbookError, did_you_mean, log, some_of
 
 _Read = tuple[Sheet, pl.DataFrame | None]  # a companion file gives no table
@@ -97,6 +96,8 @@ def _read(
             reshape=grid_matches,
         )
     except WrongFile:
+        from formbook.data.readers.races.results import holds_races
+
         if holds_races(source, encoding=encoding):
             raise WrongFile(
                 f"{name_of(source)} holds races, not matches. Give it to `formbook race`, or to "

@@ -7,7 +7,7 @@ from datetime import date
 import polars as pl
 
 from formbook.data.readers.dates import MONTHS, WEEKDAYS
-from formbook.data.readers.documents import competition
+from formbook.data.readers.matches.documents import competition
 
 _DATE = re.compile(
     r"\[?(?:(?P<iso>\d{4}-\d\d-\d\d)|(?:(?P<weekday>Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from formbook.data.matches import ODDS, opposite
-from formbook.data.readers.headers import LOG_HEADERS
+from formbook.data.readers.matches.headers import LOG_HEADERS
 from formbook.data.readers.sheet import Sheet, header_key
 from formbook.errors import FormbookError
 

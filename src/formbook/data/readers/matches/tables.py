@@ -11,7 +11,9 @@ import polars as pl
 from formbook.data.categories import MEN, SENIOR, age_group_of, sex_of
 from formbook.data.matches import LABELS, ODDS, SCHEMA, SIDES, conform
 from formbook.data.readers import cells
-from formbook.data.readers.checks import (
+from formbook.data.readers.dates import DateOrder, read_dates
+from formbook.data.readers.limits import MAX_TEXT
+from formbook.data.readers.matches.checks import (
     check_rows,
     note_wrong_years,
     refuse_both_sides,
@@ -20,15 +22,13 @@ from formbook.data.readers.checks import (
     screen,
     without_repeats,
 )
-from formbook.data.readers.dates import DateOrder, read_dates
-from formbook.data.readers.fixture_cells import split_pairings
-from formbook.data.readers.layouts import Layout, locate, recognise
-from formbook.data.readers.limits import MAX_TEXT
-from formbook.data.readers.odds import ODDS_WORD, PRICE, best_odds
-from formbook.data.readers.outcomes import read_outcomes
-from formbook.data.readers.placeholders import without_placeholders
+from formbook.data.readers.matches.fixture_cells import split_pairings
+from formbook.data.readers.matches.layouts import Layout, locate, recognise
+from formbook.data.readers.matches.odds import ODDS_WORD, PRICE, best_odds
+from formbook.data.readers.matches.outcomes import read_outcomes
+from formbook.data.readers.matches.placeholders import without_placeholders
+from formbook.data.readers.matches.team_logs import log_matches, prepare_log
 from formbook.data.readers.sheet import Sheet, header_key
-from formbook.data.readers.team_logs import log_matches, prepare_log
 from formbook.data.tiers import is_cup
 from formbook.errors import log, some_of
 

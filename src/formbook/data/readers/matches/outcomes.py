@@ -9,7 +9,7 @@ import polars as pl
 
 from formbook.data.matches import SIDES, place
 from formbook.data.readers import cells
-from formbook.data.readers.notation import ScoreCell, parse_note, parse_score, parse_status
+from formbook.data.readers.matches.notation import ScoreCell, parse_note, parse_score, parse_status
 from formbook.data.readers.sheet import Sheet
 from formbook.errors import log, some_of
 
