@@ -44,7 +44,15 @@ def plain(value: object) -> Any:
 
 
 class Result:
-    """The answer to a command. In a notebook, it shows as its notes and its main table."""
+    """The answer to a command. In a notebook, it shows as its notes and its main table.
+
+    Attributes, where they apply:
+        title: What it is about.
+        notes: What a reader must know of the data, with any staleness first. Each is a string,
+            and one with a remedy is a `Note`.
+        caveats: The rules that were assumed or are unconfirmed.
+        provenance: The data, model, seed and version behind it.
+    """
 
     def __repr__(self) -> str:
         return "\n".join([*self._preface(), str(self.to_frame())])

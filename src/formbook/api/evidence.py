@@ -23,7 +23,7 @@ def audit(
     """Play a forecast again without each feature or layer, and with each constant moved.
 
     Args:
-        competition: As for `forecast`, like `results`.
+        competition, results: As for `forecast`.
         event: The chance to watch. By default, the title.
         only: Vary only the features, layers and settings so named.
         sims: How many times to play each scenario. All meet the same random numbers.
@@ -48,7 +48,7 @@ def record(
     """Keep today's forecasts of a competition's coming matches, for `scorecard` to judge.
 
     Args:
-        competition: As for `forecast`, like `results`.
+        competition, results: As for `forecast`.
         options: `model`, `policies`, `feeds`, `season`, `division`, `stage`, `pool`, `meetings`,
             `withdrawn`, `columns`, `dates`, `encoding` and `new_teams`, as for `forecast`.
 
@@ -77,7 +77,7 @@ def scorecard(
     reconstructed from the results and the news of earlier days.
 
     Args:
-        competition: As for `forecast`, like `results`.
+        competition, results: As for `forecast`.
         convention: Score knockouts as "recorded", at "90-minutes" or after "extra-time".
         options: Those of `record`, and `as_of`.
 

@@ -82,7 +82,7 @@ def movers(
     """Each team's change in chances between two days, with the results that moved them.
 
     Args:
-        competition: As for `forecast`, like `results`.
+        competition, results: As for `forecast`.
         start: The first forecast sees what was known before this day.
         end: Likewise for the second. By default, it sees everything.
         event: One chance to follow, such as "champion", "reach_sf" or "relegation".
@@ -113,7 +113,7 @@ def trend(
     """Each team's chances over time, from forecasts as of each day.
 
     Args:
-        competition: As for `forecast`, like `results`.
+        competition, results: As for `forecast`.
         start: The first day. By default, the competition's.
         end: The last. By default, the day after the last result.
         every: The step in days: 1 for a tournament, and 7 for a season.

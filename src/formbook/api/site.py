@@ -32,8 +32,9 @@ def publish(
     Nothing is replaced unless every competition passes its checks.
 
     Args:
-        competitions: One or more, each as for `forecast`, like `results`.
+        competitions: One or more, each as for `forecast`.
         out: The site's folder.
+        results: As for `forecast`.
         folders: Each competition's folder in it, in order. By default, its name.
         replace: Replace a different competition that has the same folder.
         credit: Shown on every page and chart.

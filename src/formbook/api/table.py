@@ -14,7 +14,7 @@ def table(competition: Source, results: Source | Sequence[Source] = (), **option
     """The standings and the bracket, with the rule that decided each place.
 
     Args:
-        competition: As for `forecast`, like `results`.
+        competition, results: As for `forecast`.
         options: `as_of`, `seed` (which draws any lots), `order`, `season`, `division`, `stage`,
             `pool`, `meetings`, `withdrawn`, `columns`, `dates`, `encoding` and `new_teams`, as
             for `forecast`.

@@ -41,7 +41,16 @@ _PLAYED = pl.Schema({"row": pl.UInt32(), "position": pl.Int64(), "fixture": pl.S
 
 @dataclass(frozen=True)
 class Recorded(Result):
-    """The forecasts that `record` has kept."""
+    """The forecasts that `record` has kept.
+
+    Attributes:
+        model: The name of the model that made them.
+        forecasts: One row a coming match.
+
+    Example:
+        >>> fb.record("asian-cup-2027").model
+        'dynamic'
+    """
 
     title: str
     model: str
@@ -54,11 +63,20 @@ class Recorded(Result):
 
 @dataclass(frozen=True, repr=False)
 class Scorecard(Charted):
-    """A competition's pre-match forecasts, scored by stage beside Elo's."""
+    """A competition's pre-match forecasts, scored by stage beside Elo's.
+
+    Attributes:
+        convention: When knockouts were scored.
+        backtest: Each match's forecasts. Elo's come first, so that differences are from it.
+
+    Example:
+        >>> "rps" in fb.scorecard("world-cup-2026").stages
+        True
+    """
 
     title: str
     convention: str
-    backtest: Backtest  # Elo comes first, so that differences are from it
+    backtest: Backtest
     notes: list[str]
     provenance: Provenance
 

@@ -26,15 +26,30 @@ _MOST_DAYS = 400
 
 @dataclass(frozen=True, repr=False)
 class Changes(Charted):
-    """Movers or a trend. docs/what-if.md lists the columns of `rows`."""
+    """Movers or a trend.
+
+    Attributes:
+        rows: One a team and event, and for a trend one a day too. docs/what-if.md lists the
+            columns.
+        events: The chances that are followed, the title first.
+        sims: How many times each forecast was played.
+        notes: Those of the last forecast.
+        provenance: That of each forecast, in date order.
+        settled: For each forecast and team, the chances that are proved.
+
+    Example:
+        >>> moved = fb.movers("world-cup-2026", start="2026-07-19", event="champion", sims=1000)
+        >>> moved.team("Spain")["p_to"][0]
+        1.0
+    """
 
     title: str
     rows: pl.DataFrame
-    events: list[str]  # the title first
+    events: list[str]
     sims: int
-    notes: list[str]  # of the last forecast
-    provenance: list[Provenance]  # of each forecast, in date order
-    settled: list[Settled]  # likewise
+    notes: list[str]
+    provenance: list[Provenance]
+    settled: list[Settled]
 
     def __repr__(self) -> str:
         return "\n".join([self.title, *for_python(self.notes), str(self.rows)])

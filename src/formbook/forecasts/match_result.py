@@ -17,19 +17,36 @@ _TOTALS = (0.5, 1.5, 2.5, 3.5, 4.5)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchForecast(Markets, Charted):
-    """One match: `p_home`, `p_draw`, `p_away`, `over(2.5)`, `score(1, 0)` and more."""
+    """One match: `p_home`, `p_draw`, `p_away`, `over(2.5)`, `score(1, 0)` and more.
+
+    Attributes:
+        home: The first team.
+        away: The second team.
+        host: The side with home advantage.
+        venue: What was assumed, in words.
+        date: The day that it is forecast for.
+        fixture_adjustments: The shifts of its scoring rates; None with every policy off.
+        explanation: The waterfall of its causes, when asked for.
+        styles: The match-up of playing styles, which is no part of the forecast.
+        matchday: The decisions on news; None if there were none.
+
+    Example:
+        >>> game = fb.match("Japan", "Iran", neutral=True)
+        >>> game.score(1, 0) < game.p_home
+        True
+    """
 
     home: str
     away: str
-    host: str | None  # the side with home advantage
-    venue: str  # what was assumed, in words
+    host: str | None
+    venue: str
     date: date
     notes: list[str]
     provenance: Provenance
-    fixture_adjustments: pl.DataFrame | None = None  # None with every policy off
-    explanation: pl.DataFrame | None = None  # when asked for
-    styles: dict[str, Any] | None = None  # beside the explanation, and no part of the forecast
-    matchday: pl.DataFrame | None = None  # the decisions on news; None if there were none
+    fixture_adjustments: pl.DataFrame | None = None
+    explanation: pl.DataFrame | None = None
+    styles: dict[str, Any] | None = None
+    matchday: pl.DataFrame | None = None
 
     def __repr__(self) -> str:
         chances = f"{self.p_home:.1%} / {self.p_draw:.1%} / {self.p_away:.1%}"

@@ -29,8 +29,6 @@ class Ratings(Result):
 
     Attributes:
         teams: One row each, best first, with its `rank` and `rating`.
-        notes: What a reader must know of the data.
-        provenance: The data, model and version behind it.
 
     Example:
         >>> fb.ratings("england").teams["rank"][0]

@@ -23,36 +23,67 @@ class Forecast(Charted):
 
     A table that does not apply, such as the `opponents` of a plain league, is empty.
     docs/forecasts.md lists the columns.
+
+    Attributes:
+        name: The competition's, as `forecast` takes it.
+        season: A league's, such as 2026/27.
+        teams: One row a team, favourites first.
+        matches: Those whose teams are known; for a league, only those left.
+        places: Each team's chance of each place in every table.
+        zones: The prizes that are runs of places, with the points likely needed.
+        opponents: Each team's likeliest opponents in each round.
+        finals: The likeliest pairs in the final.
+        stakes: Each side's chances after each outcome of a coming match.
+        needs: Each team's fate by the outcomes of its group's last round.
+        adjustments: The points awarded or deducted.
+        rounds: The key of each stage on the road to the title, and its name.
+        prizes: Each has a column of `teams`, after `p_`.
+        events: The prizes and other chances that movers follow, the chief one first.
+        settled: By team, the columns of `teams` that are proved.
+        simulation: "drift", "static" or "chronological".
+        sims: How many times it was played.
+        seeds: The independent runs that shared those.
+        completed: The number of matches played.
+        remaining: The number left in the tables.
+        made_on: The day that it was made.
+        given: The conditions of a what-if.
+        fixture_adjustments: Of coming matches; None with all off.
+        matchday: The decisions on news; None if there were none.
+
+    Example:
+        >>> cup = fb.forecast("world-cup-2026", as_of="2026-06-11", sims=1000)
+        >>> cup.team("Korea Republic")["group"]
+        'A'
     """
 
     name: str
     title: str
-    season: str | None  # a league's, such as 2026/27
-    teams: pl.DataFrame  # one row a team, favourites first
-    matches: pl.DataFrame  # those whose teams are known; for a league, only those left
-    places: pl.DataFrame  # each team's chance of each place in every table
-    zones: pl.DataFrame  # the prizes that are runs of places, with the points likely needed
-    opponents: pl.DataFrame  # each team's likeliest opponents in each round
-    finals: pl.DataFrame  # the likeliest pairs in the final
-    stakes: pl.DataFrame  # each side's chances after each outcome of a coming match
-    needs: pl.DataFrame  # each team's fate by the outcomes of its group's last round
-    adjustments: pl.DataFrame  # the points awarded or deducted
-    rounds: dict[str, str]  # the key of each stage on the road to the title, and its name
-    prizes: list[str]  # each has a column of `teams`, after `p_`
-    events: list[str]  # the prizes and other chances that movers follow, the chief one first
-    settled: Settled  # by team, the columns of `teams` that are proved
+    season: str | None
+    teams: pl.DataFrame
+    matches: pl.DataFrame
+    places: pl.DataFrame
+    zones: pl.DataFrame
+    opponents: pl.DataFrame
+    finals: pl.DataFrame
+    stakes: pl.DataFrame
+    needs: pl.DataFrame
+    adjustments: pl.DataFrame
+    rounds: dict[str, str]
+    prizes: list[str]
+    events: list[str]
+    settled: Settled
     simulation: str
     sims: int
     seeds: int
     completed: int
-    remaining: int  # in the tables
+    remaining: int
     made_on: date
-    notes: list[str]  # staleness first
-    caveats: list[str]  # the rules that were assumed or are unconfirmed
+    notes: list[str]
+    caveats: list[str]
     provenance: Provenance
-    given: pl.DataFrame | None = None  # the conditions of a what-if
-    fixture_adjustments: pl.DataFrame | None = None  # of coming matches; None with all off
-    matchday: pl.DataFrame | None = None  # the decisions on news; None if there were none
+    given: pl.DataFrame | None = None
+    fixture_adjustments: pl.DataFrame | None = None
+    matchday: pl.DataFrame | None = None
 
     def __repr__(self) -> str:
         table = [pl.col("points"), pl.col("expected_points").round(1)] * (not self.zones.is_empty())

@@ -15,18 +15,32 @@ from formbook.results import Result
 
 @dataclass(frozen=True, repr=False)
 class Table(Result):
-    """The tables and the bracket as they stand."""
+    """The tables and the bracket as they stand.
+
+    Attributes:
+        rows: Stage by stage and group by group, with the rule that decided each place.
+        best: The best of the rest, such as the third-placed teams.
+        knockout: The matches whose teams are known.
+        champion: The winner, once there is one.
+        prizes: The teams that the results have given each one.
+        results_to: The day of the last result.
+        adjustments: Points awarded or deducted.
+
+    Example:
+        >>> fb.table("euro-2024").rows.filter(group="A")["team"][0]
+        'Germany'
+    """
 
     title: str
-    rows: pl.DataFrame  # stage by stage and group by group, with the rule that decided each place
-    best: pl.DataFrame  # the best of the rest, such as the third-placed teams
-    knockout: pl.DataFrame  # the matches whose teams are known
+    rows: pl.DataFrame
+    best: pl.DataFrame
+    knockout: pl.DataFrame
     champion: str | None
-    prizes: dict[str, list[str]]  # the teams that the results have given each one
+    prizes: dict[str, list[str]]
     results_to: date | None
     notes: list[str]
-    caveats: list[str]  # rules assumed or unconfirmed
-    adjustments: pl.DataFrame  # points awarded or deducted
+    caveats: list[str]
+    adjustments: pl.DataFrame
 
     def __repr__(self) -> str:
         shown = self.rows if self.rows.height else self.knockout

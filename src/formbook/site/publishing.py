@@ -25,11 +25,21 @@ PORT = 8765
 
 @dataclass(frozen=True, repr=False)
 class Site(Result):
-    """A site that has been written."""
+    """A site that has been written.
+
+    Attributes:
+        path: Its folder.
+        competitions: Each one's folder, title, and numbers of pages and files.
+        charts: Every chart, by "folder/name".
+
+    Example:
+        >>> fb.publish("euro-2024", "euro", sims=100).competitions["folder"][0]
+        'euro-2024'
+    """
 
     path: Path
-    competitions: pl.DataFrame  # each one's folder, title, and numbers of pages and files
-    charts: dict[str, Chart]  # by "folder/name"
+    competitions: pl.DataFrame
+    charts: dict[str, Chart]
     notes: list[str]
 
     def __repr__(self) -> str:

@@ -56,12 +56,25 @@ class ChangeCounts:
 
 @dataclass(frozen=True, repr=False)
 class ChangeSummary(Result):
-    """What one command did to a pool."""
+    """What one command did to a pool.
+
+    Attributes:
+        pool: Its name.
+        tallies: For each kind of record, how many were `new`, `changed`, `retracted` or
+            `unchanged`.
+        new_pool: Whether this began it.
+        failures: Why any feeds that were to be fetched beside these were not.
+
+    Example:
+        >>> added = fb.add("Kenya 1-0 Mali", pool="men-international", date="2026-12-20")
+        >>> added.to_frame()["new"][0]
+        1
+    """
 
     pool: str
     tallies: tuple[ChangeCounts, ...]
     new_pool: bool = False
-    failures: tuple[str, ...] = ()  # of feeds that were to be fetched beside these
+    failures: tuple[str, ...] = ()
 
     def to_frame(self) -> pl.DataFrame:
         """One row of counts for each kind of record."""
@@ -80,7 +93,15 @@ class ChangeSummary(Result):
 
 @dataclass(frozen=True, repr=False)
 class StoredRecords(Result):
-    """Stored records, their versions, or a summary of the pools."""
+    """Stored records, their versions, or a summary of the pools.
+
+    Attributes:
+        rows: One a record, a version, or a pool's kind of record.
+
+    Example:
+        >>> "pool" in fb.stored().rows
+        True
+    """
 
     rows: pl.DataFrame
 

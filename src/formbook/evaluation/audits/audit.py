@@ -40,16 +40,30 @@ MIN_SIMS = 500  # with fewer, most blocks of paths are empty and tell nothing of
 
 @dataclass(frozen=True, repr=False)
 class Audit(Result):
-    """Every chance is that of one `event`, such as the title. docs/audit.md has the columns."""
+    """What a forecast owes to its features and constants. docs/audit.md has the columns.
+
+    Attributes:
+        event: The one thing, such as the title, that every chance here is of.
+        sims: How many times each scenario was played.
+        ablation: One row a feature or layer.
+        travel: One row a team; empty where travel cannot act.
+        sensitivity: One row a scenario.
+        teams: One row a team, favourites first.
+        no_travel: Why `travel` is empty.
+
+    Example:
+        >>> fb.audit("asian-cup-2027", only="rho", sims=1000).teams.height
+        24
+    """
 
     title: str
     event: str
     sims: int
-    ablation: pl.DataFrame  # one row a feature or layer
-    travel: pl.DataFrame  # one row a team; empty where travel cannot act
-    sensitivity: pl.DataFrame  # one row a scenario
-    teams: pl.DataFrame  # one row a team, favourites first
-    no_travel: str | None  # why `travel` is empty
+    ablation: pl.DataFrame
+    travel: pl.DataFrame
+    sensitivity: pl.DataFrame
+    teams: pl.DataFrame
+    no_travel: str | None
     notes: list[str]
     provenance: Provenance
 

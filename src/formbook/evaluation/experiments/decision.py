@@ -43,7 +43,6 @@ class Decision(Result):
         verdict: "adopt", "describe only" or "reject".
         gates: Whether each gate was passed, with the evidence.
         artefacts: The files that were written, relative to the spec.
-        notes: What bears on the verdict.
         provenance: Hashes of the data and the code.
         backtest: That of the matches that were judged, with the table of `folds`.
 
