@@ -18,7 +18,7 @@ from formbook.data.gather import gather
 from formbook.work.parallel import one_blas_thread
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from races import mgcv
+from methods import mgcv
 
 _RANDOM = np.random.default_rng(0)
 _SAMPLE = 1_000_000

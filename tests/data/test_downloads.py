@@ -107,12 +107,11 @@ def test_a_passing_failure_is_retried(server):
         (lambda to, body: to.reply(200, body[:-9], len(body)), 3, "in 3 attempts"),
         (lambda to, body: to.reply(200, body[:-1], None), 3, "cut off"),
         (lambda to, body: to.reply(200, body[:-9]), 3, "cut off"),
-        (lambda to, body: to.reply(200, body * 99), 1, "larger than"),
+        (lambda to, body: to.reply(200, body.ljust(50_000_001)), 1, "larger than"),
         (lambda to, body: to.rfile.read(1), 3, "timed out"),
     ],
 )
 def test_a_bad_reply_changes_nothing(server, monkeypatch, fault, attempts, message):
-    monkeypatch.setattr(downloads, "SIZE_LIMIT", 1000)
     monkeypatch.setattr(downloads, "TIMEOUT", 0.3 if message == "timed out" else 20)
     server.faults["/shootouts.csv"] = [fault] * 5
     with pytest.raises(fb.FormbookError, match=rf"shootouts.csv could not .*{message}"):

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from formbook.errors import FormbookError
 from formbook.goals.dynamic import covariance
-from formbook.goals.dynamic.model import MAX_TEAMS
+from formbook.goals.dynamic.model import MAX_TEAMS, _stints
 from formbook.goals.fixtures import canonical_order
 from formbook.goals.registry import create, with_options
 
@@ -134,10 +134,12 @@ def test_too_many_teams_are_refused():
         CLUBS.absorb(crowd)
 
 
-def test_a_fit_in_stints_equals_one_in_a_single_run(monkeypatch):
-    whole = NATIONS.absorb(tangle(1))[1]
-    monkeypatch.setattr("formbook.goals.dynamic.model._CELLS_A_STINT", 2000)
-    assert_allclose(NATIONS.absorb(tangle(1))[1].flat(), whole.flat(), atol=1e-12)
+def test_a_long_fit_is_cut_between_days_and_leaves_out_no_row():
+    days = np.repeat(np.arange(100.0), 70)
+    stints = list(_stints(days, iter([(0, 700), (700, 7000)]), MAX_TEAMS))
+    assert len(stints) > 2
+    assert [row for start, stop in stints for row in range(start, stop)] == list(range(7000))
+    assert all(start % 70 == 0 for start, _ in stints)
 
 
 @pytest.mark.parametrize("known", [3, 21, 22, 24])

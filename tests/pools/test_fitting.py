@@ -1,5 +1,6 @@
 """Snapshots, refits and cached fits are different routes to the same model."""
 
+import os
 from datetime import date, timedelta
 
 import numpy as np
@@ -181,10 +182,13 @@ def test_a_damaged_entry_is_a_miss(home, damage):
 
 
 def test_the_cache_is_bounded_and_never_fails(home, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_BYTES", 30_000)
-    for k in range(10):
-        cache.save(f"entry-{k}", {"numbers": np.arange(1000)})
-    assert len(cache.keys("entry")) == 3
+    (home / "cache").mkdir(parents=True)
+    for age in range(4):
+        with (path := home / "cache" / f"entry-{age}.npz").open("wb") as file:
+            file.truncate(cache.MAX_BYTES // 3)  # a sparse file, which fills no disk
+        os.utime(path, (10 - age, 10 - age))
+    cache.save("entry-new", {"numbers": np.arange(1000)})
+    assert cache.keys("entry") == {"entry-new", "entry-0", "entry-1"}
     (home / "file").touch()
     monkeypatch.setenv("FORMBOOK_HOME", str(home / "file"))
     cache.save("entry", {"numbers": np.arange(3)})

@@ -9,6 +9,7 @@ import formbook as fb
 from formbook.data.sports import Sport
 from formbook.evaluation.metrics import paired_difference
 from formbook.races.dynamic import Dynamic
+from formbook.races.dynamic.rows import Rows
 from formbook.races.model import Outlook
 from formbook.races.simulation import simulate
 from formbook.streams import Stream
@@ -110,20 +111,20 @@ def test_a_few_races_give_their_own_rate_of_finishing(races, out):
     assert finish.mean() == pytest.approx(history["place"].count() / history.height, abs=0.03)
 
 
-def test_a_long_history_absorbed_in_stints_gives_the_same_state(monkeypatch):
-    history = linked(results(12))
-    whole = fitted(history).state()
-    monkeypatch.setattr("formbook.races.dynamic.model._STINT", 50)
+def test_a_long_history_absorbed_in_stints_gives_the_same_state():
+    history = linked(results(260, 400))  # more rows than one stint holds
+    at_once = fitted(history.clear())
+    at_once.learn(Rows(history))
+    whole = at_once.state()
     for key, array in fitted(history).state().items():
         if array.dtype.kind == "f":
             np.testing.assert_allclose(array, whole[key], atol=1e-9, err_msg=key)
 
 
 def test_a_long_history_is_fitted_once_until_a_result_changes(monkeypatch):
-    monkeypatch.setattr("formbook.pools.race_history._WORTH_CACHING", 1)
     absorbed, absorb = [], Dynamic.absorb
     monkeypatch.setattr(Dynamic, "absorb", lambda *both: absorbed.append(absorb(*both)))
-    rows, field = results(8), pl.DataFrame({"athlete": [name(i) for i in range(6)]})
+    rows, field = results(50, 100), pl.DataFrame({"athlete": [name(i) for i in range(6)]})
     changed = rows.with_columns(pl.col("athlete", "nation").reverse().over("race"))
     first, again, other = (
         fb.race(field, table, discipline="Sprint", sims=2000).to_frame()

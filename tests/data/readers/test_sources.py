@@ -1,3 +1,4 @@
+import os
 import re
 import zipfile
 from datetime import date
@@ -161,12 +162,13 @@ def test_missing_file_suggests_its_neighbour(save):
         read_matches(save(*CLEAN).with_name("todya.csv"))
 
 
-def test_size_limit_counts_a_workbook_unpacked(save, tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "SIZE_LIMIT", 1000)
-    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("sheet.xml", " " * 2000)
-    for path in (save(*CLEAN * 20), tmp_path / "big.xlsx"):
-        with pytest.raises(FormbookError, match="limit"):
+def test_size_limit_counts_a_workbook_unpacked(save, tmp_path):
+    os.truncate(text := save(*CLEAN), 201_000_000)
+    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+        for part in range(201):
+            book.writestr(f"{part}.xml", " " * 1_000_000)
+    for path in (text, tmp_path / "big.xlsx"):
+        with pytest.raises(FormbookError, match="limit of 200 MB"):
             read_matches(path)
 
 

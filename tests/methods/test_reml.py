@@ -2,7 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from races import mgcv
+from methods import mgcv
 from scipy.interpolate import CubicSpline
 
 from formbook.methods.gam import reml
