@@ -1,4 +1,4 @@
-"""The one conversion from Elo points to scoring rates, for effects that are stated in points."""
+"""Convert effects that are stated in Elo points to log scoring rates."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The one form of an adjustment: a named shift of two log scoring rates, with its covariance."""
+"""An adjustment is a named shift of two log scoring rates, with its covariance."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
@@ -24,7 +24,7 @@ class Shift(NamedTuple):
         return cls(name, np.zeros((fixtures, 2)), np.zeros((fixtures, 2, 2)), {})
 
 
-class Adjustment(Protocol):
+class RateAdjustment(Protocol):
     """It is built with whatever context it needs, such as a table or a feed."""
 
     def shift(self, fixtures: pl.DataFrame, rates: Rates) -> Shift:
@@ -55,7 +55,7 @@ class Adjusted(NamedTuple):
         gains = (s.points for s in self.shifts if s.points is not None and name in (None, s.name))
         return sum(gains, np.zeros_like(self.parent.mean))
 
-    def then(self, *adjustments: Adjustment) -> "Adjusted":
+    def then(self, *adjustments: RateAdjustment) -> "Adjusted":
         stack = self
         for adjustment in adjustments:
             shift = adjustment.shift(self.fixtures, stack.rates)

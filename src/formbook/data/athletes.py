@@ -1,4 +1,4 @@
-"""Which rows are one athlete, across sources that share no ids and few spellings."""
+"""Link the rows of one athlete across sources that share no ids and few spellings."""
 
 import re
 from collections import defaultdict

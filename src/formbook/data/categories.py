@@ -1,4 +1,4 @@
-"""Whose competition a label names: women's, an age group's, or another sport's."""
+"""Recognise women's, youth and non-football competitions and teams by their names."""
 
 import re
 from functools import lru_cache

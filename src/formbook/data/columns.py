@@ -1,4 +1,4 @@
-"""What the canonical tables of matches, races and other records have in common."""
+"""Functions and column names shared by the canonical tables."""
 
 import polars as pl
 

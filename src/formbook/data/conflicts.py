@@ -1,4 +1,4 @@
-"""Say where sources disagree, and set aside a provider's stand-ins for postponed matches."""
+"""Report sources that disagree, and drop a provider's placeholder scores for postponed matches."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Make one row of several reports of a match.
+"""Combine several reports of a match into one row.
 
 The store settles its versions with these rules each time it is read. A change to them would change
 what an earlier day is said to have known.

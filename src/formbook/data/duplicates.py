@@ -1,4 +1,4 @@
-"""Decide which rows of two sources are the same match.
+"""Find the rows of two sources that are the same match.
 
 The expressions read a row of the earlier source beside a row of the later, whose columns end in
 `_new`. docs/names.md gives the rules in words.

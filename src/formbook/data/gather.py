@@ -1,4 +1,4 @@
-"""From a user's files to one table of matches: read, name, merge."""
+"""Read match files, resolve their team names and merge them into one table."""
 
 from collections.abc import Iterable, Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""Where a match is played, and how far, how high and how soon that is for each side."""
+"""Cities, distances, altitude, temperature and rest days."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Lay sources over one another, so that each match counts once."""
+"""Merge match tables, so that each match counts once."""
 
 from collections.abc import Sequence
 

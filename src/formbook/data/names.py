@@ -1,4 +1,4 @@
-"""Turn the names in a file into the names that a pool uses, without guessing."""
+"""Resolve the team names in a file to the names that a pool uses."""
 
 import shlex
 from collections import defaultdict

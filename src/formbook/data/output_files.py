@@ -1,4 +1,4 @@
-"""The one way to write a file: whole or not at all, and never over a store, a log or an input."""
+"""Write files atomically, and never over a store, a log or an input."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Many sources as one history: each race once, each athlete under one name, in date order."""
+"""Merge race tables into one history, with each race once and one name for each athlete."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""The one way to check a TOML file's sections, so that every format words its faults alike."""
+"""The base class that validates a TOML file's sections, and words their errors."""
 
 from typing import Annotated, Any, Self
 

@@ -1,4 +1,4 @@
-"""Which spellings are one name, and the aliases that ship with Formbook."""
+"""Compare names regardless of case and accents, and look up the shipped aliases."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What is known of teams beside their results: rankings, squad values and cities."""
+"""Dated rankings and squad values of teams, and a list of cities."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

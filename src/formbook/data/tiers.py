@@ -1,4 +1,4 @@
-"""Which labels are divisions, and the divisions of results that name none."""
+"""Tell divisions from cups, and infer the divisions of results that name none."""
 
 import re
 from collections import Counter, defaultdict

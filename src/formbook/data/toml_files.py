@@ -1,4 +1,4 @@
-"""The one way to read a user's TOML file, with the limits that every format shares."""
+"""Read a user's TOML file, with limits on its size and depth."""
 
 import re
 import tomllib

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import polars as pl
 
 from formbook.adjustments.matchday.caps import Learned
-from formbook.adjustments.matchday.layers import Matchday
+from formbook.adjustments.matchday.layers import MatchdayLayers
 from formbook.adjustments.points import conversion
 from formbook.adjustments.shifts import Adjusted
 from formbook.competitions.competition import Competition
@@ -62,7 +62,9 @@ class MatchdayNews:
             heat = VenueEffect("heat", policies.effects["heat"], conversion(kind))
             weather = Weather(news.weather, heat) if news.weather else None
             learned = _learned(history, fit, kind)
-            policies.matchday = Matchday(news.items, layers, learned, conversion(kind), weather)
+            policies.matchday = MatchdayLayers(
+                news.items, layers, learned, conversion(kind), weather
+            )
 
     def close(
         self,

@@ -1,4 +1,4 @@
-"""Whether results are of clubs or of nations, and whether their scores are football's."""
+"""Classify results as clubs' or nations', and detect scores that are not football's."""
 
 import polars as pl
 

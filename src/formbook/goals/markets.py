@@ -1,4 +1,4 @@
-"""Everything that follows from one match's distribution of scores."""
+"""Outcome, total, handicap and knockout chances from one match's distribution of scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

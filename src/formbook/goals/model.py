@@ -1,4 +1,4 @@
-"""What the rest of Formbook asks of a match model."""
+"""The protocol of a match model, and its optional capabilities."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""Whatever `--model` takes, made into a model: a name, a model file, or a user's own code."""
+"""Build a match model from a name, a model file, or a user's own code."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Everything that one run may see of a pool: shipped, stored and given results, as of a day."""
+"""Load a pool's shipped, stored and given results, as of a day."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.catalog import known_pools, known_teams, require_teams
 from formbook.pools.entrants import enter, with_rankings
-from formbook.pools.identity import Identity, identify, own_rows, require_category, screen
+from formbook.pools.identity import PoolIdentity, identify, own_rows, require_category, screen
 from formbook.pools.result_checks import refuse_misdated
 from formbook.pools.snapshot import shipped
 
@@ -66,7 +66,7 @@ class History:
     matches: pl.DataFrame  # canonical and in date order, without what only the snapshot holds
     coming: pl.DataFrame  # the results that `as_of` hides, as bare fixtures
     names: Names
-    identity: Identity
+    identity: PoolIdentity
     progress: list[Progress]  # the competition asked for comes first
     notes: list[str] = field(default_factory=list)
     tournament: Competition | None = None  # the one asked for

@@ -1,4 +1,4 @@
-"""What a pool is, and which results it takes."""
+"""A pool's sport, kind, category and country, and the checks that results belong to it."""
 
 import re
 from collections import Counter
@@ -42,7 +42,7 @@ _A_LEAGUE = 6  # teams
 _ENOUGH = 20  # results that can be told from a pool's own
 
 
-class Identity(Section):
+class PoolIdentity(Section):
     """A pool's table in pools.toml. What it leaves out is worked out from the results."""
 
     sport: Literal["football"] = "football"
@@ -62,13 +62,13 @@ class Identity(Section):
         return (age == own_age or alike) and (sex == own_sex or (sex == MEN and age != SENIOR))
 
 
-def stated(pool: str | None) -> Identity:
+def stated(pool: str | None) -> PoolIdentity:
     """What the package says of a shipped pool, or the user's pools.toml of another."""
     if pool in _shipped():
-        return Identity.model_construct(**_shipped()[pool])
+        return PoolIdentity.model_construct(**_shipped()[pool])
     path = home() / "pools.toml"
     if pool and path.is_file() and pool in (own := read_toml(path)):
-        identity = Identity.check(own[pool], f"{path}, [{pool}]")
+        identity = PoolIdentity.check(own[pool], f"{path}, [{pool}]")
         if identity.category in (None, ANY):
             return identity
         if category := stated_category(identity.category):
@@ -77,10 +77,10 @@ def stated(pool: str | None) -> Identity:
             f'{path}, [{pool}]: "{identity.category}" is not a category. Write "men", "women", '
             f'an age group such as "under-21", or "{ANY}".'
         )
-    return Identity.model_construct()
+    return PoolIdentity.model_construct()
 
 
-def identify(pool: str | None, results: pl.DataFrame) -> Identity:
+def identify(pool: str | None, results: pl.DataFrame) -> PoolIdentity:
     """All that a pool is: what is stated of it, and the rest from its results."""
     identity = stated(pool)
     found = {
@@ -191,7 +191,7 @@ def _labelled_category(results: pl.DataFrame) -> str | None:
     return None
 
 
-def _foreign(identity: Identity, table: pl.DataFrame, *, by_name: bool = False) -> pl.Expr:
+def _foreign(identity: PoolIdentity, table: pl.DataFrame, *, by_name: bool = False) -> pl.Expr:
     """For each row that the pool does not take, the words that show it. Null for the others."""
     labels = [label for label in table["tournament"].unique() if not identity.takes(label)]
     said = {label: f'"{label}" is for {stated_category(label)}' for label in labels}
@@ -205,7 +205,7 @@ def _foreign(identity: Identity, table: pl.DataFrame, *, by_name: bool = False) 
     return pl.coalesce(signs).alias("sign")
 
 
-def _regulars(identity: Identity, results: pl.DataFrame) -> set[str]:
+def _regulars(identity: PoolIdentity, results: pl.DataFrame) -> set[str]:
     """The teams that a foreign row could be mistaken for. Clubs of any league may meet in a cup."""
     own = results.filter(_foreign(identity, results).is_null())
     if identity.kind == "nations":
@@ -215,7 +215,7 @@ def _regulars(identity: Identity, results: pl.DataFrame) -> set[str]:
 
 
 def _of_category(
-    pool: str | None, identity: Identity, table: pl.DataFrame, scope: set[str] | None
+    pool: str | None, identity: PoolIdentity, table: pl.DataFrame, scope: set[str] | None
 ) -> pl.DataFrame:
     """`scope` has the teams that a foreign row would be mistaken for; None is every team."""
     sign = _foreign(identity, table, by_name=scope is None)
@@ -249,7 +249,7 @@ def _check_sport(table: pl.DataFrame, of_football: bool, pool: str | None) -> No
         )
 
 
-def _check_country(pool: str, identity: Identity, table: pl.DataFrame) -> None:
+def _check_country(pool: str, identity: PoolIdentity, table: pl.DataFrame) -> None:
     """Each competition in a table must be of the pool's country, by its code, column and teams."""
     _check_sport(table, True, pool)
     names = Names(known_teams(pool) | listed_teams(pool), pool)
@@ -299,7 +299,7 @@ def _listing(teams: set[str]) -> Iterator[str]:
             yield pool
 
 
-def _check_alike(pool: str | None, identity: Identity, sources: list[pl.DataFrame]) -> None:
+def _check_alike(pool: str | None, identity: PoolIdentity, sources: list[pl.DataFrame]) -> None:
     """Refuse nations beside clubs, and the men's internationals beside others of the same names."""
     if len(sources) < 2:
         return

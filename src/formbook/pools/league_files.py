@@ -1,4 +1,4 @@
-"""Which league, season and pool a file of results stands for."""
+"""Work out the league, season and pool of a file of results."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -25,7 +25,7 @@ from formbook.errors import FormbookError, some_of
 from formbook.notes import assumption
 from formbook.pools.catalog import known_teams
 from formbook.pools.history import Request
-from formbook.pools.identity import Identity, stated
+from formbook.pools.identity import PoolIdentity, stated
 from formbook.pools.snapshot import shipped
 
 
@@ -87,7 +87,7 @@ def choose_division(request: Request, asked: str | None) -> tuple[str | None, li
 
 def _keep_category(request: Request, division: str | None) -> list[str]:
     """Drop from the request's tables the competitions of another sex or age group."""
-    identity = Identity.model_construct(category=(own := category_of(division)) or MEN)
+    identity = PoolIdentity.model_construct(category=(own := category_of(division)) or MEN)
     labels = {label for t in request.tables for label in t["tournament"].drop_nulls().unique()}
     leagues = {label for label in labels if not is_cup(label)}
     others = sorted(

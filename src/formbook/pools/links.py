@@ -1,4 +1,4 @@
-"""Which teams the results connect. Nothing says how two unconnected sets compare."""
+"""Find the sets of teams that results connect. Teams of different sets cannot be compared."""
 
 from collections.abc import Collection, Iterable
 

@@ -1,4 +1,4 @@
-"""The matchday news that one run may see: stored feeds, and files laid over them."""
+"""Load a run's matchday news from stored feeds and given files."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace

@@ -7,8 +7,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from formbook.adjustments.matchday.layers import Layers, Matchday
-from formbook.adjustments.shifts import Adjusted, Adjustment
+from formbook.adjustments.matchday.layers import Layers, MatchdayLayers
+from formbook.adjustments.shifts import Adjusted, RateAdjustment
 from formbook.data.feeds.items import LAYERS
 from formbook.data.geography import Home
 from formbook.data.home import expanded
@@ -55,7 +55,7 @@ class Policies:
     homes: dict[str, Home] = field(default_factory=dict)  # the user's own
     squad_files: list[str] = field(default_factory=list)
     layers: Layers = field(default_factory=Layers)
-    matchday: Matchday | None = None  # once a run has news
+    matchday: MatchdayLayers | None = None  # once a run has news
 
     def with_news(self, stack: Adjusted, scheduled: Sequence[date | None]) -> Adjusted:
         return self.matchday.lay(stack, scheduled) if self.matchday else stack
@@ -68,9 +68,9 @@ class Policies:
 
         return Policy(**{name: Term(**keys) for name, keys in self.terms.items()})
 
-    def standing(self, model: Model) -> list[Adjustment]:
+    def standing(self, model: Model) -> list[RateAdjustment]:
         """The adjustments that need no table, in their order."""
-        adjustments: list[Adjustment] = []
+        adjustments: list[RateAdjustment] = []
         if "relocation" in self.on:
             from formbook.methods.leagues.relocation import Relocation
 

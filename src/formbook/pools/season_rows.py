@@ -1,4 +1,4 @@
-"""Which rows and clubs of a history belong to one season of a league."""
+"""Select the rows and clubs of one season of a league from a history."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Finding a league's season in a history, and saying what had to be assumed about it."""
+"""Find a league's season in a history, and list the assumptions made."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""How much of a team's news counts: what the ratings do not hold yet, within the caps."""
+"""Discount the news that the ratings already hold, and cap the rest."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence

@@ -44,7 +44,7 @@ class Layers:
         return bool(names) and name != "all"
 
 
-class Matchday:
+class MatchdayLayers:
     def __init__(
         self,
         items: Iterable[Item],

@@ -1,4 +1,4 @@
-"""Tell whose a feed is, and check that it can be used."""
+"""Read a feed from a file, and recognise its provider."""
 
 import json
 import os

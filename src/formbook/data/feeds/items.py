@@ -1,4 +1,4 @@
-"""A feed as it is kept, and one piece of matchday news, whichever feed it came from."""
+"""The types of a stored feed and of one item of matchday news."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

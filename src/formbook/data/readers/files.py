@@ -1,4 +1,4 @@
-"""From a path to bytes, and from bytes to text."""
+"""Read a file's bytes within the size limit, and decode them to text."""
 
 import io
 import math

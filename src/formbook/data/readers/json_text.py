@@ -1,4 +1,4 @@
-"""The one way to parse JSON that comes from outside."""
+"""Parse untrusted JSON, with limits and clear errors."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""How large a table may be. Each check comes before the memory is spent."""
+"""Limits on the size of a table, checked before it is loaded."""
 
 import re
 

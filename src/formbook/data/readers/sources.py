@@ -1,4 +1,4 @@
-"""The one way from a CSV file, a workbook, a JSON document or a frame to a sheet."""
+"""Read a CSV file, a workbook, a JSON document or a frame as a `Sheet`."""
 
 import csv
 import os

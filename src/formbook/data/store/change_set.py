@@ -50,12 +50,12 @@ class ChangeSet:
 
     @property
     def touched(self) -> pl.DataFrame:
-        """The records that this draft adds to, as they will stand."""
+        """The records that these changes add to, as they will stand."""
         return self.records.filter(_among(self._pending))
 
     @property
     def vacated(self) -> pl.DataFrame:
-        """The results that a download in this draft deletes, or moves by more than a day."""
+        """The results that a download among these changes deletes, or moves by more than a day."""
         days = self.touched.select("record", day="date")
         stays = (pl.col("date") - pl.col("day")).dt.total_days().abs() <= 1
         before = self._before.filter(

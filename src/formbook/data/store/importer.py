@@ -1,4 +1,4 @@
-"""Sort what a user hands in by kind."""
+"""Read files, typed scores and downloads into tables, by kind of record."""
 
 import logging
 import os
@@ -50,7 +50,7 @@ def is_score(source: Source) -> bool:
 
 @dataclass(frozen=True)
 class Importer:
-    """The options that say how to read what is handed in."""
+    """Reads sources for the store, with the options that the user gave."""
 
     kind: str | None = None
     day: date | None = None

@@ -1,4 +1,4 @@
-"""Find what a user points at: a pool, a stored match, or the rows of a listing."""
+"""Look up a pool, a stored match or a record, and list what is stored."""
 
 import os
 import re

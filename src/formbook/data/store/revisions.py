@@ -1,4 +1,4 @@
-"""What a new copy of a file deletes, moves or corrects in the copy that was stored.
+"""Compare a new copy of a file with the stored one, to find deleted, moved and changed rows.
 
 docs/store.md gives the rules in words.
 """

@@ -1,4 +1,4 @@
-"""What a change to the store did, and what the store holds, as small results."""
+"""The results of the store's commands: counts of changes, and lists of records."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -17,7 +17,7 @@ _SHOWN = 10
 
 @dataclass(frozen=True)
 class ChangeCounts:
-    """What became of the records of one kind."""
+    """How many records of one kind were added, changed or retracted."""
 
     kind: str
     new: int

@@ -1,4 +1,4 @@
-"""File tables of every kind into a pool: names first, then each kind's draft."""
+"""One transaction on a pool: resolve names, then stage each kind of record in a `ChangeSet`."""
 
 import sqlite3
 from collections.abc import Collection, Iterable
@@ -34,7 +34,7 @@ _PROVIDER_ROWS = 100  # a longer ranking or list of squads may name teams that h
 
 
 class Transaction:
-    """The drafts of one transaction on one pool."""
+    """A `ChangeSet` for each kind of record, all written together."""
 
     def __init__(
         self,
@@ -46,14 +46,14 @@ class Transaction:
         self._database, self._pool = database, pool
         self._shipped = shipped_teams
         self._new_teams = [new_teams] if isinstance(new_teams, str) else list(new_teams)
-        self._drafts: dict[str, ChangeSet] = {}
+        self._sets: dict[str, ChangeSet] = {}
 
     @property
     def results(self) -> ChangeSet:
-        return self._draft(RESULTS.name)
+        return self._set(RESULTS.name)
 
     def take(self, tables: Tables, clock: Clock | None, day: date | None = None) -> None:
-        """Draft the tables as additions on a clock or, without one, as corrections.
+        """Stage the tables as additions on a clock or, without one, as corrections.
 
         `day` dates the new results that have no date.
         """
@@ -71,32 +71,32 @@ class Transaction:
             self._take(kind, named, None if kind == DOWNLOADS.name else clock)
 
     def write(self) -> tuple[ChangeCounts, ...]:
-        """Append every draft, and count what each did."""
-        tallies = [draft.write() for draft in self._drafts.values() if draft.in_use]
-        return tuple(tally for tally in tallies if tally.kind != DOWNLOADS.name)
+        """Append every change set, and count what each did."""
+        counts = [each.write() for each in self._sets.values() if each.in_use]
+        return tuple(count for count in counts if count.kind != DOWNLOADS.name)
 
-    def _draft(self, kind: str) -> ChangeSet:
-        if kind not in self._drafts:
-            self._drafts[kind] = ChangeSet(self._database, self._pool, KINDS[kind])
-        return self._drafts[kind]
+    def _set(self, kind: str) -> ChangeSet:
+        if kind not in self._sets:
+            self._sets[kind] = ChangeSet(self._database, self._pool, KINDS[kind])
+        return self._sets[kind]
 
     def _names(self) -> Names:
-        aliases = dict(self._draft(ALIASES.name).records.select("folded", "team").iter_rows())
-        return self._draft(RESULTS.name).names(self._shipped, aliases)
+        aliases = dict(self._set(ALIASES.name).records.select("folded", "team").iter_rows())
+        return self._set(RESULTS.name).names(self._shipped, aliases)
 
     def _take(self, kind: str, tables: list[pl.DataFrame], clock: Clock | None) -> None:
         if clock:
-            self._draft(kind).add(tables, clock)
+            self._set(kind).add(tables, clock)
         else:
             for table in tables:
-                self._draft(kind).correct(table)
+                self._set(kind).correct(table)
 
     def _take_matches(
         self, tables: list[pl.DataFrame], clock: Clock | None, day: date | None
     ) -> Clock | None:
         """Returns the clock used, which for a first import of history is not the true one."""
         shipped = bool(self._shipped or listed_teams(self._pool))
-        history = first_import(tables, self._draft(RESULTS.name).stored, shipped)
+        history = first_import(tables, self._set(RESULTS.name).stored, shipped)
         founding = history is not None and not shipped
         named = prepare(tables, self._names(), self._new_teams, founding=founding)
         named = [self.results.dated(table, day) for table in named]
@@ -116,7 +116,7 @@ class Transaction:
             clock.refuse_foresight(pl.concat(leaders))
         if clock == Clock():
             shipped = sport_named(self._pool) is not None
-            clock = first_import(leaders, self._draft(RACES.name).stored, shipped) or clock
+            clock = first_import(leaders, self._set(RACES.name).stored, shipped) or clock
         self._take(RACES.name, tables, clock)
 
     def _take_aliases(
@@ -125,12 +125,12 @@ class Transaction:
         names = self._names()
         names.admit([*self._new_teams, *(team for table in beside for team in teams_of(table))])
         aliases = _named(ALIASES.name, aliases, names, self._pool)
-        drafts = [self._draft(kind) for kind in KINDS if kind not in (FEEDS.name, DOWNLOADS.name)]
-        stored = set().union(*(draft.teams() for draft in drafts))
+        sets = [self._set(kind) for kind in KINDS if kind not in (FEEDS.name, DOWNLOADS.name)]
+        stored = set().union(*(each.teams() for each in sets))
         real = self._shipped | listed_teams(self._pool)
-        teams = _renamings(aliases, stored, real, self._draft(RESULTS.name).records)
-        for draft in drafts:
-            draft.rename(teams)
+        teams = _renamings(aliases, stored, real, self._set(RESULTS.name).records)
+        for each in sets:
+            each.rename(teams)
         self._take(
             ALIASES.name, [aliases.unique("folded", keep="first", maintain_order=True)], clock
         )

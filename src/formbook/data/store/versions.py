@@ -1,4 +1,4 @@
-"""Versions of records, between Polars tables and the JSON that SQLite keeps."""
+"""Read and append versions of records, converting between Polars tables and SQLite's JSON."""
 
 import sqlite3
 import zlib

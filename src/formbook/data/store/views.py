@@ -1,4 +1,4 @@
-"""What the store knew on a given day."""
+"""Query the store as of a given day."""
 
 from datetime import UTC, date, datetime, time
 

@@ -1,4 +1,4 @@
-"""What the dynamic model knows, and how that becomes a forecast.
+"""The dynamic model's state, and the formulas that turn it into scoring rates.
 
 A match has a `gap`, added to the home log rate and taken from the away one, and a `total`, added
 to both. Each is a sum of effects. The formulas here take scalars or arrays alike, so that the

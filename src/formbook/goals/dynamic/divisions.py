@@ -1,4 +1,4 @@
-"""Who plays in which division, and when each club's season opens, learned from the fixtures."""
+"""Infer each club's division, and the start of each of its seasons, from the fixtures."""
 
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""The dynamic model's effects beside strength: whose each one is, and where it enters a match."""
+"""The dynamic model's effects beside strength: form, pace, home advantage and scoring level."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple

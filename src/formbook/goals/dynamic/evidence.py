@@ -1,4 +1,4 @@
-"""What played matches show beyond their scores: shots, xG and the odds at kick-off."""
+"""Turn scores, shots, xG and pre-match odds into the filter's observations."""
 
 from typing import NamedTuple
 

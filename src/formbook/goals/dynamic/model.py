@@ -106,20 +106,20 @@ class Dynamic:
         return self._rates(*forecasts.T)
 
     def errors(self, teams: Sequence[str], on: date) -> Floats:
-        shared, own, pace = self._doubts(teams, [on])
+        shared, own, pace = self._covariances(teams, [on])
         strength = error_factors.cholesky(shared + np.diag(own.ravel()))
         pace = np.diag(np.sqrt(pace.ravel()))
         return np.block([[strength, pace], [strength, -pace]])
 
     def errors_over(self, teams: Sequence[str], days: Sequence[date]) -> Floats:
-        return error_factors.factor(*self._doubts(teams, days))
+        return error_factors.factor(*self._covariances(teams, days))
 
     def ratings(self, on: date) -> pl.DataFrame:
         """Log-rate ratings, with 0 for the mean of the teams that have played lately."""
         view, everyone, day = self._working(self.index), np.arange(len(self.record)), day_number(on)
         view.reach(everyone, day, together=False)
         strength, pace = view.means(everyone, day)
-        covariance, own, _ = view.doubts(everyone, np.array([day]))
+        covariance, own, _ = view.covariances(everyone, np.array([day]))
         covariance += np.diag(own.ravel())
         last_played = self.record[:, 1]
         active = last_played >= last_played.max(initial=-np.inf) - _ACTIVE_DAYS
@@ -183,12 +183,14 @@ class Dynamic:
     def _circles(self, index: NameIndex) -> Floats:
         return np.pad(self.circles, (0, len(index.teams) - len(self.index.teams)))
 
-    def _doubts(self, teams: Sequence[str], days: Sequence[date]) -> tuple[Floats, Floats, Floats]:
+    def _covariances(
+        self, teams: Sequence[str], days: Sequence[date]
+    ) -> tuple[Floats, Floats, Floats]:
         chosen, names = number(pl.Series(teams, dtype=pl.String), self.index.teams)
         view = self._working(self.index._replace(teams=names))
         on = np.array([*map(day_number, days)])
         view.reach(chosen, on[0], together=True)
-        return view.doubts(chosen, on)
+        return view.covariances(chosen, on)
 
     def _rates(self, gap: Floats, total: Floats, gap_var: Floats, total_var: Floats) -> Rates:
         home, away, _, _ = belief.log_rates(self.parameters, gap, total)

@@ -1,4 +1,4 @@
-"""What a score, or the odds before it, say about the gap and the total of a match."""
+"""The filter's update of a match's gap and total, from its score or its odds."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""How the covariance of strengths crosses a summer, or takes in a prior. All work in place.
+"""In-place updates of the strengths' covariance at the start of a season.
 
 A `centre` is a row of weights that averages a division. A club's distance from it is what
 persists, so doubt about a whole division's level never becomes doubt within the division. With a

@@ -1,4 +1,4 @@
-"""How far each side has come, learned from who plays whom.
+"""A measure of travel distance, inferred from who plays whom.
 
 A team's circle is the distribution of its past opponents, with some weight on itself. Neighbours
 keep the same circle, so one minus the overlap of two circles serves as their distance. Circles

@@ -71,7 +71,7 @@ class WorkingState:
         )
         return strength_on(self.p, self.s, teams, day)[0] + form, pace
 
-    def doubts(self, teams: Integers, days: Floats) -> tuple[Floats, Floats, Floats]:
+    def covariances(self, teams: Integers, days: Floats) -> tuple[Floats, Floats, Floats]:
         """The covariances of errors in strength and pace, as `error_factors.factor` takes them."""
 
         def fading(name: str) -> Floats:

@@ -1,4 +1,4 @@
-"""What is known of athletes before a race: their Elo ratings and their recent points."""
+"""Athletes' Elo ratings and recent points before a race."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

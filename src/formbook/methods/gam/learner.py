@@ -1,4 +1,4 @@
-"""What `gam` and `points` share: one pass that records form, and keeps each race as a lesson."""
+"""The base of `gam` and `points`: one pass that records form and collects training rows."""
 
 import json
 from abc import ABC, abstractmethod

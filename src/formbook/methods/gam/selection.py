@@ -1,4 +1,4 @@
-"""Which inputs a model gets, and what it falls back on when its fit fails."""
+"""Select a model's inputs, with fallbacks for when its fit fails."""
 
 from contextlib import suppress
 from itertools import combinations

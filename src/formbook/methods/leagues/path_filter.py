@@ -1,4 +1,4 @@
-"""What each simulated season learns of the ratings from its own results.
+"""Update the ratings on each simulated path from that path's own results.
 
 It is a Kalman filter over the errors of `Drifting.errors_over`. A score's weight is taken at the
 forecast's rate, so all paths share one covariance and one set of gains, and differ in their means.

@@ -1,4 +1,4 @@
-"""What a match puts at stake, found by playing out the rest of a season on points alone.
+"""Measure a match's stakes by simulating the rest of a season on points alone.
 
 Each club's result is forced to a win and then to a loss, with every other match left as it fell.
 The inner loops run over play-outs in 16-bit numbers, so one instruction serves many of them.

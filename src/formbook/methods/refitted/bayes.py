@@ -12,11 +12,11 @@ from formbook.goals.fixtures import number
 from formbook.goals.refitted import RefitDays
 from formbook.methods.refitted.extras import require
 from formbook.methods.refitted.regression import (
-    Coefficients,
     Decay,
     FriendlyWeight,
     Prior,
     Regression,
+    RegressionFit,
     Spread,
     TrainingSet,
     WindowYears,
@@ -47,7 +47,7 @@ class Bayes(Regression):
     def __post_init__(self) -> None:
         require("numpyro", "bayes", self.name)
 
-    def fit(self, results: pl.DataFrame) -> Coefficients:
+    def fit(self, results: pl.DataFrame) -> RegressionFit:
         from formbook.methods.refitted.advi import approximate  # JAX is slow to import
 
         p: BayesParameters = self.parameters
@@ -61,4 +61,4 @@ class Bayes(Regression):
             prior = Prior.of(anchors, p.strength_sd, p.pace_sd)
             mean, sd = approximate(sample, prior, self.scores.rho, round(p.steps))
         debut_sd = float(np.hypot(p.strength_sd, p.anchor)), p.pace_sd
-        return Coefficients(sample.teams, mean, np.diag(sd**2), debut_sd)
+        return RegressionFit(sample.teams, mean, np.diag(sd**2), debut_sd)

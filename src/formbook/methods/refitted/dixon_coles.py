@@ -8,9 +8,9 @@ import polars as pl
 
 from formbook.methods.refitted.likelihood import maximise
 from formbook.methods.refitted.regression import (
-    Coefficients,
     Prior,
     Regression,
+    RegressionFit,
     RegressionParameters,
     TrainingSet,
 )
@@ -25,9 +25,11 @@ class DixonColes(Regression):
 
     name: ClassVar[str] = "dixon-coles"
 
-    def fit(self, results: pl.DataFrame) -> Coefficients:
+    def fit(self, results: pl.DataFrame) -> RegressionFit:
         p: RegressionParameters = self.parameters
         sample = TrainingSet.of(results, p.decay, p.window_years, p.friendly_weight)
         prior = Prior.of(np.zeros(len(sample.teams)), p.strength_sd, p.pace_sd)
         mode = maximise(sample, prior, self.scores.rho)
-        return Coefficients(sample.teams, mode.coefficients, np.zeros(mode.precision.shape), (0, 0))
+        return RegressionFit(
+            sample.teams, mode.coefficients, np.zeros(mode.precision.shape), (0, 0)
+        )

@@ -1,4 +1,4 @@
-"""What `boosted` knows of a match, all of it as it stood before the match's date."""
+"""The features of `boosted`, each as it stood before the match's date."""
 
 import numpy as np
 import polars as pl

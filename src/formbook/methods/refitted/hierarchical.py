@@ -8,9 +8,9 @@ import polars as pl
 
 from formbook.methods.refitted.likelihood import maximise
 from formbook.methods.refitted.regression import (
-    Coefficients,
     Prior,
     Regression,
+    RegressionFit,
     RegressionParameters,
     TrainingSet,
 )
@@ -29,7 +29,7 @@ class Hierarchical(Regression):
 
     name: ClassVar[str] = "hierarchical"
 
-    def fit(self, results: pl.DataFrame) -> Coefficients:
+    def fit(self, results: pl.DataFrame) -> RegressionFit:
         from scipy.linalg import inv
 
         p: RegressionParameters = self.parameters
@@ -48,4 +48,4 @@ class Hierarchical(Regression):
             if np.allclose(spreads, before, rtol=_SETTLED):
                 break
         assert mean is not None
-        return Coefficients(sample.teams, mean, covariance, tuple(spreads))
+        return RegressionFit(sample.teams, mean, covariance, tuple(spreads))

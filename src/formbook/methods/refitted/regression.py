@@ -105,7 +105,7 @@ class Prior(NamedTuple):
         )
 
 
-class Coefficients(NamedTuple):
+class RegressionFit(NamedTuple):
     """A normal belief about the coefficients."""
 
     teams: tuple[str, ...]
@@ -113,7 +113,7 @@ class Coefficients(NamedTuple):
     covariance: Floats
     debut_sd: tuple[float, float]  # of a debutant's strength and pace, whose means are 0
 
-    def including(self, teams: Sequence[str]) -> "Coefficients":
+    def including(self, teams: Sequence[str]) -> "RegressionFit":
         """The belief about a longer list of teams, which begins with this one's."""
         known, new = len(self.teams), len(teams) - len(self.teams)
         if not new:
@@ -122,14 +122,14 @@ class Coefficients(NamedTuple):
         mean, covariance = np.zeros(len(kept)), np.zeros((len(kept), len(kept)))
         mean[kept], covariance[np.ix_(kept, kept)] = self.mean, self.covariance
         covariance[~kept, ~kept] = np.repeat(self.debut_sd, new) ** 2
-        return Coefficients(tuple(teams), mean, covariance, self.debut_sd)
+        return RegressionFit(tuple(teams), mean, covariance, self.debut_sd)
 
 
 @dataclass(frozen=True, eq=False)
-class Regression(Refitted[Coefficients]):
-    """Forecasts from `Coefficients`, however they were fitted."""
+class Regression(Refitted[RegressionFit]):
+    """Forecasts from a `RegressionFit`, however it was fitted."""
 
-    def forecast(self, fit: Coefficients, fixtures: pl.DataFrame) -> Rates:
+    def forecast(self, fit: RegressionFit, fixtures: pl.DataFrame) -> Rates:
         f, index = encode(fixtures, NameIndex(fit.teams))
         fit = fit.including(index.teams)
         design = Design.of(f, len(index.teams), getattr(self.parameters, "host_factor", 1))

@@ -1,1 +1,1 @@
-"""What a ground, and the way to it, means to each side. Form and squads take the same shape."""
+"""Venue effects: hosting, travel, rest, altitude and heat, with form and squad value."""

@@ -1,4 +1,4 @@
-"""What each side brings to a fixture: the height and warmth it is used to, its form, its squad."""
+"""Each side's inputs to the venue effects: climb, warmth, form and squad value."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

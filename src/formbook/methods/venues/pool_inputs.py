@@ -1,4 +1,4 @@
-"""Gathering what the venue effects need of a pool, as far as a run may see it."""
+"""Collect the venue effects' inputs from a pool's history."""
 
 import csv
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What makes a row impossible, and what becomes of a file that has such rows."""
+"""Validate the rows of a match file, and refuse or set aside the faulty ones."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What people and providers call the columns of a match file, best first."""
+"""The known headers of each column of a match file, in order of preference."""
 
 from collections.abc import Mapping
 

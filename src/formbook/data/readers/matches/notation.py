@@ -1,4 +1,4 @@
-"""How people write a score, the state of a match, and a note on either."""
+"""Parse written scores, match statuses and notes."""
 
 import re
 from typing import NamedTuple

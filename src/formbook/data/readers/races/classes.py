@@ -1,4 +1,4 @@
-"""Which rows of an event are one race, where it has classes, heats, stages or both sexes."""
+"""Split an event into races by class, heat, stage or sex."""
 
 from collections.abc import Collection, Sequence
 from itertools import combinations

@@ -1,4 +1,4 @@
-"""Who is entered and when they race: start lists, rosters and calendars."""
+"""Read start lists, rosters and calendars."""
 
 from collections.abc import Mapping
 

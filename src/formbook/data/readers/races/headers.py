@@ -1,4 +1,4 @@
-"""The headers that people give to the columns of race results, and which of them a sheet means."""
+"""The known headers of race results, and the choice among them for a sheet."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -1,4 +1,4 @@
-"""Places that a file leaves blank, and that its times give."""
+"""Fill in blank places from finishing times."""
 
 from collections.abc import Sequence
 
