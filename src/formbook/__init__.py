@@ -10,11 +10,10 @@ from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
     from formbook.api.backtest import backtest, tune
+    from formbook.api.canaries import canaries
     from formbook.api.evidence import audit, record, scorecard
     from formbook.api.experiment import experiment
     from formbook.api.forecasts import forecast, movers, trend
-    from formbook.api.lab.canaries import canaries
-    from formbook.api.lab.snapshots import snapshot
     from formbook.api.listing import list
     from formbook.api.match import match
     from formbook.api.models import check_model, priors
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from formbook.api.races import lineup, race
     from formbook.api.ratings import ratings
     from formbook.api.site import publish
+    from formbook.api.snapshots import snapshot
     from formbook.api.store import add, alias, correct, retract, stored, update
     from formbook.api.table import table
 
@@ -34,7 +34,7 @@ _MODULES = {
     "backtest": "backtest",
     "check_model": "models",
     "correct": "store",
-    "canaries": "lab.canaries",
+    "canaries": "canaries",
     "experiment": "experiment",
     "forecast": "forecasts",
     "lineup": "races",
@@ -49,7 +49,7 @@ _MODULES = {
     "record": "evidence",
     "retract": "store",
     "scorecard": "evidence",
-    "snapshot": "lab.snapshots",
+    "snapshot": "snapshots",
     "stored": "store",
     "table": "table",
     "trend": "forecasts",

@@ -66,3 +66,13 @@ def test_a_model_that_forecasts_with_hindsight_is_caught(monkeypatch):
         Elo, "absorb", lambda m, rows: ((new := absorb(m, rows)[0]), new.rates(rows))
     )
     assert leaking(model="elo") == ["walk-forward"]
+
+
+def test_a_return_match_with_the_same_score_is_no_duplicate():
+    days = [date(2024, 9, 7), date(2024, 9, 10), date(2024, 9, 14)]
+    legs = RESULTS[[1, 1, 2]].with_columns(
+        date=pl.Series(days),
+        home_team=pl.Series(["East", "West", "North"]),
+        away_team=pl.Series(["West", "East", "East"]),
+    )
+    assert fb.canaries(pl.concat([RESULTS, legs]), model="elo").passed

@@ -19,10 +19,9 @@ from formbook.cli import (
     evaluating,
     forecasting,
     lab,
-    lineups,
     listing,
     publishing,
-    racing,
+    races,
     storing,
     trends,
 )
@@ -41,8 +40,8 @@ app = typer.Typer(
 
 app.command()(forecasting.forecast)
 app.command()(forecasting.match)
-app.command()(racing.race)
-app.command()(lineups.lineup)
+app.command()(races.race)
+app.command()(races.lineup)
 app.command()(forecasting.table)
 app.command()(forecasting.ratings)
 app.command()(trends.movers)

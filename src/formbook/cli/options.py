@@ -53,7 +53,6 @@ Competition = Annotated[
     str, Argument(help="A name from `formbook list`, a TOML file, or a league's results file.")
 ]
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="Results files or folders.")]
-RaceDay = Annotated[str | None, Option("--date", metavar="DATE", help="The race's day.")]
 ModelFile = Annotated[
     Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")
 ]
@@ -113,7 +112,7 @@ _SHARED = {
     "season": option("--season 2026/27", "By default, a league's latest."),
     "division": option("--division NAME", "Which of a file's leagues."),
     "stage": option("--stage NAME", "Which part of a season, as in Apertura."),
-    "pool": option("--pool NAME", "The teams that are rated together."),
+    "pool": option("--pool NAME", "The teams or athletes that are rated together."),
     "meetings": option(
         "--meetings N", "How often each pair meets; 0 for only the listed matches.", int
     ),

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from formbook.evaluation.race_backtest import RaceBacktest
     from formbook.forecasts.championship_result import ChampionshipForecast, EventForecast
+    from formbook.forecasts.lineup import Selection
     from formbook.forecasts.race import RaceForecast
 
 _THRESHOLDS = {"win": "Win", "podium": "Podium", "top5": "Top 5", "top10": "Top 10"}
@@ -27,7 +28,7 @@ def race(forecast: RaceForecast) -> None:
     _entrants(forecast.athletes)
     if forecast.legs is not None:
         heading("The team's chances, knowing only who races one leg")
-        show_legs(forecast.legs)
+        _legs(forecast.legs)
     if duels:
         heading("Head to head")
         grid(
@@ -46,6 +47,18 @@ def race(forecast: RaceForecast) -> None:
         )
     say()
     say("Chances are in per cent.", dim=True)
+
+
+def lineup(selection: Selection) -> None:
+    say(f"{selection.title}, {selection.date}", bold=True)
+    say(f"{basis(selection.provenance)} Against {selection.rivals.height} other teams.")
+    for team in selection.line_ups.to_dicts():
+        heading(f"Best for the {team['goal']}")
+        columns = _chance_columns(selection.line_ups).items()
+        say(", ".join(f"{title} {percent(team[name])}" for name, title in columns))
+        _legs(selection.legs.filter(goal=team["goal"]))
+    say()
+    say("Chances are in per cent. A leg's are the team's, knowing only who races it.", dim=True)
 
 
 def championship(forecast: ChampionshipForecast, only: EventForecast | None = None) -> None:
@@ -103,20 +116,20 @@ def _difference(row: dict[str, Any]) -> list[str | None]:
     return [row["model"], *ends, f"{row['relative']:+.1%}"]
 
 
-def chance_columns(table: pl.DataFrame) -> dict[str, str]:
+def _chance_columns(table: pl.DataFrame) -> dict[str, str]:
     return {f"p_{name}": title for name, title in _THRESHOLDS.items() if f"p_{name}" in table}
 
 
-def show_legs(table: pl.DataFrame) -> None:
+def _legs(table: pl.DataFrame) -> None:
     names = [name for name in ("team", "leg", "athlete") if name in table]
-    columns = ({"available": "Available"} if "available" in table else {}) | chance_columns(table)
+    columns = ({"available": "Available"} if "available" in table else {}) | _chance_columns(table)
     rows = ([*map(row.get, names), *(percent(row[c]) for c in columns)] for row in table.to_dicts())
     grid([*map(str.capitalize, names), *columns.values()], rows, left=range(len(names)))
 
 
 def _entrants(table: pl.DataFrame) -> None:
     who, held = table.columns[0], "place" in table
-    columns = chance_columns(table)
+    columns = _chance_columns(table)
     if not (table["p_start"] == 1).all():
         columns = {"p_start": "Start", **columns}
 

@@ -1,1 +1,0 @@
-"""Fitting, checking and scoring models."""
