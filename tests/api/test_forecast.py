@@ -279,3 +279,33 @@ def test_a_competitions_teams_are_checked_against_its_pool(tmp_path):
         fb.FormbookError, match=r'mine.toml: unknown team "Japn". Did you mean "Japan"'
     ):
         fb.forecast(path)
+
+
+def test_the_likeliest_final_is_the_likeliest_opponent_in_the_final():
+    cup = fb.forecast("world-cup-2026", as_of="2026-07-13", sims=20_000)
+    team, opponent, chance = cup.finals.row(0)
+    assert (cup.finals.height, cup.finals["p"].sum()) == (4, pytest.approx(1))
+    apart = cup.team(team)["p_reach_final"] * cup.team(opponent)["p_reach_final"]
+    assert chance == pytest.approx(apart, abs=0.015)
+
+
+def test_the_number_of_seeds_is_an_option():
+    one, many = (fb.forecast("asian-cup-2027", sims=4000, seeds=n) for n in (1, 20))
+    assert (many.to_dict()["n_seeds"], many.to_dict()["n_simulations_per_seed"]) == (20, 200)
+    assert one.teams["p_champion_p05"].to_list() == one.teams["p_champion"].to_list()
+    assert many.teams["p_champion_p95"][0] > many.teams["p_champion_p05"][0] + 0.04
+
+
+@pytest.mark.parametrize("ahead", ["Japan", "Iran"])
+def test_a_stored_ranking_breaks_a_tie(tmp_path, ahead):
+    (path := tmp_path / "pair.toml").write_text(
+        'title = "Pair"\npool = "men-international"\nstart = 2026-12-20\n'
+        'groups = { A = ["Japan", "Iran"] }\n'
+        'group_stage = { tiebreaks = ["points", "fifa_ranking"] }\n'
+        '[played]\nresults = [{ date = 2026-12-20, home = "Japan", away = "Iran", score = [0, 0] }]'
+    )
+    points = [1600 + 10 * (team == ahead) for team in ("Japan", "Iran")]
+    ranking = pl.DataFrame({"date": "2026-12-01", "team": ["Japan", "Iran"], "points": points})
+    fb.add(ranking, pool="men-international", backfill=True)
+    assert fb.table(path).rows.select("team", "decided_by").row(0) == (ahead, "fifa_ranking")
+    assert fb.forecast(path, sims=100).team(ahead)["p_champion"] == 1

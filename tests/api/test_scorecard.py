@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
+import time_machine
 from goals.leagues import league
 
 import formbook as fb
@@ -106,3 +107,14 @@ def test_the_labs_commands_print_text_or_json(results, printed, words, shown):
     )
     assert shown in printed(*words.split())
     assert json.loads(printed(*words.split(), "--json"))
+
+
+def test_a_record_has_the_matchday_layers_of_the_forecast(tmp_path):
+    news = tmp_path / "news.csv"
+    news.write_text("date,team,layer,points,player\n2027-01-06,Palestine,injuries,-40,A\n")
+    with time_machine.travel(datetime(2027, 1, 7, 6, tzinfo=UTC)):
+        plain, told = (fb.record("asian-cup-2027", feeds=feeds).forecasts for feeds in ([], news))
+        published = fb.forecast("asian-cup-2027", feeds=news, sims=100).matches
+    assert told["away_team"][0] == "Palestine"
+    assert told["p_home"][0] == pytest.approx(published["p_home_win"][0])
+    assert told["p_home"][0] > plain["p_home"][0] + 0.01

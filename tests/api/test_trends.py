@@ -56,3 +56,10 @@ def test_movers_and_trends_print_what_is_proved_as_a_forecast_does(printed):
     before, after = printed("trend", *words, "--team", "Spain").splitlines()[-2:]
     assert before.split()[1] != "yes"
     assert after.split() == ["2026-07-20", "yes", "yes", "yes"]
+
+
+def test_movers_name_the_results_behind_a_move():
+    moved = fb.movers("world-cup-2026", start="2026-06-11", end="2026-06-12", sims=20_000)
+    because = dict(moved.rows.filter(event="advance_groups").select("team", "because").rows())
+    assert because["South Africa"].startswith("Mexico 2-0 South Africa")
+    assert because["Spain"] is None

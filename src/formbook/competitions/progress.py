@@ -153,10 +153,14 @@ class Progress:
             self.competition.rankings,
         ]
 
+    def holders(self, slots: Sequence[int]) -> list[str]:
+        """The teams that the results have put in one of these slots."""
+        teams = self.known.slots[list(slots)][:, self.known.possible]
+        sure = (t for t in teams[:, 0] if t != EMPTY and (teams == t).any(axis=0).all())
+        return [self.competition.teams[team] for team in sure]
+
     def holder(self, slot: int) -> str | None:
-        """The team in a slot, if the results have settled that."""
-        teams = self.known.slots[slot, self.known.possible]
-        return self.competition.teams[teams[0]] if teams.min() == teams.max() != EMPTY else None
+        return next(iter(self.holders([slot])), None)
 
     def winner(self, match: Match) -> str | None:
         """Of the tie that a match belongs to."""

@@ -71,10 +71,7 @@ def standings(loaded: Loaded, tables: RealTables) -> Table:
         pl.DataFrame(best),
         _knockout(progress),
         _champion(loaded, tables),
-        {
-            prize: [team for team in map(progress.holder, own) if team]
-            for prize, own in slots.items()
-        },
+        {prize: progress.holders(own) for prize, own in slots.items()},
         progress.results_to,
         [*staleness.overdue(history, progress), *history.notes, *tables.notes],
         loaded.caveats if competition.season or competition.spec.stages else [],
@@ -94,12 +91,14 @@ def _champion(loaded: Loaded, tables: RealTables) -> str | None:
         return None
     if competition.champion not in competition.standing[:1]:
         return progress.holder(competition.champion)
+    if not progress.tables_finished:
+        return None
     top = tables.main[0]["team"]
     plays_on = not competition.knockouts and any(
         top in (row["home_team"], row["away_team"]) for row in progress.left_over
     )
     phase = competition.season and (competition.tables[0].rules.listed or plays_on)
-    return top if progress.tables_finished and not phase else None
+    return None if phase else top
 
 
 def _knockout(progress: Progress) -> pl.DataFrame:

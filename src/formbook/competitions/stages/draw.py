@@ -34,7 +34,7 @@ class Draw:
     def positions(self, teams: tuple[str, str]) -> list[int]:
         """The ties that may still be between these two."""
         a, b = (self._stage.index[team] for team in teams)
-        free = np.flatnonzero(~self._taken.all(axis=1)).tolist()
+        free = np.flatnonzero(~self._taken[:, self._paths.possible].all(axis=1)).tolist()
         possible = self._paths.possible & self._paths.level_on_points(self._stage)
         return [
             tie

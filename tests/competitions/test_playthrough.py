@@ -1,0 +1,126 @@
+"""Formats played to their end on random results, with a forecast at each step on the way."""
+
+import json
+from collections import Counter
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from seasons import season_rows
+
+import formbook as fb
+
+TEAMS = [f"Club {letter}{letter.lower()}" for letter in "ABCDEFGH"]
+HALVES = {"East": TEAMS[:4], "West": TEAMS[4:]}
+LEAGUE = {"type": "table", "name": "League", "teams": TEAMS}
+GROUPS = {"type": "table", "name": "Groups", "groups": HALVES}
+
+
+def tie(number, home, away):
+    return {"match": number, "home": home, "away": away}
+
+
+def knockout(name, **keys):
+    return {"type": "knockout", "name": name, **keys}
+
+
+def table(name, **keys):
+    return {"type": "table", "name": name, **keys}
+
+
+FORMATS = {
+    "series": (
+        {"top": ["1-2"]},
+        LEAGUE,
+        knockout("Wild card", ties=[tie(40, "3", "6"), tie(41, "4", "5")], grounds="higher"),
+        knockout("Semi-final", enter=["1-2"], reseed=True, best_of=3, grounds="higher"),
+        knockout("Final", best_of=5, pattern="11221", grounds="higher"),
+    ),
+    "split": (
+        {"title": ["1"], "down": ["7-8"]},
+        LEAGUE,
+        table("Split", groups={"Top": ["1-4"], "Foot": ["5-8"]}, carry="half_up", meetings=2),
+    ),
+    "main round": (
+        {"medal": ["Final:W*", "Final:L*", "Third place:W*"]},
+        GROUPS,
+        table("Main round", teams=["1-2*"], carry="among"),
+        knockout("Third place", ties=[tie(60, "3", "4")]),
+        knockout("Final", ties=[tie(61, "1", "2")]),
+    ),
+    "aggregate": (
+        {"apertura": ["Apertura:1"], "down": ["Aggregate:8"]},
+        table("Apertura", teams=TEAMS),
+        table("Clausura", teams=TEAMS),
+        {"type": "ranking", "name": "Aggregate", "of": ["Apertura", "Clausura"]},
+    ),
+    "by lot": (
+        {"seeded": ["1-2"]},
+        LEAGUE,
+        knockout("Play-off", legs=2, ties=[tie(40, "5-6", "3-4"), tie(41, "5-6", "3-4")]),
+        knockout("Semi-final", legs=2, ties=[tie(42, "W40", "1-2"), tie(43, "W41", "1-2")]),
+        knockout("Final"),
+    ),
+    "knockout first": (
+        {"qualified": ["1-2"]},
+        knockout("Preliminary", legs=2, ties=[tie(k, *TEAMS[2 * k : 2 * k + 2]) for k in range(4)]),
+        table("Final round", teams=["W*"], meetings=2),
+    ),
+    "divisions": (
+        {"top_flight": ["1-2 East", "1 West", "W*"]},
+        GROUPS,
+        knockout("Play-off", legs=2, ties=[tie(30, "2 West", "3 East")], placing=True),
+    ),
+}
+
+
+def toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(k)} = {toml(v)}" for k, v in value.items()) + "}"
+    return f"[{', '.join(map(toml, value))}]" if isinstance(value, list) else json.dumps(value)
+
+
+def next_matches(made):
+    """The next game of each pair, or else a pairing that a draw may give."""
+    coming = made.matches.filter(pl.col("locked_score").is_null()).select("home", "away").rows()
+    drawn = made.opponents.filter(pl.col("p_meet") < 1)
+    for key in made.rounds:
+        coming = coming or drawn.filter(round=key).select("team", "opponent").rows()[:1]
+    return list({frozenset(pair): pair for pair in reversed(coming)}.values())[::-1]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_what_a_forecast_proves_comes_true(tmp_path, name):
+    prizes, *stages = FORMATS[name]
+    keys = {"title": "Cup", "teams": TEAMS, "prizes": prizes, "stages": stages}
+    path = tmp_path / "cup.toml"
+    path.write_text("start = 2025-03-01\n" + "\n".join(f"{k} = {toml(v)}" for k, v in keys.items()))
+    rows, rng = season_rows(names=TEAMS), np.random.default_rng(1)
+    forecasts, day, met = [], date(2025, 3, 1), Counter()
+    while True:
+        forecasts.append(made := fb.forecast(path, rows, sims=400, model="elo"))
+        assert fb.table(path, rows).champion in (None, *made.teams.filter(p_champion=1)["team"])
+        assert not [note for note in made.notes if "fits no fixture" in note]
+        if not (coming := next_matches(made)):
+            break
+        for home, away in coming[:14]:
+            day += timedelta(1)
+            met[pair := frozenset((home, away))] += 1  # so that no two legs cancel out
+            scores = rng.integers(3) + rng.permutation([0, met[pair]])
+            rows = pl.concat(
+                [
+                    rows,
+                    pl.DataFrame([(day, home, away, *scores.tolist())], rows.schema, orient="row"),
+                ]
+            )
+    assert len(forecasts) > 2
+    end = {row["team"]: row for row in made.teams.to_dicts()}
+    for prize, winners in fb.table(path, rows).prizes.items():
+        assert {team for team in TEAMS if end[team][f"p_{prize}"] == 1} == set(winners)
+        for each in forecasts:
+            assert each.teams[f"p_{prize}"].sum() == pytest.approx(made.teams[f"p_{prize}"].sum())
+    for each in forecasts:
+        for row in each.teams.to_dicts():
+            proved = each.settled[row["team"]]
+            assert [row[key] for key in proved] == [end[row["team"]][key] for key in proved]
