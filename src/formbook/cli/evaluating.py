@@ -13,14 +13,12 @@ import formbook
 from formbook.cli import lab_views, race_views
 from formbook.cli import options as o
 from formbook.cli.options import REQUIRED, flag, option
-from formbook.cli.render import emit, grid, heading, say
+from formbook.cli.render import emit, heading, say
 from formbook.data.home import expanded
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
     from formbook.evaluation.pool_backtests import PoolBacktests
-
-_METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits": "Modal hits"}
 
 
 @o.takes(
@@ -145,27 +143,5 @@ def _show_pools(tested: PoolBacktests) -> None:
 def _show(tested: Any) -> None:
     if hasattr(tested, "starters"):
         race_views.backtest(tested)
-        return
-    facts = tested.to_dict()
-    say(f"{facts['matches']:,} matches, {facts['from']} to {facts['to']}", bold=True)
-    grid(
-        ["Model", *_METRICS.values()],
-        ([row["model"], *(f"{row[name]:.4f}" for name in _METRICS)] for row in facts["summary"]),
-    )
-    if differences := facts["comparisons"]:
-        heading(f"Less {differences[0]['baseline']}, match by match")
-        grid(
-            ["Model", "Score", "Difference", "95% from", "to"],
-            (
-                [row["model"], _METRICS[row["metric"]]]
-                + [
-                    row[k] if row[k] is None else f"{row[k]:+.4f}"
-                    for k in ("difference", "low", "high")
-                ]
-                for row in differences
-            ),
-            left=(0, 1),
-        )
-    lab_views.tables(facts)
-    say()
-    say("Lower is better, except for modal hits.", dim=True)
+    else:
+        lab_views.backtest(tested.to_dict())

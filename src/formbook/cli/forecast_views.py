@@ -2,53 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from formbook.cli import what_if_views
 from formbook.cli.adjustment_views import applied
-from formbook.cli.render import grid, heading, percent, say
-from formbook.cli.views import Row, footnotes, on_penalties, title
+from formbook.cli.render import Column, Row, columns, grid, heading, label, percent, say
+from formbook.cli.views import footnotes, on_penalties, title
 
 if TYPE_CHECKING:
     from formbook.forecasts.result import Forecast
 
 _NEXT_MATCHES, _FINALS = 6, 3
+_POINTS: list[Column] = [
+    ("P", "played"),
+    ("Pts", "points"),
+    ("Expected", "expected_points:.1f"),
+    ("80% range", lambda team: f"{team['points_low']} to {team['points_high']}"),
+]
 
 
 def forecast(made: Forecast) -> None:
     title(made)
-    teams, columns = made.teams.to_dicts(), _columns(made)
-    by_points, grouped = made.zones.height > 0, any(team.get("group") for team in teams)
-    bounded = "p_champion" in columns and any(map(_interval, teams))
-
-    def points(t: Row) -> list[object]:
-        return [
-            t["played"],
-            t["points"],
-            f"{t['expected_points']:.1f}",
-            f"{t['points_low']} to {t['points_high']}",
-        ]
-
-    grid(
-        [
-            "Club" if made.season else "Team",
-            *["Group"] * grouped,
-            *["P", "Pts", "Expected", "80% range"] * by_points,
-            *columns.values(),
-            *["90% interval"] * bounded,
-        ],
-        (
-            [
-                t["team"],
-                *[t.get("group")] * grouped,
-                *(points(t) if by_points else ()),
-                *(_chance(made, t, column) for column in columns),
-                *[_interval(t)] * bounded,
-            ]
-            for t in teams
-        ),
-        left=range(1 + grouped),
-    )
+    teams, chances = made.teams.to_dicts(), _columns(made)
+    by_points = made.zones.height > 0
+    bounded = "p_champion" in chances and any(map(_interval, teams))
+    shown: list[Column] = [("Club" if made.season else "Team", "team")]
+    shown += [("Group", "group")] * any(team.get("group") for team in teams)
+    left = range(len(shown))
+    shown += _POINTS * by_points
+    shown += [(name, partial(_chance, made, column=key)) for key, name in chances.items()]
+    columns(teams, *shown, *[("90% interval", _interval)] * bounded, left=left)
     if by_points and made.remaining:
         heading("Points likely needed")
         needed = (
@@ -110,13 +95,13 @@ def team(made: Forecast, row: Row) -> None:
 def _columns(made: Forecast) -> dict[str, str]:
     """The chances of the main table, with their headings."""
     first, zones = made.teams.row(0, named=True), {z["zone"]: z for z in made.zones.to_dicts()}
-    columns = {
+    shown = {
         f"p_{prize}": _zone(zones[prize]) if prize in zones else _words(prize)
         for prize in made.prizes
         if prize != "champion"
     }
     if made.season:
-        return columns | (
+        return shown | (
             {f"p_{made.play_off}_by_play_off": "Wins play-off"} if made.play_off else {}
         )
     rounds = {
@@ -124,12 +109,12 @@ def _columns(made: Forecast) -> dict[str, str]:
         for key, name in made.rounds.items()
     }
     if "p_finish_1st_group" in first:
-        second = {} if rounds or columns else {"p_finish_2nd_group": "2nd"}
-        columns = {"p_finish_1st_group": "1st"} | second | rounds | columns
+        second = {} if rounds or shown else {"p_finish_2nd_group": "2nd"}
+        shown = {"p_finish_1st_group": "1st"} | second | rounds | shown
     else:
-        columns |= dict(list(rounds.items())["p_position" not in first :])
+        shown |= dict(list(rounds.items())["p_position" not in first :])
     is_a_zone = not made.rounds and any(zone["last"] == 1 for zone in zones.values())
-    return columns | ({} if first["p_champion"] is None or is_a_zone else {"p_champion": "Title"})
+    return shown | ({} if first["p_champion"] is None or is_a_zone else {"p_champion": "Title"})
 
 
 def _rounds(made: Forecast, row: Row) -> None:
@@ -153,7 +138,7 @@ def _rounds(made: Forecast, row: Row) -> None:
     grid(["", "Chance", "90% interval", "Likeliest opponents, if reached"], rows, left=(0, 3))
 
 
-def _matches(made: Forecast, matches: list[Row], team: str | None) -> None:
+def _matches(made: Forecast, matches: Sequence[Row], team: str | None) -> None:
     def remark(match: Row) -> str:
         if made.zones.height and not match.get("locked_score"):
             return _at_stake(made, match, team)
@@ -201,7 +186,7 @@ def _interval(team: Row, event: str = "p_champion") -> str:
 
 
 def _words(event: str) -> str:
-    return event.replace("_", " ").capitalize().replace("Champions league", "UCL")
+    return label(event).replace("Champions league", "UCL")
 
 
 def _zone(zone: Row) -> str:

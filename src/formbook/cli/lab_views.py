@@ -1,18 +1,23 @@
 """The lab's tables and verdicts in the terminal."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from formbook.cli.render import grid, heading, say
+from formbook.cli.render import Column, Row, columns, grid, heading, say
 from formbook.site.figures import counted
 
-Row = Mapping[str, Any]
+_METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits": "Modal hits"}
+_MODEL = ("Model", "model")
+_SCORES = [(title, f"{key}:.4f") for key, title in _METRICS.items()]
 
-_INTERVAL = ("95% from", "to")
 
-
-def tables(facts: Row) -> None:
-    """Whichever tables a backtest was asked for."""
+def backtest(facts: Row) -> None:
+    """The summary, and whichever tables were asked for."""
+    say(f"{facts['matches']:,} matches, {facts['from']} to {facts['to']}", bold=True)
+    columns(facts["summary"], _MODEL, *_SCORES)
+    if rows := facts["comparisons"]:
+        heading(f"Less {rows[0]['baseline']}, match by match")
+        score = ("Score", lambda row: _METRICS[row["metric"]])
+        columns(rows, _MODEL, score, *_estimate("Difference"), left=(0, 1))
     if rows := facts.get("folds"):
         scores_by("fold", rows)
     if rows := facts.get("holdouts"):
@@ -22,72 +27,41 @@ def tables(facts: Row) -> None:
             say("* In the years that the settings were tuned on, so not held out.", dim=True)
     if rows := facts.get("calibration"):
         heading("Calibration")
-        grid(
-            ["Model", "Outcome", "Chance", "Matches", "Predicted", "Observed", *_INTERVAL],
-            (
-                [
-                    r["model"],
-                    r["outcome"],
-                    f"{r['bin_from']:.1f}-{r['bin_from'] + 0.1:.1f}",
-                    r["matches"],
-                    *_figures(r, ".3f", "predicted", "observed", "low", "high"),
-                ]
-                for r in rows
-            ),
+        columns(
+            rows,
+            _MODEL,
+            ("Outcome", "outcome"),
+            ("Chance", lambda row: f"{row['bin_from']:.1f}-{row['bin_from'] + 0.1:.1f}"),
+            ("Matches", "matches"),
+            ("Predicted", "predicted:.3f"),
+            *_estimate("Observed", "observed", ".3f"),
             left=(0, 1),
         )
     if rows := facts.get("tails"):
         heading(f"The {rows[0]['matches']:,} widest mismatches")
-        grid(
-            ["Model", "The favourite", "Expected", "Observed", "Ratio", *_INTERVAL],
-            (
-                [r["model"], r["favourite"], f"{r['expected']:.1f}", r["observed"], *_ratio(r)]
-                for r in rows
-            ),
-            left=(0, 1),
+        counts = (
+            ("The favourite", "favourite"),
+            ("Expected", "expected:.1f"),
+            ("Observed", "observed"),
         )
+        columns(rows, _MODEL, *counts, *_estimate("Ratio", "ratio", ".2f"), left=(0, 1))
     if rows := facts.get("rivals"):
         heading("Against rivals, each on its own matches")
-        grid(
-            ["Rival", "Matches", "RPS", "Model", "RPS", "Less rival", *_INTERVAL],
-            (
-                [
-                    r["rival"],
-                    r["matches"],
-                    f"{r['rival_rps']:.4f}",
-                    r["model"],
-                    f"{r['rps']:.4f}",
-                    *_difference(r),
-                ]
-                for r in rows
-            ),
-            left=(0, 3),
-        )
+        rival = ("Rival", "rival"), ("Matches", "matches"), ("RPS", "rival_rps:.4f")
+        columns(rows, *rival, _MODEL, _SCORES[0], *_estimate("Less rival"), left=(0, 3))
+    say()
+    say("Lower is better, except for modal hits.", dim=True)
 
 
 def scores_by(label: str, rows: Sequence[Row]) -> None:
     heading(f"By {label}")
-    titles = [
-        label.title(),
-        "First",
-        "Last",
-        "Matches",
-        "Model",
-        "RPS",
-        "Log loss",
-        "Brier",
-        "Hits",
-    ]
+    first, repeated = rows[0]["model"], dict.fromkeys((label, "from", "to"))
     compared = any(row["difference"] is not None for row in rows)
-    grid(
-        titles + [f"RPS less {rows[0]['model']}", *_INTERVAL] * compared,
-        (
-            [r[key] if r["model"] == rows[0]["model"] else "" for key in (label, "from", "to")]
-            + [r["matches"], r["model"], *_figures(r, ".4f", "rps", "log_loss", "brier")]
-            + [f"{r['modal_hits']:.0%}"]
-            + _difference(r) * compared
-            for r in rows
-        ),
+    columns(
+        (row if row["model"] == first else {**row, **repeated} for row in rows),
+        *((label.title(), label), ("First", "from"), ("Last", "to"), ("Matches", "matches")),
+        *(_MODEL, *_SCORES[:3], ("Hits", "modal_hits:.0%")),
+        *_estimate(f"RPS less {first}") * compared,
         left=(0, 4),
     )
 
@@ -110,10 +84,7 @@ def verdict(facts: Row) -> None:
 
 def scorecard(facts: Row) -> None:
     played = counted(facts["matches"], "match", "matches")
-    say(
-        f"{facts['title']}: {played}, results to {facts['to']}",
-        bold=True,
-    )
+    say(f"{facts['title']}: {played}, results to {facts['to']}", bold=True)
     say(f"{facts['at_the_time']:,} forecasts were made at the time; the rest are reconstructed.")
     scores_by("stage", facts["stages"])
     if 0 < facts["at_the_time"] < facts["matches"]:
@@ -122,13 +93,6 @@ def scorecard(facts: Row) -> None:
     say("Lower is better, except for hits. Elo is always reconstructed.", dim=True)
 
 
-def _difference(row: Row) -> list[str]:
-    return _figures(row, "+.4f", "difference", "low", "high")
-
-
-def _ratio(row: Row) -> list[str]:
-    return _figures(row, ".2f", "ratio", "low", "high")
-
-
-def _figures(row: Row, style: str, *keys: str) -> list[str]:
-    return ["" if row[key] is None else format(row[key], style) for key in keys]
+def _estimate(title: str, key: str = "difference", style: str = "+.4f") -> list[Column]:
+    """A figure and its interval."""
+    return [(title, f"{key}:{style}"), ("95% from", f"low:{style}"), ("to", f"high:{style}")]

@@ -3,20 +3,20 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
 from formbook.site.figures import share
 
+if TYPE_CHECKING:
+    from formbook.results import Result
 
-class Result(Protocol):
-    def to_dict(self) -> dict[str, Any]: ...
-
-
-Shown = TypeVar("Shown", bound=Result)
+Shown = TypeVar("Shown", bound="Result")
+Row = Mapping[str, Any]
+Column = tuple[str, str | Callable[[Row], object]]
 
 
 def emit(
@@ -64,6 +64,29 @@ def grid(
             c + g if k in left else g + c for k, (c, g) in enumerate(zip(line, gaps, strict=True))
         )
         say("  ".join(cells).rstrip(), dim=number == 0 or None)
+
+
+def columns(rows: Iterable[Row], *shown: Column, left: Sequence[int] = (0,)) -> None:
+    """A grid of records. A column has a title, and a function of the row or a key.
+
+    A key may have a format, as in "rps:.4f"; and "p:%" is a chance in per cent.
+    """
+
+    def cell(row: Row, what: str | Callable[[Row], object]) -> object:
+        if callable(what):
+            return what(row)
+        key, _, style = what.partition(":")
+        if (value := row[key]) is None:
+            return None
+        return percent(value) if style == "%" else format(value, style)
+
+    cells = ([cell(row, what) for _, what in shown] for row in rows)
+    grid([title for title, _ in shown], cells, left)
+
+
+def label(key: str) -> str:
+    """A key such as `reach_final`, as a heading."""
+    return key.replace("_", " ").capitalize()
 
 
 def percent(chance: float | None, settled: bool = False) -> str:

@@ -9,7 +9,7 @@ from typer import Option
 import formbook
 from formbook.cli import options as o
 from formbook.cli.options import REQUIRED, option
-from formbook.cli.render import emit, grid, heading, percent, say
+from formbook.cli.render import emit, grid, heading, label, percent, say
 from formbook.cli.views import basis
 
 if TYPE_CHECKING:
@@ -71,10 +71,10 @@ def _movers(moved: Changes) -> None:
             for team, _, before, after, by, because in rows.rows()
             if by
         ]:
-            heading(f"{_name(event)}, %")
+            heading(f"{label(event)}, %")
             grid(["Team", "From", "To", "Change", "After"], changed, left=(0, 4))
         else:
-            heading(f"{_name(event)}: no change")
+            heading(f"{label(event)}: no change")
 
 
 def _trend(course: Changes, chosen: pl.DataFrame | None) -> None:
@@ -83,14 +83,14 @@ def _trend(course: Changes, chosen: pl.DataFrame | None) -> None:
     if chosen is None:
         rows = course.rows.filter(event=course.events[0])
         leaders = rows.sort("p", "team", descending=True)["team"].unique(maintain_order=True)
-        heading(f"{_name(course.events[0])}, %")
+        heading(f"{label(course.events[0])}, %")
         table = rows.pivot("team", index="date", values="p").select("date", *leaders[:_SHOWN])
         titles = table.columns[1:]
         subjects = [(team, course.events[0]) for team in titles]
     else:
         heading(f"{chosen['team'][0]}, %")
         table = chosen.pivot("event", index="date", values="p")
-        titles = [_name(event) for event in table.columns[1:]]
+        titles = [label(event) for event in table.columns[1:]]
         subjects = [(chosen["team"][0], event) for event in table.columns[1:]]
     lines = (
         [day, *(_chance(course, k, *of, p) for of, p in zip(subjects, chances, strict=True))]
@@ -108,7 +108,3 @@ def _title(changes: Changes) -> None:
     say(f"From: {basis(changes.provenance[0])}")
     say(f"To:   {basis(changes.provenance[-1])}")
     say(f"{changes.sims:,} simulations each, seed {changes.provenance[0].seed}.")
-
-
-def _name(event: str) -> str:
-    return event.replace("_", " ").capitalize()

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from formbook.cli import what_if_views
-from formbook.cli.render import grid, heading, say
+from formbook.cli.render import Row, grid, heading, label, say
 
 if TYPE_CHECKING:
     from formbook.forecasts.ratings import Ratings
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from formbook.forecasts.tables import Table
     from formbook.pools.provenance import Provenance
 
-Row = dict[str, Any]
 
 _TABLE = {
     **{"position": "", "team": "Team", "played": "P", "won": "W", "drawn": "D", "lost": "L"},
@@ -49,9 +49,7 @@ def table(standings: Table) -> None:
     if standings.champion:
         heading(f"Champions: {standings.champion}")
     if won := [
-        (name.replace("_", " ").capitalize(), ", ".join(teams))
-        for name, teams in standings.prizes.items()
-        if teams
+        (label(name), ", ".join(teams)) for name, teams in standings.prizes.items() if teams
     ]:
         say()
         grid(["Prize", "Teams"], won, left=(0, 1))
@@ -74,7 +72,7 @@ def ratings(rated: Ratings) -> None:
     say()
     digits = 0 if rated.provenance.configuration.get("model") in ("elo", "gam", "points") else 2
     grid(
-        [column.replace("_", " ").capitalize() for column in rated.teams.columns],
+        [*map(label, rated.teams.columns)],
         (
             [f"{cell:.{digits}f}" if isinstance(cell, float) else cell for cell in row]
             for row in rated.teams.iter_rows()
@@ -97,7 +95,7 @@ def basis(made: Provenance) -> str:
     return f"{results}{cutoff}; model {made.configuration.get('model', 'of your own')}."
 
 
-def _standings(rows: list[Row]) -> None:
+def _standings(rows: Sequence[Row]) -> None:
     worded = ({**row, "decided_by": row["decided_by"].replace("_", " ")} for row in rows)
     adjusted = any(row.get("adjustment") for row in rows)
     shown = {key: name for key, name in _TABLE.items() if key != "adjustment" or adjusted}

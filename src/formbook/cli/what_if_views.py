@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from formbook.cli.render import grid, heading, percent, say
+from formbook.cli.render import columns, grid, heading, percent, say
+from formbook.site.figures import verdict
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,19 +45,15 @@ def still_open(matches: pl.DataFrame, given: pl.DataFrame | None) -> pl.DataFram
 def stakes(rows: pl.DataFrame, team: str) -> None:
     if own := rows.filter(team=team).sort("date", maintain_order=True).to_dicts():
         heading("At stake")
-        grid(
-            ["Date", "Against", "Chance of", "With a win", "A draw", "A loss"],
-            (
-                [
-                    *(row["date"], row["away"] if row["home"] == team else row["home"]),
-                    _EVENTS.get(row["event"]) or row["event"].replace("_", " "),
-                    percent(row["p_if_win"]),
-                    percent(row["p_if_draw"]),
-                    percent(row["p_if_loss"], settled=row["p_if_draw"] is None),
-                ]
-                for row in own
-            ),
-            left=(0, 1, 2),
+        columns(
+            own,
+            ("Date", "date"),
+            ("Against", lambda row: row["away"] if row["home"] == team else row["home"]),
+            ("Chance of", lambda row: _EVENTS.get(row["event"]) or row["event"].replace("_", " ")),
+            ("With a win", "p_if_win:%"),
+            ("A draw", "p_if_draw:%"),
+            ("A loss", lambda row: percent(row["p_if_loss"], settled=row["p_if_draw"] is None)),
+            left=range(3),
         )
 
 
@@ -85,16 +82,12 @@ def waterfall(steps: pl.DataFrame | None, home: str, away: str) -> None:
 def needs(rows: pl.DataFrame, team: str) -> None:
     if own := rows.filter(team=team).to_dicts():
         heading("What they need in the last round")
-        grid(
-            ["Own match", "Elsewhere", "Place", "", "Chance to go through"],
-            (
-                [
-                    *(row["own"], row["other"]),
-                    " to ".join(map(str, sorted({row["best_place"], row["worst_place"]}))),
-                    " on ".join(filter(None, (row["verdict"], row["depends_on"]))),
-                    percent(row["p_advance"]) if row["depends_on"] else "",
-                ]
-                for row in own
-            ),
-            left=(0, 1, 2, 3),
+        columns(
+            own,
+            ("Own match", "own"),
+            ("Elsewhere", "other"),
+            ("Place", lambda r: " to ".join(map(str, sorted({r["best_place"], r["worst_place"]})))),
+            ("", verdict),
+            ("Chance to go through", lambda r: percent(r["p_advance"]) if r["depends_on"] else ""),
+            left=range(4),
         )

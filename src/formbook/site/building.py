@@ -19,6 +19,7 @@ from formbook.site.figures import Json
 from formbook.site.identity import MANIFEST
 from formbook.site.pages import championship, evidence, league, matches, teams, tournament, what_if
 from formbook.site.pages.layout import Links, Page, Section
+from formbook.site.pages.shared import EXPECTED
 from formbook.site.schemas import schema_of
 from formbook.site.tables import Table
 from formbook.site.validation import validate
@@ -91,7 +92,7 @@ class Folder:
         events = kind.events(edition)
         pages = [kind.overview(edition), *matches.pages(edition), *teams.pages(edition, events)]
         if edition.paths:
-            columns = [league.EXPECTED] * (kind is league) + events
+            columns = [EXPECTED] * (kind is league) + events
             pages.append(what_if.page(edition, edition.paths, columns))
             self.files[what_if.DATA] = what_if.script(
                 edition.paths, len(edition.teams), columns

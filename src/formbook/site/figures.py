@@ -1,6 +1,6 @@
 """Numbers, dates and names as a reader sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -54,6 +54,11 @@ def counted(number: int, one: str, many: str = "") -> str:
 def listed(names: Sequence[str]) -> str:
     shown = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} others"]
     return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+
+
+def verdict(need: Mapping[str, Any]) -> str:
+    """A team's fate in a row of `needs`, and what that hangs on."""
+    return " on ".join(filter(None, (need["verdict"], need["depends_on"])))
 
 
 def basis(made: Json) -> str:

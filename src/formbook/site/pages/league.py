@@ -8,8 +8,6 @@ from formbook.site.pages import shared
 from formbook.site.pages.layout import Block, Page, Section
 from formbook.site.tables import Column, Table
 
-EXPECTED = Column("expected_points", "Projected points", short="Proj.")
-
 
 def overview(edition: Edition) -> Page:
     season = edition.forecast
@@ -50,32 +48,18 @@ def events(edition: Edition) -> list[Column]:
 
 
 def projected(edition: Edition) -> Table:
-    rows = [t | {"range": f"{t['points_low']}{DASH}{t['points_high']}"} for t in edition.teams]
-    columns = [
-        shared.TEAM,
-        Column("played", "P", minor=True),
-        Column("points", "Pts"),
-    ]
+    columns = [Column("played", "P", minor=True), Column("points", "Pts")]
     if edition.forecast["remaining"]:
-        columns += [EXPECTED, Column("range", "80% range", "span", minor=True)]
+        columns += [shared.EXPECTED, Column("range", "80% range", "span", minor=True)]
     named = ((words(zone["zone"]), _places(zone)) for zone in edition.forecast["zones"])
     zones = [f"{name} is {places}." for name, places in named if name.lower() != places]
     notes = [
         "Zones are places in the table." * bool(zones),
         *zones,
         "Points are halved at the split, and projections allow for that." * edition.halved,
-        "A tick or a dash marks what is certain." * any(edition.settled.values()),
     ]
-    return Table(
-        "chances",
-        "The table, with each club's chance of each zone",
-        [*columns, *events(edition)],
-        rows,
-        " ".join(filter(None, notes)),
-        edition.team_pages,
-        edition.settled,
-        sortable=True,
-    )
+    title = "The table, with each club's chance of each zone"
+    return shared.chances(edition, title, [*columns, *events(edition)], notes)
 
 
 def _headline(edition: Edition) -> str:

@@ -1,15 +1,16 @@
 """Sections and columns that tournaments and leagues both have."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import day, listed, percent, words
+from formbook.site.figures import DASH, day, listed, percent, words
 from formbook.site.pages.layout import Matches, Section
 from formbook.site.tables import Column, Table
 
 TEAM = Column("team", "Team", "name")
+EXPECTED = Column("expected_points", "Projected points", short="Proj.")
 
 _EVENTS = {
     "champion": "Title",
@@ -32,6 +33,20 @@ def race(chances: Mapping[str, float], leading: str) -> str:
         f"{listed(teams := list(level))} are {what}, on {figure}{' each' * (len(teams) > 1)}."
         for what, (figure, level) in zip((leading, "next"), levels, strict=False)
         if not figure.startswith("<")
+    )
+
+
+def chances(
+    edition: Edition, title: str, columns: list[Column], notes: Sequence[str] = ()
+) -> Table:
+    """The main table, with a row for each team."""
+    ticks = "A tick or a dash marks what is certain." * any(edition.settled.values())
+    rows = [
+        t | {"range": f"{t.get('points_low')}{DASH}{t.get('points_high')}"} for t in edition.teams
+    ]
+    note, links = " ".join(filter(None, [*notes, ticks])), edition.team_pages
+    return Table(
+        "chances", title, [TEAM, *columns], rows, note, links, edition.settled, sortable=True
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from formbook.competitions.places import ordinal
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, counted, percent
+from formbook.site.figures import DASH, Json, counted, percent, verdict
 from formbook.site.pages.layout import Block, Matches, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
@@ -72,9 +72,7 @@ def _road(edition: Edition, team: Json, slug: str) -> Table:
 
 def _needs(edition: Edition, name: str, slug: str) -> Table:
     rows = [
-        row
-        | {"verdict": " on ".join(filter(None, (row["verdict"], row["depends_on"])))}
-        | ({} if row["depends_on"] else {"p_advance": None})
+        row | {"verdict": verdict(row)} | ({} if row["depends_on"] else {"p_advance": None})
         for row in edition.forecast.get("needs", ())
         if row["team"] == name
     ]

@@ -7,7 +7,6 @@ from formbook.site.edition import Edition
 from formbook.site.figures import words
 from formbook.site.pages import shared
 from formbook.site.pages.layout import Bracket, Page, Section
-from formbook.site.pages.league import EXPECTED
 from formbook.site.tables import Column, Table
 
 
@@ -29,7 +28,10 @@ def overview(edition: Edition) -> Page:
     ]
     if all(match["knockout"] for match in edition.coming):
         stages.reverse()
-    table = Section("Chances by round", [chances(edition), *beside], layout="aside")
+    group = [Column("group", "Group", "text", minor=True)] * bool(edition.teams[0]["group"])
+    title = "Each team's chance of reaching each round"
+    chances = shared.chances(edition, title, [*group, *events(edition)])
+    table = Section("Chances by round", [chances, *beside], layout="aside")
     sections = [table, shared.movers(edition), *stages]
     lede = f"{champion} are the champions." if champion else _headline(edition)
     return Page("index.html", edition.title, lede, sections, tab="Forecast")
@@ -53,20 +55,6 @@ def events(edition: Edition) -> list[Column]:
     columns[:0] = [Column(f"p_{prize}", words(prize), "chance") for prize in prizes]
     return columns + [Column("p_champion", "Title", "chance", tone="lead")] * (
         first["p_champion"] is not None
-    )
-
-
-def chances(edition: Edition) -> Table:
-    group = [Column("group", "Group", "text", minor=True)] * bool(edition.teams[0]["group"])
-    return Table(
-        "chances",
-        "Each team's chance of reaching each round",
-        [shared.TEAM, *group, *events(edition)],
-        edition.teams,
-        "A tick or a dash marks what is certain." * any(edition.settled.values()),
-        edition.team_pages,
-        edition.settled,
-        sortable=True,
     )
 
 
@@ -100,6 +88,6 @@ def _groups(edition: Edition) -> list[Table]:
         tables.append(Table(name, words(title), columns, rows, "", links, settled, captioned=True))
     if standing and not tables:
         rows = sorted((t for t in edition.teams if t["position"]), key=lambda row: row["position"])
-        columns = [shared.TEAM, Column("played", "P"), Column("points", "Pts"), EXPECTED]
+        columns = [shared.TEAM, Column("played", "P"), Column("points", "Pts"), shared.EXPECTED]
         tables.append(Table("table", "The table", columns, rows, "", edition.team_pages))
     return tables
