@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import formbook as fb
-from formbook.data.readers import read_matches
+from formbook.data.readers.matches.results import read_matches
 
 
 def coverage(folder):

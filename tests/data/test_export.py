@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formbook.data.export import write_csv
-from formbook.data.readers import read_matches
+from formbook.data.readers.matches.results import read_matches
 from formbook.errors import FormbookError
 
 

@@ -9,7 +9,7 @@ from scorelines import frame, lines, matches
 from formbook.data.gather import gather
 from formbook.data.matches import teams_of
 from formbook.data.names import Names
-from formbook.data.readers import read_matches
+from formbook.data.readers.matches.results import read_matches
 from formbook.data.shipped import CATALOG
 from formbook.data.spellings import fold, listed_pools, listed_teams
 from formbook.errors import FormbookError

@@ -12,7 +12,6 @@ from formbook.competitions.competition import Competition
 from formbook.competitions.placings import Placing, read_placing
 from formbook.data.names import Names
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
-from formbook.data.readers.matches.scores import read_scores
 from formbook.errors import FormbookError, excerpt
 from formbook.goals.scores import Rates, ScoreDistribution
 from formbook.streams import Stream
@@ -100,6 +99,8 @@ def _read(text: str, names: Names, competition: Competition) -> Condition | Plac
     if found := _OUTCOME.fullmatch(text):
         home, away, lead = found[1], found[3], _VERBS[found[2].lower()]
     elif re.search(r"\d", text):
+        from formbook.data.readers.matches.scores import read_scores
+
         row = read_scores([text], day=date.today(), hypothetical=True).row(0, named=True)
         if row["extra_time"] or row["shootout_winner"] or row["status"] == "awarded":
             raise FormbookError(f'{place}: give the score after 90 minutes, or write "A beat B".')

@@ -8,7 +8,7 @@ from formbook.data.conflicts import without_stand_ins
 from formbook.data.matches import teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names, check_slips
-from formbook.data.readers import DateOrder, Source, read_matches
+from formbook.data.readers import DateOrder, Source
 
 
 def gather(
@@ -23,6 +23,8 @@ def gather(
     encoding: str | None = None,
 ) -> pl.DataFrame:
     """Read the sources, resolve their names and lay them over the canonical tables `beneath`."""
+    from formbook.data.readers.matches.results import read_matches
+
     tables = read_matches(sources, columns=columns, dates=dates, encoding=encoding)
     names = Names(set(known).union(*map(teams_of, beneath)), pool)
     return merge([*beneath, *prepare(tables, names, new_teams)])

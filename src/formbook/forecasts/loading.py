@@ -6,7 +6,7 @@ from typing import NamedTuple
 from formbook.competitions.competition import Competition
 from formbook.competitions.leagues.season import season_notes
 from formbook.competitions.progress import Progress
-from formbook.data.readers.matches.tables import season_label
+from formbook.data.readers.cells import season_label
 from formbook.data.readers.sheet import WrongFile
 from formbook.errors import FormbookError
 from formbook.forecasts.spec import ForecastSpec

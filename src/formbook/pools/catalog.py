@@ -11,7 +11,6 @@ from formbook.data import store
 from formbook.data.matches import HAS_RESULT, teams_of
 from formbook.data.names import Names
 from formbook.data.readers import Source
-from formbook.data.readers.races.results import holds_races
 from formbook.data.sports import shipped_sports, sport_named
 from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError
@@ -81,6 +80,8 @@ def is_racing(
     encoding: str | None = None,
 ) -> bool:
     """Whether a command is about races: by its pool, or else by its files."""
+    from formbook.data.readers.races.results import holds_races
+
     return pool_named(pool) is not None or holds_races(results, columns, encoding)
 
 

@@ -19,8 +19,8 @@ from formbook.data.gather import prepare, with_grounds
 from formbook.data.matches import HAS_RESULT, LABELS, conform, place, teams_of
 from formbook.data.merge import merge
 from formbook.data.names import Names
-from formbook.data.readers import DateOrder, Source, read_matches
-from formbook.data.readers.matches.checks import latest_today
+from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.dates import latest_today
 from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
 from formbook.pools.catalog import known_pools, known_teams, require_teams
@@ -46,6 +46,10 @@ class Request:
 
     @cached_property
     def tables(self) -> list[pl.DataFrame]:
+        if not self.has_files and not self.columns:
+            return []
+        from formbook.data.readers.matches.results import read_matches
+
         return read_matches(
             self.results,
             columns=self.columns,

@@ -10,7 +10,7 @@ from formbook.data import ibu_downloads, store
 from formbook.data.matches import place
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.readers import Source
-from formbook.data.readers.matches.checks import latest_today
+from formbook.data.readers.dates import latest_today
 from formbook.data.readers.races.results import read_races
 from formbook.data.readers.races.tables import Hints
 from formbook.data.sports import sport_named

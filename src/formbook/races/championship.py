@@ -12,7 +12,6 @@ import polars as pl
 from pydantic import Field
 
 from formbook.data.readers import DateOrder, read_sheet
-from formbook.data.readers.races.entries import is_calendar, read_calendar
 from formbook.data.sections import Name, Section
 from formbook.data.shipped import CATALOG, catalog_name
 from formbook.data.sports import recognise
@@ -88,6 +87,8 @@ def find(
     if path.suffix.lower() == ".toml":
         keys = read_toml(path)
         return Championship.check(keys, path.name) if "events" in keys else None
+    from formbook.data.readers.races.entries import is_calendar
+
     sheet = None
     with suppress(FormbookError):
         sheet = read_sheet(path, is_calendar, "", encoding=encoding)
@@ -95,6 +96,8 @@ def find(
 
 
 def _from_calendar(path: Path, dates: DateOrder | None, encoding: str | None) -> Championship:
+    from formbook.data.readers.races.entries import read_calendar
+
     rows = read_calendar(path, dates, encoding).rename({"discipline": "event"})
     sport = recognise(dict(rows["event"].value_counts().rows()))
     coded = (title for title in rows["event"] if _CODED.search(title))

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from formbook.data import journal
-from formbook.data.readers.matches.checks import latest_today
+from formbook.data.readers.dates import latest_today
 from formbook.data.shipped import CATALOG
 from formbook.errors import FormbookError
 from formbook.evaluation import scorecards

@@ -63,7 +63,7 @@ def verdict(need: Mapping[str, Any]) -> str:
 
 def basis(made: Json) -> str:
     """The results behind a forecast, from its provenance."""
-    from formbook.data.readers.matches.checks import latest_today  # which --help must not import
+    from formbook.data.readers.dates import latest_today  # which --help must not import
 
     last = made["results_to"]
     supposed = last and date.fromisoformat(last) > latest_today()

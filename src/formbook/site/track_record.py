@@ -15,7 +15,7 @@ import polars as pl
 from formbook.competitions import catalog
 from formbook.data.matches import HAS_RESULT
 from formbook.data.output_files import write_file
-from formbook.data.readers.matches.checks import latest_today
+from formbook.data.readers.dates import latest_today
 from formbook.evaluation import conventions, rivals
 from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.breakdowns import breakdown, calibration

@@ -1,6 +1,6 @@
 import pytest
 
-from formbook.data.readers import read_matches
+from formbook.data.readers.matches.results import read_matches
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from formbook.data.readers import read_matches
+from formbook.data.readers.matches.results import read_matches
 from formbook.errors import FormbookError
 
 

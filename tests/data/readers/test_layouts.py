@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from formbook.data.readers import read_matches
+from formbook.data.readers.matches.results import read_matches
 from formbook.errors import FormbookError
 
 MARTJ42 = "date,home_team,away_team,home_score,away_score,tournament,city,country,neutral"

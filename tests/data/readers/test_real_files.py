@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from formbook.data.readers import read_matches
+from formbook.data.readers.matches.results import read_matches
 
 POLISH = {"home_team": "gospodarz", "away_team": "gosc", "round": "kolejka", "season": "sezon"}
 FIXTURES = POLISH | {"date": "data_planowana", "home_score": "gole_home", "away_score": "gole_away"}

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from formbook.data.matches import SCHEMA, place
-from formbook.data.readers import read_scores
+from formbook.data.readers.matches.scores import read_scores
 from formbook.errors import FormbookError
 
 DAY = date(2026, 6, 14)

@@ -11,7 +11,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from formbook.data.matches import SCHEMA
-from formbook.data.readers import cells, files, read_matches, read_sheet
+from formbook.data.readers import cells, files, read_sheet
+from formbook.data.readers.matches.results import read_matches
 from formbook.errors import FormbookError
 
 HEADER = "date,home_team,away_team,home_score,away_score"

@@ -87,3 +87,13 @@ def unambiguous(text: str) -> str:
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
         raise ValueError("could be thousands or decimals. Write it like 1530 or 1.53.")
     return text
+
+
+def season_label(text: str) -> str:
+    """`2012/2013`, `2012-13` and `12/13` as `2012/13`, and any other label as it is."""
+    if found := re.fullmatch(r"(\d{4}) ?[-/\u2013] ?(?:\d\d)?(\d\d)", text):
+        return f"{found[1]}/{found[2]}"
+    found = re.fullmatch(r"(\d\d) ?[-/\u2013] ?(\d\d)", text)
+    if found and (int(found[1]) + 1) % 100 == int(found[2]):
+        return f"{19 if int(found[1]) > 50 else 20}{found[1]}/{found[2]}"
+    return text.removesuffix(".0")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Literal, TypeAlias, cast
 
 import polars as pl
@@ -61,8 +61,14 @@ _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 _SERIAL_ORIGIN = date(1899, 12, 30)  # day 0 of a spreadsheet's calendar
 _UNDATED = {"tbd", "tba", "tbc", "?", "postponed"}
+EARLIEST_ZONE = timedelta(hours=14)
 FIRST_YEAR, LAST_YEAR = 1800, 2199
 OUT_OF_YEARS = f"is not in the years {FIRST_YEAR} to {LAST_YEAR}. Correct it."
+
+
+def latest_today() -> date:
+    """The date where it is latest on Earth, 14 hours ahead of UTC."""
+    return (datetime.now(UTC) + EARLIEST_ZONE).date()
 
 
 def read_dates(

@@ -28,12 +28,10 @@ _PRICE = cells.Number("is not a decimal price. Write it like 2.25.", 1)
 _ROUNDING = 0.021  # the most by which three rounded chances may miss 1
 
 
-def read_forecasts(
-    source: Source, dates: DateOrder | None = None, encoding: str | None = None
-) -> pl.DataFrame:
+def read_forecasts(source: Source, dates: DateOrder | None = None) -> pl.DataFrame:
     """`forecaster`, `date` and the teams, with the columns of either `CHANCES` or `ODDS`."""
     wanted = f"A rival needs {', '.join(_FIXTURE)}, and {', '.join(CHANCES)} or {', '.join(ODDS)}."
-    sheet = read_sheet(source, lambda header: bool(_titles(header)), wanted, encoding=encoding)
+    sheet = read_sheet(source, lambda header: bool(_titles(header)), wanted)
     day, home, away, *figures = _titles(sheet.header)
     names = _LAYOUTS[tuple(figures)]
     named = sheet.header.find("forecaster", "model", "source")

@@ -8,7 +8,7 @@ import polars as pl
 from formbook.data.conflicts import describe
 from formbook.data.consolidation import BY_HAND, DECIDED, settle
 from formbook.data.matches import HAS_RESULT, place
-from formbook.data.readers.matches.checks import latest_today
+from formbook.data.readers.dates import latest_today
 from formbook.data.store.change_set import ChangeSet
 from formbook.data.store.lookup import find_match
 from formbook.data.store.revisions import DOWNLOADED

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 import polars as pl
 
 from formbook.data.matches import HAS_RESULT, place
-from formbook.data.readers.matches.checks import EARLIEST_ZONE
+from formbook.data.readers.dates import EARLIEST_ZONE
 from formbook.data.store.versions import INSTANT
 from formbook.errors import FormbookError
 

@@ -17,9 +17,11 @@ from formbook.data.consolidation import UNDATED
 from formbook.data.downloads import Download, Failed, Remote
 from formbook.data.feeds.files import read_feed
 from formbook.data.matches import conform
-from formbook.data.readers import DateOrder, Source, read_matches, read_scores
+from formbook.data.readers import DateOrder, Source
+from formbook.data.readers.dates import latest_today
 from formbook.data.readers.files import SUFFIXES
-from formbook.data.readers.matches.checks import latest_today
+from formbook.data.readers.matches.results import read_matches
+from formbook.data.readers.matches.scores import read_scores
 from formbook.data.readers.sheet import WrongFile
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import (

@@ -11,7 +11,8 @@ from formbook.data.conflicts import describe
 from formbook.data.consolidation import DECIDED
 from formbook.data.matches import conform
 from formbook.data.names import Names
-from formbook.data.readers import Source, read_scores
+from formbook.data.readers import Source
+from formbook.data.readers.matches.scores import read_scores
 from formbook.data.spellings import fold
 from formbook.data.store.database import reading
 from formbook.data.store.importer import is_score

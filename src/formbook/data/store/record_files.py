@@ -9,8 +9,8 @@ from typing import Any
 import polars as pl
 
 from formbook.data.readers import DateOrder, Header, Sheet, Source, cells, read_sheet
+from formbook.data.readers.cells import season_label
 from formbook.data.readers.dates import read_dates
-from formbook.data.readers.matches.tables import season_label
 from formbook.data.spellings import fold
 from formbook.data.store.kinds import ALIASES, POINT_ADJUSTMENTS, RANKINGS, SQUAD_VALUES, Kind
 from formbook.errors import FormbookError

@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 
 import polars as pl
 
 from formbook.data.matches import LABELS
+from formbook.data.readers.dates import latest_today
 from formbook.data.readers.matches.notation import TURNED_INTO_DATE
 from formbook.data.readers.sheet import Sheet, WrongFile
 from formbook.errors import FormbookError, log, some_of
-
-EARLIEST_ZONE = timedelta(hours=14)
 
 _HOME, _AWAY = pl.col("home_team"), pl.col("away_team")
 _HOME_SCORE, _AWAY_SCORE = pl.col("home_score"), pl.col("away_score")
@@ -22,11 +21,6 @@ _KICKS = ("home_penalties", "away_penalties")
 _WINNERS = ("shootout_winner", "winner")
 _IN_ORDER = 10  # rows, which show that a file is sorted
 _MOST_GOALS = 40  # 31-0 and 36-0 have happened
-
-
-def latest_today() -> date:
-    """The date where it is latest on Earth, 14 hours ahead of UTC."""
-    return (datetime.now(UTC) + EARLIEST_ZONE).date()
 
 
 def require_column(sheet: Sheet, titles: Mapping[str, str], name: str, advice: str = "") -> None:

@@ -200,7 +200,7 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
         **dict.fromkeys(("home_xg", "away_xg"), _XG),
         **dict.fromkeys(ODDS, PRICE),
         "neutral": cells.boolean,
-        "season": season_label,
+        "season": cells.season_label,
         "round": lambda text: text.removesuffix(".0"),
     }
     return {
@@ -238,16 +238,6 @@ def _neutral_venues(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Ser
 def _card_points(text: str) -> float:
     # Regulations state conduct as deductions, so -4 and 4 are the same record.
     return cells.count(text.lstrip("-\u2212"))
-
-
-def season_label(text: str) -> str:
-    """`2012/2013`, `2012-13` and `12/13` as `2012/13`, and any other label as it is."""
-    if found := re.fullmatch(r"(\d{4}) ?[-/\u2013] ?(?:\d\d)?(\d\d)", text):
-        return f"{found[1]}/{found[2]}"
-    found = re.fullmatch(r"(\d\d) ?[-/\u2013] ?(\d\d)", text)
-    if found and (int(found[1]) + 1) % 100 == int(found[2]):
-        return f"{19 if int(found[1]) > 50 else 20}{found[1]}/{found[2]}"
-    return text.removesuffix(".0")
 
 
 def _season_of_date() -> pl.Expr:
