@@ -41,10 +41,13 @@ def _compatible(name: str) -> pl.Expr:
 
 _GAP = (_old("day") - _new("day")).abs()
 _SWAPPED = _old("home_team") != _new("home_team")
+_ONE_LEG = ~_SWAPPED | _either("neutral")  # so not the two legs of a tie
+_SAME_GROUND = _ONE_LEG | (_either("ground_unknown") & ~_either("labelled"))
+_SAME_YEAR = _old("year") == _new("year")
 _SAME_SCORE = _compatible("first_goals") & _compatible("second_goals")
 _RESULTS = _old("decided") & _new("decided")
 _LEAGUE = ~_SWAPPED & ~_either("neutral") & ~_either("one_off")
-_IN_SEASON = _LEAGUE & _either("labelled") & (_old("year") == _new("year"))
+_IN_SEASON = _LEAGUE & _either("labelled") & _SAME_YEAR
 _COVERED = pl.min_horizontal(_old("day"), _new("day")).is_between("first_day", "last_day")
 _SAME_EVENT = (_old("tournament") == _new("tournament")).fill_null(False) & ~_either("friendly")
 _NEW_COVERS_OLD = _old("day").is_between(_new("opens"), _new("closes")).fill_null(False)
@@ -118,54 +121,47 @@ def _rivals(earlier: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:
 
 def _near() -> pl.Expr:
     """Dates that differ as time zones and television schedules make them."""
-    same_ground = (
-        ~_SWAPPED | _either("neutral") | (_either("ground_unknown") & ~_either("labelled"))
-    )
-    next_day = same_ground & (_SAME_SCORE | _IN_SEASON | (_SAME_EVENT & ~_SWAPPED))
-    fixture = ~_RESULTS & (~_SWAPPED | _either("neutral")) & ~_either("friendly")
+    next_day = _SAME_GROUND & (_SAME_SCORE | _IN_SEASON | (_SAME_EVENT & ~_SWAPPED))
+    fixture = ~_RESULTS & _ONE_LEG & ~_either("friendly")
     return ((_GAP <= 1) & next_day) | ((_GAP <= NEAR_DAYS) & (fixture | (_IN_SEASON & _SAME_SCORE)))
 
 
 def _surplus() -> pl.Expr:
     """Both sources cover the earlier date of a league meeting, and only one has it there."""
     unnamed = _old("tournament").is_null() & _new("tournament").is_null()
-    return _COVERED & _LEAGUE & (_either("labelled") | unnamed) & (_old("year") == _new("year"))
+    return _COVERED & _LEAGUE & (_either("labelled") | unnamed) & _SAME_YEAR
 
 
 def _redated() -> pl.Expr:
     """What would be a surplus meeting, if the scores did not show it to be the same one."""
     first_is_blank = pl.when(_old("day") < _new("day")).then(_old("blank")).otherwise(_new("blank"))
     in_league = _surplus() & (_SAME_SCORE | first_is_blank | (_GAP <= NEAR_DAYS))
-    return in_league | (_COVERED & (_GAP <= 1) & (~_SWAPPED | _either("neutral")))
+    return in_league | (_COVERED & (_GAP <= 1) & _ONE_LEG)
 
 
 def _lookalike() -> pl.Expr:
     """Results with the same score, and no ground, season or competition to tell them apart."""
-    same_ground = (
-        ~_SWAPPED | _either("neutral") | (_either("ground_unknown") & ~_either("labelled"))
-    )
     league_and_cup = _either("labelled") & (_old("one_off") != _new("one_off"))
     renamed = (_GAP <= NEAR_DAYS) & ~league_and_cup  # sources spell competitions differently
-    same_season = ~_either("labelled") | (_old("year") == _new("year"))
+    same_season = ~_either("labelled") | _SAME_YEAR
     same_score = _SAME_SCORE & (_old("first_goals").is_null() == _new("first_goals").is_null())
     same_event = _compatible("tournament") | renamed
-    return same_score & ~_either("void") & same_ground & same_season & same_event
+    return same_score & ~_either("void") & _SAME_GROUND & same_season & same_event
 
 
 def _moved() -> pl.Expr:
     """One match under two dates, mostly because a source covers both and lists only one."""
-    one_leg = ~_SWAPPED | _either("neutral")
     two_lists = ((_old("shared") >= 3) | (_new("shared") >= 3)).fill_null(False)
     two_files = two_lists & _WHOLE & ~_either("by_hand")
     listed_once = (
         pl.when(_GAP <= NEAR_DAYS)
         .then(_ONE_COVERS)
         .when(_GAP <= MISDATED_DAYS)
-        .then(_ONE_COVERS & one_leg | two_files)
-        .otherwise(one_leg & (_WHOLE & _SAME_EVENT | two_files))
+        .then(_ONE_COVERS & _ONE_LEG | two_files)
+        .otherwise(_ONE_LEG & (_WHOLE & _SAME_EVENT | two_files))
     )
     typed_twice = _old("by_hand") & _new("by_hand")
-    too_soon = (_GAP <= NEAR_DAYS) & _SAME_EVENT & one_leg & ~_old("drawn") & ~typed_twice
+    too_soon = (_GAP <= NEAR_DAYS) & _SAME_EVENT & _ONE_LEG & ~_old("drawn") & ~typed_twice
     each_lists_one = _BOTH_COVER & two_lists & _WHOLE
     rescored = (
         each_lists_one & _surplus() & _either("labelled") & ~_either("typed") & ~_either("void")
@@ -175,21 +171,20 @@ def _moved() -> pl.Expr:
 
 def _open() -> pl.Expr:
     """Results that may well be one match, though nothing shows it."""
-    one_leg = ~_SWAPPED | _either("neutral")
     replay = _old("drawn") & _SAME_EVENT & _old("by_hand") & _new("by_hand")
     series = _old("friendly") & _new("friendly")
     typed_late = _old("by_hand") != _new("by_hand")
     days = pl.when(typed_late).then(MISDATED_DAYS).when(_SAME_EVENT).then(6).otherwise(NEAR_DAYS)
     soon = _GAP.le(days) & ~replay & ~series
-    unlisted = _ONE_COVERS & (one_leg | (_GAP <= MISDATED_DAYS))
-    next_day = _ONE_COVERS & (_GAP <= 1) & (one_leg | _SAME_SCORE)
+    unlisted = _ONE_COVERS & (_ONE_LEG | (_GAP <= MISDATED_DAYS))
+    next_day = _ONE_COVERS & (_GAP <= 1) & (_ONE_LEG | _SAME_SCORE)
     surplus = _surplus().fill_null(False) & _either("labelled") & _WHOLE
-    return ~_either("void") & ((_lookalike() & ((soon & one_leg) | unlisted)) | surplus | next_day)
+    return ~_either("void") & ((_lookalike() & ((soon & _ONE_LEG) | unlisted)) | surplus | next_day)
 
 
 def _undated(apart: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     """Results without a date that repeat another's, in seasons where most of them do."""
-    alike = apart.filter(_GAP.is_null(), ~_SWAPPED | _either("neutral"), _lookalike())
+    alike = apart.filter(_GAP.is_null(), _ONE_LEG, _lookalike())
     if alike.is_empty():
         return alike
     seasons = ["year", "year_new"]

@@ -97,8 +97,7 @@ def refuse_misdated(pool: str | None, new: pl.DataFrame, matches: pl.DataFrame) 
 
 
 def _warn_of_refit(pool: str, new: pl.DataFrame) -> None:
-    snapshot = shipped(pool)
-    if snapshot is None:
+    if not (snapshot := shipped(pool)):
         return
     early = new.filter(
         pl.col("date") < snapshot.checkpoints[0].cutoff, pl.col("status") != "scheduled"

@@ -134,12 +134,6 @@ def summary(as_of: date | None) -> pl.DataFrame:
     days = ((pool, kind, visible(pool, kind, as_of)["date"]) for pool, kind in held)
     return pl.DataFrame(
         [(pool, kind, len(each), each.min(), each.max()) for pool, kind, each in days],
-        {
-            "pool": pl.String,
-            "kind": pl.String,
-            "records": pl.Int64,
-            "first": pl.Date,
-            "last": pl.Date,
-        },
+        {"pool": str, "kind": str, "records": int, "first": date, "last": date},
         orient="row",
     )
