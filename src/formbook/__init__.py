@@ -9,84 +9,56 @@ from typing import TYPE_CHECKING, Any
 from formbook.errors import FormbookError
 
 if TYPE_CHECKING:
-    from formbook.api.backtest import backtest, tune
-    from formbook.api.canaries import canaries
-    from formbook.api.evidence import audit, record, scorecard
-    from formbook.api.experiment import experiment
-    from formbook.api.forecasts import forecast, movers, trend
-    from formbook.api.listing import list
-    from formbook.api.match import match
-    from formbook.api.models import check_model, priors
-    from formbook.api.new import new
-    from formbook.api.races import lineup, race
-    from formbook.api.ratings import ratings
-    from formbook.api.site import publish
-    from formbook.api.snapshots import snapshot
-    from formbook.api.store import add, alias, correct, retract, stored, update
-    from formbook.api.table import table
+    from formbook.api.backtest import backtest as backtest
+    from formbook.api.backtest import tune as tune
+    from formbook.api.canaries import canaries as canaries
+    from formbook.api.evidence import audit as audit
+    from formbook.api.evidence import record as record
+    from formbook.api.evidence import scorecard as scorecard
+    from formbook.api.experiment import experiment as experiment
+    from formbook.api.forecasts import forecast as forecast
+    from formbook.api.forecasts import movers as movers
+    from formbook.api.forecasts import trend as trend
+    from formbook.api.listing import list as list
+    from formbook.api.match import match as match
+    from formbook.api.models import check_model as check_model
+    from formbook.api.models import priors as priors
+    from formbook.api.new import new as new
+    from formbook.api.races import lineup as lineup
+    from formbook.api.races import race as race
+    from formbook.api.ratings import ratings as ratings
+    from formbook.api.site import publish as publish
+    from formbook.api.snapshots import snapshot as snapshot
+    from formbook.api.store import add as add
+    from formbook.api.store import alias as alias
+    from formbook.api.store import correct as correct
+    from formbook.api.store import retract as retract
+    from formbook.api.store import stored as stored
+    from formbook.api.store import update as update
+    from formbook.api.table import table as table
 
 __version__ = "0.1.0"
 
-_MODULES = {
-    "add": "store",
-    "alias": "store",
-    "audit": "evidence",
-    "backtest": "backtest",
-    "check_model": "models",
-    "correct": "store",
-    "canaries": "canaries",
-    "experiment": "experiment",
-    "forecast": "forecasts",
-    "lineup": "races",
-    "list": "listing",
-    "match": "match",
-    "movers": "forecasts",
-    "new": "new",
-    "priors": "models",
-    "publish": "site",
-    "race": "races",
-    "ratings": "ratings",
-    "record": "evidence",
-    "retract": "store",
-    "scorecard": "evidence",
-    "snapshot": "snapshots",
-    "stored": "store",
-    "table": "table",
-    "trend": "forecasts",
-    "tune": "backtest",
-    "update": "store",
+_FUNCTIONS = {
+    "backtest": ["backtest", "tune"],
+    "canaries": ["canaries"],
+    "evidence": ["audit", "record", "scorecard"],
+    "experiment": ["experiment"],
+    "forecasts": ["forecast", "movers", "trend"],
+    "listing": ["list"],
+    "match": ["match"],
+    "models": ["check_model", "priors"],
+    "new": ["new"],
+    "races": ["lineup", "race"],
+    "ratings": ["ratings"],
+    "site": ["publish"],
+    "snapshots": ["snapshot"],
+    "store": ["add", "alias", "correct", "retract", "stored", "update"],
+    "table": ["table"],
 }
+_MODULES = {name: module for module, names in _FUNCTIONS.items() for name in names}
 
-__all__ = [
-    "FormbookError",
-    "add",
-    "alias",
-    "audit",
-    "backtest",
-    "canaries",
-    "check_model",
-    "correct",
-    "experiment",
-    "forecast",
-    "lineup",
-    "list",
-    "match",
-    "movers",
-    "new",
-    "priors",
-    "publish",
-    "race",
-    "ratings",
-    "record",
-    "retract",
-    "scorecard",
-    "snapshot",
-    "stored",
-    "table",
-    "trend",
-    "tune",
-    "update",
-]
+__all__ = ["FormbookError", *sorted(_MODULES)]
 
 
 def __getattr__(name: str) -> Any:

@@ -49,8 +49,7 @@ def lineup(spec: LineupSpec) -> Selection:
         squad: The squads of some nations. The nation's own listed athletes are all available,
             unless their `p_start` says otherwise.
         without: Athletes who will not start.
-        results: As for `race`, like `pool`, `date`, `as_of`, `model`, `sims`, `seed`, `columns`,
-            `dates` and `encoding`.
+        results, pool, date, as_of, model, sims, seed, columns, dates, encoding: As for `race`.
 
     Returns:
         A `Selection`, whose `line_ups` has one row for the podium and one for the win.

@@ -23,22 +23,17 @@ def emit(
     result: Shown, as_json: bool, show: Callable[[Shown], None], out: Path | None = None
 ) -> None:
     """Print a result, and save it to `out`. Notes come first, and beside JSON go to stderr."""
-    save(result, out)
+    if out:
+        from formbook.data.export import write_csv
+
+        write_csv(result.to_frame(), out)
+        print(f"Wrote {out}.", file=sys.stderr)
     for note in getattr(result, "notes", ()):
         say(f"Note: {note}", fg="yellow", err=as_json)
     if as_json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
         show(result)
-
-
-def save(result: Any, out: Path | None) -> None:
-    """Write a result's rows as CSV."""
-    if out:
-        from formbook.data.export import write_csv
-
-        write_csv(result.to_frame(), out)
-        print(f"Wrote {out}.", file=sys.stderr)
 
 
 def say(text: str = "", **style: Any) -> None:

@@ -32,13 +32,25 @@ _COMPARISON = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest(PastForecasts):
-    """The forecasts that some models would have made of the same matches."""
+    """The forecasts that some models would have made of the same matches.
+
+    Attributes:
+        matches: Those that were scored.
+        chances: By model: home win, draw and away win, as (n, 3).
+        configurations: By model, its settings.
+        parts: By model, the scoring rates behind its chances.
+        tables: Those that were asked for, such as "folds" or "calibration".
+
+    Example:
+        >>> fb.backtest("E0.csv", folds=2, models="elo").tables["folds"].height
+        2
+    """
 
     matches: pl.DataFrame
-    chances: Mapping[str, Floats]  # by model: home win, draw and away win, as (n, 3)
+    chances: Mapping[str, Floats]
     configurations: Mapping[str, dict[str, Any]]
-    parts: Mapping[str, Sequence[Component]] = field(default_factory=dict)  # behind the chances
-    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)  # those that were asked for
+    parts: Mapping[str, Sequence[Component]] = field(default_factory=dict)
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     notes: Sequence[str] = ()
 
     def where(self, condition: pl.Expr) -> NDArray[np.bool_]:

@@ -17,9 +17,18 @@ Results: TypeAlias = Source | Sequence[Source]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PoolBacktests(Result):
-    """The backtests of several pools, by name."""
+    """The backtests of several pools, by name.
 
-    pools: Mapping[str, Any]  # each a Backtest or a RaceBacktest
+    Attributes:
+        pools: Each a Backtest or a RaceBacktest.
+
+    Example:
+        >>> both = fb.backtest({"old": "2324/E0.csv", "new": "E0.csv"}, "2024-01-01", models="elo")
+        >>> both.summary()["pool"].to_list()
+        ['old', 'new']
+    """
+
+    pools: Mapping[str, Any]
 
     @property
     def notes(self) -> list[str]:

@@ -34,10 +34,20 @@ _COMPARISON = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RaceBacktest(PastForecasts):
-    """The forecasts that some models would have made for the same starters."""
+    """The forecasts that some models would have made for the same starters.
+
+    Attributes:
+        starters: One row for each race and starter.
+        chances: By model, as (starter, threshold).
+        configurations: By model, its settings.
+
+    Example:
+        >>> fb.backtest("races.csv.gz", "2026-03-01").summary()["model"][0]
+        'dynamic'
+    """
 
     starters: pl.DataFrame
-    chances: Mapping[str, Floats]  # by model, as (starter, threshold)
+    chances: Mapping[str, Floats]
     configurations: Mapping[str, dict[str, Any]]
 
     @property

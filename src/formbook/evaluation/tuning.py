@@ -37,12 +37,23 @@ _SHOOTOUT_PRIOR_SD = 0.3
 
 @dataclass(frozen=True, repr=False)
 class Tuned(Result):
-    """A model's fitted settings. Scores are of the results tuned to, so the later one flatters."""
+    """A model's fitted settings. Scores are of the results tuned to, so the later one flatters.
 
-    model: Any  # has absorbed nothing
-    settings: dict[str, Any]  # laid out as in a model file
-    fit: dict[str, Any]  # what it was tuned to, and its scores before and after
-    title: str  # the same, in words
+    Attributes:
+        model: The model with those settings. It has absorbed nothing.
+        settings: The same, laid out as in a model file.
+        fit: What it was tuned to, and its scores before and after.
+        title: That, in words.
+
+    Example:
+        >>> fb.tune("E0.csv", model="elo").model.name
+        'elo'
+    """
+
+    model: Any
+    settings: dict[str, Any]
+    fit: dict[str, Any]
+    title: str
 
     def to_frame(self) -> pl.DataFrame:
         """One row a parameter."""

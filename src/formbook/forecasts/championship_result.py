@@ -45,13 +45,27 @@ class EventForecast:
 
 @dataclass(frozen=True, repr=False)
 class ChampionshipForecast(Charted):
+    """Each event's chances, and the medal table.
+
+    Attributes:
+        events: Each one's `title`, `date` and `entrants`.
+        medals: One row a nation: the expected counts, and 90% intervals.
+        left_out: The events that the medal table lacks, and why.
+        sims: How many times each event was run.
+        provenances: The data and the model behind each pool.
+
+    Example:
+        >>> fb.forecast("biathlon-worlds-2027", sims=200).medals["total"][0] > 1
+        True
+    """
+
     title: str
     events: list[EventForecast]
-    medals: pl.DataFrame  # one row a nation: the expected counts, and 90% intervals
-    left_out: dict[str, str]  # the events that the medal table lacks, and why
+    medals: pl.DataFrame
+    left_out: dict[str, str]
     sims: int
     caveats: tuple[str, ...]
-    provenances: list[Provenance]  # one a pool
+    provenances: list[Provenance]
     notes: list[str] = field(default_factory=list)
 
     @property

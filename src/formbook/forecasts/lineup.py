@@ -29,13 +29,26 @@ GOALS = {"podium": 3, "win": 1}
 
 @dataclass(frozen=True, repr=False)
 class Selection(Result):
-    """A nation's best line-up for the podium, and its best for the win."""
+    """A nation's best line-up for the podium, and its best for the win.
+
+    Attributes:
+        date: The race's day.
+        line_ups: One row a goal: the members in leg order, and the team's chances.
+        legs: One row for each goal and leg, with the leg's chances if the model has any.
+        rivals: The line-ups that the other teams are taken to field.
+        sims: How many times it was run.
+
+    Example:
+        >>> relay = fb.lineup("Norway", "Relay", sex="W", pool="biathlon", sims=200)
+        >>> relay.line_ups["goal"].to_list()
+        ['podium', 'win']
+    """
 
     title: str
     date: date
-    line_ups: pl.DataFrame  # one row a goal: the members in leg order, and the team's chances
-    legs: pl.DataFrame  # one row for each goal and leg, with the leg's chances if the model has any
-    rivals: pl.DataFrame  # the line-ups that the other teams are taken to field
+    line_ups: pl.DataFrame
+    legs: pl.DataFrame
+    rivals: pl.DataFrame
     sims: int
     notes: list[str]
     provenance: Provenance

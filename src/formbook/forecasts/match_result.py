@@ -22,6 +22,10 @@ class MatchForecast(Markets, Charted):
     Attributes:
         home: The first team.
         away: The second team.
+        rates: Each side's scoring rate, with its uncertainty.
+        scores: The distribution of goals at those rates.
+        extra_time_share: The rates in extra time, as a share of those in 90 minutes.
+        mixture: An ensemble's members, with their weights.
         host: The side with home advantage.
         venue: What was assumed, in words.
         date: The day that it is forecast for.

@@ -29,17 +29,32 @@ _DUELS = 200_000
 
 @dataclass(frozen=True, repr=False)
 class RaceForecast(Result):
-    """Each starter's chances of a win, a podium, and the top 5, 10 and 30."""
+    """Each starter's chances of a win, a podium, and the top 5, 10 and 30.
+
+    Attributes:
+        discipline: The kind of race.
+        date: Its day.
+        athletes: One row a starter or team, favourites first.
+        sims: How many times it was run.
+        outlook: What the model expects of each starter, in that order.
+        pairs: The starters that are compared head to head.
+        legs: In a team event, the chances given one leg's athlete.
+
+    Example:
+        >>> slalom = fb.race(["Camille Rast", "Mikaela Shiffrin"], discipline="Slalom", sims=200)
+        >>> "p_podium" in slalom.athletes
+        True
+    """
 
     discipline: str
     date: date
-    athletes: pl.DataFrame  # or teams; favourites first
+    athletes: pl.DataFrame
     sims: int
     notes: list[str]
     provenance: Provenance
-    outlook: Outlook | None = None  # in the order of `athletes`
+    outlook: Outlook | None = None
     pairs: Sequence[Sequence[str]] = ()
-    legs: pl.DataFrame | None = None  # in a team event, the chances given one leg's athlete
+    legs: pl.DataFrame | None = None
 
     def head_to_head(self, one: str, other: str) -> dict[str, Any]:
         """The chance that each is placed ahead of the other if both start, or that neither is."""
