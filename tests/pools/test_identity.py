@@ -306,3 +306,11 @@ def test_a_division_is_picked_from_the_same_clubs_other_sides(tmp_path, labels):
     for label, matches in zip(labels, (56, 40), strict=True):
         table = fb.table(tmp_path / "club.csv", division=label).to_frame()
         assert table["played"].sum() == 2 * matches
+
+
+@pytest.mark.parametrize("column", ["stage", "group"])
+def test_a_womens_match_is_told_by_its_stage_or_group(column):
+    rows = frame((date(2026, 12, 1), "Japan", "Iran", 1, 0, "Asian Games"))
+    with pytest.raises(fb.FormbookError, match="is for women"):
+        fb.ratings(NATIONS, rows.with_columns(pl.lit("Women's group A").alias(column)))
+    assert fb.ratings(NATIONS, rows.with_columns(pl.lit("Group W").alias(column))).teams.height

@@ -193,9 +193,11 @@ def _labelled_category(results: pl.DataFrame) -> str | None:
 
 def _foreign(identity: PoolIdentity, table: pl.DataFrame, *, by_name: bool = False) -> pl.Expr:
     """For each row that the pool does not take, the words that show it. Null for the others."""
-    labels = [label for label in table["tournament"].unique() if not identity.takes(label)]
-    said = {label: f'"{label}" is for {stated_category(label)}' for label in labels}
-    signs = [pl.col("tournament").replace_strict(said, default=None, return_dtype=pl.String)]
+    signs = []
+    for column in ("tournament", "stage", "group"):
+        labels = (label for label in table[column].unique() if not identity.takes(label))
+        said = {label: f'"{label}" is for {stated_category(label)}' for label in labels}
+        signs.append(pl.col(column).replace_strict(said, default=None, return_dtype=pl.String))
     sex, age = split_category(identity.category)
     others = [
         pl.when(pl.col(c) != own).then(c) for c, own in (("sex", sex), ("age_group", age))
