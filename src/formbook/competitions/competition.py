@@ -152,6 +152,10 @@ class Competition:
             words in (own, [w for w in own if not w.isdigit()]) for own in map(_words, names)
         )
 
+    def places_of(self, stage: Table) -> list[int]:
+        """The slot of each of a table's rows, once any decider is played."""
+        return list(self.standing if stage is self.main else stage.places)
+
     def results(self) -> pl.DataFrame:
         """What the format itself says has been played, as a canonical table."""
         return result_table(self.spec.played.results, self.label, f"{self.file}, played.results")

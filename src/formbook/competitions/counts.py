@@ -113,10 +113,8 @@ class Tallier:
     def tally(self, outcome: Outcome, seed: int, seeds: int) -> Tally:
         """Count a batch that belongs to one of so many independent runs."""
         slots, results, points, worlds, paths, form, passed = outcome
-        zeros, points = (
-            np.zeros_like(worlds),
-            points - np.int16(self.fewest) if self.fewest else points,
-        )
+        zeros = np.zeros_like(worlds)
+        points = points - np.int16(self.fewest) if self.fewest else points
 
         def count(cells: Indices, first: Shorts, second: Shorts, *shape: int) -> Shorts:
             counts = np.zeros(shape, np.int16)

@@ -66,12 +66,8 @@ def _reached(road: Sequence[Table | Knockout]) -> dict[str, list[int]]:
         for slot in stage.entering:
             own = made_in.get(slot)
             # Only a chain of rounds can be skipped. Beside another bracket, a team is in its own.
-            skipped = (
-                {each for each in feeders[stage.key] if own in feeders[each.key]}
-                if own
-                else feeders[stage.key]
-            )
-            for each in skipped:
-                reached[each.key].append(slot)
+            for each in feeders[stage.key]:
+                if not own or own in feeders[each.key]:
+                    reached[each.key].append(slot)
         made_in |= {s: stage for tie in stage.pairings for s in (tie.winner, tie.loser)}
     return reached

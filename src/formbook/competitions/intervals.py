@@ -61,11 +61,9 @@ def intervals(seen: Evidence, paths: int, pairs: int) -> Floats:
 
 def _edge_share(seen: Evidence, z: Floats, paths: int) -> Floats | None:
     """Step 1. None if the paths are too few to show that the ratings matter at all."""
-    p, sd, density = (
-        seen.chance,
-        np.sqrt(seen.edge_variance),
-        np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi),
-    )
+    p = seen.chance
+    sd = np.sqrt(seen.edge_variance)
+    density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
     root, noise = seen.covariance / sd / density, p * (1 - p) / paths / density**2
     # A correlation grows with the edge's spread as b / √(1 + b²), and b is about 1.5 sd.
     shape = sd / np.sqrt(1 + 2 * sd**2)

@@ -55,6 +55,17 @@ class Match(NamedTuple):
         return "{}-{}".format(*self.goals) if self.result and self.goals else None
 
     @property
+    def outcome(self) -> int | None:
+        """0 for a home win, 1 for a draw and 2 for an away win."""
+        return self.goals and (self.goals[0] <= self.goals[1]) + (self.goals[0] < self.goals[1])
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What stays the same from one forecast of a competition to another."""
+        number = None if self.knockout else self.number  # a draw may move a tie
+        return self.stage and self.stage.key, frozenset((self.home, self.away)), self.leg, number
+
+    @property
     def locked(self) -> bool:
         """Whether a simulation has nothing to draw for it."""
         return bool(self.result or self.goals)

@@ -71,11 +71,9 @@ class Paths:
 
     def seeding(self, stage: Knockout) -> Shorts:
         """As (teams, paths), smaller for the higher side: its place in a table, or its tier."""
-        competition = self.progress.competition
+        competition, spec = self.progress.competition, self.progress.competition.spec
         seeds = np.full((len(competition.teams) + 1, 1), _UNSEEDED)
-        for depth, tier in enumerate(
-            competition.spec.tiers or [[t] for t in competition.spec.seeding]
-        ):
+        for depth, tier in enumerate(spec.tiers or [[team] for team in spec.seeding]):
             seeds[[competition.index[team] for team in tier]] = depth
         places = np.array(list(stage.seeds.values()), np.int16).reshape(-1, 1)
         return spread(places, self.slots[list(stage.seeds)], seeds)

@@ -106,10 +106,8 @@ class Progress:
     @property
     def finished(self) -> bool:
         winners = [tie.winner for stage in self.competition.knockouts for tie in stage.pairings]
-        return (
-            self.tables_finished
-            and not (self.known.slots[winners][:, self.known.possible] == EMPTY).any()
-        )
+        slots = self.known.slots[winners][:, self.known.possible]
+        return self.tables_finished and not (slots == EMPTY).any()
 
     @property
     def results_to(self) -> date | None:
@@ -127,31 +125,15 @@ class Progress:
         """All that a simulation takes from the competition and its results, for the cache."""
         figures = [f"{side}_{name}" for side in SIDES for name in ("cards", "yellow", "red")]
         figures += ["home_team", "shootout_winner"]
-        matches = [
-            (
-                m.home,
-                m.away,
-                m.number,
-                m.certain,
-                m.goals,
-                m.result and [m.result[f] for f in figures],
-            )
-            for m in self.matches
-        ]
+        matches = [(m.home, m.away, m.number, m.certain, m.goals) for m in self.matches]
+        supplied = [m.result and [m.result[name] for name in figures] for m in self.matches]
         ties = [
             (t.teams, t.positions, t.winner, t.level) for each in self.ties.values() for t in each
         ]
         groups = [table.groups for table in self.tables.values()]
         adjusted = [(str(change), self._table_of(change).key) for change in self.adjustments]
-        return [
-            self.competition.spec.model_dump(),
-            matches,
-            ties,
-            groups,
-            adjusted,
-            self.orders,
-            self.competition.rankings,
-        ]
+        rules = self.competition.spec.model_dump(), self.competition.rankings
+        return [rules, matches, supplied, ties, groups, adjusted, self.orders]
 
     def holders(self, slots: Sequence[int]) -> list[str]:
         """The teams that the results have put in one of these slots."""

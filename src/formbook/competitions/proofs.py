@@ -42,20 +42,14 @@ def holders(progress: "Progress", places: Places | None = None) -> Flags:
                     feed([side], list(pot))
                 feed([tie.winner], list(tie.sides), lost)
                 feed([tie.loser], list(tie.sides), won)
-            if (
-                stage.rules.if_level
-                and stage.table is competition.main
-                and stage.table
-                and stage.table.key in places
-            ):
-                may[list(competition.standing)] &= places[stage.table.key]
+            main = competition.main
+            if stage.rules.if_level and main and stage.table is main and main.key in places:
+                may[list(competition.standing)] &= places[main.key]
         elif stage.key in places:
             may[list(stage.places)] = places[stage.key]
         else:
             for rows in stage.groups.values():
-                entering = (
-                    stage.entering if stage.rules.pots else stage.entering[rows.start : rows.stop]
-                )
+                entering = stage.entering if stage.rules.pots else [stage.entering[k] for k in rows]
                 feed([stage.places[row] for row in rows], list(entering))
             feed(list(stage.best), list(stage.entering))
     return may
@@ -89,10 +83,7 @@ def proved(progress: "Progress", places: Places) -> dict[str, Flags]:
         for team in np.flatnonzero(np.isin(np.arange(len(sure)), slots[list(own), 0])):
             sure[team] = (slots[list(own)] == team).any(axis=0).all()
         for key, open_ in places.items():
-            stage = progress.tables[key].stage
-            inside = np.isin(
-                competition.standing if stage is competition.main else stage.places, own
-            )
+            inside = np.isin(competition.places_of(progress.tables[key].stage), own)
             sure |= open_.any(axis=0) & ~open_[~inside].any(axis=0)
         found[event] = sure
     return found

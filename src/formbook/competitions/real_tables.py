@@ -95,30 +95,24 @@ class RealTables:
             adjusted = self._progress.adjusted()
             totals["adjustment"] = 0 * totals["won"] if adjusted is None else adjusted[:, 0]
         totals["points"] = standings.points[:, 0]
-        group = {row: name for name, rows in stage.groups.items() for row in rows}
-        source = standings.earlier[0] if stage.ranking else None
-        names_before = list(source.stage.groups) if source else []
+        groups: list[str] = [name for name, rows in stage.groups.items() for _ in rows]
+        if stage.ranking:  # each team is shown with the group that it came from
+            source = standings.earlier[0]
+            groups = [list(source.stage.groups)[group] for group in source.group[teams, 0]]
+        elif stage.continues and self._competition.season:
+            groups = [""] * len(teams)
+        places = stage.first_rows + standings.ranking.rank[:, 0]
         rows = [
             {
-                "group": (
-                    names_before[source.group[team, 0]]
-                    if source
-                    else ""
-                    if stage.continues and self._competition.season
-                    else group[row]
-                )
-                or None,
-                "position": int(
-                    stage.positions[stage.first_rows[row] + standings.ranking.rank[row, 0]]
-                )
-                + 1,
+                "group": groups[row] or None,
+                "position": int(stage.positions[places[row]]) + 1,
                 "team": names[team],
                 **{name: int(total[team]) for name, total in totals.items()},
                 "decided_by": decided[row],
             }
             for row, team in enumerate(teams.tolist())
         ]
-        return [rows[row] for row in np.argsort(stage.first_rows + standings.ranking.rank[:, 0])]
+        return [rows[row] for row in np.argsort(places)]
 
     def _decide(self, standings: Standings, teams: Shorts, over: Flags) -> list[str]:
         """Rank the rows, and name the rule after which each was level with nobody.
@@ -131,11 +125,9 @@ class RealTables:
         def figure(rule: str, ranking: Ranking) -> Shorts | None:
             if rule == REAL_PAIRING:
                 real = known.standings.get(standings.stage.key)
-                return (
-                    _proof(real.ranking, known.possible)
-                    if real and not known.possible.all()
-                    else None
-                )
+                if real and not known.possible.all():
+                    return _proof(real.ranking, known.possible)
+                return None
             figures = standings.figure(rule, ranking)
             if rule == LOTS and figures is not None:
                 figures[~over, 0] = -np.flatnonzero(~over)
@@ -166,11 +158,9 @@ class RealTables:
         """A league's orders are not checked, since they may be those of another phase."""
         if standings.stage is not self._competition.stages[0] or self._competition.season:
             return
-        index, group, rank = (
-            self._competition.index,
-            standings.group,
-            standings.by_team(standings.ranking.rank),
-        )
+        index = self._competition.index
+        group = standings.group
+        rank = standings.by_team(standings.ranking.rank)
         done = standings.by_team(over[:, None].astype(np.int16)) > 0
         for order in self._progress.orders:
             for above, below in combinations(order, 2):
@@ -190,10 +180,8 @@ class RealTables:
             for tie in self._progress.ties[stage.key]:
                 at = [k for k, row in enumerate(rows) if row["team"] in tie.teams and tie.winner]
                 pair = sorted((rows[k] for k in at), key=lambda row: row["team"] != tie.winner)
-                for k, position, row in zip(
-                    at, [rows[k]["position"] for k in at], pair, strict=True
-                ):
-                    rows[k] = row | {"position": position, "decided_by": DECIDER}
+                for k, row in zip(at, pair, strict=True):
+                    rows[k] = row | {"position": rows[k]["position"], "decided_by": DECIDER}
 
 
 def _proof(ranking: Ranking, possible: Flags) -> Shorts:

@@ -51,12 +51,8 @@ class Simulation:
     @property
     def inputs(self) -> tuple[object, ...]:
         """All that the paths depend on, for the cache."""
-        ratings = (
-            self._strengths.log_rates,
-            self._share,
-            list(self._factors),
-            *self._factors.values(),
-        )
+        shifts = list(self._factors), *self._factors.values()
+        ratings = self._strengths.log_rates, self._share, *shifts
         return *self._scoring.inputs, *ratings, self._placings, self.watched
 
     def run(self, sims: int, seed: int, threads: int, seeds: int = SEEDS) -> Tally:
@@ -83,13 +79,11 @@ class Simulation:
         for attempt in count():
             own = Batch(batch.stream / attempt, PATHS, batch.run) if attempt else batch
             paths = self.play(own)
-            kept, passed = paths.possible[: own.paths], []
-            for placing in (None, *self._placings):
-                if placing:
-                    there = (paths.slots[list(placing.slots), : own.paths] == placing.team).any(
-                        axis=0
-                    )
-                    kept = kept & (there == placing.holds)
+            kept = paths.possible[: own.paths]
+            passed = [kept.sum()]
+            for placing in self._placings:
+                holders = paths.slots[list(placing.slots), : own.paths]
+                kept = kept & ((holders == placing.team).any(axis=0) == placing.holds)
                 passed.append(kept.sum())
             outcome = self._outcome(paths, np.flatnonzero(kept)[:wanted], np.array(passed))
             yield outcome
@@ -102,16 +96,10 @@ class Simulation:
         goals: Shorts = drawn
         if len(drawn) < len(progress.scores):
             goals = np.empty((len(progress.scores), 2, PATHS), np.int16)
-            goals[progress.locked], goals[progress.unlocked] = (
-                progress.scores[progress.locked],
-                drawn,
-            )
-        paths = Paths(
-            progress,
-            batch.stream,
-            goals,
-            Ratings(self._strengths, form, self._factors, self._share),
-        )
+            goals[progress.locked] = progress.scores[progress.locked]
+            goals[progress.unlocked] = drawn
+        ratings = Ratings(self._strengths, form, self._factors, self._share)
+        paths = Paths(progress, batch.stream, goals, ratings)
         for stage in progress.competition.stages:
             paths.play(stage)
         return paths

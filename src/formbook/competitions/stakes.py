@@ -27,13 +27,11 @@ def watched_matches(progress: Progress) -> list[int]:
     for k in sorted(coming, key=lambda k: progress.matches[k].day or date.max):
         match = progress.matches[k]
         tie = match.stage, frozenset((match.home, match.away))
+        soon = min(met[match.home], met[match.away]) < _NEXT_MATCHES
         if match.knockout:
             found += [k] * (tie not in ties and not progress.winner(match))
             ties.add(tie)
-        elif (
-            not progress.competition.is_long
-            or min(met[match.home], met[match.away]) < _NEXT_MATCHES
-        ):
+        elif soon or not progress.competition.is_long:
             found.append(k)
         met.update((match.home, match.away))
     return sorted(found)
@@ -45,9 +43,8 @@ def outcomes_of(progress: Progress, watched: Sequence[int], paths: Paths) -> Sho
     outcomes = np.empty((len(watched), paths.width), np.int16)
     in_tables = np.array([k for k in watched if k < len(paths.goals)], np.intp)
     _compare(paths.goals, in_tables, outcomes)
-    for row, match in enumerate(
-        (progress.matches[k] for k in watched[len(in_tables) :]), len(in_tables)
-    ):
+    for row in range(len(in_tables), len(watched)):
+        match = progress.matches[watched[row]]
         assert match.knockout
         winners = paths.slots[[tie.winner for tie in match.knockout.pairings]]
         outcomes[row] = 2 * (winners != progress.competition.index[match.home]).all(axis=0)
@@ -78,23 +75,13 @@ class Stakes:
         counts = np.zeros((len(outcomes), 2, 3, 1 + len(self._events)), np.int64)
         for first in range(0, len(self._events) if len(outcomes) else 0, _BITS):
             events = self._events[first : first + _BITS]
-            _count(
-                self._sides,
-                outcomes,
-                self._marked(events, slots, paths),
-                first,
-                len(events),
-                counts,
-            )
+            reached = self._marked(events, slots, paths)
+            _count(self._sides, outcomes, reached, first, len(events), counts)
         last = np.zeros((self._teams, len(OUTCOMES), 2), np.int16)
         if self._rounds:
             weights = np.array([3, 1], np.int16)
-            codes = np.array(
-                [
-                    np.einsum("m,mp->p", weights[: len(rows)], outcomes[rows])
-                    for _, rows in self._rounds
-                ]
-            )
+            pairs = (outcomes[rows] for _, rows in self._rounds)
+            codes = np.array([np.einsum("m,mp->p", weights[: len(each)], each) for each in pairs])
             cells = [(team, k, team) for k, (teams, _) in enumerate(self._rounds) for team in teams]
             through = self._marked(self._through, slots, paths).astype(np.int16)
             histogram(np.array(cells, np.intp), codes, through, paths, last)
@@ -144,10 +131,8 @@ def _count(
                 mask[path] = own[path] == np.int16(outcome)
                 total = np.int16(total + mask[path])
             for side in range(2):
-                events, cell = (
-                    reached[sides[row, side]],
-                    counts[row, side, 2 - outcome if side else outcome],
-                )
+                events = reached[sides[row, side]]
+                cell = counts[row, side, 2 - outcome if side else outcome]
                 cell[0] = total
                 for bit in range(bits):
                     flag, hits = np.uint8(1 << bit), np.int16(0)

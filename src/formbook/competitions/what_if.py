@@ -53,19 +53,12 @@ def learn(
     sides = progress.sides + errors.factor.shape[1] * errors.periods[:, None]
     for match in progress.given:
         assert match.given
-        (row,) = (k for k, other in enumerate(progress.matches) if _same(match, other))
+        (row,) = (k for k, other in enumerate(progress.matches) if match.key == other.key)
         chance = partial(match.given.chance, scores)
         if match.knockout and not match.given.score:
             chance = partial(_wins_tie, progress, row, log_rates, scores)
         posterior.observe(match.given, sides[row], log_rates[row], chance)
     return posterior
-
-
-def _same(one: Match, other: Match) -> bool:
-    keys = [
-        (m.stage, m.leg, {m.home, m.away}, None if m.knockout else m.number) for m in (one, other)
-    ]
-    return keys[0] == keys[1]
 
 
 def _wins_tie(
@@ -86,10 +79,8 @@ def _wins_tie(
     if rules.best_of > 1:
         (tie,) = (t for t in progress.ties[match.knockout.key] if winner in t.teams)
         won = [first == (winner == tie.teams[0]) for first in tie.games_won.values()]
-        each = np.mean(
-            [through_chances(scores, rates, share) for game, rates, _ in games if not game.result],
-            axis=0,
-        )
+        coming = (rates for game, rates, _ in games if not game.result)
+        each = np.mean([through_chances(scores, rates, share) for rates in coming], axis=0)
         return _wins_series(each, *(rules.best_of // 2 + 1 - won.count(x) for x in (True, False)))
     if rules.legs == 1:
         return through_chances(scores, games[0][1], share)

@@ -122,11 +122,9 @@ class Scorecard(Charted):
 
 def record(pipeline: Pipeline) -> Recorded:
     """Keep the chances of the coming matches, with every adjustment and matchday layer."""
-    title, matches, name = (
-        pipeline.competition.spec.title,
-        pipeline.progress.matches,
-        pipeline.fit.model.name,
-    )
+    title = pipeline.competition.spec.title
+    matches = pipeline.progress.matches
+    name = pipeline.fit.model.name
     if not (coming := [k for k, match in enumerate(matches) if match.open]):
         raise FormbookError(f"{title} has no match to come. `formbook scorecard` scores it.")
     chances = sum(

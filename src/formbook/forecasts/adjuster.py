@@ -132,19 +132,12 @@ class Adjuster:
         """Every adjustment that needs no table. A played match keeps its pre-match forecast."""
         competition, news = self.competition, self.policies.matchday
         hosts, season = (competition.spec.hosts, competition.season) if competition else ((), None)
-        which = (
-            "all"
-            if matches is self.schedule
-            else tuple((m.number, m.leg, m.home, m.away) for m in matches)
-        )
+        which = "all" if matches is self.schedule else tuple((m.key, m.home) for m in matches)
         bare = self.once(
             partial(fixture_table, matches, self.schedule, hosts, season, self.on), which
         )
-        fixtures = (
-            self._described(lambda: bare, which)
-            if self.effects or (news and news.reads_weather)
-            else bare
-        )
+        described = self.effects or (news and news.reads_weather)
+        fixtures = self._described(lambda: bare, which) if described else bare
         parent = self.once(
             partial(_rates, fit, model or fit.model, matches, bare), id(fit), id(model), which
         )
@@ -205,11 +198,8 @@ class Adjuster:
                 mend = Remedy(f"It needs {needs}.")
                 notes.append(Note(f"The {effect.name} effect is on, but idle.", mend))
         if on & {"altitude", "heat"}:
-            teams = (
-                self.competition.teams
-                if knockouts and self.competition
-                else teams_of(known.fixtures)
-            )
+            everyone = self.competition if knockouts else None
+            teams = everyone.teams if everyone else teams_of(known.fixtures)
             notes += self._circumstances.gaps(teams, "altitude" in on)
         if "form" in on and not pool_inputs.is_whole(self.history):
             text = "Form counts only the results at hand, not those inside the shipped ratings."
@@ -246,14 +236,9 @@ def _rates(fit: Fit, model: Forecaster, matches: Sequence[Match], fixtures: pl.D
         flat[coming] = model.rates(
             conform(fixtures[coming].with_columns(**sides, round=None))
         ).flat()
-    played = {
-        k: m.result["row"]
-        for k, m in enumerate(matches)
-        if m.result and m.result["row"] is not None
-    }
-    if played:
-        flat[list(played)] = fit.forecasts.take(list(played.values())).flat()
-        turned[list(played)] = fit.home_teams.gather(list(played.values())) != fixtures[
-            "home_team"
-        ].gather(list(played))
+    rows = {k: match.result["row"] for k, match in enumerate(matches) if match.result}
+    if played := [k for k, row in rows.items() if row is not None]:
+        theirs = [rows[k] for k in played]
+        flat[played] = fit.forecasts.take(theirs).flat()
+        turned[played] = fit.home_teams.gather(theirs) != fixtures["home_team"].gather(played)
     return Rates.from_flat(np.where(turned[:, None], flat[:, _SWAP], flat))

@@ -22,17 +22,13 @@ def with_causes(rows: pl.DataFrame, before: Pipeline, after: Pipeline) -> pl.Dat
     competition, played = before.competition, _new_results(before, after)
     if competition.teams != after.competition.teams:
         return rows.with_columns(because=pl.lit(None, pl.String))
-    known = {
-        _key(m): k for k, m in enumerate(before.progress.matches) if m.certain and not m.locked
-    }
-    decided = (
-        m for m in played if _key(m) in known and (not m.knockout or after.progress.winner(m))
-    )
-    foreseen = {known[_key(m)]: m for m in sorted(decided, key=lambda m: known[_key(m)])}
+    known = {m.key: k for k, m in enumerate(before.progress.matches) if m.certain and not m.locked}
+    decided = (m for m in played if m.key in known and (not m.knockout or after.progress.winner(m)))
+    foreseen = {known[m.key]: m for m in sorted(decided, key=lambda m: known[m.key])}
     effects = (
         _effects(before, after, foreseen, rows["event"].unique().to_list()) if foreseen else {}
     )
-    ties = [m for m in played if m.knockout and _key(m) not in known][::-1]
+    ties = [m for m in played if m.knockout and m.key not in known][::-1]
     texts = []
     for team, event, change in rows.select("team", "event", "change").iter_rows():
         own = (
@@ -49,18 +45,8 @@ def with_causes(rows: pl.DataFrame, before: Pipeline, after: Pipeline) -> pl.Dat
 
 
 def _new_results(before: Pipeline, after: Pipeline) -> list[Match]:
-    old = {_key(match) for match in before.progress.matches if match.result}
-    return [match for match in after.progress.matches if match.score and _key(match) not in old]
-
-
-def _key(match: Match) -> tuple[object, ...]:
-    stage = match.stage and match.stage.key
-    return (
-        stage,
-        frozenset((match.home, match.away)),
-        match.leg,
-        None if match.knockout else match.number,
-    )
+    old = {match.key for match in before.progress.matches if match.result}
+    return [match for match in after.progress.matches if match.score and match.key not in old]
 
 
 def _effects(
@@ -72,9 +58,9 @@ def _effects(
     slots, outcomes, _ = before.sample(most, list(results)).split(competition.size, len(results))
     real = []
     for position, match in results.items():
-        home, goals = before.progress.matches[position].home, match.goals or (0, 0)
-        lead = np.sign(goals[0] - goals[1]) * (1 if match.home == home else -1)
-        real.append(2 * (after.progress.winner(match) != home) if match.knockout else 1 - lead)
+        home = before.progress.matches[position].home
+        outcome = match.outcome if match.home == home else 2 - (match.outcome or 0)
+        real.append(2 * (after.progress.winner(match) != home) if match.knockout else outcome)
     happened = (outcomes == np.array(real)[:, None]).astype(np.float32)
     seen, effects = np.maximum(happened.sum(axis=1, keepdims=True), 1), {}
     for event in events:

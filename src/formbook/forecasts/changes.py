@@ -146,13 +146,6 @@ def _chances(made: Forecast, events: list[str]) -> pl.DataFrame:
 
 
 def _changes(series: Sequence[Forecast], rows: pl.DataFrame, events: list[str]) -> Changes:
-    last, provenance = series[-1], [made.provenance for made in series]
-    return Changes(
-        last.title,
-        rows,
-        events,
-        last.sims,
-        last.notes,
-        provenance,
-        [made.settled for made in series],
-    )
+    last, settled = series[-1], [made.settled for made in series]
+    provenance = [made.provenance for made in series]
+    return Changes(last.title, rows, events, last.sims, last.notes, provenance, settled)

@@ -1,12 +1,16 @@
 """A forecast's tables about matches: their chances, and what is at stake in them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from formbook.adjustments.shifts import Adjusted
+from formbook.competitions.competition import Competition
 from formbook.competitions.events import CHAMPION
+from formbook.competitions.match import Match
 from formbook.competitions.stakes import shares
 from formbook.data.geography import climate
 from formbook.data.matches import SIDES
@@ -15,53 +19,22 @@ from formbook.forecasts.prediction import Prediction
 
 OUTCOMES = ("p_home_win", "p_draw", "p_away_win")
 
-_TEXT = pl.String
-_FACTS = {
-    "m": pl.Int64,
-    "round": _TEXT,
-    "leg": pl.Int64,
-    "date": pl.Date,
-    "date_estimated": pl.Boolean,
-}
-_FACTS |= dict.fromkeys(("time", "group", "home", "away", "venue", "venue_country"), _TEXT)
-_FACTS |= {"altitude_m": pl.Int64, "host": _TEXT, "locked_score": _TEXT, "shootout_winner": _TEXT}
-_STAKES = {"m": pl.Int64, "date": pl.Date} | dict.fromkeys(("home", "away", "team", "event"), _TEXT)
-_STAKES |= dict.fromkeys(("p_if_win", "p_if_draw", "p_if_loss"), pl.Float64)
+_STAKES: dict[str, Any] = {"m": int, "date": pl.Date}
+_STAKES |= dict.fromkeys(("home", "away", "team", "event"), str)
+_STAKES |= dict.fromkeys(("p_if_win", "p_if_draw", "p_if_loss"), float)
+_NOT_OF_LEAGUES = ("time", "group", "venue", "venue_country", "altitude_m")
+_OF_RESULTS = ("locked_score", "shootout_winner")
 
 
 def matches(pipeline: Pipeline, elo: Mapping[str, float] | None) -> pl.DataFrame:
     """A league lists the matches that it has left, by date. Others list all, stage by stage."""
     competition, listed = pipeline.competition, pipeline.progress.matches
     rows = [k for k, m in enumerate(listed) if m.certain and not (competition.season and m.result)]
-    facts = pl.DataFrame(
-        [
-            (
-                *(
-                    m.number,
-                    "group" if m.stage is competition.groups or not m.stage else m.stage.key,
-                ),
-                *(m.leg + 1, m.day, m.estimated, m.setting.time, m.group, m.home, m.away),
-                *(m.setting.venue, m.setting.country, m.setting.altitude_m, m.host, m.score),
-                m.result and m.result["shootout_winner"],
-            )
-            for m in (listed[k] for k in rows)
-        ],
-        _FACTS,
-        orient="row",
-    )
+    facts = _facts([listed[k] for k in rows], competition)
     members = {id(member.fit): member for member in pipeline.members}
     frame = pipeline.fit.mixed(lambda part: facts.hstack(_chances(members[id(part)], rows)))
     if elo is None:
-        unused = (
-            "time",
-            "group",
-            "venue",
-            "venue_country",
-            "altitude_m",
-            "locked_score",
-            "shootout_winner",
-        )
-        return frame.drop(unused).sort("date", "home")
+        return frame.drop(*_NOT_OF_LEAGUES, *_OF_RESULTS).sort("date", "home")
     order = [competition.stages.index(listed[k].stage or competition.stages[0]) for k in rows]
     frame = frame.hstack(_circumstances(pipeline.whole.adjusted, elo)[rows])
     return frame.sort(
@@ -73,38 +46,48 @@ def stakes(pipeline: Pipeline) -> pl.DataFrame:
     """One row for each side of each coming match, and each event that is still open to it."""
     competition, progress, rows = pipeline.competition, pipeline.progress, []
     events = competition.stake_events
-    for position, counts in zip(
-        pipeline.simulations[0].watched, pipeline.tally.stakes, strict=True
-    ):
+    watched = pipeline.simulations[0].watched
+    for position, counts in zip(watched, pipeline.tally.stakes, strict=True):
         match, chances = progress.matches[position], shares(counts[..., 1:], counts[..., :1])
-        off_the_road = match.knockout and match.knockout.placing and not competition.prizes
-        for side, team in enumerate(
-            () if match.given or off_the_road else (match.home, match.away)
-        ):
-            for k, event in enumerate(events):
-                # After the tables, only the title and the prizes that a tie can still move count.
-                if (
-                    not match.knockout
-                    or event == CHAMPION
-                    or (chances[side, 0, k] != chances[side, 2, k] and event in competition.prizes)
-                ):
-                    rows.append(
-                        (
-                            match.number,
-                            match.day,
-                            match.home,
-                            match.away,
-                            team,
-                            event,
-                            *chances[side, :, k],
-                        )
-                    )
+        if match.given or (match.knockout and match.knockout.placing and not competition.prizes):
+            continue
+        for (side, team), (k, event) in product(enumerate(match[:2]), enumerate(events)):
+            own = chances[side, :, k]
+            # After the tables, only the title and the prizes that a tie can still move count.
+            moved = event == CHAMPION or (event in competition.prizes and own[0] != own[2])
+            if moved or not match.knockout:
+                rows.append((match.number, match.day, match.home, match.away, team, event, *own))
     frame = pl.DataFrame(rows, _STAKES, orient="row").fill_nan(None)
-    return (
-        frame.with_columns(zone="event").sort("date", maintain_order=True)
-        if competition.season
-        else frame
-    )
+    if competition.season:
+        return frame.with_columns(zone="event").sort("date", maintain_order=True)
+    return frame
+
+
+def _facts(matches: Sequence[Match], competition: Competition) -> pl.DataFrame:
+    def column(kind: Any, value: Callable[[Match], object]) -> pl.Series:
+        return pl.Series([value(match) for match in matches], dtype=kind)
+
+    def stage(match: Match) -> str:
+        return match.stage.key if match.stage and match.stage is not competition.groups else "group"
+
+    columns = {
+        "m": column(pl.Int64, lambda m: m.number),
+        "round": column(pl.String, stage),
+        "leg": column(pl.Int64, lambda m: m.leg + 1),
+        "date": column(pl.Date, lambda m: m.day),
+        "date_estimated": column(pl.Boolean, lambda m: m.estimated),
+        "time": column(pl.String, lambda m: m.setting.time),
+        "group": column(pl.String, lambda m: m.group),
+        "home": column(pl.String, lambda m: m.home),
+        "away": column(pl.String, lambda m: m.away),
+        "venue": column(pl.String, lambda m: m.setting.venue),
+        "venue_country": column(pl.String, lambda m: m.setting.country),
+        "altitude_m": column(pl.Int64, lambda m: m.setting.altitude_m),
+        "host": column(pl.String, lambda m: m.host),
+        "locked_score": column(pl.String, lambda m: m.score),
+        "shootout_winner": column(pl.String, lambda m: m.result and m.result["shootout_winner"]),
+    }
+    return pl.DataFrame(columns)
 
 
 def _chances(prediction: Prediction, rows: list[int]) -> pl.DataFrame:

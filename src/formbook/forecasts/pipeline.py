@@ -10,7 +10,7 @@ import numpy as np
 from formbook.competitions.batches import PATHS, Sample
 from formbook.competitions.competition import has_run_in
 from formbook.competitions.conditions import read_conditions
-from formbook.competitions.counts import Tally
+from formbook.competitions.counts import Tallier, Tally
 from formbook.competitions.real_tables import RealTables
 from formbook.competitions.simulation import Simulation
 from formbook.competitions.tiers import with_tiers
@@ -50,11 +50,8 @@ class Pipeline:
             [*implied, *listed(spec.policies)], history, competition, spec.dates
         )
 
-        self.fit = fit(
-            history,
-            spec.model,
-            competition.start if pre_match or not competition.season else date.max,
-        )
+        kept_from = competition.start if pre_match or not competition.season else date.max
+        self.fit = fit(history, spec.model, kept_from)
         self.kind = self._kind()
         self.news = MatchdayNews(history, spec.request, self.fit, policies, competition)
         on = max(loaded.progress.resumes, (self.fit.results_to or date.min) + timedelta(1))
@@ -71,6 +68,10 @@ class Pipeline:
         if self.loaded.doubt:
             raise FormbookError(f"{self.competition.spec.title}: {self.loaded.doubt}")
         return [member.simulation() for member in self.members]
+
+    @property
+    def tallier(self) -> Tallier:
+        return self.simulations[0].tallier
 
     @cached_property
     def weights(self) -> list[float]:
@@ -143,10 +144,8 @@ class Pipeline:
         )
 
     def _kind(self) -> str:
-        asked, still = (
-            self.spec.simulation,
-            [p for _, p in self.fit.components if not isinstance(p.model, Drifting)],
-        )
+        asked = self.spec.simulation
+        still = [p for _, p in self.fit.components if not isinstance(p.model, Drifting)]
         if asked == "chronological" and not has_run_in(self.competition):
             raise FormbookError(
                 "--simulation chronological is for one table with zones, split or not."

@@ -64,10 +64,8 @@ class Prediction:
         progress, errors, strengths = self.progress, self._errors, self._strengths
         shift = np.zeros((len(progress.matches), 2))
         if progress.given:
-            errors, shift = (
-                errors._replace(factor=self.posterior.errors),
-                self.posterior.shift(self._sides),
-            )
+            errors = errors._replace(factor=self.posterior.errors)
+            shift = self.posterior.shift(self._sides)
             strengths = strengths.shifted(self.posterior.bias[-1])
         scoring: Scoring
         if self.kind == "chronological":
@@ -106,10 +104,8 @@ class Prediction:
         competition = self.progress.competition
 
         def make() -> Strengths:
-            lands = Counter(
-                setting.land
-                for setting in self._knockouts or [m.setting for m in self.progress.matches]
-            )
+            settings = self._knockouts or [match.setting for match in self.progress.matches]
+            lands = Counter(setting.land for setting in settings)
             last = next((m.label for m in reversed(self.progress.table_matches)), competition.label)
             labels = {
                 "tournament": last,
@@ -128,9 +124,7 @@ class Prediction:
     @cached_property
     def _day(self) -> date:
         """The middle of what is left to play, or the end of a long competition."""
-        on, settings = (
-            self.adjuster.on,
-            [*(m.setting for m in self.progress.table_matches), *self._knockouts],
-        )
+        on = self.adjuster.on
+        settings = [*(m.setting for m in self.progress.table_matches), *self._knockouts]
         days = sorted(setting.date for setting in settings if setting.date and setting.date >= on)
         return days[-1 if self.progress.competition.is_long else len(days) // 2] if days else on

@@ -129,16 +129,7 @@ class Forecast(Charted):
         optional = {
             name: getattr(self, name) for name in ("given", "fixture_adjustments", "matchday")
         }
-        same = (
-            "title",
-            "notes",
-            "season",
-            "rounds",
-            "prizes",
-            "play_off",
-            "simulation",
-            "remaining",
-        )
+        same = ("title", "notes", "season", "rounds", "prizes", "play_off", "simulation")
         tables = ("places", "zones", "finals", "stakes", "needs", "adjustments", "caveats")
         return plain(
             {
@@ -156,6 +147,7 @@ class Forecast(Charted):
                     for row in self.teams.to_dicts()
                 ],
                 "match_predictions": self.matches,
+                "remaining": self.remaining,
                 **{name: getattr(self, name) for name in tables},
                 "concentration": {
                     name: titles[:top].sum() if len(titles) else None

@@ -110,10 +110,8 @@ def forecast_match(spec: MatchSpec) -> MatchForecast:
         settings = {"dispersion": spec.dispersion, "noise": spec.noise, "rho": spec.rho}
         scores = overridden(part.model.scores, shootout_slope=slope, **settings)
         if in_season and position is not None:
-            adjusted, row = (
-                adjuster.motivated(adjuster.stack(part, adjuster.schedule), scores, position),
-                position,
-            )
+            adjusted = adjuster.motivated(adjuster.stack(part, adjuster.schedule), scores, position)
+            row = position
         else:
             adjusted, row = adjuster.stack(part, [match]), 0
         rates = adjusted.rates.take([row])

@@ -40,20 +40,14 @@ def teams(pipeline: Pipeline, elo: Mapping[str, float] | None) -> tuple[pl.DataF
         proved[CHAMPION] & (chances[CHAMPION] == 0) if CHAMPION in proved else False
     )
 
-    frame, road = (
-        pl.DataFrame(columns),
-        [f"reach_{stage.key}" for stage in reversed(competition.road)],
-    )
+    frame = pl.DataFrame(columns)
+    road = [f"reach_{stage.key}" for stage in reversed(competition.road)]
     if competition.season or (competition.zones and not road):
         frame = frame.sort("expected_position", "position")
     else:
-        order = [
-            f"p_{event}"
-            for event in (*competition.headline[:1], *road, *competition.place_events[:1])
-        ]
-        frame = frame.sort(
-            list(dict.fromkeys(order)) or "team", descending=bool(order), maintain_order=True
-        )
+        events = dict.fromkeys((*competition.headline[:1], *road, *competition.place_events[:1]))
+        order = [f"p_{event}" for event in events]
+        frame = frame.sort(order or "team", descending=bool(order), maintain_order=True)
     sure = {
         team: [f"p_{e}" for e, flags in proved.items() if flags[k]]
         for team, k in competition.index.items()
@@ -65,7 +59,7 @@ def places(pipeline: Pipeline) -> pl.DataFrame:
     """One row for each team that may take each place, in every table."""
     competition, tally, frames = pipeline.competition, pipeline.tally, []
     for stage in competition.tables:
-        slots = list(competition.standing if stage is competition.main else stage.places)
+        slots = competition.places_of(stage)
         rows, teams = np.nonzero(tally.places[slots])
         names = pl.Series([name or None for name in stage.groups], dtype=pl.String)
         columns = {
@@ -76,16 +70,12 @@ def places(pipeline: Pipeline) -> pl.DataFrame:
             "p": tally.places[slots][rows, teams] / tally.paths.sum(),
         }
         frames.append(pl.DataFrame(columns))
-    return (
-        pl.concat(frames)
-        if frames
-        else pl.DataFrame(schema=["stage", "group", "position", "team", "p"])
-    )
+    return pl.concat(frames or [pl.DataFrame(schema=["stage", "group", "position", "team", "p"])])
 
 
 def zones(pipeline: Pipeline) -> pl.DataFrame:
     """The fewest points that reach a zone, or clear one at the foot, in half and 90% of seasons."""
-    cuts, fewest, rows = pipeline.tally.cuts, pipeline.simulations[0].tallier.fewest, []
+    cuts, fewest, rows = pipeline.tally.cuts, pipeline.tallier.fewest, []
     for name, (first, last) in pipeline.competition.zones.items():
         at_foot = last == len(cuts) and first > 1
         reached, seen = cuts[: first - 1 if at_foot else last].sum(axis=0), cuts.sum(axis=0)
@@ -99,12 +89,10 @@ def zones(pipeline: Pipeline) -> pl.DataFrame:
 
 def opponents(pipeline: Pipeline) -> pl.DataFrame:
     names, tally, rows = pipeline.competition.teams, pipeline.tally, []
-    tallier = pipeline.simulations[0].tallier
+    tallier = pipeline.tallier
     for stage, counts in zip(tallier.rounds, tally.meetings, strict=True):
-        met, reached = (
-            counts + counts.T,
-            tally.hits[:, tallier.events.index(f"reach_{stage.key}")].sum(0),
-        )
+        met = counts + counts.T
+        reached = tally.hits[:, tallier.events.index(f"reach_{stage.key}")].sum(0)
         for team, likeliest in enumerate(np.argsort(-met, kind="stable")[:, :_OPPONENTS]):
             for other in likeliest[met[team, likeliest] > 0]:
                 chances = met[team, other] / tally.paths.sum(), met[team, other] / reached[team]
@@ -117,11 +105,9 @@ def opponents(pipeline: Pipeline) -> pl.DataFrame:
 
 def finals(pipeline: Pipeline) -> pl.DataFrame:
     """The likeliest pairs in the last round, if that is one tie."""
-    names, tally, rounds = (
-        pipeline.competition.teams,
-        pipeline.tally,
-        pipeline.simulations[0].tallier.rounds,
-    )
+    names = pipeline.competition.teams
+    tally = pipeline.tally
+    rounds = pipeline.tallier.rounds
     rows = []
     if rounds and len(rounds[-1].pairings) == 1:
         met = np.triu(tally.meetings[-1] + tally.meetings[-1].T)
@@ -136,7 +122,7 @@ def finals(pipeline: Pipeline) -> pl.DataFrame:
 
 def _chances(pipeline: Pipeline) -> dict[str, Floats]:
     tally, events = pipeline.tally, pipeline.competition.events
-    counted = dict(zip(pipeline.simulations[0].tallier.events, tally.chances, strict=True))
+    counted = dict(zip(pipeline.tallier.events, tally.chances, strict=True))
     return {
         event: counted[event]
         if event in counted
@@ -148,25 +134,18 @@ def _chances(pipeline: Pipeline) -> dict[str, Floats]:
 def _proved(pipeline: Pipeline) -> dict[str, Any]:
     progress, competition = pipeline.progress, pipeline.competition
     tables = RealTables(progress, pipeline.run.seed) if progress.given else pipeline.tables
-    open_ = {
-        key: proofs.open_places(
-            table, tables.points(table.stage), pipeline.tally.places[list(slots)] > 0
-        )
-        for key, table in progress.tables.items()
-        for slots in [
-            competition.standing if table.stage is competition.main else table.stage.places
-        ]
-        if key in tables.rows and table.groups and not (table.finished or table.waits)
-    }
+    open_ = {}
+    for key, table in progress.tables.items():
+        if key in tables.rows and table.groups and not (table.finished or table.waits):
+            seen = pipeline.tally.places[competition.places_of(table.stage)] > 0
+            open_[key] = proofs.open_places(table, tables.points(table.stage), seen)
     return proofs.proved(progress, open_)
 
 
 def _doubts(pipeline: Pipeline, proved: Mapping[str, Any]) -> dict[str, Any]:
     """The model's uncertainty about each round and the title, and the simulation's noise."""
     tally, columns = pipeline.tally, dict[str, Any]()
-    for k, event in enumerate(
-        pipeline.simulations[0].tallier.events if not pipeline.competition.season else ()
-    ):
+    for k, event in enumerate(() if pipeline.competition.season else pipeline.tallier.events):
         if event.startswith("reach_") or event == CHAMPION:
             bounds = np.where(proved[event], tally.chances[k], tally.intervals(k))
             columns |= {
@@ -174,12 +153,8 @@ def _doubts(pipeline: Pipeline, proved: Mapping[str, Any]) -> dict[str, Any]:
                 for end, bound in zip(("low", "high"), bounds, strict=True)
             }
         if event == CHAMPION:
-            noise = zip(
-                ("se", "p05", "p95"),
-                (tally.standard_errors()[k], *tally.seed_range()[:, k]),
-                strict=True,
-            )
-            columns |= {f"p_champion_{name}": values for name, values in noise}
+            columns["p_champion_se"] = tally.standard_errors()[k]
+            columns["p_champion_p05"], columns["p_champion_p95"] = tally.seed_range()[:, k]
     return columns
 
 
@@ -188,7 +163,7 @@ def _table(pipeline: Pipeline) -> dict[str, Any]:
     competition, tally = pipeline.competition, pipeline.tally
     if not (main := competition.main):
         return {}
-    sims, fewest = tally.paths.sum(), pipeline.simulations[0].tallier.fewest
+    sims, fewest = tally.paths.sum(), pipeline.tallier.fewest
     counts = np.zeros((main.positions.max() + 1, len(competition.teams)))
     np.add.at(counts, main.positions, tally.places[list(competition.standing)])
     now = {row["team"]: row for row in pipeline.tables.main}

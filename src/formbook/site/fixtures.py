@@ -17,11 +17,7 @@ from formbook.site.figures import Json, month
 def fixtures(pipeline: Pipeline, listed: list[Json]) -> list[Json]:
     """In date order, each with its position as `row`. `listed` are the `match_predictions`."""
     competition, matches = pipeline.competition, pipeline.progress.matches
-    rows = [
-        k
-        for k, m in enumerate(matches)
-        if m.certain and (m.score or not m.result) and (m.day or not m.result)
-    ]
+    rows = [k for k, m in enumerate(matches) if m.certain and (not m.result or (m.score and m.day))]
     coming = [k for k in rows if not matches[k].result]
     causes = dict(zip(coming, _causes(pipeline, coming), strict=True))
     more = {(each["m"], each["leg"], each["home"], each["away"]): each for each in listed}
@@ -73,7 +69,7 @@ def _after_90_minutes(match: Match, competition: Competition) -> Json:
         return {"outcome": None}
     if (stage := stage_of(match, competition))["played_on"]:
         return {"outcome": None if stage["second_leg"] else 1, "extra_time": True}
-    return {"outcome": 1 - int(np.sign(match.goals[0] - match.goals[1]))}
+    return {"outcome": match.outcome}
 
 
 def _grids(pipeline: Pipeline, rows: list[int]) -> list[Floats | None]:

@@ -21,10 +21,8 @@ def sample(
 ) -> tuple[Paths | None, list[Json]]:
     """The paths, with their rows in the order of `teams`, and the bracket."""
     competition, watched = pipeline.competition, pipeline.simulations[0].watched
-    most = min(
-        _CELLS // (competition.size + len(watched)),
-        _SEASON_PATHS if competition.is_long else _MOST_PATHS,
-    )
+    usual = _SEASON_PATHS if competition.is_long else _MOST_PATHS
+    most = min(usual, _CELLS // (competition.size + len(watched)))
     slots, outcomes, points = pipeline.sample(most).split(competition.size, len(watched))
     row = {position: k for k, position in enumerate(watched)}
     picked = {k: row[each["row"]] for k, each in enumerate(fixtures) if each["row"] in row}

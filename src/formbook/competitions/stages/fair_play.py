@@ -40,9 +40,8 @@ class Supplied:
     def fixtures(self) -> dict[str, list[int]]:
         """The positions of each team's matches, in date order."""
         found: dict[str, list[int]] = {team: [] for team in self._table.index}
-        for position, match in sorted(
-            enumerate(self._table.matches), key=lambda item: item[1].setting.date or date.max
-        ):
+        matches = enumerate(self._table.matches)
+        for position, match in sorted(matches, key=lambda item: item[1].setting.date or date.max):
             found[match.home].append(position)
             found[match.away].append(position)
         return found
@@ -60,11 +59,8 @@ class Supplied:
     def cards(self) -> dict[str, tuple[Integers, Integers]]:
         """By rule, each team's total, and the number of its matches that have no figure."""
         found, matches = {}, self._table.matches
-        totals = (
-            self._spec.played.cards
-            if self._table.stage is self._progress.competition.stages[0]
-            else {}
-        )
+        opening = self._table.stage is self._progress.competition.stages[0]
+        totals = self._spec.played.cards if opening else {}
         for rule in tiebreaks.CARDS:
             counted: list[list[int | None]] = [
                 [totals[team]]
@@ -189,10 +185,8 @@ class FairPlay:
         rivals = ranking.level_with(rank=ranking.level_on_points if if_alone else None)
         paired, rank = standings.by_team(rivals) == 1, standings.by_team(ranking.rank)
         for position in self.supplied.last_round:
-            (first, second), goals = (
-                standings.table.sides[position],
-                standings.record.goals[position],
-            )
+            first, second = standings.table.sides[position]
+            goals = standings.record.goals[position]
             held = paired[first] & (rank[first] == rank[second]) & (goals[0] == goals[1])
             match = standings.table.matches[position]
             if match.result and match.result["shootout_winner"]:

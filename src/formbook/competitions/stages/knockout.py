@@ -165,10 +165,8 @@ class Bracket:
             update={"date": tie.return_date, "venue": tie.return_venue, "time": None}
         )
         later = back if rules.legs == 2 else Tie(match=tie.match, home=tie.home, away=tie.away)
-        legs = [
-            tie.model_copy(update={"date": tie.date or rules.date}),
-            *[later] * (rules.games - 1),
-        ]
+        opening = tie.model_copy(update={"date": tie.date or rules.date})
+        legs = [opening, *[later] * (rules.games - 1)]
         grounds = rules.grounds or "neutral"
         settings = tuple(setting(self._spec, leg, grounds, f"match {tie.match}") for leg in legs)
         first, second = self._slots.add(2) if drawn else (pots[0][0], pots[1][0])
@@ -262,12 +260,7 @@ class Bracket:
         for tie in stage.pairings:
             if not stage.table or not set(tie.sides) <= {*places.values()}:
                 raise Flaw(place, "with if_level, each tie is between two places of a table.")
-            taken = dict(
-                zip(
-                    sorted(tie.sides, key=stage.seeds.__getitem__),
-                    (tie.winner, tie.loser),
-                    strict=True,
-                )
-            )
+            higher, lower = sorted(tie.sides, key=stage.seeds.__getitem__)
+            taken = {higher: tie.winner, lower: tie.loser}
             for (position, group), slot in list(places.items()):
                 self._slots.name_place(stage.table.key, position, group, taken.get(slot, slot))

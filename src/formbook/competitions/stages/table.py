@@ -57,11 +57,8 @@ class Table:
     @property
     def at_home(self) -> bool:
         """Whether the side named first in a match is at home."""
-        return (
-            self.rules.grounds == "home"
-            if self.rules.grounds
-            else self.rules.meetings != 1 or self.rules.listed
-        )
+        usual = "home" if self.rules.meetings != 1 or self.rules.listed else "neutral"
+        return (self.rules.grounds or usual) == "home"
 
     @cached_property
     def group_of(self) -> Indices:

@@ -52,11 +52,7 @@ def groups_of(progress: "Progress", stage: Table, rows: Sequence[Row]) -> Groups
 def possible_pairs(progress: "Progress", stage: Table) -> list[tuple[int, int]]:
     """The pairs of teams that may yet share a group."""
     may_hold = holders(progress)[list(stage.entering)]
-    parts = (
-        [slice(None)]
-        if stage.rules.pots
-        else [slice(g.start, g.stop) for g in stage.groups.values()]
-    )
+    parts = [range(len(may_hold))] if stage.rules.pots else stage.groups.values()
     members = np.array([may_hold[rows].any(axis=0) for rows in parts], int)
     return [(a, b) for a, b in np.argwhere(np.triu(members.T @ members, 1)).tolist()]
 

@@ -45,9 +45,8 @@ def play_round(stage: Knockout, ties: Sequence[RealTie], paths: "Paths") -> None
 
     decided = np.full(sides[:, 0].shape, paths.ratings is not None)
     if paths.ratings and sum(tie.winner is not None for tie in ties) < len(sides):
-        first_wins = _Games(stage, paths.ratings, placed, paths.stream / stage.key).play(
-            drawn, sides
-        )
+        games = _Games(stage, paths.ratings, placed, paths.stream / stage.key)
+        first_wins = games.play(drawn, sides)
     else:
         first_wins = np.zeros_like(decided)
     if stage.rules.if_level:

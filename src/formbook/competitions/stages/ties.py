@@ -73,11 +73,8 @@ def real_ties(
     for row in rows:
         teams = row["home_team"], row["away_team"]
         tie = ties.get(frozenset(teams))
-        if (
-            row["hidden"]
-            or row["status"] in ("postponed", "void")
-            or (row["date"] or opens) < opens
-        ):
+        early = (row["date"] or opens) < opens
+        if early or row["hidden"] or row["status"] in ("postponed", "void"):
             left.append(row)
         elif tie and not (tie.winner or tie.level) and _next_leg(tie, stage, row) is not None:
             _add(progress, stage, tie, row, rows)
@@ -148,10 +145,8 @@ def _games(tie: RealTie, stage: Knockout) -> int:
 
 def _positions(draw: Draw, stage: Knockout, row: Row) -> list[int]:
     """The ties that a row may begin, of those that are dated nearest to it."""
-    days = {
-        k: stage.pairings[k].legs[0].date
-        for k in draw.positions((row["home_team"], row["away_team"]))
-    }
+    positions = draw.positions((row["home_team"], row["away_team"]))
+    days = {k: stage.pairings[k].legs[0].date for k in positions}
     gaps = {
         k: abs(row["date"] - day) if day and row["date"] else timedelta(0)
         for k, day in days.items()

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from formbook.adjustments.shifts import Adjusted
@@ -105,11 +104,7 @@ class Subject:
     def played(self) -> dict[int, int]:
         """The results among the rows of a stack: 0 for a home win, 1 for a draw, 2 for a loss."""
         matches = () if self.competition.season else self.pipeline.progress.matches
-        return {
-            row: 1 - int(np.sign(m.goals[0] - m.goals[1]))
-            for row, m in enumerate(matches)
-            if m.goals
-        }
+        return {row: m.outcome for row, m in enumerate(matches) if m.outcome is not None}
 
     def journeys(self) -> dict[str, float]:
         """The kilometres between each team's known matches."""
