@@ -167,7 +167,7 @@ def test_real_results_are_admitted_and_each_sex_is_one_circuit(shared, pool):
     tables = read_races(
         [*sorted((folder / sport).glob("results*")), folder / f"recent/{sport}.csv"]
     )
-    kept = admitted(pool, tables, tables[0].clear())
+    kept = admitted(pool, tables)
     assert [table.height for table in kept] == [table.height for table in tables]
     history = linked(*sorted((folder / sport).glob("results*")))
     circuits = Circuits(history)

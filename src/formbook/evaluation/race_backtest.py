@@ -16,9 +16,9 @@ from formbook.evaluation.metrics import paired_difference
 from formbook.evaluation.walk_forward import PastForecasts, before_each, walk_each, within_dates
 from formbook.pools.history import Request
 from formbook.pools.race_history import alone
+from formbook.races.entrants import scoring_of
 from formbook.races.model import THRESHOLDS, RaceModel
 from formbook.races.registry import create
-from formbook.races.teams.events import scoring_of
 from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream
 from formbook.work.parallel import Job, one_blas_thread

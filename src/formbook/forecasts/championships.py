@@ -1,6 +1,5 @@
 """Forecasting a championship: every event, and the medal table."""
 
-from dataclasses import replace
 from datetime import date
 from typing import cast
 
@@ -10,8 +9,10 @@ from formbook.data.matches import place
 from formbook.data.readers.races.entries import read_entries
 from formbook.data.sports import sport_named
 from formbook.errors import FormbookError, did_you_mean, some_of
-from formbook.forecasts.championship_result import ChampionshipForecast, forecast_plans
+from formbook.forecasts.championship_result import ChampionshipForecast
+from formbook.forecasts.medal_table import play
 from formbook.forecasts.race_spec import LineupSpec
+from formbook.forecasts.race_stages import RaceStage, prepare
 from formbook.forecasts.spec import ForecastSpec
 from formbook.notes import Note, Remedy, option
 from formbook.pools.catalog import pool_named
@@ -19,8 +20,7 @@ from formbook.pools.race_admission import check_starters
 from formbook.pools.race_history import RaceHistory, load, races_given
 from formbook.pools.start_lists import link_entries
 from formbook.races import squads
-from formbook.races.championship import Championship
-from formbook.races.contests import Entrants, Plan, plan
+from formbook.races.championship import Championship, Event
 from formbook.races.registry import ModelChoice
 
 _UNANNOUNCED = Note(
@@ -28,8 +28,6 @@ _UNANNOUNCED = Note(
     "injuries since are not known.",
     Remedy("Change them with {}, {} or {}.", *map(option, ("--roster", "--squad", "--without"))),
 )
-
-ONE_FIELD = "List one field with --roster"
 
 Pools = dict[str | None, RaceHistory]
 
@@ -52,29 +50,29 @@ def forecast_championship(spec: ForecastSpec) -> ChampionshipForecast:
     pools = {name: load(name, _own(given, name, names), as_of) for name in names}
     notes: list[str] = []
     lists = squads_for(spec, pools, notes)
-    entrants = {
-        name: Entrants(
-            each.sport,
-            each.fit(cast(ModelChoice, run.model)),
-            each.attendance,
-            each.results,
-            lists[name],
-            championship.quota or each.sport.quota,
-        )
-        for name, each in pools.items()
-    }
-    plans = plan(programme, entrants)
-    for each in plans:
-        if each.start_list is not None:
-            pools[each.event.pool].check_field(each.start_list, each.event.title, ONE_FIELD)
+    models = {name: each.fit(cast(ModelChoice, run.model)) for name, each in pools.items()}
+
+    def stage_of(event: Event) -> RaceStage:
+        history = pools[event.pool]
+        quota = championship.quota or history.sport.quota
+        return RaceStage(event, history, models[event.pool], lists[event.pool], quota)
+
+    stages = prepare([stage_of(event) for event in programme])
+    coming = [stage for stage in stages if stage.entrants]
+    left_out = dict.fromkeys(championship.unscheduled, "no programme")
+    left_out |= {stage.event.title: stage.left_out for stage in stages if stage.left_out}
+    if all(stage.left_out for stage in stages):
+        reasons = "; ".join(f"{title}: {why}" for title, why in list(left_out.items())[:3])
+        raise FormbookError(f"No event can be forecast ({reasons}). Check --pool and --as-of.")
     notes[:0] = [note for each in pools.values() for note in (*each.gaps(), *each.notes)]
-    notes += [note for each in plans for note in each.notes]
-    notes += _overdue(plans, pools) + _old_data(plans, pools)
-    if spec.roster is None and any(each.start_list is not None for each in plans):
+    notes += [stage.note for stage in stages if stage.note] + _overdue(coming) + _old_data(coming)
+    if spec.roster is None and coming:
         notes.append(_UNANNOUNCED)
-    made = [each.provenance(entrants[name].model, run.seed) for name, each in pools.items()]
-    forecast = forecast_plans(championship, plans, entrants, run, made)
-    return replace(forecast, notes=notes)
+    events, medals = play([stage for stage in stages if not stage.left_out], run)
+    made = [each.provenance(models[name], run.seed) for name, each in pools.items()]
+    return ChampionshipForecast(
+        championship.title, events, medals, left_out, run.sims, championship.caveats, made, notes
+    )
 
 
 def _own(
@@ -148,23 +146,18 @@ def _by_pool(rows: pl.DataFrame, pools: Pools) -> dict[str | None, pl.DataFrame]
     return {name: rows.filter(owners == name) for name in owners.unique(maintain_order=True)}
 
 
-def _overdue(plans: list[Plan], pools: Pools) -> list[str]:
-    past = [
-        each.event.title
-        for each in plans
-        if each.start_list is not None
-        and each.event.date < (pools[each.event.pool].results_to or date.min)
-    ]
+def _overdue(coming: list[RaceStage]) -> list[str]:
+    past = [s.event.title for s in coming if s.event.date < (s.history.results_to or date.min)]
     mend = Remedy("Give their results, or hide the later ones with {}.", option("--as-of"))
     return [Note(f"Forecast with hindsight of later races: {some_of(past)}.", mend)] if past else []
 
 
-def _old_data(plans: list[Plan], pools: Pools) -> list[str]:
+def _old_data(coming: list[RaceStage]) -> list[str]:
     old = [
-        f"{each.event.title} ({short})"
-        for each in plans
-        if each.start_list is not None and not each.discipline.legs
-        if (short := pools[each.event.pool].old_data(each.discipline.name, each.event.sex))
+        f"{stage.event.title} ({short})"
+        for stage in coming
+        if not stage.discipline.legs
+        if (short := stage.history.old_data(stage.discipline.name, stage.event.sex))
     ]
     opening = "With old data, so borrowing from other disciplines and less certain"
     return [f"{opening}: {'; '.join(old)}."] if old else []

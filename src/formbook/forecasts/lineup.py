@@ -11,15 +11,16 @@ from formbook.data.nations import nation_code, nation_name
 from formbook.data.spellings import fold
 from formbook.data.sports import Discipline, Sport
 from formbook.errors import FormbookError, did_you_mean
-from formbook.forecasts.championships import ONE_FIELD, squads_for
+from formbook.forecasts.arguments import day
+from formbook.forecasts.championships import squads_for
 from formbook.forecasts.race_spec import LineupSpec
+from formbook.forecasts.race_stages import ONE_FIELD
 from formbook.notes import Note, Remedy, for_python, option
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_history import RaceHistory, load, races_given
 from formbook.races import squads
 from formbook.races.championship import Event
-from formbook.races.model import THRESHOLDS
-from formbook.races.teams.events import Teams, scoring_of, shortened, start_list_of
+from formbook.races.entrants import Entrants, scoring_of, start_list_of
 from formbook.races.teams.selection import Selector
 from formbook.results import Result
 from formbook.streams import Stream
@@ -63,16 +64,16 @@ class Selection(Result):
 
 
 def pick_lineup(spec: LineupSpec) -> Selection:
-    given = races_given(spec.request_for(spec.results))
+    given = races_given(spec.request(spec.results))
     if not spec.pool and not given:
         raise FormbookError("Which sport is this? Give --pool, or its results with --results.")
-    found = load(spec.pool, given, spec.cutoff)
+    found = load(spec.pool, given, day(spec.as_of, "--as-of"))
     sport, notes = found.sport, [*found.gaps()]
     discipline = _team_event(spec.event, sport)
     if not discipline.sexes and spec.sex not in ("M", "W"):
         raise FormbookError(f"Whose {discipline.name.lower()} is it? Give --sex M or --sex W.")
     held = Event(
-        date=spec.day or found.next_day,
+        date=day(spec.date, "--date") or found.next_day,
         sex="Mixed" if discipline.sexes else spec.sex or "M",
         event=discipline.name,
     )
@@ -100,11 +101,18 @@ def pick_lineup(spec: LineupSpec) -> Selection:
     others, line_ups, members = np.array(list(rivals.values())), [], []
     for goal, place in GOALS.items():
         best = selector.best(code, others, place)
-        rows = start_list_of({**rivals, (code, 1): best}, sport, legs)
-        teams = Teams(fitted, sport, rows)
-        team, by_leg = _chances_of(code, teams, rows, spec)
-        line_ups.append(team.select(pl.lit(goal).alias("goal"), pl.all()))
-        members.append(by_leg.select(pl.lit(goal).alias("goal"), pl.exclude("team")))
+        teams = Entrants(fitted, sport, start_list_of({**rivals, (code, 1): best}, sport, legs))
+        chances, label = (
+            teams.chances(Stream(str(spec.seed)), spec.sims),
+            pl.lit(goal).alias("goal"),
+        )
+        line_ups.append(
+            teams.table(chances)[0].filter(team=code).select(label, pl.exclude("p_start"))
+        )
+        own = teams.start_list.filter(team=code).select("team", "leg", "athlete", "available")
+        if (by_leg := teams.leg_table(chances)) is not None:
+            own = own.join(by_leg.drop("leg"), ["team", "athlete"], maintain_order="left")
+        members.append(own.select(label, pl.exclude("team")))
     notes += _doubts(found, legs, *line_ups)
     if spec.roster is None and spec.squad is None:
         mend = Remedy("Give your own with {}.", option("--squad"))
@@ -112,25 +120,13 @@ def pick_lineup(spec: LineupSpec) -> Selection:
     return Selection(
         f"{nation_name(code)}: {held.title}",
         held.date,
-        shortened(pl.concat(line_ups), sport),
+        pl.concat(line_ups),
         pl.concat(members),
-        teams.entrants.filter(pl.col("team") != code),
+        teams.names.filter(pl.col("team") != code),
         spec.sims,
         [*notes, *found.notes],
         found.provenance(fitted, spec.seed),
     )
-
-
-def _chances_of(
-    code: str, teams: Teams, rows: pl.DataFrame, spec: LineupSpec
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """One team's row, and its legs."""
-    chances = teams.scoring.chances(Stream(str(spec.seed)), spec.sims)
-    table = teams.entrants.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
-    own = rows.filter(team=code).select("team", "leg", "athlete", "available")
-    if (by_leg := teams.leg_table(chances)) is not None:
-        own = own.join(by_leg.drop("leg"), ["team", "athlete"], maintain_order="left")
-    return table.filter(team=code), own
 
 
 def _doubts(

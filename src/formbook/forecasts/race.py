@@ -12,14 +12,15 @@ import polars as pl
 from formbook.data.athletes import name_key
 from formbook.data.readers.races.entries import read_entries
 from formbook.errors import FormbookError, did_you_mean
+from formbook.forecasts.arguments import day
 from formbook.forecasts.race_spec import RaceSpec
 from formbook.notes import for_python
 from formbook.pools import start_lists
 from formbook.pools.provenance import Provenance
 from formbook.pools.race_history import load, races_given
-from formbook.races.model import THRESHOLDS, Outlook, Simulating
+from formbook.races.entrants import Entrants
+from formbook.races.model import Outlook
 from formbook.races.simulation import finishing_orders
-from formbook.races.teams.events import Teams, shortened
 from formbook.results import Result, plain
 from formbook.streams import Stream
 
@@ -113,31 +114,25 @@ def forecast_race(spec: RaceSpec) -> RaceForecast:
     if isinstance(listed, Sequence) and not isinstance(listed, str):
         listed = pl.DataFrame({"athlete": listed}, {"athlete": pl.String})
     entries = read_entries(listed, spec.dates, spec.columns, spec.encoding)
-    given = races_given(spec.request_for(spec.results))
-    found = load(spec.pool or (None if given else start_lists.pool_of(entries)), given, spec.cutoff)
-    when = spec.day or next(iter(entries["date"].drop_nulls()), found.next_day)
+    given = races_given(spec.request(spec.results))
+    found = load(
+        spec.pool or (None if given else start_lists.pool_of(entries)),
+        given,
+        day(spec.as_of, "--as-of"),
+    )
+    when = day(spec.date, "--date") or next(iter(entries["date"].drop_nulls()), found.next_day)
     rows, notes = start_lists.resolve(entries, found, spec.discipline, spec.venue, when)
-    fitted, stream = found.fit(spec.model), Stream(str(spec.seed))
-    if rows["team"].count():
-        teams = Teams(fitted, found.sport, rows)
-        table, outlook = teams.entrants.with_columns(p_start=1.0), teams.outlook
-        chances = teams.scoring.chances(stream, spec.sims)
-        legs = teams.leg_table(chances)
-    else:
-        table = rows.select(pl.col("spelled").alias("athlete"), "nation", "p_start")
-        chances, legs = fitted.chances(rows, stream, spec.sims), None
-        outlook = fitted.outlook(rows) if isinstance(fitted, Simulating) else None
-    table = table.hstack(pl.DataFrame(chances, list(THRESHOLDS), orient="row"))
-    order = table.select(pl.arg_sort_by(*THRESHOLDS, descending=True, maintain_order=True))
-    ranking = order.to_series().to_list()
+    entrants = Entrants(fitted := found.fit(spec.model), found.sport, rows)
+    chances = entrants.chances(Stream(str(spec.seed)), spec.sims)
+    table, order = entrants.table(chances)
     return RaceForecast(
         rows["discipline"][0],
         rows["date"][0],
-        shortened(table[ranking], found.sport),
+        table,
         spec.sims,
         [*found.gaps(), *found.notes, *notes],
         found.provenance(fitted, spec.seed),
-        outlook and outlook.take(ranking),
+        entrants.outlook and entrants.outlook.take(order),
         spec.versus,
-        legs,
+        entrants.leg_table(chances),
     )

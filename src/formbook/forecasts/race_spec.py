@@ -1,19 +1,19 @@
 """What a user asks of one race, or of one team's line-up."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
-from formbook.data.readers import DateOrder, Source
-from formbook.forecasts.arguments import Day, day, within
-from formbook.pools.history import Request
+from formbook.data.readers import Source
+from formbook.forecasts.arguments import Day, within
+from formbook.pools.reading import Reading
 from formbook.races.registry import ModelChoice
 
 MAX_SIMS = 10_000_000
 
 
-@dataclass(kw_only=True)
-class EventSpec:
+@dataclass(frozen=True, kw_only=True)
+class EventSpec(Reading):
     """The options that `formbook.race` and `formbook.lineup` share."""
 
     pool: str | None = None
@@ -22,20 +22,13 @@ class EventSpec:
     model: ModelChoice = "dynamic"
     sims: int = 100_000
     seed: int = 0
-    columns: Mapping[str, str] | None = None
-    dates: DateOrder | None = None
-    encoding: str | None = None
+    new_teams: Sequence[str] = field(default=(), init=False)  # any athlete may be new
 
     def __post_init__(self) -> None:
-        self.sims = within(self.sims, 1, MAX_SIMS, "--sims")
-        self.day = day(self.date, "--date")
-        self.cutoff = day(self.as_of, "--as-of")
-
-    def request_for(self, results: Source | Sequence[Source]) -> Request:
-        return Request(results, self.cutoff, self.columns, self.dates, encoding=self.encoding)
+        object.__setattr__(self, "sims", within(self.sims, 1, MAX_SIMS, "--sims"))
 
 
-@dataclass
+@dataclass(frozen=True)
 class RaceSpec(EventSpec):
     start_list: Source | Sequence[str]
     results: Source | Sequence[Source] = ()
@@ -45,7 +38,7 @@ class RaceSpec(EventSpec):
     versus: Sequence[Sequence[str]] = ()
 
 
-@dataclass
+@dataclass(frozen=True)
 class LineupSpec(EventSpec):
     nation: str
     event: str

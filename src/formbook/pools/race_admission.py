@@ -14,6 +14,7 @@ from formbook.data.matches import place
 from formbook.data.races import RACE
 from formbook.data.sports import Sport, shipped_sports, sport_named, words
 from formbook.errors import FormbookError, log, nearest
+from formbook.pools.catalog import Pool
 from formbook.pools.snapshot import shipped_athletes
 
 Key = tuple[str, ...]
@@ -34,7 +35,7 @@ _WORDS = {"M": "men", "W": "women"}
 
 
 def admitted(
-    pool: str, tables: Sequence[pl.DataFrame], stored: pl.DataFrame, *, strict: bool = True
+    pool: str, tables: Sequence[pl.DataFrame], *, strict: bool = True
 ) -> list[pl.DataFrame]:
     """The tables, less the races that do not belong in the pool.
 
@@ -43,7 +44,7 @@ def admitted(
     """
     if not any(table.height for table in tables):
         return list(tables)
-    known = _sexes(stored.select("athlete", "sex").unique().rows())
+    known = _sexes(Pool(pool, of_races=True).stored().select("athlete", "sex").unique().rows())
     sport = pool if sport_named(pool) else _sport_of(known)
     for key, sexes in _shipped(pool).items():
         known[key] = sexes  # a slip in the store does not overrule the snapshot

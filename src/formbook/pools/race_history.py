@@ -201,7 +201,7 @@ def load(pool: str | None, given: Sequence[pl.DataFrame], as_of: date | None) ->
                 "`formbook list` shows the pools, and `formbook add` starts one."
             )
     if name and given:
-        given = admitted(name, given, Pool(name, of_races=True).stored())
+        given = admitted(name, given)
     tables = [
         *_stored(name, as_of),
         *(t.filter(pl.col("date") < (as_of or date.max)) for t in given),

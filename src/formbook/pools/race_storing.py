@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from formbook.data import ibu_downloads, store
+from formbook.data import ibu_downloads
 from formbook.data.matches import place
 from formbook.data.race_history import assemble, sport_of
 from formbook.data.readers import Source
@@ -17,6 +17,7 @@ from formbook.data.sports import sport_named
 from formbook.data.store.importer import Tables, is_score, read_downloads
 from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError, did_you_mean
+from formbook.pools.race_admission import admitted
 
 _IBU_SINCE = 2025  # the season in which the shipped ratings end
 
@@ -34,16 +35,14 @@ def read(sources: Sequence[Source], pool: str, hints: Hints) -> Tables:
                 f"{place(row)}: {row['date']} is in the future. Correct the date, "
                 "or try the result out with --results."
             )
-    tables = _admitted(pool, tables)
+    tables = admitted(pool, tables)
     assemble([table.filter("typed") for table in tables], sport or sport_of(tables))
     return {RACES.name: tables}
 
 
 def athlete_meant(alias: str, name: str, pool: str) -> str:
     """The one athlete of that name, unless they have raced against the alias."""
-    from formbook.pools.race_history import (
-        load,  # it brings in the models, which storing can do without
-    )
+    from formbook.pools.race_history import load  # it brings in the models
 
     found = load(pool, [], None)
     meant = [athlete.name for athlete in found.directory.candidates(name)]
@@ -66,12 +65,6 @@ def download(
     results, lists = ibu_downloads.fetch_results(base_url, first, date.today(), earlier, progress)
 
     def top_level(files: list[str]) -> list[pl.DataFrame]:
-        return _admitted(ibu_downloads.POOL, read_races(files), strict=False)
+        return admitted(ibu_downloads.POOL, read_races(files), strict=False)
 
     return read_downloads(results, RACES.name, top_level, lists) if results else {}
-
-
-def _admitted(pool: str, tables: list[pl.DataFrame], *, strict: bool = True) -> list[pl.DataFrame]:
-    from formbook.pools.race_admission import admitted  # snapshots bring in NumPy
-
-    return admitted(pool, tables, store.visible(pool, RACES.name), strict=strict)

@@ -1,6 +1,7 @@
-"""All that `race`, `lineup` and championships know of teams."""
+"""The entrants of one race, athletes or teams, and how teams are made up."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from formbook.races.teams.averages import Averages
 from formbook.races.teams.legs import legs_of
 from formbook.races.teams.scoring import Picks, Relaying, Scoring
 from formbook.races.teams.selection import Selector
+from formbook.streams import Stream
 
 
 def forecasts_teams(model: RaceModel) -> bool:
@@ -27,30 +29,51 @@ def scoring_of(model: RaceModel, legs: list[pl.DataFrame]) -> Scoring:
     raise FormbookError(f"The model {model.name} does not forecast teams. Use dynamic.")
 
 
-class Teams:
-    """A team event's start list, as one model sees it."""
+class Entrants:
+    """A start list of athletes or of teams, as one model sees it."""
 
     def __init__(self, model: RaceModel, sport: Sport, start_list: pl.DataFrame) -> None:
-        _check_sexes(start_list, sport)
-        self._sport, self._legs = sport, legs_of(start_list, sport)
-        self.scoring = scoring_of(model, self._legs)
-        self.outlook = self.scoring.outlook(self.scoring.as_listed)
-        members = pl.col("athlete").sort_by("leg", maintain_order=True)
-        teams = pl.concat(self._legs).group_by("team", maintain_order=True)
-        self.entrants = teams.agg(pl.col("nation").first(), members=members)
+        self.start_list, self._sport, self._scoring = start_list, sport, None
+        self.chances: Callable[[Stream, int], Floats]
+        if start_list["team"].count():
+            _check_sexes(start_list, sport)
+            self._scoring = scoring = scoring_of(model, legs_of(start_list, sport))
+            self.outlook, self.chances = scoring.outlook(scoring.as_listed), scoring.chances
+            members = pl.col("athlete").sort_by("leg", maintain_order=True)
+            teams = pl.concat(scoring.legs).group_by("team", maintain_order=True)
+            self.names = teams.agg(pl.col("nation").first(), members=members)
+            self.p_start = np.ones(self.names.height)
+        else:
+            self.outlook = model.outlook(start_list) if isinstance(model, Simulating) else None
+            self.chances = partial(model.chances, start_list)
+            self.names = start_list.select(pl.col("spelled").alias("athlete"), "nation")
+            self.p_start = start_list["p_start"].to_numpy()
+
+    def table(
+        self, chances: Floats, p_start: Floats | None = None
+    ) -> tuple[pl.DataFrame, list[int]]:
+        """One row an entrant, favourites first, and where each is on the start list."""
+        p_start = self.p_start if p_start is None else p_start
+        order = np.lexsort(-np.vstack([p_start, chances.T[::-1]])).tolist()
+        table = self.names.with_columns(p_start=p_start).hstack(_by_threshold(chances))
+        return shortened(table[order], self._sport), order
 
     def leg_table(self, chances: Floats) -> pl.DataFrame | None:
-        """One row a member, favourites first: the team's chances, knowing only that leg."""
-        if (found := self.scoring.leg_chances(chances)) is None:
+        """One row a team member, favourites first: the team's chances, knowing only that leg."""
+        if not self._scoring or (found := self._scoring.leg_chances(chances)) is None:
             return None
         rank = np.argsort(np.lexsort(-chances.T[::-1]))
         tables = (
             leg.select("team", leg=pl.col("leg").fill_null(number), athlete="athlete")
-            .hstack(pl.DataFrame(own, list(THRESHOLDS), orient="row"))
+            .hstack(_by_threshold(own))
             .with_columns(rank=rank)
-            for number, (leg, own) in enumerate(zip(self._legs, found, strict=True), 1)
+            for number, (leg, own) in enumerate(zip(self._scoring.legs, found, strict=True), 1)
         )
         return shortened(pl.concat(tables).sort("rank", "leg").drop("rank"), self._sport)
+
+
+def _by_threshold(chances: Floats) -> pl.DataFrame:
+    return pl.DataFrame(chances, list(THRESHOLDS), orient="row")
 
 
 def shortened(table: pl.DataFrame, sport: Sport) -> pl.DataFrame:

@@ -1,0 +1,144 @@
+"""A championship's events as stages: each is held, to come, or left out."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import polars as pl
+
+from formbook.data.races import INDIVIDUAL
+from formbook.pools.race_history import RaceHistory
+from formbook.races import squads
+from formbook.races.championship import Event
+from formbook.races.entrants import Entrants, forecasts_teams, line_ups
+from formbook.races.medals import Contest
+from formbook.races.model import RaceModel
+
+ONE_FIELD = "List one field with --roster"
+
+_MOVED = timedelta(days=3)  # how far outside its dates a race may have been held
+_FORTNIGHT = timedelta(days=21)  # a longer programme is a season, with many races of a kind
+_ORDER_KNOWN = 10  # placed athletes, below which a typed result cannot set a pursuit's field
+
+
+@dataclass(eq=False)
+class RaceStage:
+    """One event. Once prepared, it has a result, or entrants, or a reason to be left out."""
+
+    event: Event
+    history: RaceHistory
+    model: RaceModel
+    squads: pl.DataFrame
+    quota: int
+    result: pl.DataFrame | None = None
+    entrants: Entrants | None = None
+    contest: Contest | None = None  # when the model simulates
+    left_out: str | None = None
+    note: str | None = None
+
+    def __post_init__(self) -> None:
+        self.discipline = self.history.sport.discipline(self.event.event)
+
+    def races_near(self, first: date, last: date) -> list[pl.DataFrame]:
+        """The races of its kind that may be this one, in a programme of those dates."""
+        day, sex = self.event.date, self.event.sex
+        start, end = (first, last) if last - first <= _FORTNIGHT else (day, day)
+        return self.history.results.filter(
+            pl.col("discipline") == self.discipline.name,
+            pl.col("category").fill_null(sex) == sex,
+            pl.col("date").is_between(min(start, day - timedelta(1)), end + _MOVED),
+        ).partition_by("race_id")
+
+    def enter(self, earlier: list["RaceStage"]) -> None:
+        last = self.history.attendance.last_held(self.discipline.name, self.event.sex)
+        if last and last >= self.event.date:
+            self.left_out = "the ratings already know later races, and its result was not given"
+        elif self.discipline not in self.history.sport.disciplines and last is None:
+            self.left_out = "no history"
+        elif self.discipline.legs:
+            self._enter_teams()
+        else:
+            self._enter_athletes(earlier)
+
+    def _enter_athletes(self, earlier: list["RaceStage"]) -> None:
+        event, name, limit = self.event, self.discipline.name, self.discipline.field
+        same = [s for s in earlier if (s.event.pool, s.event.sex) == (event.pool, event.sex)]
+        parent = next((s for s in same[::-1] if s.discipline.name in self.discipline.follows), None)
+        quota: int | None = self.quota
+        follows = None
+        if parent and parent.result is not None and parent.result["place"].count() >= _ORDER_KNOWN:
+            rows, quota, limit = self._qualified(parent.result), None, None
+        elif parent and parent.contest and parent.entrants:
+            # Level start places tell the model that it is a pursuit. The simulation adds the order.
+            rows = parent.entrants.start_list.with_columns(
+                date=event.date, discipline=pl.lit(name), start_place=1
+            )
+            follows = [s for s in earlier if s.contest].index(parent)
+            limit = limit or rows.height
+        else:
+            known = (self.squads, self.history.attendance, self.history.sport)
+            rows = squads.candidates(*known, event, name, event.sex, self.quota)
+            if limit and rows.height:
+                available = pl.col("available")
+                rows = rows.with_columns(p_start=available * (limit / available.sum()).clip(0, 1))
+            if parent and parent.result is not None:
+                self.note = (
+                    f"The {parent.event.title} has under {_ORDER_KNOWN} places, so the "
+                    f"{event.title} is forecast without its start order. Give the whole result."
+                )
+        if rows.is_empty():
+            self.left_out = "no athletes"
+            return
+        self.history.check_field(rows, event.title, ONE_FIELD)
+        self.entrants = Entrants(self.model, self.history.sport, rows)
+        if outlook := self.entrants.outlook:
+            table = rows.select("nation", "available", "named", members=pl.concat_list("athlete"))
+            self.contest = Contest(self._key, table, outlook, quota, limit, follows)
+
+    def _qualified(self, result: pl.DataFrame) -> pl.DataFrame:
+        """A pursuit's real start list, less those since taken out of the squads."""
+        rows = result.filter(
+            INDIVIDUAL, pl.col("place") <= (self.discipline.field or result.height)
+        )
+        rows = rows.with_columns(
+            start_place="place", gap=pl.col("time") - pl.col("time").min(), bib=None
+        )
+        out = self.squads.filter(pl.col("p_start") == 0)["athlete"]
+        rows = rows.filter(~pl.col("athlete").is_in(out.implode())).sort("nation", "athlete")
+        start_list = squads.at_event(rows, self.event, self.discipline.name)
+        return start_list.with_columns(p_start=1.0, available=1.0, named=True)
+
+    def _enter_teams(self) -> None:
+        model, sport = self.model, self.history.sport
+        if not forecasts_teams(model):
+            self.left_out = f"the model {model.name} does not forecast teams"
+            return
+        legs = squads.by_leg(self.squads, self.history.attendance, sport, self.event, self.quota)
+        if any(leg.is_empty() for leg in legs) or (rows := line_ups(model, sport, legs)).is_empty():
+            self.left_out = "no nation has enough athletes"
+            return
+        self.history.check_field(rows, self.event.title, ONE_FIELD)
+        self.entrants = Entrants(model, sport, rows)
+        if self.entrants.outlook:
+            table = self.entrants.names.with_columns(available=1.0, named=True)
+            self.contest = Contest(self._key, table, self.entrants.outlook)
+
+    @property
+    def _key(self) -> str:
+        return f"{self.event.pool}/{self.event.date}/{self.event.title}"
+
+
+def prepare(stages: list[RaceStage]) -> list[RaceStage]:
+    """Stages in date order, each paired with the nearest race of its kind or else entered."""
+    first, last = stages[0].event.date, stages[-1].event.date
+    pairs = [(stage, race) for stage in stages for race in stage.races_near(first, last)]
+    taken = set()
+    for stage, race in sorted(pairs, key=lambda pair: abs(pair[1]["date"][0] - pair[0].event.date)):
+        if stage.result is None and (key := (stage.event.pool, race["race_id"][0])) not in taken:
+            stage.result = race
+            taken.add(key)
+    # Of two events on one day, a pursuit comes second.
+    stages = sorted(stages, key=lambda stage: (stage.event.date, bool(stage.discipline.follows)))
+    for number, stage in enumerate(stages):
+        if stage.result is None:
+            stage.enter(stages[:number])
+    return stages
