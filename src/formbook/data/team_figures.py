@@ -38,11 +38,9 @@ class TeamFigures:
         )
 
     def knowing(self, pool: str | None, as_of: date | None) -> Self:
-        stored = (
-            [store.visible(pool, kind.name, as_of)] if pool else []
-            for kind in (RANKINGS, SQUAD_VALUES)
-        )
-        both = self._with(*stored)
+        kinds = (RANKINGS, SQUAD_VALUES) if pool else ()
+        stored = [store.visible(str(pool), kind.name, as_of) for kind in kinds]
+        both = self._with(stored[:1], stored[1:]) if any(map(len, stored)) else self
         return replace(both, rankings=both.rankings.before(as_of), squads=both.squads.before(as_of))
 
     def describe(self) -> dict[str, str]:

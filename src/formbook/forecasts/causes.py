@@ -13,6 +13,7 @@ from formbook.competitions.match import Match
 from formbook.forecasts.pipeline import Pipeline
 
 _CELLS = 30_000_000  # slots and matches, over all the paths that are kept
+_PATHS = 20_000
 _NAMED = 2
 _CLEAR = 3  # standard errors
 
@@ -54,7 +55,7 @@ def _effects(
 ) -> dict[str, Floats]:
     """By event, as (results, teams). An effect that is within the noise is 0."""
     competition = before.competition
-    most = _CELLS // (competition.size + len(results))
+    most = min(_PATHS, _CELLS // (competition.size + len(results)))
     slots, outcomes, _ = before.sample(most, list(results)).split(competition.size, len(results))
     real = []
     for position, match in results.items():

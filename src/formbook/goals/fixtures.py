@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ _LABELS = (
 )
 
 
+@lru_cache(maxsize=2**12)
 def importance(tournament: str) -> Importance:
     matching = (level for level, label in _LABELS if re.search(label, tournament, re.IGNORECASE))
     return next(matching, Importance.ORDINARY)

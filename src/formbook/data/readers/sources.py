@@ -153,7 +153,8 @@ def _in_frame(frame: pl.DataFrame) -> Iterator[_Candidate]:
 def _in_text(name: str, text: str, first_line: int) -> Iterator[_Candidate]:
     rows = text[:100_000].split("\n")
     for i, row in enumerate(rows[:_HEADER_DEPTH]):
-        for separator in sorted(_SEPARATORS, key=row.count, reverse=True):
+        likeliest, *others = sorted(_SEPARATORS, key=row.count, reverse=True)
+        for separator in (likeliest, *(each for each in others if each in row or '"' in row)):
             # A quoted title may hold line breaks, so the header can take several lines.
             lines = (line + "\n" for line in rows[i : i + _HEADER_DEPTH])
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

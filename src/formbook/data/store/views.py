@@ -26,6 +26,8 @@ def visible(pool: str, kind: str = "results", as_of: date | None = None) -> pl.D
     Fixtures that were known by then are included, whatever their date.
     """
     chosen = kind_named(kind)
+    if pool not in pools(chosen.name):
+        return chosen.schema.to_frame()
     versions = known_by(all_versions(pool, chosen), chosen, as_of)
     records = current(versions, chosen).select(chosen.schema.names())
     return records.sort(*chosen.key, nulls_last=True, maintain_order=True)

@@ -95,8 +95,8 @@ def _layout(header: Header) -> RaceLayout:
 
 
 def is_calendar(header: Header) -> bool:
-    people = names_athletes(header) or names_sides(header)
-    return {"date", "discipline", "sex"} <= _CALENDAR.titles(header).keys() and not people
+    whole = {"date", "discipline", "sex"} <= _CALENDAR.titles(header).keys()
+    return whole and not (names_athletes(header) or names_sides(header))
 
 
 def read_calendar(
