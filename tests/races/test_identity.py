@@ -9,7 +9,7 @@ from races.seasons import linked, name, results
 import formbook as fb
 from formbook.data.readers.races.results import read_races
 from formbook.data.sports import shipped_sports
-from formbook.pools.race_admission import admitted
+from formbook.pools.race_checks import admitted
 from formbook.pools.snapshot import shipped_athletes
 from formbook.races.circuits import Circuits
 

@@ -8,7 +8,7 @@ from formbook.data.readers import Source
 from formbook.evaluation import conformance
 from formbook.evaluation.priors import Priors, PriorsSpec, fit_priors
 from formbook.pools.fitting import ModelChoice
-from formbook.pools.reading import Reading
+from formbook.pools.read_options import ReadOptions
 
 
 @takes(PriorsSpec)
@@ -55,4 +55,4 @@ def check_model(
         >>> fb.check_model("elo", "E0.csv").passed
         True
     """
-    return conformance.check_model(model, Reading(**options).matches(results))
+    return conformance.check_model(model, ReadOptions(**options).matches(results))

@@ -10,7 +10,7 @@ from formbook.data.store.importer import Importer
 from formbook.data.store.summaries import ChangeSummary, StoredRecords
 from formbook.errors import FormbookError
 from formbook.forecasts.arguments import Day, day, several
-from formbook.pools import storing, updating
+from formbook.pools import edits, updates
 
 
 def add(
@@ -54,7 +54,7 @@ def add(
     """
     clock = chosen_clock(observed_at, backfill)
     importer = Importer(kind, day(date, "--date"), tournament, neutral, columns, dates, encoding)
-    return storing.add(several(sources), pool, importer, clock, new_teams, new_pool, discipline)
+    return edits.add(several(sources), pool, importer, clock, new_teams, new_pool, discipline)
 
 
 def update(
@@ -90,10 +90,10 @@ def update(
                 "--base-url and --since are for results. For feeds, set "
                 "FORMBOOK_API_FOOTBALL_URL or FORMBOOK_OPEN_METEO_URL."
             )
-        return updating.update_feeds(feeds, pool, api_football, progress)
+        return updates.update_feeds(feeds, pool, api_football, progress)
     if api_football:
         raise FormbookError("--api-football goes with --feeds COMPETITION.")
-    return updating.update_results(pool, base_url, since, progress)
+    return updates.update_results(pool, base_url, since, progress)
 
 
 def stored(
@@ -122,7 +122,7 @@ def stored(
         >>> fb.stored("men-international", team="Iran").rows["away_team"][-1]
         'Iraq'
     """
-    return storing.stored(pool, kind, team, day(as_of, "--as-of"), history)
+    return edits.stored(pool, kind, team, day(as_of, "--as-of"), history)
 
 
 def correct(
@@ -160,7 +160,7 @@ def correct(
         1
     """
     importer = Importer(kind, day(date, "--date"), tournament, neutral, columns, dates, encoding)
-    return storing.correct(source, pool, importer, day(move_to, "--move-to"), new_teams)
+    return edits.correct(source, pool, importer, day(move_to, "--move-to"), new_teams)
 
 
 def retract(
@@ -183,7 +183,7 @@ def retract(
         >>> gone.tallies[0].retracted
         1
     """
-    return storing.retract(str(record), pool, day(date, "--date"), kind)
+    return edits.retract(str(record), pool, day(date, "--date"), kind)
 
 
 def alias(name: str, team: str, *, pool: str) -> ChangeSummary:
@@ -202,4 +202,4 @@ def alias(name: str, team: str, *, pool: str) -> ChangeSummary:
         >>> fb.match("Samurai Blue", "Iran").home
         'Japan'
     """
-    return storing.alias(name, team, pool)
+    return edits.alias(name, team, pool)

@@ -14,15 +14,15 @@ import typer
 
 import formbook
 from formbook.cli import (
-    auditing,
+    audit,
+    backtests,
     canaries,
-    evaluating,
-    forecasting,
+    forecasts,
     lab,
     listing,
-    publishing,
     races,
-    storing,
+    site,
+    store,
     trends,
 )
 from formbook.cli.encoding import settle_encodings
@@ -38,33 +38,33 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command()(forecasting.forecast)
-app.command()(forecasting.match)
+app.command()(forecasts.forecast)
+app.command()(forecasts.match)
 app.command()(races.race)
 app.command()(races.lineup)
-app.command()(forecasting.table)
-app.command()(forecasting.ratings)
+app.command()(forecasts.table)
+app.command()(forecasts.ratings)
 app.command()(trends.movers)
 app.command()(trends.trend)
-app.command()(publishing.publish)
+app.command()(site.publish)
 app.command("list")(listing.catalog)
 app.command()(listing.new)
-app.command()(storing.add)
-app.command()(storing.update)
-app.command()(storing.stored)
-app.command()(storing.correct)
-app.command()(storing.retract)
-app.command()(storing.alias)
-app.command()(evaluating.backtest)
+app.command()(store.add)
+app.command()(store.update)
+app.command()(store.stored)
+app.command()(store.correct)
+app.command()(store.retract)
+app.command()(store.alias)
+app.command()(backtests.backtest)
 app.command()(lab.experiment)
-app.command()(auditing.audit)
+app.command()(audit.audit)
 app.command()(lab.record)
 app.command()(lab.scorecard)
-app.command()(evaluating.tune)
-app.command()(evaluating.priors)
+app.command()(backtests.tune)
+app.command()(backtests.priors)
 app.command()(canaries.canaries)
 app.command()(lab.check_model)
-app.command()(evaluating.snapshot)
+app.command()(backtests.snapshot)
 
 
 def _version(asked: bool) -> None:

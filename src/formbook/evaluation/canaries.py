@@ -29,10 +29,10 @@ from formbook.forecasts.ratings import RatingsSpec, rate
 from formbook.goals.model import Model
 from formbook.goals.scores import Rates
 from formbook.goals.walk import walk
-from formbook.pools import history, race_history, storing
+from formbook.pools import edits, history, race_history
 from formbook.pools.catalog import is_racing
 from formbook.pools.fitting import blank
-from formbook.pools.reading import Reading
+from formbook.pools.read_options import ReadOptions
 from formbook.races.registry import create
 from formbook.results import Result, plain
 
@@ -47,7 +47,7 @@ Additions = list[tuple[pl.DataFrame, date]]
 
 
 @dataclass(frozen=True)
-class CanarySpec(Reading):
+class CanarySpec(ReadOptions):
     """The arguments of `formbook.canaries`, which describes them."""
 
     results: Source | Sequence[Source] = ()
@@ -147,7 +147,7 @@ class _Matches:
 
     def add(self, rows: pl.DataFrame, clock: Clock) -> None:
         tables = {RESULTS.name: [rows.select(SCHEMA.names())]}
-        storing.store(tables, _POOL, clock, sorted(teams_of(self.rows)))
+        edits.store(tables, _POOL, clock, sorted(teams_of(self.rows)))
 
     def forecast(self, cutoff: date) -> dict[str, Any]:
         return rate(RatingsSpec(_POOL, as_of=cutoff, model=self._model)).to_dict()
@@ -178,7 +178,7 @@ class _Races:
 
     def add(self, rows: pl.DataFrame, clock: Clock) -> None:
         rows = rows.with_columns(source=pl.lit(_POOL), race=pl.col("race_id").cast(pl.String))
-        storing.store({RACES.name: [rows.select(races.SCHEMA.names())]}, _POOL, clock)
+        edits.store({RACES.name: [rows.select(races.SCHEMA.names())]}, _POOL, clock)
 
     def forecast(self, cutoff: date) -> dict[str, Any]:
         """The field of the first race, which every store holds, raced again."""

@@ -27,7 +27,7 @@ from formbook.goals.dynamic.options import OPENING_RANGES, Opening
 from formbook.goals.model import Model
 from formbook.goals.registry import configure
 from formbook.pools.fitting import ModelChoice, blank
-from formbook.pools.reading import Reading
+from formbook.pools.read_options import ReadOptions
 from formbook.registry import to_toml
 from formbook.results import Result
 
@@ -64,7 +64,7 @@ class Priors(Result):
 
 
 @dataclass(frozen=True)
-class PriorsSpec(Reading):
+class PriorsSpec(ReadOptions):
     """The arguments of `formbook.priors`, which describes them."""
 
     results: Source | Sequence[Source]
@@ -83,7 +83,7 @@ def fit_priors(spec: PriorsSpec) -> Priors:
         raise FormbookError(
             "Give --cutoff, and either --squads FILE or the --pool that has values."
         )
-    reading = {field.name: getattr(spec, field.name) for field in fields(Reading)}
+    reading = {field.name: getattr(spec, field.name) for field in fields(ReadOptions)}
     matches = gather(spec.results, pool=spec.pool, **reading)
     base = blank(spec.model, matches, "clubs")
     if isinstance(spec.model, str | PathLike):

@@ -20,7 +20,7 @@ from formbook.forecasts.runs import thread_count
 from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
-from formbook.pools.reading import Reading
+from formbook.pools.read_options import ReadOptions
 from formbook.work.parallel import Job, workers
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class BacktestSpec(Review, Reading):
+class BacktestSpec(Review, ReadOptions):
     """The arguments of `formbook.backtest`, which describes them."""
 
     results: Results | Mapping[str, Results]
@@ -46,7 +46,7 @@ class BacktestSpec(Review, Reading):
 
 
 @dataclass(frozen=True)
-class TuningSpec(Reading):
+class TuningSpec(ReadOptions):
     """The arguments of `formbook.tune`, which describes them."""
 
     results: Results

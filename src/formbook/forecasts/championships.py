@@ -16,7 +16,7 @@ from formbook.forecasts.race_stages import RaceStage, prepare
 from formbook.forecasts.spec import ForecastSpec
 from formbook.notes import Note, Remedy, option
 from formbook.pools.catalog import pool_named
-from formbook.pools.race_admission import check_starters
+from formbook.pools.race_checks import check_starters
 from formbook.pools.race_history import RaceHistory, load, races_given
 from formbook.pools.start_lists import link_entries
 from formbook.races import squads

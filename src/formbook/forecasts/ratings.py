@@ -17,7 +17,7 @@ from formbook.pools.fitting import ModelChoice, fit
 from formbook.pools.history import load
 from formbook.pools.links import separate_sets
 from formbook.pools.provenance import Provenance
-from formbook.pools.reading import Reading
+from formbook.pools.read_options import ReadOptions
 from formbook.results import Result, plain
 
 _IDLE = timedelta(4 * 365)
@@ -52,7 +52,7 @@ class Ratings(Result):
 
 
 @dataclass(frozen=True)
-class RatingsSpec(Reading):
+class RatingsSpec(ReadOptions):
     """The arguments of `formbook.ratings`, which describes them."""
 
     pool: str | None = None

@@ -20,7 +20,7 @@ from formbook.notes import RESULTS, Note, Remedy, command
 from formbook.pools.catalog import Pool, known_pools, pool_named
 from formbook.pools.history import Request
 from formbook.pools.provenance import Provenance
-from formbook.pools.race_admission import admitted, borrowed_settings
+from formbook.pools.race_checks import admitted, borrowed_settings
 from formbook.pools.snapshot import AthleteSnapshot, race_digest, shipped_athletes
 from formbook.races.attendance import Attendance, races_in
 from formbook.races.circuits import Circuits

@@ -20,7 +20,7 @@ from formbook.data.spellings import fold
 from formbook.errors import FormbookError, did_you_mean
 from formbook.notes import Note, Remedy, option
 from formbook.pools.catalog import known_pools
-from formbook.pools.race_admission import check_starters
+from formbook.pools.race_checks import check_starters
 from formbook.pools.race_history import RaceHistory, load
 from formbook.pools.snapshot import shipped_athletes
 

@@ -23,11 +23,11 @@ from formbook.data.store.kinds import DOWNLOADS, FEEDS
 from formbook.data.store.summaries import ChangeSummary
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
-from formbook.pools import race_storing
+from formbook.pools import race_edits
 from formbook.pools.catalog import (
     DEFAULT_POOL,
 )
-from formbook.pools.storing import require_pool, store
+from formbook.pools.edits import require_pool, store
 
 Progress = Callable[[int, int, str], None] | None
 
@@ -44,7 +44,7 @@ def update_results(
     base_url = base_url or os.environ.get("FORMBOOK_BASE_URL")
     earlier = {note["url"]: note for note in visible(pool, DOWNLOADS.name).to_dicts()}
     if pool == ibu_downloads.POOL:
-        races = race_storing.download(base_url, since, earlier, progress)
+        races = race_edits.download(base_url, since, earlier, progress)
         return store(races, pool, Clock()) if races else ChangeSummary(pool, ())
     first = downloads.FIRST_SEASON if since is None else since
     wanted = downloads.remotes(pool, base_url, first, date.today())

@@ -20,7 +20,7 @@ from formbook.data.store.kinds import ALIASES, DOWNLOADS, RACES, RESULTS, Kind, 
 from formbook.data.store.summaries import ChangeSummary, StoredRecords
 from formbook.data.store.transaction import Transaction
 from formbook.errors import FormbookError
-from formbook.pools import race_storing
+from formbook.pools import race_edits
 from formbook.pools.catalog import (
     is_racing,
     known_pools,
@@ -54,7 +54,7 @@ def add(
         if not (is_new or pool_named(pool)):
             raise FormbookError(f'"{pool}" is a pool of teams. Give races a pool of their own.')
         with stage("Reading"):
-            races = race_storing.read(sources, pool, _hints(importer, discipline))
+            races = race_edits.read(sources, pool, _hints(importer, discipline))
         return store(races, pool, clock, new_pool=is_new)
     with stage("Reading"):
         tables = importer.read(sources, lambda score: day_played(pool, score))
@@ -82,7 +82,7 @@ def correct(
         if new_day:
             raise FormbookError('--move-to moves one match. Name it, as in "Japan v Qatar".')
         if pool_named(pool) and importer.kind is None:
-            return store(race_storing.read([source], pool, _hints(importer)), pool, None)
+            return store(race_edits.read([source], pool, _hints(importer)), pool, None)
         return store(importer.read([source]), pool, None, new_teams, day=day)
     changes = {"date": new_day, "tournament": importer.tournament, "neutral": importer.neutral}
     with writing() as database:
@@ -118,7 +118,7 @@ def alias(name: str, team: str, pool: str) -> ChangeSummary:
     if not (folded := spellings.fold(name)):
         raise FormbookError(f'"{name}" is not a name.')
     if racing := pool_named(pool):
-        team = race_storing.athlete_meant(name, team, racing)
+        team = race_edits.athlete_meant(name, team, racing)
     row = {"alias": name.strip(), "folded": folded, "team": team.strip(), "source": "alias"}
     return store({ALIASES.name: [pl.DataFrame([row], ALIASES.schema)]}, pool, None)
 

@@ -11,7 +11,7 @@ from formbook.pools.history import Request, alone
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class ReadOptions:
     """`formbook.forecast` describes them."""
 
     columns: Mapping[str, str] | None = None

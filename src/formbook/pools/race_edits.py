@@ -17,7 +17,7 @@ from formbook.data.sports import sport_named
 from formbook.data.store.importer import Tables, is_score, read_downloads
 from formbook.data.store.kinds import RACES
 from formbook.errors import FormbookError, did_you_mean
-from formbook.pools.race_admission import admitted
+from formbook.pools.race_checks import admitted
 
 _IBU_SINCE = 2025  # the season in which the shipped ratings end
 
