@@ -141,7 +141,5 @@ def _show_pools(tested: PoolBacktests) -> None:
 
 
 def _show(tested: Any) -> None:
-    if hasattr(tested, "starters"):
-        race_views.backtest(tested)
-    else:
-        lab_views.backtest(tested.to_dict())
+    facts = tested.to_dict()
+    (race_views if "races" in facts else lab_views).backtest(facts)

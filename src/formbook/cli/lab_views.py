@@ -6,18 +6,18 @@ from formbook.cli.render import Column, Row, columns, grid, heading, say
 from formbook.site.figures import counted
 
 _METRICS = {"rps": "RPS", "log_loss": "Log loss", "brier": "Brier", "modal_hits": "Modal hits"}
-_MODEL = ("Model", "model")
+MODEL = ("Model", "model")
 _SCORES = [(title, f"{key}:.4f") for key, title in _METRICS.items()]
 
 
 def backtest(facts: Row) -> None:
     """The summary, and whichever tables were asked for."""
     say(f"{facts['matches']:,} matches, {facts['from']} to {facts['to']}", bold=True)
-    columns(facts["summary"], _MODEL, *_SCORES)
+    columns(facts["summary"], MODEL, *_SCORES)
     if rows := facts["comparisons"]:
         heading(f"Less {rows[0]['baseline']}, match by match")
         score = ("Score", lambda row: _METRICS[row["metric"]])
-        columns(rows, _MODEL, score, *_estimate("Difference"), left=(0, 1))
+        columns(rows, MODEL, score, *estimate("Difference"), left=(0, 1))
     if rows := facts.get("folds"):
         scores_by("fold", rows)
     if rows := facts.get("holdouts"):
@@ -29,12 +29,12 @@ def backtest(facts: Row) -> None:
         heading("Calibration")
         columns(
             rows,
-            _MODEL,
+            MODEL,
             ("Outcome", "outcome"),
             ("Chance", lambda row: f"{row['bin_from']:.1f}-{row['bin_from'] + 0.1:.1f}"),
             ("Matches", "matches"),
             ("Predicted", "predicted:.3f"),
-            *_estimate("Observed", "observed", ".3f"),
+            *estimate("Observed", "observed", ".3f"),
             left=(0, 1),
         )
     if rows := facts.get("tails"):
@@ -44,11 +44,11 @@ def backtest(facts: Row) -> None:
             ("Expected", "expected:.1f"),
             ("Observed", "observed"),
         )
-        columns(rows, _MODEL, *counts, *_estimate("Ratio", "ratio", ".2f"), left=(0, 1))
+        columns(rows, MODEL, *counts, *estimate("Ratio", "ratio", ".2f"), left=(0, 1))
     if rows := facts.get("rivals"):
         heading("Against rivals, each on its own matches")
         rival = ("Rival", "rival"), ("Matches", "matches"), ("RPS", "rival_rps:.4f")
-        columns(rows, *rival, _MODEL, _SCORES[0], *_estimate("Less rival"), left=(0, 3))
+        columns(rows, *rival, MODEL, _SCORES[0], *estimate("Less rival"), left=(0, 3))
     say()
     say("Lower is better, except for modal hits.", dim=True)
 
@@ -60,8 +60,8 @@ def scores_by(label: str, rows: Sequence[Row]) -> None:
     columns(
         (row if row["model"] == first else {**row, **repeated} for row in rows),
         *((label.title(), label), ("First", "from"), ("Last", "to"), ("Matches", "matches")),
-        *(_MODEL, *_SCORES[:3], ("Hits", "modal_hits:.0%")),
-        *_estimate(f"RPS less {first}") * compared,
+        *(MODEL, *_SCORES[:3], ("Hits", "modal_hits:.0%")),
+        *estimate(f"RPS less {first}") * compared,
         left=(0, 4),
     )
 
@@ -93,6 +93,6 @@ def scorecard(facts: Row) -> None:
     say("Lower is better, except for hits. Elo is always reconstructed.", dim=True)
 
 
-def _estimate(title: str, key: str = "difference", style: str = "+.4f") -> list[Column]:
+def estimate(title: str, key: str = "difference", style: str = "+.4f") -> list[Column]:
     """A figure and its interval."""
     return [(title, f"{key}:{style}"), ("95% from", f"low:{style}"), ("to", f"high:{style}")]

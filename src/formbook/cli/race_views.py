@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Container
+from typing import TYPE_CHECKING
 
-from formbook.cli.render import grid, heading, percent, say
+from formbook.cli.lab_views import MODEL, estimate
+from formbook.cli.render import Column, Row, columns, heading, percent, say
 from formbook.cli.views import basis
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from formbook.evaluation.race_backtest import RaceBacktest
     from formbook.forecasts.championship_result import ChampionshipForecast, EventForecast
     from formbook.forecasts.lineup import Selection
     from formbook.forecasts.race import RaceForecast
@@ -31,20 +32,8 @@ def race(forecast: RaceForecast) -> None:
         _legs(forecast.legs)
     if duels:
         heading("Head to head")
-        grid(
-            ["", "Ahead", "Ahead", "", "Neither ranked"],
-            (
-                [
-                    d["first"],
-                    percent(d["p_first"]),
-                    percent(d["p_second"]),
-                    d["second"],
-                    percent(d["p_neither"]),
-                ]
-                for d in duels
-            ),
-            left=(0, 3),
-        )
+        sides = ("", "first"), ("Ahead", "p_first:%"), ("Ahead", "p_second:%"), ("", "second")
+        columns(duels, *sides, ("Neither ranked", "p_neither:%"), left=(0, 3))
     say()
     say("Chances are in per cent.", dim=True)
 
@@ -54,8 +43,8 @@ def lineup(selection: Selection) -> None:
     say(f"{basis(selection.provenance)} Against {selection.rivals.height} other teams.")
     for team in selection.line_ups.to_dicts():
         heading(f"Best for the {team['goal']}")
-        columns = _chance_columns(selection.line_ups).items()
-        say(", ".join(f"{title} {percent(team[name])}" for name, title in columns))
+        shown = {title: f"p_{name}" for name, title in _THRESHOLDS.items() if f"p_{name}" in team}
+        say(", ".join(f"{title} {percent(team[key])}" for title, key in shown.items()))
         _legs(selection.legs.filter(goal=team["goal"]))
     say()
     say("Chances are in per cent. A leg's are the team's, knowing only who races it.", dim=True)
@@ -82,76 +71,49 @@ def championship(forecast: ChampionshipForecast, only: EventForecast | None = No
         say(caveat, dim=True)
 
 
-def backtest(tested: RaceBacktest) -> None:
-    facts = tested.to_dict()
+def backtest(facts: Row) -> None:
     size = f"{facts['races']:,} races and {facts['starters']:,} starters"
     say(f"{size}, {facts['from']} to {facts['to']}", bold=True)
-    shown = {name: title for name, title in _THRESHOLDS.items() if f"p_{name}" in tested.thresholds}
-    scores = ["brier", *(f"brier_{name}" for name in shown)]
-    grid(
-        ["Model", "Mean Brier", *shown.values()],
-        ([row["model"], *(f"{row[name]:.4f}" for name in scores)] for row in facts["summary"]),
-    )
-    if differences := facts["comparisons"]:
-        heading(f"Less {differences[0]['baseline']}, race by race")
-        grid(["Model", "Difference", "95% from", "to", "Relative"], map(_difference, differences))
+    scores = _by_threshold(facts["summary"][0], "brier", ".4f")
+    columns(facts["summary"], MODEL, ("Mean Brier", "brier:.4f"), *scores)
+    if rows := facts["comparisons"]:
+        heading(f"Less {rows[0]['baseline']}, race by race")
+        columns(rows, MODEL, *estimate("Difference"), ("Relative", "relative:+.1%"))
     heading("Calibration, over all thresholds")
-    grid(
-        ["Model", "Forecasts", "Mean chance", "Came true"],
-        (
-            [
-                row["model"],
-                f"{row['count']:,}",
-                *(f"{row[k]:.1%}" for k in ("forecast", "observed")),
-            ]
-            for row in facts["calibration"]
-        ),
-    )
+    shares = ("Mean chance", "forecast:.1%"), ("Came true", "observed:.1%")
+    columns(facts["calibration"], MODEL, ("Forecasts", "count:,"), *shares)
     say()
     say("A lower Brier score is better.", dim=True)
 
 
-def _difference(row: dict[str, Any]) -> list[str | None]:
-    ends = (None if row[k] is None else f"{row[k]:+.4f}" for k in ("difference", "low", "high"))
-    return [row["model"], *ends, f"{row['relative']:+.1%}"]
-
-
-def _chance_columns(table: pl.DataFrame) -> dict[str, str]:
-    return {f"p_{name}": title for name, title in _THRESHOLDS.items() if f"p_{name}" in table}
+def _by_threshold(keys: Container[str], prefix: str = "p", style: str = "%") -> list[Column]:
+    named = ((title, f"{prefix}_{name}") for name, title in _THRESHOLDS.items())
+    return [(title, f"{key}:{style}") for title, key in named if key in keys]
 
 
 def _legs(table: pl.DataFrame) -> None:
-    names = [name for name in ("team", "leg", "athlete") if name in table]
-    columns = ({"available": "Available"} if "available" in table else {}) | _chance_columns(table)
-    rows = ([*map(row.get, names), *(percent(row[c]) for c in columns)] for row in table.to_dicts())
-    grid([*map(str.capitalize, names), *columns.values()], rows, left=range(len(names)))
+    names = [(name.capitalize(), name) for name in ("team", "leg", "athlete") if name in table]
+    available = [("Available", "available:%")] * ("available" in table)
+    columns(
+        table.to_dicts(), *names, *available, *_by_threshold(table.columns), left=range(len(names))
+    )
 
 
 def _entrants(table: pl.DataFrame) -> None:
-    who, held = table.columns[0], "place" in table
-    columns = _chance_columns(table)
-    if not (table["p_start"] == 1).all():
-        columns = {"p_start": "Start", **columns}
-
-    def cells(row: dict[str, Any]) -> list[object]:
-        chances = [row["place"]] if held else [percent(row[name]) for name in columns]
-        return [row[who], row["nation"], *chances, ", ".join(row.get("members", ()))]
-
-    header = [who.capitalize(), "", *(["Place"] if held else columns.values()), ""]
-    grid(header, map(cells, table.to_dicts()), left=(0, 1, len(header) - 1))
+    who, start = table.columns[0], [("Start", "p_start:%")] * (table["p_start"] != 1).any()
+    figures = [("Place", "place")] if "place" in table else [*start, *_by_threshold(table.columns)]
+    members = ("", lambda row: ", ".join(row.get("members", ())))
+    shown = [(who.capitalize(), who), ("", "nation"), *figures, members]
+    columns(table.to_dicts(), *shown, left=(0, 1, len(shown) - 1))
 
 
 def _medals(table: pl.DataFrame) -> None:
     kinds = [kind for kind in ("gold", "silver", "bronze", "total") if kind in table]
-    simulated = "p_first" in table
-
-    def cells(row: dict[str, Any]) -> list[str]:
-        counts = [row["name"], *(f"{row[kind]:.1f}" for kind in kinds)]
-        if not simulated:
-            return counts
-        spans = (f"{row[f'{kind}_low']}-{row[f'{kind}_high']}" for kind in ("gold", "total"))
-        return [*counts, *spans, percent(row["p_first"])]
-
-    more = ["Gold, 90%", "Total, 90%", "Tops table"] * simulated
-    rows = (row for row in table.to_dicts() if row["total"] >= 0.05)
-    grid(["Nation", *map(str.capitalize, kinds), *more], map(cells, rows))
+    shown: list[Column] = [(kind.capitalize(), f"{kind}:.1f") for kind in kinds]
+    if "p_first" in table:
+        shown += [
+            ("Gold, 90%", "{gold_low}-{gold_high}".format_map),
+            ("Total, 90%", "{total_low}-{total_high}".format_map),
+            ("Tops table", "p_first:%"),
+        ]
+    columns((row for row in table.to_dicts() if row["total"] >= 0.05), ("Nation", "name"), *shown)

@@ -1,9 +1,8 @@
 """Walk-forward evaluation of race models: each race is forecast from earlier days, then scored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,8 @@ from formbook.data.races import INDIVIDUAL, OUTCOME, STARTED
 from formbook.data.sports import Sport
 from formbook.evaluation.metrics import paired_difference
 from formbook.evaluation.walk_forward import PastForecasts, before_each, walk_each, within_dates
-from formbook.pools.history import Request
-from formbook.pools.race_history import alone
 from formbook.races.entrants import scoring_of
 from formbook.races.model import THRESHOLDS, RaceModel
-from formbook.races.registry import create
 from formbook.races.teams.legs import complete_teams, legs_of
 from formbook.streams import Stream
 from formbook.work.parallel import Job, one_blas_thread
@@ -104,16 +100,6 @@ class RaceBacktest(PastForecasts):
     def to_dict(self) -> dict[str, Any]:
         facts = {"races": self.starters["race_id"].n_unique(), "starters": self.starters.height}
         return self._report(self.starters["date"], facts, calibration=self.calibration())
-
-
-def backtest_races(
-    request: Request, choices: Sequence[Any], start: date, end: date | None, teams: bool
-) -> Job[RaceBacktest]:
-    sport, history = alone(request)
-    models = {
-        str(c) if isinstance(c, str | PathLike) else c.name: create(c, sport) for c in choices
-    }
-    return walks(history, models, start, end, teams_of=sport if teams else None)
 
 
 def walks(

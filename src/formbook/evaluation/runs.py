@@ -72,22 +72,25 @@ def _job(spec: BacktestSpec, first: date | None, last: date | None, results: Res
     """The backtest of one pool's results."""
     models = spec.models
     chosen = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
+    named: dict[str, Any] = {str(m) if isinstance(m, str | PathLike) else m.name: m for m in chosen}
     if holds_races(results, spec.columns, spec.encoding):
-        from formbook.evaluation.race_backtest import backtest_races
+        from formbook.evaluation import race_backtest
+        from formbook.pools.race_history import alone
+        from formbook.races.registry import create
 
         of_matches = spec.tournaments or spec.bookmakers or spec.own_odds is not None or spec.margin
         if first is None or spec.asked or of_matches:
             raise FormbookError(
                 "A backtest of races takes --from, --to, --model, --teams and --out alone."
             )
-        return backtest_races(spec.request(results), chosen, first, last, spec.teams)
+        sport, history = alone(spec.request(results))
+        blanks = {name: create(each, sport) for name, each in named.items()}
+        teams_of = sport if spec.teams else None
+        return race_backtest.walks(history, blanks, first, last, teams_of=teams_of)
     if spec.teams:
         raise FormbookError("--teams is for results of races, and these are matches. Drop it.")
     matches, margin = spec.matches(results), spec.margin or DEFAULT_MARGIN
-    labelled = {
-        str(each) if isinstance(each, str | PathLike) else each.name: blank(each, matches)
-        for each in chosen
-    }
+    labelled = {name: blank(each, matches) for name, each in named.items()}
     if spec.margin:
         labelled = {name: with_options(model, margin=margin) for name, model in labelled.items()}
     plan = Plan(spec, matches, first, last, spec.dates)
