@@ -8,7 +8,7 @@ from formbook.data.readers import Source
 from formbook.evaluation import conformance
 from formbook.evaluation.priors import Priors, PriorsSpec, fit_priors
 from formbook.pools.fitting import ModelChoice
-from formbook.pools.read_options import ReadOptions
+from formbook.pools.history import ReadOptions
 
 
 @takes(PriorsSpec)

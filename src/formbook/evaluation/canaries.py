@@ -32,7 +32,7 @@ from formbook.goals.walk import walk
 from formbook.pools import edits, history, race_history
 from formbook.pools.catalog import is_racing
 from formbook.pools.fitting import blank
-from formbook.pools.read_options import ReadOptions
+from formbook.pools.history import ReadOptions
 from formbook.races.registry import create
 from formbook.results import Result, plain
 

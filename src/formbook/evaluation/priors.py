@@ -27,7 +27,7 @@ from formbook.goals.dynamic.options import OPENING_RANGES, Opening
 from formbook.goals.model import Model
 from formbook.goals.registry import configure
 from formbook.pools.fitting import ModelChoice, blank
-from formbook.pools.read_options import ReadOptions
+from formbook.pools.history import ReadOptions
 from formbook.registry import to_toml
 from formbook.results import Result
 

@@ -20,7 +20,7 @@ from formbook.forecasts.runs import thread_count
 from formbook.goals.odds import DEFAULT_MARGIN
 from formbook.goals.registry import with_options
 from formbook.pools.fitting import ModelChoice, blank
-from formbook.pools.read_options import ReadOptions
+from formbook.pools.history import ReadOptions
 from formbook.work.parallel import Job, workers
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from formbook.data.readers import Source
 from formbook.forecasts.arguments import Day, within
-from formbook.pools.read_options import ReadOptions
+from formbook.pools.history import ReadOptions
 from formbook.races.registry import ModelChoice
 
 MAX_SIMS = 10_000_000

@@ -14,10 +14,9 @@ from formbook.notes import for_python
 from formbook.pools import staleness
 from formbook.pools.catalog import DEFAULT_POOL, is_racing
 from formbook.pools.fitting import ModelChoice, fit
-from formbook.pools.history import load
+from formbook.pools.history import ReadOptions, load
 from formbook.pools.links import separate_sets
 from formbook.pools.provenance import Provenance
-from formbook.pools.read_options import ReadOptions
 from formbook.results import Result, plain
 
 _IDLE = timedelta(4 * 365)

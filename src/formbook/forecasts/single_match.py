@@ -1,7 +1,7 @@
 """The forecast of one match."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from datetime import date
 from os import PathLike
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ from formbook.notes import Note, Remedy, option
 from formbook.pools import staleness
 from formbook.pools.catalog import pool_of
 from formbook.pools.fitting import Fit, ModelChoice, fit
-from formbook.pools.history import History, Request, load
+from formbook.pools.history import History, ReadOptions, Request, load
 from formbook.pools.links import require_linked, separate_sets
 from formbook.pools.policies import FOR_LEAGUES, NAMES, Choices, choose
 from formbook.pools.provenance import Provenance
@@ -75,8 +75,8 @@ class _View(NamedTuple):
 
 
 def forecast_match(spec: MatchSpec) -> MatchForecast:
-    reading = spec.columns, spec.dates, spec.new_teams, spec.feeds, spec.encoding
-    request = Request(spec.results, day(spec.as_of, "--as-of"), *reading)
+    reading = {each.name: getattr(spec, each.name) for each in fields(ReadOptions)}
+    request = Request(spec.results, day(spec.as_of, "--as-of"), spec.feeds, **reading)
     history, searched = _load(spec, request)
     home, away = _sides(history, spec.home, spec.away, spec.new_teams)
     if not spec.competition:

@@ -1,7 +1,7 @@
 """Load a pool's shipped, stored and given results, as of a day."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -32,17 +32,31 @@ from formbook.pools.snapshot import shipped
 _SCHEDULE = ("date", "home_team", "away_team", *LABELS, "neutral")
 
 
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read a user's files. `formbook.forecast` describes the options."""
+
+    columns: Mapping[str, str] | None = None
+    dates: DateOrder | None = None
+    encoding: str | None = None
+    new_teams: Sequence[str] = ()
+
+    def request(self, results: Source | Sequence[Source], as_of: date | None = None) -> "Request":
+        options = {each.name: getattr(self, each.name) for each in fields(ReadOptions)}
+        return Request(results, as_of, **options)
+
+    def matches(self, results: Source | Sequence[Source]) -> pl.DataFrame:
+        """The matches of these files alone, as a model takes them."""
+        return alone(self.request(results))
+
+
 @dataclass(frozen=True)
-class Request:
-    """What the user has asked to be seen."""
+class Request(ReadOptions):
+    """The files and the cutoff that the user has given."""
 
     results: Source | Sequence[Source] = ()
     as_of: date | None = None
-    columns: Mapping[str, str] | None = None
-    dates: DateOrder | None = None
-    new_teams: Sequence[str] = ()
     feeds: Source | Sequence[Source] = ()
-    encoding: str | None = None
 
     @cached_property
     def tables(self) -> list[pl.DataFrame]:

@@ -69,11 +69,8 @@ class Dynamic:
         p, order = self.parameters, canonical_order(results)
         results = results[order]
         f, index = encode(results, self.index)
-        view, circles, journey = (
-            self._working(index),
-            self._circles(index),
-            np.zeros(results.height),
-        )
+        view, circles = self._working(index), self._circles(index)
+        journey = np.zeros(results.height)
         seen, index, gauges = evidence.read(
             p, self.options, self.scores.rho, results, index, self.gauges
         )

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from formbook.arrays import Flags, Floats, Integers
-from formbook.goals.dynamic import season_covariance
 from formbook.goals.dynamic.belief import Effects, StrengthState, effect_on, strength_on
 from formbook.goals.dynamic.divisions import Divisions, SeasonStarts
 from formbook.goals.dynamic.options import Options
 from formbook.goals.dynamic.parameters import Parameters
+from formbook.goals.dynamic.season_covariance import carry, observe, turnover, widen
 from formbook.goals.fixtures import day_number
 
 _LEAVERS = 3  # a baseline rests on this many clubs, at one end of a division
@@ -99,9 +99,7 @@ class Summer:
         variance = np.array([a.prior.get("variance", p.summer_variance) for a in arrivals])
         level = np.sum(centres * s.mean, axis=1)
         s.mean[clubs] = level + persistence * (s.mean[clubs] - level)
-        season_covariance.carry(
-            self.options.summer, s.covariance, clubs, centres, persistence, variance
-        )
+        carry(self.options.summer, s.covariance, clubs, centres, persistence, variance)
 
     def _ends(self, clubs: Flags) -> tuple[float, float]:
         """How far from a division's mean a club starts if it comes from below, and from above."""
@@ -137,9 +135,7 @@ class Summer:
         s.mean[club] += p.promotion_shift if baseline < 0 else p.relegation_shift
         s.covariance[club, club] += p.move_variance
         if self.options.promoted == "blend":
-            season_covariance.observe(
-                s.mean, s.covariance, club, centre, baseline, p.baseline_variance
-            )
+            observe(s.mean, s.covariance, club, centre, baseline, p.baseline_variance)
         s.company[club] = s.mean[arrival.new].mean()
 
     def _found(self, clubs: list[int], division: int) -> None:
@@ -156,9 +152,7 @@ class Summer:
         s.company[clubs] = s.mean[among].mean() if among.any() else s.par[0]
         s.mean[clubs] = s.company[clubs] + distance
         centres = np.outer(ones, _centre(among))
-        season_covariance.carry(
-            "reset", s.covariance, np.array(clubs), centres, ones, variance * ones
-        )
+        carry("reset", s.covariance, np.array(clubs), centres, ones, variance * ones)
 
     def _adjust(self, arrival: Arrival, day: float) -> None:
         """Apply the shifts and the turnover of a club's `Opening`."""
@@ -169,8 +163,8 @@ class Summer:
             pace, e.variance[slot] = effect_on(e, slot, day)
             e.mean[slot], e.clock[slot] = pace + (attack - defence) / 2, day
         if "retained" in prior and arrival.new.any() and (arrival.moves or not arrival.old.any()):
-            factor = season_covariance.turnover(prior["retained"])
-            season_covariance.widen(s.covariance, arrival.club, _centre(arrival.new), factor)
+            factor = turnover(prior["retained"])
+            widen(s.covariance, arrival.club, _centre(arrival.new), factor)
 
 
 def _centre(clubs: Flags) -> Floats:

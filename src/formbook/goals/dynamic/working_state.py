@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from formbook.arrays import Floats, Integers
-from formbook.goals import error_factors
 from formbook.goals.dynamic import belief, effects
 from formbook.goals.dynamic.belief import Effects, StrengthState, effect_on, strength_on
 from formbook.goals.dynamic.divisions import Divisions
@@ -15,6 +14,7 @@ from formbook.goals.dynamic.effects import Terms
 from formbook.goals.dynamic.new_season import Summer
 from formbook.goals.dynamic.options import Options
 from formbook.goals.dynamic.parameters import Parameters
+from formbook.goals.error_factors import across_days
 from formbook.goals.fixtures import YEAR, Fixtures, NameIndex
 
 
@@ -76,14 +76,12 @@ class WorkingState:
 
         def fading(name: str) -> Floats:
             variance = effect_on(self.e, self._slots[name][teams, None], days)[1]
-            return error_factors.across_days(
-                variance, days / YEAR, effects.laws(self.p)[name].lifetime
-            )
+            return across_days(variance, days / YEAR, effects.laws(self.p)[name].lifetime)
 
         gained = strength_on(self.p, self.s, teams[:, None], days)[1]
         gained[np.isinf(self.s.clock[teams])] = belief.debut(self.p, self.s, days)[1]
         form, pace = (np.sum([*map(fading, names)], 0) for names in (effects.FORM, effects.PACE))
-        drift = error_factors.across_days(gained, days / YEAR)
+        drift = across_days(gained, days / YEAR)
         return self.s.covariance[np.ix_(teams, teams)], drift + form, pace
 
     @cached_property

@@ -23,10 +23,10 @@ from formbook.methods.gam.learner import Learner, Settings
 from formbook.methods.gam.normalisation import expected_within, normalise
 from formbook.methods.gam.selection import UNFITTED, chosen_fit
 from formbook.methods.gam.splines import Additive, Inputs
-from formbook.methods.gam.teams import MeanInputs
 from formbook.methods.gam.training import Lesson, Training, stacked
 from formbook.races.model import THRESHOLDS
 from formbook.races.teams.legs import complete_teams, legs_of
+from formbook.races.teams.scoring import Scoring
 from formbook.streams import Stream
 
 _PLACES = np.array(list(THRESHOLDS.values()), np.float64)
@@ -45,6 +45,22 @@ class Fitted(NamedTuple):
     thresholds: list[Additive]
     corrections: Corrections
     filled: list[float]  # of the places within each threshold, the share that is awarded
+
+
+class MeanInputs(Scoring):
+    """Scores teams as entrants whose inputs are the means of their members'."""
+
+    def __init__(self, model: "Gam", legs: list[pl.DataFrame]) -> None:
+        super().__init__(legs)
+        self._model = model
+
+    def merit(self, leg: int, goal: int, available: Floats) -> Floats:
+        """The log odds of reaching the goal in an individual race."""
+        threshold = list(THRESHOLDS.values()).index(goal)
+        return self._model.log_odds(Race.of(self.legs[leg]), threshold) + np.log(available)
+
+    def chances(self, stream: Stream, sims: int) -> Floats:
+        return self._model.team_chances(self.legs)
 
 
 class Gam(Learner):

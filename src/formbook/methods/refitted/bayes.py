@@ -13,12 +13,11 @@ from formbook.goals.refitted import RefitDays
 from formbook.methods.refitted.extras import require
 from formbook.methods.refitted.regression import (
     Decay,
+    FitResult,
     FriendlyWeight,
     Prior,
     Regression,
-    RegressionFit,
     Spread,
-    TrainingSet,
     WindowYears,
 )
 
@@ -47,11 +46,11 @@ class Bayes(Regression):
     def __post_init__(self) -> None:
         require("numpyro", "bayes", self.name)
 
-    def fit(self, results: pl.DataFrame) -> RegressionFit:
+    def fit(self, results: pl.DataFrame) -> FitResult:
         from formbook.methods.refitted.advi import approximate  # JAX is slow to import
 
         p: BayesParameters = self.parameters
-        sample = TrainingSet.of(results, p.decay, p.window_years, p.friendly_weight, p.host_factor)
+        sample = self.sample(results)
         if not sample.teams:
             mean, sd = Prior.of(np.zeros(0), p.strength_sd, p.pace_sd)
         else:
@@ -61,4 +60,4 @@ class Bayes(Regression):
             prior = Prior.of(anchors, p.strength_sd, p.pace_sd)
             mean, sd = approximate(sample, prior, self.scores.rho, round(p.steps))
         debut_sd = float(np.hypot(p.strength_sd, p.anchor)), p.pace_sd
-        return RegressionFit(sample.teams, mean, np.diag(sd**2), debut_sd)
+        return FitResult(sample.teams, mean, np.diag(sd**2), debut_sd)

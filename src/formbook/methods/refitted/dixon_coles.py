@@ -7,13 +7,7 @@ import numpy as np
 import polars as pl
 
 from formbook.methods.refitted.likelihood import maximise
-from formbook.methods.refitted.regression import (
-    Prior,
-    Regression,
-    RegressionFit,
-    RegressionParameters,
-    TrainingSet,
-)
+from formbook.methods.refitted.regression import FitResult, Prior, Regression, RegressionParameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +19,9 @@ class DixonColes(Regression):
 
     name: ClassVar[str] = "dixon-coles"
 
-    def fit(self, results: pl.DataFrame) -> RegressionFit:
+    def fit(self, results: pl.DataFrame) -> FitResult:
         p: RegressionParameters = self.parameters
-        sample = TrainingSet.of(results, p.decay, p.window_years, p.friendly_weight)
+        sample = self.sample(results)
         prior = Prior.of(np.zeros(len(sample.teams)), p.strength_sd, p.pace_sd)
         mode = maximise(sample, prior, self.scores.rho)
-        return RegressionFit(
-            sample.teams, mode.coefficients, np.zeros(mode.precision.shape), (0, 0)
-        )
+        return FitResult(sample.teams, mode.coefficients, np.zeros(mode.precision.shape), (0, 0))

@@ -7,13 +7,7 @@ import numpy as np
 import polars as pl
 
 from formbook.methods.refitted.likelihood import maximise
-from formbook.methods.refitted.regression import (
-    Prior,
-    Regression,
-    RegressionFit,
-    RegressionParameters,
-    TrainingSet,
-)
+from formbook.methods.refitted.regression import FitResult, Prior, Regression, RegressionParameters
 
 _ROUNDS = 50
 _SETTLED = 0.01  # relative change in a spread
@@ -29,11 +23,11 @@ class Hierarchical(Regression):
 
     name: ClassVar[str] = "hierarchical"
 
-    def fit(self, results: pl.DataFrame) -> RegressionFit:
+    def fit(self, results: pl.DataFrame) -> FitResult:
         from scipy.linalg import inv
 
         p: RegressionParameters = self.parameters
-        sample = TrainingSet.of(results, p.decay, p.window_years, p.friendly_weight)
+        sample = self.sample(results)
         guess = spreads = np.array([p.strength_sd, p.pace_sd])
         teams, mean = len(sample.teams), None
         for _ in range(_ROUNDS):
@@ -48,4 +42,4 @@ class Hierarchical(Regression):
             if np.allclose(spreads, before, rtol=_SETTLED):
                 break
         assert mean is not None
-        return RegressionFit(sample.teams, mean, covariance, tuple(spreads))
+        return FitResult(sample.teams, mean, covariance, tuple(spreads))

@@ -105,7 +105,7 @@ class Prior(NamedTuple):
         )
 
 
-class RegressionFit(NamedTuple):
+class FitResult(NamedTuple):
     """A normal belief about the coefficients."""
 
     teams: tuple[str, ...]
@@ -113,7 +113,7 @@ class RegressionFit(NamedTuple):
     covariance: Floats
     debut_sd: tuple[float, float]  # of a debutant's strength and pace, whose means are 0
 
-    def including(self, teams: Sequence[str]) -> "RegressionFit":
+    def including(self, teams: Sequence[str]) -> "FitResult":
         """The belief about a longer list of teams, which begins with this one's."""
         known, new = len(self.teams), len(teams) - len(self.teams)
         if not new:
@@ -122,17 +122,25 @@ class RegressionFit(NamedTuple):
         mean, covariance = np.zeros(len(kept)), np.zeros((len(kept), len(kept)))
         mean[kept], covariance[np.ix_(kept, kept)] = self.mean, self.covariance
         covariance[~kept, ~kept] = np.repeat(self.debut_sd, new) ** 2
-        return RegressionFit(tuple(teams), mean, covariance, self.debut_sd)
+        return FitResult(tuple(teams), mean, covariance, self.debut_sd)
 
 
 @dataclass(frozen=True, eq=False)
-class Regression(Refitted[RegressionFit]):
-    """Forecasts from a `RegressionFit`, however it was fitted."""
+class Regression(Refitted[FitResult]):
+    """Forecasts from a `FitResult`, however it was fitted."""
 
-    def forecast(self, fit: RegressionFit, fixtures: pl.DataFrame) -> Rates:
+    def sample(self, results: pl.DataFrame) -> TrainingSet:
+        p = self.parameters
+        return TrainingSet.of(results, p.decay, p.window_years, p.friendly_weight, self.host_factor)
+
+    @property
+    def host_factor(self) -> float:
+        return getattr(self.parameters, "host_factor", 1)
+
+    def forecast(self, fit: FitResult, fixtures: pl.DataFrame) -> Rates:
         f, index = encode(fixtures, NameIndex(fit.teams))
         fit = fit.including(index.teams)
-        design = Design.of(f, len(index.teams), getattr(self.parameters, "host_factor", 1))
+        design = Design.of(f, len(index.teams), self.host_factor)
         # Only the teams' own coefficients are uncertain in a forecast, as in a simulation.
         slot, loading = design.slot[:, :4], design.loading[..., :4]
         doubt = fit.covariance[slot[:, :, None], slot[:, None, :]]

@@ -66,36 +66,34 @@ class ScoreCell(NamedTuple):
 
 
 _STATUS_WORDS = {
-    ScoreCell(
-        status="played"
-    ): "played, finished, final, ft, full time, complete, completed, ended, "
+    "played": "played, finished, final, ft, full time, complete, completed, ended, "
     "result, pen, pens, ap, after penalties, finished after penalty, beendet, finalizado, terminé",
-    ScoreCell(status="played", extra_time=True): "aet, after extra time, finished after extra time",
-    ScoreCell(status="awarded"): "awarded, awd, award, technical loss, wertung",
-    ScoreCell(status="walkover"): "walkover, w/o, forfeit, forfeited, forfait, walkower, kampflos",
-    ScoreCell(status="walkover", victor="home"): "w-l, h-w, home walkover, home w/o",
-    ScoreCell(status="walkover", victor="away"): "l-w, a-w, away walkover, away w/o",
-    ScoreCell(status="double-forfeit"): "double-forfeit, double walkover, double default, l-l",
-    ScoreCell(
-        status="scheduled"
-    ): "scheduled, fixture, upcoming, not started, not played, unplayed, "
+    "extra time": "aet, after extra time, finished after extra time",
+    "awarded": "awarded, awd, award, technical loss, wertung",
+    "walkover": "walkover, w/o, forfeit, forfeited, forfait, walkower, kampflos",
+    "home walkover": "w-l, h-w, home walkover, home w/o",
+    "away walkover": "l-w, a-w, away walkover, away w/o",
+    "double-forfeit": "double-forfeit, double walkover, double default, l-l",
+    "scheduled": "scheduled, fixture, upcoming, not started, not played, unplayed, "
     "ns, timed, tbd, tba, tbc, time to be defined, pending, incomplete, v, vs, x, geplant",
-    ScoreCell(status="bye"): "bye, spielfrei, descansa",
-    ScoreCell(status="in play"): "in play, in progress, live, paused, half time, ht, 1h, 2h, bt, "
+    "bye": "bye, spielfrei, descansa",
+    "in play": "in play, in progress, live, paused, half time, ht, 1h, 2h, bt, "
     "first half, second half",
-    ScoreCell(
-        status="postponed"
-    ): "postponed, postp, pst, ppd, p, p-p, suspended, susp, interrupted, "
+    "postponed": "postponed, postp, pst, ppd, p, p-p, suspended, susp, interrupted, "
     "int, delayed, verlegt, verschoben, aplazado, suspendido, reporté, rinviata, adiado, "
     "uitgesteld, afgelast, przełożony",
-    ScoreCell(
-        status="void"
-    ): "void, voided, expunged, v-v, annulled, abandoned, aband, abd, abn, a-a, cancelled, "
+    "void": "void, voided, expunged, v-v, annulled, abandoned, aband, abd, abn, a-a, cancelled, "
     "canceled, canc, c-c, abgesagt, abgebrochen, annulliert, cancelado, anulado, annulé, "
     "annullata, gestaakt, odwołany",
 }
+_QUALIFIED = {
+    "extra time": ScoreCell(status="played", extra_time=True),
+    **{f"{side} walkover": ScoreCell(status="walkover", victor=side) for side in ("home", "away")},
+}
 _STATUSES = {
-    header_key(word): said for said, words in _STATUS_WORDS.items() for word in words.split(", ")
+    header_key(word): _QUALIFIED.get(status, ScoreCell(status=status))
+    for status, words in _STATUS_WORDS.items()
+    for word in words.split(", ")
 }
 _SIGNS = {"+:-": "wl", "-:+": "lw", "+-": "wl", "-+": "lw"}
 
