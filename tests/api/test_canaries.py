@@ -55,7 +55,7 @@ def test_a_cutoff_that_includes_its_own_day_is_caught(monkeypatch):
     monkeypatch.setattr(views, "known_by", inclusive)
     monkeypatch.setattr(
         "formbook.pools.history.Request",
-        lambda rows, day, *rest: request(rows, day and day + timedelta(1), *rest),
+        lambda rows, day, **rest: request(rows, day and day + timedelta(1), **rest),
     )
     assert leaking() == ["valid time"]
 
