@@ -50,8 +50,9 @@ FORMATS = {
         knockout("Final", ties=[tie(61, "1", "2")]),
     ),
     "aggregate": (
-        {"apertura": ["Apertura:1"], "down": ["Aggregate:8"]},
+        {"apertura": ["Liguilla:W*"], "down": ["Aggregate:8"]},
         table("Apertura", teams=TEAMS),
+        knockout("Liguilla", legs=2, enter=["1-2"]),
         table("Clausura", teams=TEAMS),
         {"type": "ranking", "name": "Aggregate", "of": ["Apertura", "Clausura"]},
     ),
@@ -68,9 +69,10 @@ FORMATS = {
         table("Final round", teams=["W*"], meetings=2),
     ),
     "divisions": (
-        {"top_flight": ["1-2 East", "1 West", "W*"]},
-        GROUPS,
-        knockout("Play-off", legs=2, ties=[tie(30, "2 West", "3 East")], placing=True),
+        {"top_flight": ["First:1-2", "Second:1", "W*"]},
+        table("First", teams=TEAMS[:4], meetings=2),
+        table("Second", teams=TEAMS[4:], meetings=2),
+        knockout("Play-off", legs=2, ties=[tie(30, "Second:2", "First:3")]),
     ),
 }
 
@@ -93,7 +95,8 @@ def next_matches(made):
 @pytest.mark.parametrize("name", FORMATS)
 def test_what_a_forecast_proves_comes_true(tmp_path, name):
     prizes, *stages = FORMATS[name]
-    keys = {"title": "Cup", "teams": TEAMS, "prizes": prizes, "stages": stages}
+    keys = {"title": "Cup", "prizes": prizes, "stages": stages}
+    keys |= {"teams": TEAMS} if stages[0]["type"] == "knockout" else {}
     path = tmp_path / "cup.toml"
     path.write_text("start = 2025-03-01\n" + "\n".join(f"{k} = {toml(v)}" for k, v in keys.items()))
     rows, rng = season_rows(names=TEAMS), np.random.default_rng(1)

@@ -19,7 +19,7 @@ from formbook.competitions.format import (
     TableSection,
     result_table,
 )
-from formbook.competitions.slots import Slots
+from formbook.competitions.slots import Slots, looks_like_slot
 from formbook.competitions.stages.allocation import allocation
 from formbook.competitions.stages.knockout import Bracket, Knockout
 from formbook.competitions.stages.table import Table, ranking, table
@@ -275,11 +275,14 @@ def _words(label: str) -> list[str]:
 
 def _teams(spec: Format) -> tuple[str, ...]:
     """Group by group, or as the stages name them, and then the direct entrants."""
-    first = next(iter(spec.stages), None)
     named = [team for teams in spec.groups.values() for team in teams]
-    if isinstance(first, TableSection):
-        lists = first.pots or (*first.groups.values(), first.teams)
-        named = [team for teams in lists for team in teams]
+    for stage in spec.stages:
+        if isinstance(stage, TableSection):
+            lists = stage.pots or (*stage.groups.values(), stage.teams)
+            names = [name for each in lists for name in each]
+            own = [name for name in names if stage is spec.stages[0] or not looks_like_slot(name)]
+            named += [name for name in own if name not in named]
+    if spec.stages:
         return (*named, *(team for team in spec.entrants if team not in named))
     return (*named, *spec.entrants)
 

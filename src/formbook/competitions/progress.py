@@ -158,6 +158,15 @@ class Progress:
         ends = [sorted(t.days)[-1 - len(t.days) // 10] for t in feeding if t.days]
         return max([start or date.min, *ends])
 
+    def closes(self, stage: Table | Knockout) -> date:
+        """When a later stage is known to begin. A league's season is not held to that."""
+        later = self.competition.stages[self.competition.stages.index(stage) + 1 :]
+        days = [each.rules.start for each in later if isinstance(each, Table)]
+        if isinstance(stage, Table):
+            rounds = (each for each in later if isinstance(each, Knockout))
+            days += [tie.legs[0].date for each in rounds for tie in each.pairings]
+        return min(filter(None, () if self.competition.season else days), default=date.max)
+
     @property
     def adjustments(self) -> list[Adjustment]:
         """Nobody knows since when an undated one was in force, so it waits for the table's end."""

@@ -35,6 +35,11 @@ def title_of(name: str) -> str:
     return _TITLES.get(key, key.replace("_", " ").capitalize() if plain else name)
 
 
+def looks_like_slot(name: str) -> bool:
+    """A team with such a name, unless it is in the first table, must be listed in `teams`."""
+    return bool(re.search(r"[:*]|^[WLT]\d+\b|^\d{1,3}(?![\d.])", name))
+
+
 class Slots:
     """A name with no stage before it means the latest stage that has such a slot."""
 

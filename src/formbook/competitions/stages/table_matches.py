@@ -132,19 +132,7 @@ class _Schedule:
         self._competition = competition = progress.competition
         hosts = competition.spec.hosts if stage.rules.hosts is None else stage.rules.hosts
         self._ground = Setting(first_at_home=stage.at_home, hosts=frozenset(hosts))
-        later = competition.stages[competition.stages.index(stage) + 1 :]
-        days = (
-            day
-            for each in later
-            for day in (
-                [each.rules.start]
-                if isinstance(each, Table)
-                else [t.legs[0].date for t in each.pairings]
-            )
-        )
-        self._deadline = (
-            date.max if competition.season else min(filter(None, days), default=date.max)
-        )
+        self._deadline = progress.closes(stage)
         self._hosted = Counter(
             (m.home, m.away)
             for earlier in (() if stage.rules.pattern else stage.carried)

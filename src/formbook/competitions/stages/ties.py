@@ -69,12 +69,12 @@ def real_ties(
     draw, ties, left = Draw(stage, progress.known), dict[frozenset[str], RealTie](), []
     if not draw.has_teams:
         return [], rows
-    opens = progress.opens(stage)
+    opens, closes = progress.opens(stage), progress.closes(stage)
     for row in rows:
         teams = row["home_team"], row["away_team"]
         tie = ties.get(frozenset(teams))
-        early = (row["date"] or opens) < opens
-        if early or row["hidden"] or row["status"] in ("postponed", "void"):
+        timely = opens <= (row["date"] or opens) < closes
+        if not timely or row["hidden"] or row["status"] in ("postponed", "void"):
             left.append(row)
         elif tie and not (tie.winner or tie.level) and _next_leg(tie, stage, row) is not None:
             _add(progress, stage, tie, row, rows)
