@@ -14,7 +14,7 @@ import formbook as fb
 TEAMS = [f"Club {letter}{letter.lower()}" for letter in "ABCDEFGH"]
 HALVES = {"East": TEAMS[:4], "West": TEAMS[4:]}
 LEAGUE = {"type": "table", "name": "League", "teams": TEAMS}
-GROUPS = {"type": "table", "name": "Groups", "groups": HALVES}
+GROUPS = {"type": "table", "name": "Groups", "groups": HALVES, "tiebreaks": ["points", "seeding"]}
 
 
 def tie(number, home, away):
@@ -83,6 +83,15 @@ def toml(value):
     return f"[{', '.join(map(toml, value))}]" if isinstance(value, list) else json.dumps(value)
 
 
+def write(folder, name):
+    prizes, *stages = FORMATS[name]
+    keys = {"title": "Cup", "seeding": TEAMS, "prizes": prizes, "stages": stages}
+    keys |= {"teams": TEAMS} if stages[0]["type"] == "knockout" else {}
+    path = folder / "cup.toml"
+    path.write_text("start = 2025-03-01\n" + "\n".join(f"{k} = {toml(v)}" for k, v in keys.items()))
+    return path
+
+
 def next_matches(made):
     """The next game of each pair, or else a pairing that a draw may give."""
     coming = made.matches.filter(pl.col("locked_score").is_null()).select("home", "away").rows()
@@ -94,11 +103,7 @@ def next_matches(made):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_what_a_forecast_proves_comes_true(tmp_path, name):
-    prizes, *stages = FORMATS[name]
-    keys = {"title": "Cup", "prizes": prizes, "stages": stages}
-    keys |= {"teams": TEAMS} if stages[0]["type"] == "knockout" else {}
-    path = tmp_path / "cup.toml"
-    path.write_text("start = 2025-03-01\n" + "\n".join(f"{k} = {toml(v)}" for k, v in keys.items()))
+    path = write(tmp_path, name)
     rows, rng = season_rows(names=TEAMS), np.random.default_rng(1)
     forecasts, day, met = [], date(2025, 3, 1), Counter()
     while True:
@@ -127,3 +132,28 @@ def test_what_a_forecast_proves_comes_true(tmp_path, name):
         for row in each.teams.to_dicts():
             proved = each.settled[row["team"]]
             assert [row[key] for key in proved] == [end[row["team"]][key] for key in proved]
+
+
+def test_divisions_are_found_under_their_own_labels_and_a_cup_is_not(tmp_path):
+    path = write(tmp_path, "divisions")
+    start = date(2025, 3, 1)
+    first, second = (season_rows(names=names, start=start) for names in HALVES.values())
+    cup_tie = first.tail(1).with_columns(date=date(2025, 3, 2), tournament=pl.lit("League Cup"))
+    labelled = [
+        rows.head(6).with_columns(tournament=pl.lit(label))
+        for rows, label in ((first, "D1"), (second, "D2"))
+    ]
+    made = fb.forecast(path, pl.concat([*labelled, cup_tie]), sims=400)
+    assert (made.completed, made.remaining) == (12, 12)
+    assert made.teams["played"].to_list() == [3] * 8
+    assert (made.teams["expected_points"] > made.teams["points"]).all()
+    assert any("labelled D1 or D2" in note for note in made.notes)
+
+
+@pytest.mark.parametrize("name", ["divisions", "knockout first", "split"])
+def test_a_format_in_stages_passes_the_sites_checks(tmp_path, name):
+    path, site = write(tmp_path, name), tmp_path / "site"
+    fb.publish(path, results=season_rows(names=TEAMS), out=site, sims=200, as_of="2025-03-01")
+    page = (site / "cup" / "index.html").read_text(encoding="utf-8")
+    assert all(team in page for team in TEAMS)
+    assert "None" not in page

@@ -26,7 +26,7 @@ _POINTS: list[Column] = [
 def forecast(made: Forecast) -> None:
     title(made)
     teams, chances = made.teams.to_dicts(), _columns(made)
-    by_points = made.zones.height > 0
+    by_points = _by_points(made)
     bounded = "p_champion" in chances and any(map(_interval, teams))
     shown: list[Column] = [("Club" if made.season else "Team", "team")]
     shown += [("Group", "group")] * any(team.get("group") for team in teams)
@@ -34,7 +34,7 @@ def forecast(made: Forecast) -> None:
     shown += _POINTS * by_points
     shown += [(name, partial(_chance, made, column=key)) for key, name in chances.items()]
     columns(teams, *shown, *[("90% interval", _interval)] * bounded, left=left)
-    if by_points and made.remaining:
+    if made.zones.height and made.remaining:
         heading("Points likely needed")
         needed = (
             [f"To {z['goal']} {_zone(z)}", z["points_for_50"], z["points_for_90"]]
@@ -54,7 +54,8 @@ def forecast(made: Forecast) -> None:
         _matches(made, coming, None)
     applied(made.fixture_adjustments)
     say()
-    zones = f" Zones are places in the table. Simulation: {made.simulation}." * by_points
+    zones = " Zones are places in the table." * bool(made.zones.height)
+    zones += f" Simulation: {made.simulation}." * by_points
     say(f"Chances are in per cent.{zones}", dim=True)
     if bounded:
         say("The interval is the model's uncertainty about the title chance.", dim=True)
@@ -67,7 +68,7 @@ def team(made: Forecast, row: Row) -> None:
     """One team's places, matches, needs and opponents."""
     title(made)
     name, places = row["team"], [key for key in row if key.startswith("p_finish")]
-    if made.zones.height:
+    if _by_points(made):
         span = f"{row['points_low']} to {row['points_high']} in 80% of seasons"
         say(f"{name}: {row['expected_points']:.1f} points, and {span}", bold=True)
         chances = [(k, percent(p, not made.remaining)) for k, p in enumerate(row["p_position"], 1)]
@@ -90,6 +91,12 @@ def team(made: Forecast, row: Row) -> None:
     if made.rounds or not made.season:
         _rounds(made, row)
     footnotes(made)
+
+
+def _by_points(made: Forecast) -> bool:
+    """Whether all the teams are in a table of zones, or in one that is played over a season."""
+    everyone = "points" in made.teams and not made.teams["points"].has_nulls()
+    return everyone and (made.zones.height > 0 or made.simulation == "drift")
 
 
 def _columns(made: Forecast) -> dict[str, str]:

@@ -36,6 +36,7 @@ class Competition:
         self.teams = _teams(spec)
         self.index = {team: number for number, team in enumerate(self.teams)}
         self.rankings = spec.fifa_points  # for the fifa_ranking tiebreak: more is better
+        self.labels: list[str] = []  # others under which results files list its matches
         self.stages: list[Table | Knockout] = []
         try:
             self._check_teams()
@@ -73,6 +74,16 @@ class Competition:
         return main
 
     @cached_property
+    def divisions(self) -> list[Table]:
+        """The main table, and any that other teams play in beside it."""
+        found, seen = [self.main] if self.main else [], set[int]()
+        for stage in self.tables:
+            if seen and seen.isdisjoint(stage.entering) and max(stage.entering) < len(self.teams):
+                found.append(stage)
+            seen.update(stage.entering)
+        return found
+
+    @cached_property
     def groups(self) -> Table | None:
         """The opening stage, if it is played in named groups."""
         first = self.stages[0]
@@ -80,6 +91,10 @@ class Competition:
 
     @cached_property
     def group_of(self) -> dict[str, str]:
+        """Each team's opening group, or its division."""
+        if len(self.divisions) > 1:
+            entered = ((slot, stage.title) for stage in self.divisions for slot in stage.entering)
+            return {self.teams[slot]: name for slot, name in entered if slot < len(self.teams)}
         groups = self.groups.rules.groups if self.groups else {}
         return {team: name for name, teams in groups.items() for team in teams}
 
@@ -147,7 +162,7 @@ class Competition:
         """Whether a row's label names this competition, in this edition or without a year."""
         words = _words(label)
         stages = (stage.rules.tournament for stage in self.tables if stage.rules.tournament)
-        names = (self.name, self.spec.title, self.label or self.name, *stages)
+        names = (self.name, self.spec.title, self.label or self.name, *stages, *self.labels)
         return any(
             words in (own, [w for w in own if not w.isdigit()]) for own in map(_words, names)
         )

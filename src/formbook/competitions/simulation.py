@@ -105,12 +105,12 @@ class Simulation:
         return paths
 
     def _outcome(self, paths: Paths, kept: Indices, passed: Counts) -> Outcome:
-        main = self.progress.competition.main
+        totals = [paths.standings[each.key].points for each in self.progress.competition.divisions]
         assert paths.ratings
         arrays = [
             paths.slots,
             outcomes_of(self.progress, self.watched, paths),
-            paths.standings[main.key].points if main else paths.slots[:0],
+            reduce(np.add, totals) if totals else paths.slots[:0],
             (np.arange(PATHS) % paths.ratings.form.attack.shape[1]).astype(np.int16)[None],
         ]
         if len(kept) and kept[-1] >= len(kept):

@@ -37,9 +37,8 @@ def matches(pipeline: Pipeline, elo: Mapping[str, float] | None) -> pl.DataFrame
         return frame.drop(*_NOT_OF_LEAGUES, *_OF_RESULTS).sort("date", "home")
     order = [competition.stages.index(listed[k].stage or competition.stages[0]) for k in rows]
     frame = frame.hstack(_circumstances(pipeline.whole.adjusted, elo)[rows])
-    return frame.sort(
-        pl.Series(order, dtype=pl.Int64).clip(0, None if competition.spec.stages else 1), "m", "leg"
-    )
+    stage = pl.Series(order, dtype=pl.Int64).clip(0, None if competition.spec.stages else 1)
+    return frame.sort(stage, *["date"] * competition.is_long, "m", "leg", nulls_last=True)
 
 
 def stakes(pipeline: Pipeline) -> pl.DataFrame:

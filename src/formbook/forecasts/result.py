@@ -108,7 +108,7 @@ class Forecast(Charted):
     def _draw(self, subjects: ModuleType) -> Drawn:
         report = self.to_dict()
         charts = [] if self.season else [subjects.favourites(report)]
-        if self.zones.height:
+        if self.zones.height and not self.teams["points"].has_nulls():
             charts += [subjects.positions(report), subjects.points(report)]
         return charts
 

@@ -42,7 +42,10 @@ def teams(pipeline: Pipeline, elo: Mapping[str, float] | None) -> tuple[pl.DataF
 
     frame = pl.DataFrame(columns)
     road = [f"reach_{stage.key}" for stage in reversed(competition.road)]
-    if competition.season or (competition.zones and not road):
+    if len(competition.divisions) > 1 and competition.champion is None:
+        titles = pl.Enum([stage.title for stage in competition.divisions])
+        frame = frame.sort(pl.col("group").cast(titles, strict=False), "expected_position")
+    elif competition.season or (competition.zones and not road):
         frame = frame.sort("expected_position", "position")
     else:
         events = dict.fromkeys((*competition.headline[:1], *road, *competition.place_events[:1]))
@@ -104,12 +107,12 @@ def opponents(pipeline: Pipeline) -> pl.DataFrame:
 
 
 def finals(pipeline: Pipeline) -> pl.DataFrame:
-    """The likeliest pairs in the last round, if that is one tie."""
+    """The likeliest pairs in the final."""
     names = pipeline.competition.teams
     tally = pipeline.tally
-    rounds = pipeline.tallier.rounds
+    rounds, spec = pipeline.tallier.rounds, pipeline.competition.spec
     rows = []
-    if rounds and len(rounds[-1].pairings) == 1:
+    if rounds and len(rounds[-1].pairings) == 1 and (rounds[-1].key == "final" or not spec.stages):
         met = np.triu(tally.meetings[-1] + tally.meetings[-1].T)
         pairs = np.column_stack(
             np.divmod(np.argsort(-met, axis=None, kind="stable")[:_FINALS], len(met))
@@ -161,12 +164,14 @@ def _doubts(pipeline: Pipeline, proved: Mapping[str, Any]) -> dict[str, Any]:
 def _table(pipeline: Pipeline) -> dict[str, Any]:
     """Where each team stands in the main table, and where it will end."""
     competition, tally = pipeline.competition, pipeline.tally
-    if not (main := competition.main):
+    if not (divisions := competition.divisions):
         return {}
     sims, fewest = tally.paths.sum(), pipeline.tallier.fewest
-    counts = np.zeros((main.positions.max() + 1, len(competition.teams)))
-    np.add.at(counts, main.positions, tally.places[list(competition.standing)])
-    now = {row["team"]: row for row in pipeline.tables.main}
+    counts = np.zeros((max(s.positions.max() for s in divisions) + 1, len(competition.teams)))
+    for stage in divisions:
+        np.add.at(counts, stage.positions, tally.places[competition.places_of(stage)])
+    beside = (row for stage in divisions[1:] for row in pipeline.tables.rows[stage.key])
+    now = {row["team"]: row for row in (*pipeline.tables.main, *beside)}
     shown = ["position", "played", *["adjustment"] * bool(competition.season), "points"]
     low, high = _quantiles(tally.points, 0.1, 0.9)
     future = {

@@ -10,8 +10,10 @@ from formbook.competitions.competition import Competition
 from formbook.data import store
 from formbook.data.matches import HAS_RESULT, teams_of
 from formbook.data.names import Names
+from formbook.data.tiers import is_cup
 from formbook.errors import FormbookError
 
+_ITS_OWN = 0.9  # the share of a label's matches that must be between a competition's teams
 _A_HISTORY = 3  # earlier matches a team; with fewer, an entrant without any is no surprise
 
 
@@ -57,6 +59,24 @@ def _found(tournament: Competition, names: Names, given: Sequence[pl.DataFrame])
             & ~pl.col("tournament").is_in(others).fill_null(False)
         )
         names.admit_history(table.filter(~its_own))
+
+
+def with_labels(competition: Competition, matches: pl.DataFrame) -> Competition:
+    """Stages that no row names take the labels that are, while they last, all their teams' own."""
+    spec, sides = competition.spec, pl.col("home_team", "away_team")
+    if spec.tournament or not spec.stages:
+        return competition
+    during = matches.filter(pl.col("date").is_between(competition.start, competition.end))
+    theirs = pl.all_horizontal(sides.is_in(competition.teams))
+    shares = dict(during.group_by("tournament").agg(theirs.mean()).rows())
+    if any(label and competition.answers_to(label) for label in shares):
+        return competition
+    own = [label for label, share in shares.items() if share >= _ITS_OWN]
+    # Beside a league's matches, a cup's are not its own.
+    own = [label for label in own if not is_cup(label)] or own * (len(own) == 1)
+    labelled = copy(competition)
+    labelled.labels = sorted(label for label in own if label and "friendl" not in label.lower())
+    return labelled
 
 
 def with_rankings(competition: Competition, pool: str | None, as_of: date | None) -> Competition:

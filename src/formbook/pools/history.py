@@ -23,8 +23,9 @@ from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.dates import latest_today
 from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
+from formbook.notes import Note, Remedy
 from formbook.pools.catalog import known_pools, known_teams, require_teams
-from formbook.pools.entrants import enter, with_rankings
+from formbook.pools.entrants import enter, with_labels, with_rankings
 from formbook.pools.identity import PoolIdentity, identify, own_rows, require_category, screen
 from formbook.pools.result_checks import refuse_misdated
 from formbook.pools.snapshot import shipped
@@ -146,6 +147,11 @@ def load(
     snapshot = shipped(pool)
     own += [snapshot.recent] if snapshot and snapshot.coverage else []
     matches = merge([*(cup.results() for cup in reversed(cups)), *own, *stored, *given])
+    if tournament:
+        cups[0] = tournament = with_labels(tournament, matches)
+        if tournament.labels:
+            text = f"Assumed: the matches labelled {' or '.join(tournament.labels)} are its own."
+            notes.append(Note(text, Remedy("The format's `tournament` names another label.")))
     over = HAS_RESULT | (pl.col("status") == DOUBLE_FORFEIT)
     hidden = over & (pl.col("date") >= (request.as_of or date.max))
     matches, coming = matches.filter(~hidden), conform(matches.filter(hidden).select(_SCHEDULE))

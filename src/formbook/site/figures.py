@@ -70,3 +70,8 @@ def basis(made: Json) -> str:
     opening = "A scenario, with supposed results" if supposed else "Results"
     results = f"{opening} to {day(last)}" if last else "No results"
     return results + (f", as known on {day(made['cutoff'])}" if made["cutoff"] else "")
+
+
+def group_title(name: str) -> str:
+    """`A` is Group A, and `East` stays as it is."""
+    return f"Group {name}" if 0 < len(name) <= 2 else name

@@ -74,7 +74,7 @@ def _tournament(cup: Json) -> Iterator[str]:
     for team in teams:
         # A competition with prizes of its own may have several roads to them.
         yield from _falling(team["team"], team, [] if cup["prizes"] else road)
-        if team["group"]:
+        if team["group"] and places:
             yield from _sum(f"The group places of {team['team']}", map(team.get, places), 1)
     for group in {team["group"] for team in teams} - {None}:
         members = [team for team in teams if team["group"] == group]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from formbook.competitions.places import ordinal
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, counted, percent, verdict
+from formbook.site.figures import DASH, Json, counted, group_title, percent, verdict
 from formbook.site.pages.layout import Block, Matches, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
@@ -36,7 +36,7 @@ def _page(edition: Edition, team: Json, events: Sequence[Column], ratings: list[
             lede += f" On course for {team['expected_points']:.0f} points ({span})."
             lede += " Points are halved at the split." * edition.halved
     else:
-        road, lede = _road(edition, team, slug), f"Group {team['group']}" if team["group"] else ""
+        road, lede = _road(edition, team, slug), group_title(team["group"] or "")
     coming, played = (
         [match for match in matches if name in (match["home"], match["away"])]
         for matches in (edition.coming, edition.played)

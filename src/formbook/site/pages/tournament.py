@@ -4,7 +4,7 @@ import re
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import words
+from formbook.site.figures import group_title, words
 from formbook.site.pages import shared
 from formbook.site.pages.layout import Bracket, Page, Section
 from formbook.site.tables import Column, Table
@@ -60,7 +60,7 @@ def events(edition: Edition) -> list[Column]:
 
 def _headline(edition: Edition) -> str:
     if edition.teams[0]["p_champion"] is None:
-        return "Every team's chances in its group."
+        return "Every team's chances" + ("." if edition.forecast["prizes"] else " in its group.")
     titles = {team["team"]: team["p_champion"] for team in edition.teams}
     return shared.race(titles, "favourites for the title")
 
@@ -79,11 +79,11 @@ def _groups(edition: Edition) -> list[Table]:
         else:
             rows.sort(key=lambda row: sum(n * row[key] for n, key in enumerate(places)))
         shown = places[: 1 if begun else 3]
-        columns += [Column(key, key.split("_")[2], "chance") for key in shown]
+        columns += [Column(key, key.split("_")[2], "chance") for key in shown] or [shared.EXPECTED]
         if rows[0]["p_advance_groups"] is not None:
             columns.append(Column("p_advance_groups", "Through", "chance"))
         name = f"group-{group.lower() if re.fullmatch('[A-Z]', group) else k + 1}"
-        title = group if len(group) > 2 else f"Group {group}"
+        title = group_title(group)
         links, settled = edition.team_pages, edition.settled
         tables.append(Table(name, words(title), columns, rows, "", links, settled, captioned=True))
     if standing and not tables:
