@@ -1,16 +1,18 @@
 """The form of a speed case: one call, which is made both as a command and in Python."""
 
-import inspect
 from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
 
+import typer
 from inputs import made
 from yardsticks import Yardstick
 
 import formbook as fb
+from formbook.cli import app
 
 _OPTIONS = {"start": "from", "end": "to", "models": "model", "given": "if"}
+_COMMANDS = typer.main.get_command(app).commands
 _SEEDS = count(1)
 
 
@@ -25,8 +27,8 @@ class Call:
             name: [*map(made, value)] if isinstance(value, list) else made(value)
             for name, value in self._options.items()
         }
-        takes = inspect.signature(getattr(fb, self.function, lambda: None)).parameters
-        if "seed" in takes or "options" in takes:
+        command = _COMMANDS.get(self.function)
+        if command and any(parameter.name == "seed" for parameter in command.params):
             options["seed"] = next(_SEEDS)
         return [*map(made, self._arguments)], options
 
