@@ -41,7 +41,12 @@ def _provider():
     (folder := Path("provider").absolute()).mkdir()
     real = sorted(listed_teams("men-international"))[:300]
     sides = pl.col("home_team", "away_team").replace(worlds.names(300).tolist(), real)
-    pl.read_csv(made("nations-50k.csv")).with_columns(sides).write_csv(folder / "results.csv")
+    rows = pl.read_csv(made("nations-50k.csv"), try_parse_dates=True)
+    rows = rows.with_columns(sides, pl.col("date").dt.offset_by("-20y"))
+    # The pool takes a history only if its latest results are ones that it knows.
+    cups = (catalog.shipped(entry.name).results() for entry in catalog.entries())
+    known = pl.concat(cups).select(rows.columns).fill_null(True)
+    pl.concat([rows, known], how="vertical_relaxed").write_csv(folder / "results.csv")
     (folder / "shootouts.csv").write_text("date,home_team,away_team,winner\n", encoding="utf-8")
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder))
     Thread(target=server.serve_forever, daemon=True).start()

@@ -83,11 +83,16 @@ def teams_of(table: pl.DataFrame) -> set[str]:
 def linked_teams(rows: pl.DataFrame) -> list[set[str]]:
     """The sets of teams that are linked by matches, in the order of their first rows."""
     circle: dict[str, set[str]] = {}
-    for pair in rows.select("home_team", "away_team").unique(maintain_order=True).iter_rows():
-        smaller, larger = sorted((circle.setdefault(team, {team}) for team in pair), key=len)
-        if smaller is not larger:
-            larger |= smaller
-            circle |= dict.fromkeys(smaller, larger)
+    left, size = rows.select("home_team", "away_team"), 2000
+    while left.height:
+        for pair in left.head(size).unique(maintain_order=True).iter_rows():
+            smaller, larger = sorted((circle.setdefault(team, {team}) for team in pair), key=len)
+            if smaller is not larger:
+                larger |= smaller
+                circle |= dict.fromkeys(smaller, larger)
+        # Most of a long history is soon within one set, and can link nothing more.
+        known = pl.all().is_in([*max(circle.values(), key=len)])
+        left, size = left.slice(size).filter(~pl.all_horizontal(known)), 4 * size
     return list({id(teams): teams for teams in circle.values()}.values())
 
 

@@ -65,7 +65,7 @@ def choose_division(request: Request, asked: str | None) -> tuple[str | None, li
     """The label asked for, else the first file's commonest; and a word on any others."""
     if not request.tables or request.tables[0].is_empty():
         raise FormbookError("The league's file has no matches. Give one with results or fixtures.")
-    labels = sorted({label for t in request.tables for label in t["tournament"].drop_nulls()})
+    labels = sorted({label for t in request.tables for label in t["tournament"].unique() if label})
     listed = ", ".join(labels[:8]) + (" and more" if len(labels) > 8 else "")
     if asked:
         if found := [label for label in labels if label.casefold() == asked.casefold()]:

@@ -21,6 +21,7 @@ from formbook.errors import FormbookError
 FOLDER = CATALOG / "championships"
 MAX_EVENTS = 120
 
+_LARGEST_CALENDAR = 2_000_000  # bytes; a longer file is of results, and is not read twice
 _CODED = re.compile(r"\b[CFP]\b(?<!-.)|^Rel$")  # "10 F" is no title to show
 _WHOSE = {"M": "Men's ", "W": "Women's ", "Mixed": ""}
 
@@ -87,6 +88,8 @@ def find(
     if path.suffix.lower() == ".toml":
         keys = read_toml(path)
         return Championship.check(keys, path.name) if "events" in keys else None
+    if path.stat().st_size > _LARGEST_CALENDAR:
+        return None
     from formbook.data.readers.races.entries import is_calendar
 
     sheet = None

@@ -65,7 +65,7 @@ def note_wrong_years(sheet: Sheet, table: pl.DataFrame) -> None:
     if rows.height < _IN_ORDER:
         return
     steps = rows["date"].diff().dt.total_days().sign()
-    if min((steps > 0).sum(), (steps < 0).sum()) > 2:
+    if min((steps > 0).sum(), (steps < 0).sum()) not in (1, 2):
         return
     rows, day = rows.reverse() if steps.sum() < 0 else rows, pl.col("date")
     before, after = day.shift(), day.shift(-1).fill_null(day.shift() + timedelta(30))
@@ -99,7 +99,8 @@ def refuse_both_sides(sheet: Sheet, table: pl.DataFrame) -> None:
 def without_repeats(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
     """The table with each dated row once. Another kick-off time or round makes another match."""
     match = pl.struct("date", "home_team", "away_team", "home_score", "away_score")
-    suspects = table.filter(match.is_duplicated(), pl.col("date").is_not_null())
+    hashed = pl.col("date").hash() ^ _HOME.hash(1) ^ _AWAY.hash(2)
+    suspects = table.filter(hashed.is_duplicated(), pl.col("date").is_not_null())
     if suspects.is_empty():
         return table
     times = {t: sheet.column(t) for t in ("date", "time", "kick off") if t in sheet.header}
