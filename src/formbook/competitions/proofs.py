@@ -80,8 +80,11 @@ def proved(progress: "Progress", places: Places) -> dict[str, Flags]:
     may, slots, found = holders(progress, places), known.slots[:, known.possible], {}
     for event, own in competition.events.items():
         sure = ~np.asarray(may[list(own)].any(axis=0))
-        for team in np.flatnonzero(np.isin(np.arange(len(sure)), slots[list(own), 0])):
-            sure[team] = (slots[list(own)] == team).any(axis=0).all()
+        theirs = slots[list(own)]
+        sure[theirs[:, 0][theirs[:, 0] != EMPTY]] = True
+        moving = theirs[(theirs != theirs[:, :1]).any(axis=1)]
+        for team in set(moving[:, 0].tolist()) - {EMPTY}:
+            sure[team] = (theirs == team).any(axis=0).all()
         for key, open_ in places.items():
             inside = np.isin(competition.places_of(progress.tables[key].stage), own)
             sure |= open_.any(axis=0) & ~open_[~inside].any(axis=0)

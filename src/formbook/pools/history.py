@@ -145,7 +145,9 @@ def load(
     cups = [tournament] if tournament else []
     cups += [cup for cup in others if not tournament or cup.name != tournament.name]
     snapshot = shipped(pool)
-    own += [snapshot.recent] if snapshot and snapshot.coverage else []
+    if snapshot and snapshot.coverage:
+        needed = max(request.as_of or date.max, tournament.end if tournament else date.min)
+        own += [snapshot.recent] * (needed > snapshot.whole.cutoff)
     matches = merge([*(cup.results() for cup in reversed(cups)), *own, *stored, *given])
     if tournament:
         cups[0] = tournament = with_labels(tournament, matches)

@@ -4,8 +4,6 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from formbook.competitions.conditions import Condition
 from formbook.competitions.match import DOUBLE_FORFEIT, Match, of
 from formbook.competitions.result_rows import Misfit, fits
@@ -15,6 +13,7 @@ from formbook.competitions.stages.knockout import Knockout, lead
 from formbook.data.matches import Row
 
 if TYPE_CHECKING:
+    from formbook.competitions.paths import Paths
     from formbook.competitions.progress import Progress
 
 _LARGEST_SEARCH = 16  # ties, among which a certain pairing may hold any position
@@ -102,17 +101,14 @@ def tie_matches(progress: "Progress", stage: Knockout) -> list[Match]:
     known, names = progress.known, progress.competition.teams
     if stage.key not in known.sides:
         return []
-    sides = np.sort(known.sides[stage.key][..., known.possible], axis=1)
     real = {frozenset(tie.teams): tie for tie in progress.ties[stage.key]}
     level, matches = known.level_on_points(stage)[:, known.possible.argmax()], []
     for position, pairing in enumerate(stage.pairings):
         first, second = known.sides[stage.key][position, :, known.possible.argmax()].tolist()
-        among = sides if len(sides) <= _LARGEST_SEARCH else sides[position : position + 1]
-        always = (among == sides[position, :, :1]).all(axis=1).any(axis=0).all()
         if EMPTY in (first, second) or not level[position]:
             continue
         tie = real.get(frozenset((names[first], names[second])))
-        if not (tie or always):
+        if not (tie or _always_meet(known, stage, position)):
             continue
         tie = tie or RealTie((names[first], names[second]), [position])
         for leg in range(_games(tie, stage)):
@@ -132,6 +128,15 @@ def tie_matches(progress: "Progress", stage: Knockout) -> list[Match]:
                 )
             )
     return matches
+
+
+def _always_meet(known: "Paths", stage: Knockout, position: int) -> bool:
+    """Whether the two teams in a tie on one possible path meet on all of them."""
+    sides = known.sides[stage.key]
+    pair = sides[position, :, known.possible.argmax()]
+    among = sides if len(sides) <= _LARGEST_SEARCH else sides[position : position + 1]
+    there = ((among == pair[0]) | (among == pair[1])).all(axis=1).any(axis=0)
+    return bool(there[known.possible].all())
 
 
 def _games(tie: RealTie, stage: Knockout) -> int:
