@@ -146,8 +146,9 @@ def load(
     cups += [cup for cup in others if not tournament or cup.name != tournament.name]
     snapshot = shipped(pool)
     if snapshot and snapshot.coverage:
-        needed = max(request.as_of or date.max, tournament.end if tournament else date.min)
-        own += [snapshot.recent] * (needed > snapshot.whole.cutoff)
+        last = tournament.end if tournament and tournament.spec.stages else date.min
+        needed = snapshot.recent["date"] <= max(request.as_of or date.max, last)
+        own += [snapshot.recent] * needed.any()
     matches = merge([*(cup.results() for cup in reversed(cups)), *own, *stored, *given])
     if tournament:
         cups[0] = tournament = with_labels(tournament, matches)
