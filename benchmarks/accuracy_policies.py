@@ -173,7 +173,7 @@ def poland(folder):
         model, known_to = walk(model, month)[0], first
         shifts.append(Adjusted(rows, rates_of(rows)).then(*policies.standing(model)).shifts)
     for months in zip(*shifts, strict=True):
-        names, means, covariances, _ = zip(*months, strict=True)
+        names, means, covariances, *_ = zip(*months, strict=True)
         report(names[0], later, model.scores, np.vstack(means), np.vstack(covariances))
 
 
