@@ -107,3 +107,12 @@ def test_a_backtest_finds_two_tiers_without_labels():
     expected = fb.backtest(named, start="2025-08-01").summary()["rps"][0]
     for files in ([top, lower, later], pl.concat([top, lower, later])):
         assert fb.backtest(files, start="2025-08-01").summary()["rps"][0] == pytest.approx(expected)
+
+
+def test_two_scores_for_one_match_are_refused_unless_their_rounds_differ():
+    rows = season_rows()[:12].with_columns(round=pl.lit("1"))
+    again = rows[5].with_columns(pl.col("home_score") + 1)
+    with pytest.raises(fb.FormbookError, match="Delete the wrong row"):
+        fb.table(pl.concat([rows, again]))
+    twice = fb.table(pl.concat([rows, again.with_columns(round=pl.lit("2"))]))
+    assert twice.rows["played"].sum() == 26

@@ -20,6 +20,7 @@ from formbook.competitions.format import (
 from formbook.competitions.leagues import inference
 from formbook.competitions.leagues.clubs import among
 from formbook.competitions.leagues.format import Rules, SeasonFacts
+from formbook.competitions.match import Match
 from formbook.competitions.progress import Progress
 from formbook.competitions.result_rows import marked
 from formbook.data.matches import Row, place
@@ -162,23 +163,25 @@ def season_notes(progress: Progress) -> list[str]:
         for change in progress.competition.spec.adjustments
         if change not in progress.adjustments
     ]
-    seen = set()
-    for match in first.matches if len(set(first.days)) > 1 else ():
-        if (
-            match.score
-            and match.result
-            and match.day
-            and (match.day, match.home, match.away) in seen
-        ):
-            notes.append(
-                f"{place(match.result)}: {match.home} v {match.away} is listed twice on "
-                f"{match.day}, and taken as two meetings. If it was one, delete a row."
-            )
-        seen.add((match.day, match.home, match.away) if match.result else None)
+    if len(set(first.days)) > 1:
+        _check_repeats(first.matches)
     _check_halves(progress)
     if later := sum(row["later"] for row in progress.left_over):
         notes.append(f"Results of later stages ({later}) count only for the ratings.")
     return notes + _surplus(progress, [row for row in progress.left_over if not row["later"]])
+
+
+def _check_repeats(matches: Sequence[Match]) -> None:
+    """Two scores for one match of one day are a slip, unless their rounds differ."""
+    seen: dict[tuple[object, ...], Match] = {}
+    for match in (match for match in matches if match.score and match.day):
+        other = seen.setdefault((match.day, match.home, match.away, match.round), match)
+        if match.result and other.result and match.score != other.score:
+            raise FormbookError(
+                f"{place(match.result)}: {match.home} v {match.away} on {match.day} is "
+                f"{match.score}, but {other.score} in {place(other.result)}. Delete the wrong row. "
+                "If they are two matches, give each its own date or `round`."
+            )
 
 
 def _check_halves(progress: Progress) -> None:
