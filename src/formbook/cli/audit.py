@@ -31,14 +31,19 @@ _MOVE = ("Most moved", "By", "Noise")
     *o.LEAGUE,
     *o.SCORES,
     *o.FILES,
-    event=option("--event NAME", "Watch a round or a zone, and not the title."),
-    only=option("--only NAME,...", "Vary only these, such as rho,altitude.", list[str]),
-    sims=option("--sims N", "Times to play each scenario.", int, 25_000),
+    event=option(
+        "--event NAME",
+        "The chance to watch, such as reach_final or relegation. By default, the title.",
+    ),
+    only=option(
+        "--only NAME,...", "Vary only these features or settings, as in rho,altitude.", list[str]
+    ),
+    sims=option("--sims N", "The number of simulations for each scenario.", int, 25_000),
 )
 def audit(
     competition: o.Competition, out: o.Out = None, json: o.Json = False, **options: Any
 ) -> None:
-    """What a forecast owes to each feature, layer and constant."""
+    """Show how much each feature and setting moves a forecast."""
     emit(formbook.audit(competition, **options), json, _show, out)
 
 

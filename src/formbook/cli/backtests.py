@@ -28,23 +28,37 @@ if TYPE_CHECKING:
     "threads",
     "scheduler",
     start=option("--from DATE", "The first day to test."),
-    end=option("--to DATE", "The last one."),
-    models=option("--model NAME", "May be repeated. By default, dynamic.", list[str]),
-    tournaments=option("--tournament LABEL", "Score only this one. May be repeated.", list[str]),
+    end=option("--to DATE", "The last day to test. By default, that of the last result."),
+    models=option(
+        "--model NAME",
+        "A model to test. The others are compared with the first. By default, dynamic.",
+        list[str],
+    ),
+    tournaments=option(
+        "--tournament LABEL",
+        "Score only this competition. The models still learn from all the files.",
+        list[str],
+    ),
     bookmakers=flag("--bookmakers", "Score the odds too, and only matches that have them."),
     own_odds=option(
         "--own-odds SHARE", "Also score each model blended with each match's own odds.", float
     ),
-    folds=option("--folds N", "Score by fold, counted back from --to. Try 8.", int),
-    fold_days=option("--fold-days N", "The length of a fold.", int, 90),
+    folds=option("--folds N", "Also score this many periods, counted back from --to.", int),
+    fold_days=option("--fold-days N", "The length of each period.", int, 90),
     holdouts=option(
-        "--holdout COMPETITION", "Score by tournament. world-cups is 2010 to 2026.", list[str]
+        "--holdout COMPETITION",
+        "Score this tournament: a shipped one, a TOML file, or world-cups for 2010 to 2026.",
+        list[str],
     ),
-    frozen=flag("--frozen", "Learn nothing while a fold or a hold-out runs."),
-    calibration=flag("--calibration", "Set the chances against how often they came true."),
-    tails=flag("--tails", "Check heavy defeats in mismatches."),
-    rivals=option("--rival FILE", "Others' chances or odds. May be repeated.", list[Path]),
-    teams=flag("--teams", "Of races, test the team events."),
+    frozen=flag(
+        "--frozen", "Forecast each period or tournament from the results before its first day."
+    ),
+    calibration=flag("--calibration", "Compare the chances with how often they came true."),
+    tails=flag(
+        "--tails", "Compare heavy defeats and upsets in mismatches with the forecasts of them."
+    ),
+    rivals=option("--rival FILE", "Compare with someone else's chances or odds.", list[Path]),
+    teams=flag("--teams", "For races: test the team events."),
 )
 def backtest(
     files: Annotated[
@@ -52,13 +66,16 @@ def backtest(
     ] = None,
     pool: Annotated[
         list[str] | None,
-        Option(metavar="NAME=FILE", help="Test pools apart. May be repeated, and FILE may hold *."),
+        Option(metavar="NAME=FILE", help="Test several pools separately. FILE may contain *."),
     ] = None,
     out: o.Out = None,
     json: o.Json = False,
     **options: Any,
 ) -> None:
-    """Score models on past matches or races. Each is forecast from earlier days only."""
+    """Score models on past matches or races.
+
+    Each one is forecast from the results of earlier days only.
+    """
     if bool(files) == bool(pool):
         raise FormbookError("Give results files, or else name each one's pool: --pool NAME=FILE.")
     tested: Any = formbook.backtest(files or _pools(pool or ()), **options)
@@ -83,11 +100,13 @@ def _pools(pairs: Iterable[str]) -> dict[str, list[Path]]:
     *o.FILES,
     "threads",
     "scheduler",
-    until=option("--until DATE", "Use only earlier results."),
-    start=option("--from DATE", "Score from this day on."),
+    until=option("--until DATE", "Use only the results before this day."),
+    start=option(
+        "--from DATE", "Score from this day on. By default, the last twenty years are scored."
+    ),
 )
 def tune(files: o.Files, out: o.ModelFile, json: o.Json = False, **options: Any) -> None:
-    """Fit a model's hyperparameters to your own results."""
+    """Fit a model's settings to your own results."""
     tuned = formbook.tune(files, out=out, **options)
     emit(tuned, json, lambda _: say(f"Wrote {out}. {tuned.title} Backtest on later ones."))
 
@@ -98,11 +117,17 @@ def tune(files: o.Files, out: o.ModelFile, json: o.Json = False, **options: Any)
     *o.READING,
     cutoff=option("--cutoff DATE", "A day before the season begins.", default=REQUIRED),
     squads=option(
-        "--squads FILE", "Season, team, value and retained. By default, the pool's.", Path
+        "--squads FILE",
+        "A table of season, team and value, and optionally retained (the share of last season's "
+        "minutes still at the club). By default, the pool's stored values.",
+        Path,
     ),
 )
 def priors(files: o.Files, out: o.ModelFile, json: o.Json = False, **options: Any) -> None:
-    """Fit a season's opening priors. They rest on squad values and retained minutes."""
+    """Fit a season's opening ratings from squad values.
+
+    No result from the cutoff on is read. No such priors ship, so backtest yours.
+    """
     fitted = formbook.priors(files, out=out, **options)
     summary = (
         f"Wrote {out}, with {fitted.to_frame().height} openings. Backtest with and without it."
@@ -120,7 +145,7 @@ def _rosters(pairs: list[str]) -> dict[str, str]:
     rosters=option(
         "--roster DATE=FILE", "Athletes who were active on a day.", list[str], convert=_rosters
     ),
-    odds=option("--odds FILE", "Odds to set beside its track record.", list[Path]),
+    odds=option("--odds FILE", "Odds to compare the model's track record with.", list[Path]),
     recent=option("--recent FILE", "Later results that are only a selection.", list[Path]),
     coverage=option("--coverage TEXT", "What the --recent results include."),
 )

@@ -26,7 +26,7 @@ _PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".pdf")  # the chart refuses all b
     *o.FILES,
     given=option(
         "--if RESULT",
-        '"Japan 0-1 Qatar", "Japan beat Qatar", "Japan finish 2nd", '
+        'Suppose that this happens: "Japan 0-1 Qatar", "Japan beat Qatar", "Japan finish 2nd" or '
         '"Japan 1-0 Qatar after 63 minutes".',
         list[str],
     ),
@@ -43,7 +43,7 @@ def forecast(
     json: o.Json = False,
     **options: Any,
 ) -> None:
-    """Chances in a tournament, a league season or a championship."""
+    """Forecast a tournament, a league season or a championship."""
     made = formbook.forecast(competition, **options)
     field = made.event(event) if event else None
     if team:
@@ -68,7 +68,8 @@ def forecast(
     away=argument(None, "The second team."),
     neutral=flag(
         "--neutral/--at-home",
-        "By default, the venue of their coming fixture, or else the first team's ground.",
+        "Play on neutral ground, or at the first team's. By default, the venue is that of their "
+        "coming fixture, or else the first team's ground.",
         None,
     ),
     competition=option("--competition NAME", "The tournament or league that it belongs to."),
@@ -77,16 +78,27 @@ def forecast(
         "Blend in this match's own decimal odds.",
         tuple[float, float, float],
     ),
-    own_odds=option("--own-odds SHARE", "The weight of --odds.", float, 0.5),
-    minute=option("--minute N", "A match in progress: 63, 45+2, HT, 90+3, FT, or up to 120."),
-    score=option("--score 1-0", "The score at that minute."),
-    red=option("--red SIDE", "A red card: home, away or a team. May be repeated.", list[str]),
-    events=option("--events FILE", "Its goals and red cards, for the chances by minute.", Path),
-    explain=flag("--explain", "Show how each cause moves an even match to this forecast."),
-    styles=option("--styles FILE.json", "Explain, with an experiment's style grid.", Path),
+    own_odds=option("--own-odds SHARE", "The weight of --odds, from 0 to 1.", float, 0.5),
+    minute=option(
+        "--minute N",
+        "The minutes played: 63, 63:20, 45+2, HT, 90+3 or FT. In extra time: 91 to 120, 105+1, "
+        "ET HT, or AET for a shoot-out. Unless the match is a known knockout, write ET 95 up to "
+        "minute 100.",
+    ),
+    score=option("--score 1-0", "The score at that minute, with the first team's goals first."),
+    red=option("--red SIDE", "A red card for home, away or a named team.", list[str]),
+    events=option(
+        "--events FILE", "A file of goals and red cards, for the chances minute by minute.", Path
+    ),
+    explain=flag(
+        "--explain", "Show how much strength, venue and each adjustment add to the chances."
+    ),
+    styles=option(
+        "--styles FILE.json", "Explain, and show the playing styles that an experiment found.", Path
+    ),
 )
 def match(out: o.OutOrChart = None, json: o.Json = False, **options: Any) -> None:
-    """One match: result, scores, totals, handicaps and fair odds."""
+    """Forecast one match: result, scores, totals and fair odds."""
     game = formbook.match(**options)
     if out and out.suffix.lower() in _PICTURES:
         say(f"Wrote {game.chart().save(out)}.", err=True)
@@ -98,7 +110,7 @@ def match(out: o.OutOrChart = None, json: o.Json = False, **options: Any) -> Non
 def table(
     competition: o.Competition, out: o.Out = None, json: o.Json = False, **options: Any
 ) -> None:
-    """The standings, with the rule that decided each place."""
+    """Show the standings, and the rule that decided each place."""
     emit(formbook.table(competition, **options), json, views.table, out)
 
 
@@ -109,10 +121,10 @@ def table(
     "model",
     "discipline",
     *o.FILES,
-    idle=flag("--idle", "Include teams that have long been unseen."),
+    idle=flag("--idle", "Include teams that have not played for four years (in europe, one)."),
     leagues=flag("--leagues", "Rank Europe's leagues, by the mean of their clubs."),
-    country=o.option("--country NAME", "Only one country's clubs, of europe."),
+    country=o.option("--country NAME", "Show only this country's clubs."),
 )
 def ratings(out: o.Out = None, json: o.Json = False, **options: Any) -> None:
-    """A pool's teams, best first."""
+    """Rank the teams or athletes of a pool."""
     emit(formbook.ratings(**options), json, views.ratings, out)

@@ -14,7 +14,11 @@ from formbook.cli.render import emit, grid, say
 
 @o.takes(
     spec=argument("SPEC.toml", "The candidate, baseline, window and gates.", Path),
-    log=option("--log FILE", "By default, decisions.jsonl beside the spec.", Path),
+    log=option(
+        "--log FILE",
+        "The log to add the verdict to. By default, decisions.jsonl beside the spec.",
+        Path,
+    ),
 )
 def experiment(json: o.Json = False, **options: Any) -> None:
     """Test whether an idea helps, and log the verdict either way."""
@@ -23,7 +27,7 @@ def experiment(json: o.Json = False, **options: Any) -> None:
 
 @o.takes("results", "model", *o.LEAGUE, *o.FILES, *o.NEWS)
 def record(competition: o.Competition, json: o.Json = False, **options: Any) -> None:
-    """Keep today's forecasts of the coming matches. `scorecard` scores them later."""
+    """Save today's forecasts, for `scorecard` to score later."""
     kept = formbook.record(competition, **options)
     summary = (
         f"Kept {kept.forecasts.height:,} forecasts of {kept.title} by {kept.model}. "
@@ -48,7 +52,10 @@ def check_model(
     json: o.Json = False,
     **options: Any,
 ) -> None:
-    """Say what a match model of your own gets wrong. Exits 1 if anything."""
+    """Check a match model of your own.
+
+    It is tried on the last 2,000 results. The exit status is 1 if any check fails.
+    """
     found = formbook.check_model(model, files, **options)
     rows = [[check, fault or "ok"] for check, fault in found.findings]
     emit(found, json, lambda _: grid(["Check", "Result"], rows, range(2)))
@@ -63,7 +70,12 @@ def check_model(
     results=o.argument("[FILE]...", "Results files or folders.", list[Path], None),
 )
 def canaries(json: o.Json = False, **options: Any) -> None:
-    """Check that a forecast cannot see the future. Exits 1 if it can."""
+    """Check that a forecast cannot see the future.
+
+    Each canary makes a change that the forecast must ignore, such as a result stored too late. Its
+    control makes the same change in time, which must move the forecast. The checks use a scratch
+    store, and the exit status is 1 if any fails.
+    """
     found = formbook.canaries(**options)
     rows = [
         [c.name, "quiet" if c.quiet else "LEAK", "tripped" if c.control_tripped else "DID NOT TRIP"]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def catalog(json: o.Json = False) -> None:
-    """The shipped competitions, the pools and the models."""
+    """List the shipped competitions, the pools and the models."""
     emit(formbook.list(), json, _show)
 
 
@@ -26,11 +26,16 @@ def catalog(json: o.Json = False) -> None:
     "pool",
     out=option("--out FILE.toml", "The file to write.", Path),
     title=option("--title", "The competition's name."),
-    start=option("--start DATE", "By default, today."),
-    hosts=option("--host TEAM", "A team at home.", list[str]),
-    groups=option("--groups N", "0 for a straight knockout.", int),
-    advance=option("--advance N", "Teams through from each group.", int, 2),
-    best=option("--best N", "Best next-placed teams through too.", int, 0),
+    start=option("--start DATE", "The first day. By default, today."),
+    hosts=option("--host TEAM", "A team that plays at home.", list[str]),
+    groups=option(
+        "--groups N",
+        "The number of groups. By default, they have about four teams. 0 makes a knockout, "
+        "seeded in the order given.",
+        int,
+    ),
+    advance=option("--advance N", "The teams that go through from each group.", int, 2),
+    best=option("--best N", "The best next-placed teams that also go through.", int, 0),
     meetings=option("--meetings N", "Group matches between each pair.", int, 1),
     legs=option("--legs N", "Legs in each tie before the final.", int, 1),
     third_place=flag("--third-place", "Play for third place."),
@@ -42,7 +47,7 @@ def new(
     ] = None,
     **options: Any,
 ) -> None:
-    """Write a starter competition from a team list."""
+    """Write a tournament file from a list of teams."""
     listed = [team for given in teams or () for team in given.split(",")]
     path = formbook.new(listed[0] if len(listed) == 1 else listed, **options)
     rated = tomllib.loads(path.read_text(encoding="utf-8")).get("pool")

@@ -7,7 +7,7 @@ that its Python function has for them.
 from collections.abc import Callable
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_origin
 
 from typer import Argument, Option
 
@@ -32,7 +32,8 @@ def option(
 ) -> Declared:
     """`usage` is the flag and the name of its value, as in "--as-of DATE"."""
     flag, _, value = usage.partition(" ")
-    parser = Option(flag, metavar=value or None, help=help)
+    repeated = " May be repeated." if get_origin(kind) is list else ""
+    parser = Option(flag, metavar=value or None, help=help + repeated)
     return Declared(Annotated[kind | None, parser], default, convert)
 
 
@@ -54,12 +55,12 @@ Competition = Annotated[
 ]
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="Results files or folders.")]
 ModelFile = Annotated[
-    Path, Option(metavar="FILE.toml", help="Use it later with --model FILE.toml.")
+    Path, Option(metavar="FILE.toml", help="The model file to write. Use it later with --model.")
 ]
-Json = Annotated[bool, Option("--json", help="Print JSON alone.")]
+Json = Annotated[bool, Option("--json", help="Print the whole result as JSON.")]
 Out = Annotated[
     Path | None,
-    Option(metavar="FILE.csv", callback=_reserved, help="Also write the rows to this file."),
+    Option(metavar="FILE.csv", callback=_reserved, help="Also save the main table as CSV."),
 ]
 OutOrChart = Annotated[
     Path | None,
@@ -86,77 +87,126 @@ def orders(given: list[str]) -> list[list[str]]:
 
 _SHARED = {
     "more_results": argument("[FILE]...", "More results, as with --results.", list[Path], None),
-    "results": option("--results FILE", "Results for this run only. May be repeated.", list[Path]),
-    "as_of": option("--as-of DATE", "See only what was known before this day."),
+    "results": option(
+        "--results FILE", "A results file to use for this run, without storing it.", list[Path]
+    ),
+    "as_of": option(
+        "--as-of DATE", "Use only what was known before this day began, as in 2026-06-11."
+    ),
     "model": option(
         "--model NAME",
-        "One from `formbook list` (default: dynamic), a model file, or file.py:Name.",
+        "A model from `formbook list`, a model file, or file.py:Name. By default, dynamic.",
     ),
     "sims": option(
-        "--sims N", "Times to play it: 100,000; races 20,000 or 4,000; chronological 10,000.", int
+        "--sims N",
+        "The number of simulations. By default 100,000, or 10,000 for a chronological season, "
+        "20,000 for a championship of races and 4,000 for a long season of races.",
+        int,
     ),
-    "seed": option("--seed N", "The same seed gives the same answer.", int),
-    "seeds": option("--seeds N", "Independent runs that share the simulations: 5.", int),
-    "threads": option("--threads N", "Cores to use. By default, all.", int),
+    "seed": option("--seed N", "The random seed. The same seed gives the same answer.", int),
+    "seeds": option(
+        "--seeds N", "Split the simulations into this many independent runs. By default, 5.", int
+    ),
+    "threads": option("--threads N", "The number of cores to use. By default, all.", int),
     "scheduler": option("--scheduler ADDRESS", "Do the work on this Dask scheduler's workers."),
     "simulation": option(
-        "--simulation KIND", "For a league: drift (the default), static or chronological."
+        "--simulation KIND",
+        "How a league is simulated. With drift (the default) strengths wander during the season, "
+        "with static they stay as they are, and with chronological each simulated season learns "
+        "from its own results, day by day.",
     ),
     "policies": option(
         "--policies NAME|FILE",
-        "Leagues: relocation, derby, motivation. Tournaments: host, travel, rest, altitude, heat, "
-        "form, squad. News: matchday, injuries, weather, line-ups, statistics, live-form. "
-        "Also no-NAME, all, none, or a TOML or CSV file.",
+        "Switch adjustments on. For leagues: relocation, derby, motivation. For tournaments: "
+        "host, travel, rest, altitude, heat, form, squad. For team news, which is on once "
+        "supplied: matchday, injuries, weather, line-ups, statistics, live-form. It also takes "
+        "no-NAME, all, none, a TOML file of settings or a CSV file of relocations. Later choices "
+        "win.",
         list[str],
     ),
-    "feeds": option("--feed FILE", "Matchday news: a table, or a provider's reply.", list[Path]),
+    "feeds": option(
+        "--feed FILE", "Team news for this run: a table, or a provider's saved reply.", list[Path]
+    ),
     "market": option(
-        "--market FILE", "Move the ratings towards these prices of matches or a prize.", list[Path]
+        "--market FILE",
+        "Move the ratings towards these odds of matches, or of a prize such as the title.",
+        list[Path],
     ),
-    "market_weight": option("--market-weight SHARE", "How far, from 0 to 1: 0.5.", float),
+    "market_weight": option(
+        "--market-weight SHARE",
+        "How far to move towards --market, from 0 to 1. By default, 0.5.",
+        float,
+    ),
     "order": option(
-        "--order A,B", "The real order of teams that scores leave level.", list[str], convert=orders
+        "--order A,B",
+        "The real order of teams that the scores leave level, best first.",
+        list[str],
+        convert=orders,
     ),
-    "season": option("--season 2026/27", "By default, a league's latest."),
-    "division": option("--division NAME", "Which of a file's leagues."),
-    "stage": option("--stage NAME", "Which part of a season, as in Apertura."),
-    "pool": option("--pool NAME", "The teams or athletes that are rated together."),
+    "season": option("--season 2026/27", "The season of a league. By default, the latest."),
+    "division": option("--division NAME", "The league to use, if the files hold several."),
+    "stage": option(
+        "--stage NAME", "The part of a season to use, such as Apertura, or all to add the parts up."
+    ),
+    "pool": option("--pool NAME", "Whose ratings to use, such as europe or women-international."),
     "meetings": option(
-        "--meetings N", "How often each pair meets; 0 for only the listed matches.", int
+        "--meetings N", "How often each pair of clubs meets. 0 plays only the listed matches.", int
     ),
     "withdrawn": option(
         "--withdrawn CLUB[=HOW]",
-        "A club that left a league: expunge, forfeit or stand.",
+        "A club that left the league. HOW is expunge (its results are removed), forfeit (it "
+        "loses the rest) or stand (its results stay, and the rest are not played).",
         list[str],
         convert=_withdrawals,
     ),
-    "points": option("--points 3-1-0", 'Or 2-1-0, 3-2-1-0, or "4-2-0, 1 within 7".'),
-    "sport": option("--sport NAME", "football, ice-hockey, basketball, sets, or other."),
-    "roster": option("--roster FILE", "For races: the whole field, by nation.", Path),
+    "points": option(
+        "--points 3-1-0",
+        "Points for a win, a draw and a loss. With overtime, write 2-1-0 or 3-2-1-0. For a "
+        'losing bonus, write "4-2-0, 1 within 7".',
+    ),
+    "sport": option(
+        "--sport NAME",
+        "football, ice-hockey, basketball, sets or other. By default, the pool's sport, or the "
+        "one that the scores show.",
+    ),
+    "roster": option("--roster FILE", "For races: a list of everyone who may start.", Path),
     "squad": option("--squad FILE", "For races: the squads of some nations.", Path),
-    "without": option(
-        "--without NAME", "For races: an athlete who will not start. May be repeated.", list[str]
-    ),
+    "without": option("--without NAME", "For races: an athlete who will not start.", list[str]),
     "dispersion": option(
-        "--dispersion K", "Negative binomial goals of this shape; 0 for Poisson.", float
+        "--dispersion K",
+        "Make goals negative binomial, with variance mean + mean^2 / K. 0 is Poisson.",
+        float,
     ),
-    "noise": option("--noise SHAPE", "Gamma noise on scoring rates; 0 for none.", float),
-    "rho": option("--rho R", "The Dixon-Coles correction; 0 for none.", float),
-    "margin": option("--margin METHOD", "Remove the odds' margin by shin, power or proportional."),
+    "noise": option(
+        "--noise SHAPE",
+        "Multiply each scoring rate by Gamma noise of this shape. 0 is none.",
+        float,
+    ),
+    "rho": option(
+        "--rho R", "The Dixon-Coles correction. Below 0, it makes 0-0 and 1-1 likelier.", float
+    ),
+    "margin": option(
+        "--margin METHOD", "How the bookmaker's margin is removed: shin, power or proportional."
+    ),
     "convention": option(
         "--convention WHEN",
-        "Score knockouts as recorded (the default), at 90-minutes or extra-time.",
+        "How to score a match that had extra time: recorded (the default) takes the file's "
+        "score, 90-minutes counts a draw, and extra-time forecasts extra time too.",
     ),
     "discipline": option("--discipline NAME", "The kind of race, such as Slalom."),
     "columns": option(
         "--columns NAME=HEADER,...",
-        "Your headers, as in home_team=Hosts.",
+        "Name your file's headers, as in home_team=Hosts,score=Result.",
         list[str],
         convert=_columns,
     ),
-    "dates": option("--dates", "How to read 07/01/2027.", Literal["day-first", "month-first"]),
-    "encoding": option("--encoding NAME", "Of text files, such as cp1250."),
-    "new_teams": option("--new-team NAME", "A real newcomer, not a misspelling.", list[str]),
+    "dates": option(
+        "--dates",
+        "How to read a date such as 07/01/2027, if the file leaves that open.",
+        Literal["day-first", "month-first"],
+    ),
+    "encoding": option("--encoding NAME", "The encoding of your text files, such as cp1250."),
+    "new_teams": option("--new-team NAME", "Accept this unknown name as a new team.", list[str]),
 }
 
 READING = ("columns", "dates", "encoding", "new_teams")

@@ -18,14 +18,18 @@ _SHOWN = 200  # rows
 
 @o.takes(
     *("pool", "results", "as_of", "model", *o.SCORES, "margin", *o.FILES),
-    fixtures=o.argument("FILE", "Two teams in each row, or two scoring rates.", Path),
+    fixtures=o.argument(
+        "FILE", "A list with two teams in each row, or a home_rate and an away_rate.", Path
+    ),
     tip=o.option(
-        "--tip 4-3-2", "Add the best tip, at these points for score, goal difference and result."
+        "--tip 4-3-2",
+        "Add the best tip for a game with these points for the exact score, the goal difference "
+        "and the result. A fourth number is for a draw tipped with another score.",
     ),
     skip_unknown=o.flag("--skip-unknown", "Leave the rows of unknown teams unpriced."),
 )
 def price(out: o.Out = None, json: o.Json = False, **options: Any) -> None:
-    """A list of fixtures: result, totals, handicap, fair odds and tips for every row."""
+    """Forecast every match in a fixture list."""
     emit(formbook.price(**options), json, _show, out)
 
 

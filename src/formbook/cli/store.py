@@ -18,10 +18,10 @@ _HIDDEN = {"typed", "folded", "reply", "note", "line", "recorded_at"}
 _OF_MATCHES = ("date", "home_team", "home_score", "away_score", "away_team", "status", "tournament")
 
 _POOL = option("--pool NAME", "The pool, such as men-international.", default=REQUIRED)
-_KIND = option("--kind NAME", f"{_KINDS}.", default="results")
+_KIND = option("--kind NAME", f"The kind of record: {_KINDS}.", default="results")
 _FILE_KIND = option("--kind NAME", f"What the files hold: odds, {_KINDS}.")
-_MEETING = option("--date DATE", "Which meeting is meant.")
-_TOURNAMENT = option("--tournament NAME", "The tournament of a typed score.")
+_MEETING = option("--date DATE", "The date of the match, if the two teams have met more than once.")
+_TOURNAMENT = option("--tournament NAME", "The competition that the match belongs to.")
 _NEUTRAL = flag("--neutral/--home", "On neutral ground, or at the first team's home.", None)
 
 
@@ -30,13 +30,20 @@ _NEUTRAL = flag("--neutral/--home", "On neutral ground, or at the first team's h
     "discipline",
     sources=argument("FILE...", 'Files, or a score like "Japan 2-1 Qatar".', list[str]),
     pool=_POOL,
-    observed_at=option("--observed-at TIME", "When this became known; UTC unless it has a zone."),
-    backfill=flag("--backfill", "Count each row as known from the end of its day."),
+    observed_at=option(
+        "--observed-at TIME",
+        "When this became known, in UTC unless it has a zone. By default, now.",
+    ),
+    backfill=flag("--backfill", "Count each row as known from the end of its own day."),
     kind=_FILE_KIND,
-    date=option("--date DATE", "The day of a typed score or an undated ranking."),
+    date=option(
+        "--date DATE",
+        "The day of a typed score, or of a file with no dates. By default, a typed score takes "
+        "the day of its fixture, or else today.",
+    ),
     tournament=_TOURNAMENT,
     neutral=_NEUTRAL,
-    new_pool=flag("--new-pool", "A real new pool, not a misspelling."),
+    new_pool=flag("--new-pool", "Create the pool, although its name is close to an existing one."),
 )
 def add(json: o.Json = False, **options: Any) -> None:
     """Store results, odds, rankings and other records."""
@@ -53,13 +60,24 @@ def add(json: o.Json = False, **options: Any) -> None:
     ),
     feeds=option("--feeds COMPETITION", "Fetch its team news and weather instead of results."),
     api_football=option(
-        "--api-football LEAGUE/SEASON", "For --feeds of your own competition, as in 7/2027."
+        "--api-football LEAGUE/SEASON",
+        "API-Football's league and season for --feeds, as in 7/2027.",
     ),
-    base_url=option("--base-url URL", "A mirror of the provider. Also FORMBOOK_BASE_URL."),
-    since=option("--since YEAR", "The first season.", int),
+    base_url=option(
+        "--base-url URL", "Download from this mirror. FORMBOOK_BASE_URL does the same."
+    ),
+    since=option(
+        "--since YEAR",
+        "The first season to fetch. For clubs, the default is the first that the shipped ratings "
+        "lack.",
+        int,
+    ),
 )
 def update(json: o.Json = False, **options: Any) -> None:
-    """Download and store new results or matchday news. No other command uses the network."""
+    """Download and store new results or team news.
+
+    No other command uses the network.
+    """
     emit(formbook.update(progress=_show_progress, **options), json, _show_changes)
 
 
@@ -68,7 +86,7 @@ def update(json: o.Json = False, **options: Any) -> None:
     "as_of",
     kind=_KIND,
     team=option("--team NAME", "Only this team's records."),
-    history=flag("--history", "Show every version."),
+    history=flag("--history", "Show every version of each record."),
 )
 def stored(
     last: Annotated[int, Option(metavar="N", min=1, help="How many rows to print.")] = 20,
@@ -91,7 +109,10 @@ def stored(
     kind=_FILE_KIND,
 )
 def correct(json: o.Json = False, **options: Any) -> None:
-    """Store a new version of a match. Earlier days keep the old one."""
+    """Correct a stored match.
+
+    A forecast --as-of an earlier day still sees the old version.
+    """
     emit(formbook.correct(**options), json, _show_changes)
 
 
@@ -102,7 +123,11 @@ def correct(json: o.Json = False, **options: Any) -> None:
     kind=_KIND,
 )
 def retract(json: o.Json = False, **options: Any) -> None:
-    """Withdraw a record. Earlier days keep it."""
+    """Withdraw a stored record.
+
+    A forecast --as-of an earlier day still sees it. If a match is both typed and in a file, your
+    typed copy goes first. With --date, a result that ships with Formbook can be withdrawn too.
+    """
     emit(formbook.retract(**options), json, _show_changes)
 
 

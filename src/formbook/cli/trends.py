@@ -18,29 +18,39 @@ if TYPE_CHECKING:
     from formbook.forecasts.changes import Changes
 
 _SHARED = ("results", "model", "sims", "seed", *o.LEAGUE, *o.FILES, *o.NEWS)
-_END = option("--to DATE", "The last --as-of; by default, now.")
+_END = option("--to DATE", "The day of the last forecast. By default, now.")
 _EVENT = option("--event NAME", "One chance, such as champion, reach_sf or relegation.")
 _SHOWN = 8
 
 
 @o.takes(
     *_SHARED,
-    start=option("--from DATE", "The first --as-of.", default=REQUIRED),
+    start=option(
+        "--from DATE",
+        "The day of the first forecast, which sees only earlier results.",
+        default=REQUIRED,
+    ),
     end=_END,
     event=_EVENT,
 )
 def movers(
     competition: o.Competition, out: o.Out = None, json: o.Json = False, **options: Any
 ) -> None:
-    """Whose chances rose and fell most between two days."""
+    """Show whose chances rose and fell between two days."""
     emit(formbook.movers(competition, **options), json, _movers, out)
 
 
 @o.takes(
     *_SHARED,
-    start=option("--from DATE", "By default, its first day."),
+    start=option(
+        "--from DATE", "The day of the first forecast. By default, the competition's first."
+    ),
     end=_END,
-    every=option("--every DAYS", "1 for a tournament, 7 for a league.", int),
+    every=option(
+        "--every DAYS",
+        "The days between forecasts. By default, 1 for a tournament and 7 for a league.",
+        int,
+    ),
     event=_EVENT,
 )
 def trend(
@@ -50,7 +60,7 @@ def trend(
     json: o.Json = False,
     **options: Any,
 ) -> None:
-    """Each team's chances over time."""
+    """Show each team's chances over time."""
     course = formbook.trend(competition, **options)
     chosen = course.team(team) if team else None
     emit(course, json, lambda course: _trend(course, chosen), out)
