@@ -18,27 +18,52 @@ class RaceDefaults(Section):
     """Keys that a file may give at its top, for all its races."""
 
     pool: str | None = None
+    """Whose ratings to use. Without a pool, they are fitted to `--results` alone."""
     venue: str | None = None
+    """For races: where they are held."""
     country: str | None = None
-    quota: Starters | None = None  # for each nation
-    points: tuple[Annotated[int, Field(ge=0, le=1000)], ...] = ()  # by place
-    bonus: Annotated[int, Field(ge=0, le=1000)] = 0  # the most that an athlete may score besides
+    """For races: the host country."""
+    quota: Starters | None = None
+    """For races: the starters of each nation. By default the sport's quota, or no limit in a race
+    for points.
+    """
+    points: tuple[Annotated[int, Field(ge=0, le=1000)], ...] = ()
+    """For races: the points for each place. By default, the sport's."""
+    bonus: Annotated[int, Field(ge=0, le=1000)] = 0
+    """For races: the most points that an athlete can score besides. They are not simulated, and
+    only keep `can_win` and `needs` true.
+    """
 
 
 class RaceSection(RaceDefaults):
+    """A race."""
+
     type: Literal["race"] = "race"
+    """The kind of stage."""
     date: dt.date
+    """Its day."""
     sex: Literal["M", "W", "Mixed"] = "Mixed"
+    """Who takes part. Leave it out if the results have only one sex."""
     event: Name = UNNAMED
-    scale: Name | None = None  # one of the sport's other tables of points
+    """The discipline. Leave it out if the results have only one."""
+    scale: Name | None = None
+    """The name of one of the sport's other tables of points."""
     name: Name | None = None
+    """Its title. By default, one such as "Men's Downhill"."""
     elevation: float | None = None
+    """The height of the course in metres, for models that use it."""
     hill_size: float | None = None
-    period: Annotated[int, Field(ge=1, le=5)] | None = None  # of the season, for the model gam
-    defending: tuple[Name, ...] = ()  # champions, who start on top of their nations' quotas
+    """The size of a jumping hill, for models that use it."""
+    period: Annotated[int, Field(ge=1, le=5)] | None = None
+    """The part of the season, for the model `gam`."""
+    defending: tuple[Name, ...] = ()
+    """Champions who start in addition to their nations' quotas."""
     field: Starters | None = None
-    follows: Name | None = None  # an earlier race, whose first `field` start
-    head_start: bool = True  # they do so in that order, as in a pursuit
+    """The number of starters in all: any medallists first, then the best of the rest."""
+    follows: Name | None = None
+    """The title of an earlier race, whose first `field` finishers start this one."""
+    head_start: bool = True
+    """They start in that order, as in a pursuit. If false they start level, as in a final."""
 
     @property
     def title(self) -> str:

@@ -33,37 +33,78 @@ _FILE_KEYS = ("file", "labels", "statistics", "rankings", "squad_values", "citie
 
 
 class EnsembleTable(Section):
+    """A model file that mixes several models. Each plays its share of the simulations."""
+
     model: Literal["ensemble"]
+    """Marks the file as an ensemble."""
     members: Annotated[list[str], Field(min_length=2, max_length=MAX_MEMBERS)]
+    """The models, each as `--model` takes it."""
     weights: Any = "uniform"
+    """One of "uniform", a list such as [2, 1, 1], or "learned" from the last three years' results.
+    """
 
 
 class OffsetTable(Section):
+    """`[offsets.NAME]` in a model file shifts each team by a figure of your own.
+
+    It never changes what the model learns.
+    """
+
     enabled: bool = True
+    """If false, the model is exactly as it would be without this table."""
     file: str
-    column: str | None = None  # by default, the table's own name
+    """A table of `date`, `team` and the figure. A value holds from the day after its date, and a
+    team without one is average.
+    """
+    column: str | None = None
+    """The figure's column. By default, NAME."""
     known_from: date | None = None
+    """The date of a file that has no dates."""
     alpha: Annotated[float, Field(ge=-1, le=1)] = 0.05
+    """What one standard deviation of the figure is worth, in log scoring rate."""
     acts_on: Literal["both", "attack", "defence"] = "both"
+    """Whether it changes the team's own scoring, its opponent's, or both."""
 
 
 class StylesTable(Section):
+    """`[styles]` in a model file fits an effect for each pair of playing styles."""
+
     enabled: bool = True
+    """If false, the model is exactly as it would be without this table."""
     labels: str | None = None
+    """A table of `team`, `date` and `style`."""
     known_from: date | None = None
+    """The date of labels that have no dates."""
     statistics: str | None = None
+    """In place of labels, a table of `date`, `team` and match statistics. Styles are then
+    model-labelled, by k-means on earlier rows.
+    """
     columns: list[str] = Field(default=list(STYLE_COLUMNS), min_length=1)
+    """The statistics to use."""
     clusters: Annotated[int, Field(ge=2, le=30)] = 8
+    """The number of styles to find."""
     training_since: date = date(2015, 1, 1)
+    """Earlier matches are not used."""
     sigma: Annotated[float, Field(ge=1e-6, le=1)] = 0.05
+    """The standard deviation of each effect's prior, in log scoring rate."""
     min_matches: Annotated[int, Field(ge=1, lt=2**31)] = 10
+    """A team with fewer results, or fewer rows of statistics, has no style."""
     refit_days: Annotated[int, Field(ge=1, le=3653)] = 91
+    """The days between refits."""
 
 
 class InputsTable(Section):
+    """`[inputs]` in a model file gives `boosted` more features.
+
+    A backtest reads no store, so it needs these files.
+    """
+
     rankings: list[str] | str = Field(default=[])
+    """Files of FIFA points, with `team`, `date` and `points`."""
     squad_values: list[str] | str = Field(default=[])
+    """Files of squad values, with `team`, `date` and `value`."""
     cities: str | None = None
+    """A file with `city`, `lat` and `lon`, and optionally `country` and `altitude_m`."""
 
 
 def assemble(

@@ -34,10 +34,15 @@ class PoolIdentity(Section):
     """A pool's table in pools.toml. What it leaves out is worked out from the results."""
 
     sport: Name | None = None
+    """Its sport, as for `--sport`."""
     kind: Literal["clubs", "nations"] | None = None
-    category: Name | None = None  # "men", "women", "under-21" and so on, or "any"
-    countries: tuple[Name, ...] = ()  # the spellings of the one country that its clubs are from
+    """Which of the models' two sets of parameters it uses."""
+    category: Name | None = None
+    """Whose results it takes: "men", "women", "under-21" and so on, or "any"."""
+    countries: tuple[Name, ...] = ()
+    """The spellings of the one country that its clubs are from."""
     divisions: tuple[Name, ...] = ()
+    """That country's division codes, such as "E0"."""
 
     def takes(self, label: str | None) -> bool:
         """Whether a competition of this name may be the pool's."""

@@ -26,44 +26,85 @@ Metric = Literal["rps", "log_loss", "brier", "exact_score"]
 
 
 class Window(Section):
+    """The matches that are scored."""
+
     end: date
-    start: date | None = None  # by default, the first day of the first fold
+    """The last day. No later result is used."""
+    start: date | None = None
+    """Earlier matches are only learned from. By default, the first day of the first fold."""
     folds: Annotated[int, Field(ge=1, le=200)] = 8
+    """The number of periods, counted back from the end."""
     fold_days: Annotated[int, Field(ge=1, le=3653)] = 90
+    """The length of each period."""
     frozen: bool = False
+    """Forecast each period from the results before its first day."""
     tournaments: tuple[str, ...] = ()
+    """Score only the matches with these labels."""
     matches: Literal["all", "changed", "mismatches"] = "all"
+    """Score all matches, those that the two models forecast differently, or the most one-sided
+    tenth.
+    """
 
 
 class Strict(Section):
+    """Passes if the candidate's median score over the folds is below the baseline's."""
+
     metric: Metric = "brier"
+    """The score. "exact_score" is the log loss of the exact score."""
 
 
 class Paired(Section):
+    """Passes if the whole 95% interval of the match-by-match difference is below zero."""
+
     metric: Metric = "rps"
+    """The score. "exact_score" is the log loss of the exact score."""
 
 
 class Content(Section):
+    """Passes if the candidate's grid of playing styles shows a real pattern, useful or not."""
+
     min_matches: Annotated[int, Field(ge=1, lt=2**31)] = 800
+    """The fewest matches behind the grid."""
     max_shrinkage: Annotated[float, Field(gt=0, le=1)] = 0.95
+    """The largest share of the grid that may come from its prior."""
     min_cells: Annotated[int, Field(ge=1, lt=2**31)] = 10
+    """The fewest cells that are further from zero than half the prior's standard deviation."""
     max_p: Annotated[float, Field(gt=0, le=1)] = 0.05
+    """The largest p-value of Pearson's test of the cells' goals against the baseline's."""
 
 
 class Gates(Section):
+    """The tests that a candidate must pass. Write `NAME = {}` for a gate with its defaults."""
+
     strict: Strict | None = None
+    """The candidate must be better in the median fold."""
     paired: Paired | None = None
+    """The candidate must be better by more than chance."""
     content: Content | None = None
-    off_switch: Section | None = None  # which has no keys
+    """Its playing styles must show a real pattern. If only this passes, the verdict is "describe
+    only", and the grid is saved for `match --styles`.
+    """
+    off_switch: Section | None = None
+    """With its added styles and offsets switched off, it must give exactly the baseline's
+    forecasts.
+    """
 
 
 class Spec(Section):
+    """An experiment, for `formbook experiment`. Paths start from the file's own folder."""
+
     question: Name
+    """What it asks, in words."""
     results: Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+    """One results file, or a list of them."""
     candidate: ModelTable
+    """The model to test: anything that `--model` takes, or the keys of a model file."""
     baseline: ModelTable
+    """The model to beat, given in the same way."""
     window: Window
+    """The matches that are scored."""
     gates: Gates
+    """The tests that the candidate must pass."""
     _path: Path
 
     @classmethod

@@ -25,16 +25,28 @@ ELO_UNIT = 300  # points; about one standard deviation among national teams
 
 
 class BayesParameters(NamedTuple):
+    """`[parameters]` in a file of `bayes`."""
+
     refit_days: RefitDays
+    """The days between refits in a backtest."""
     window_years: WindowYears
+    """Older results are left out."""
     decay: Decay
+    """A result's weight is exp(-decay * its age in days)."""
     friendly_weight: FriendlyWeight
-    strength_sd: Spread  # around the anchor
+    """A further weight on friendlies."""
+    strength_sd: Spread
+    """The standard deviation of the prior on strength, around its anchor."""
     pace_sd: Spread
-    anchor: Annotated[float, Within(0, 2)]  # prior strength for each ELO_UNIT above the mean
+    """The standard deviation of the prior on pace."""
+    anchor: Annotated[float, Within(0, 2)]
+    """A team's prior strength for each 300 Elo points above the mean."""
     elo_k: Annotated[float, Within(2, 150)]
-    host_factor: Annotated[float, Within(0, 3)]  # on home advantage at a final tournament
+    """The stake of that Elo rating."""
+    host_factor: Annotated[float, Within(0, 3)]
+    """Home advantage is multiplied by this at world and continental finals."""
     steps: Annotated[float, Within(20, 100_000)]
+    """The steps of the optimiser. A fit that has not converged by then is an error."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,17 +30,30 @@ _FORM_MATCHES = (5, 25)  # half-lives
 
 
 class BoostedParameters(NamedTuple):
+    """`[parameters]` in a file of `boosted`. The last four are also those of `elo`."""
+
     refit_days: RefitDays
+    """The days between refits in a backtest."""
     window_years: WindowYears
-    holdout: Annotated[float, Within(0.05, 0.5)]  # the latest share, which says when to stop
+    """Older results are left out."""
+    holdout: Annotated[float, Within(0.05, 0.5)]
+    """Trees are added until they stop helping on this latest share of the results."""
     learning_rate: Annotated[float, Within(0.005, 1)]
+    """XGBoost's learning rate."""
     depth: Annotated[float, Within(1, 12)]
-    min_leaf: Annotated[float, Within(1, 10000)]  # XGBoost's min_child_weight
-    # Those of the Elo that it starts from.
+    """The greatest depth of a tree."""
+    min_leaf: Annotated[float, Within(1, 10000)]
+    """XGBoost's `min_child_weight`."""
     k: Annotated[float, Within(2, 150)]
+    """The Elo points at stake in an ordinary match."""
     home_points: Annotated[float, Within(-100, 300)]
+    """The Elo points that the home side is given."""
     slope: Annotated[float, Within(0.2, 3)]
+    """A lead of d Elo points gives the log rates level + slope * d / 400 and level - slope * d /
+    400.
+    """
     level: Annotated[float, Within(-1.5, 2.5)]
+    """The log scoring rate of two equal sides."""
 
 
 class _Past(NamedTuple):

@@ -29,12 +29,20 @@ SHARED_MEAN, SHARED_SD = np.array([0.2, 0.3]), np.array([0.5, 0.25])  # level, h
 
 
 class RegressionParameters(NamedTuple):
+    """`[parameters]` in a file of `dixon-coles` or `hierarchical`."""
+
     refit_days: RefitDays
+    """The days between refits in a backtest."""
     window_years: WindowYears
+    """Older results are left out."""
     decay: Decay
+    """A result's weight is exp(-decay * its age in days)."""
     friendly_weight: FriendlyWeight
+    """A further weight on friendlies."""
     strength_sd: Spread
+    """The standard deviation of the prior on strength. `hierarchical` only starts from it."""
     pace_sd: Spread
+    """The same, for pace."""
 
 
 def latest(results: pl.DataFrame, years: float) -> pl.DataFrame:
