@@ -9,9 +9,9 @@ from formbook.errors import FormbookError, some_of
 from formbook.pools import start_lists
 from formbook.pools.history import Request
 from formbook.pools.provenance import Provenance
-from formbook.pools.race_history import load, races_given
+from formbook.pools.race_history import RaceHistory, load, races_given
 from formbook.races import squads
-from formbook.races.model import Rating
+from formbook.races.model import RaceModel, Rating
 
 _APART = (
     "These athletes race in separate circuits, which the results do not connect. Each circuit is "
@@ -22,9 +22,16 @@ _APART = (
 def athlete_ratings(
     pool: str | None, request: Request, model: Any, discipline: str | None, idle: bool
 ) -> tuple[pl.DataFrame, list[str], Provenance]:
-    """The athletes of each sex and circuit, best first, as they stood after the last result."""
     found = load(pool, races_given(request), request.as_of)
-    fitted, name = found.fit(model), start_lists.discipline_named(discipline, found)
+    fitted = found.fit(model)
+    return *rate_athletes(found, fitted, discipline, idle), found.provenance(fitted)
+
+
+def rate_athletes(
+    found: RaceHistory, fitted: RaceModel, discipline: str | None, idle: bool = False
+) -> tuple[pl.DataFrame, list[str]]:
+    """The athletes of each sex and circuit, best first, as they stood after the last result."""
+    name = start_lists.discipline_named(discipline, found)
     if not isinstance(fitted, Rating):
         raise FormbookError(f"The model {fitted.name} has no ratings. Use dynamic.")
     if found.results_to is None:
@@ -55,4 +62,4 @@ def athlete_ratings(
     ended = (athlete for athlete in table["athlete"] if athlete in found.ended)
     if doubtful := [athlete for athlete in ended if not found.ended[athlete].confirmed]:
         notes.append(f"Reported to have retired, but not confirmed: {some_of(doubtful, 12)}.")
-    return table, list(dict.fromkeys(notes)), found.provenance(fitted)
+    return table, list(dict.fromkeys(notes))

@@ -47,6 +47,11 @@ Pools = dict[str | None, RaceHistory]
 
 
 def forecast_championship(spec: ForecastSpec) -> Forecast:
+    return run_championship(spec)[0]
+
+
+def run_championship(spec: ForecastSpec) -> tuple[Forecast, list[RaceStage]]:
+    """The forecast, and the stage of each of its events."""
     competition, run = spec.checked().format, spec.run
     assert isinstance(competition, Competition)
     rules, (given, standings) = competition.spec, _given(spec, competition)
@@ -103,7 +108,7 @@ def forecast_championship(spec: ForecastSpec) -> Forecast:
     chances = {"condition": list(map(str, placings)), "p": tally.passed[1:] / tally.passed[:-1]}
     for each in made if placings else ():
         each.configuration["given"] = chances["condition"]
-    return Forecast(
+    forecast = Forecast(
         name=competition.name,
         title=rules.title,
         events=events,
@@ -119,6 +124,7 @@ def forecast_championship(spec: ForecastSpec) -> Forecast:
         provenances=made,
         given=pl.DataFrame(chances) if placings else None,
     )
+    return forecast, [stage for stage in stages if not stage.left_out]
 
 
 def _filled(race: RaceSection, competition: Competition, pool: RaceHistory) -> RaceSection:
