@@ -1,10 +1,14 @@
 import os
 import shutil
+from functools import cache
 
 import pytest
 from sites import write_cup, write_league
 
 import formbook as fb
+
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+SIZES = {"phone": {"width": 360, "height": 740}, "desktop": {"width": 1280, "height": 800}}
 
 
 @pytest.fixture(scope="session")
@@ -27,31 +31,68 @@ def site(tmp_path_factory, inputs):
     return out
 
 
+def program(*names):
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[0]} on the PATH")
+    return found
+
+
 @pytest.fixture(scope="session")
-def browser():
+def node():
+    return program("node", "nodejs")
+
+
+@pytest.fixture(scope="session")
+def browsers():
+    """Starts a browser by its name, the first time that it is asked for."""
     from playwright.sync_api import sync_playwright
 
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
+    @cache
+    def started(name):
+        # This channel drives an ordinary Firefox, over WebDriver BiDi.
+        channel = "moz-firefox" if name == "firefox" else None
+        return playwright[name].launch(executable_path=program(*PROGRAMS[name]), channel=channel)
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield started
+
+
+@pytest.fixture(params=PROGRAMS)
+def engine(request):
+    """A test that takes this runs in each browser."""
+    return request.param
+
+
+@pytest.fixture(params=SIZES)
+def size(request):
+    """A test that takes this runs at each size."""
+    return request.param
 
 
 @pytest.fixture
-def visit(browser, site):
-    """Opens a page from its file. Any error, dialogue or request for more than a file fails."""
-    faults, contexts = [], []
+def visit(browsers, request):
+    """Opens a page: a path within `site`, a full path, or the address of a local server's.
 
-    def open_page(path, **settings):
-        contexts.append(browser.new_context(**settings))
+    Any error, dialogue or outside request fails the test. `settings` are those of a Playwright
+    context. Firefox ignores `color_scheme` and `java_script_enabled`.
+    """
+    faults, contexts = [], []
+    local = ("file:", "data:", "blob:", "http://127.0.0.1:")
+
+    def address(path):
+        if isinstance(path, str) and not path.startswith(local):
+            name, mark, fragment = path.partition("#")
+            return (request.getfixturevalue("site") / name).as_uri() + mark + fragment
+        return path if isinstance(path, str) else path.as_uri()
+
+    def open_page(path, engine="chromium", size="desktop", **settings):
+        contexts.append(browsers(engine).new_context(**{"viewport": SIZES[size]} | settings))
         page = contexts[-1].new_page()
         page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("requestfailed", faults.append)
-        local = (site.as_uri(), "data:", "blob:")
+        for event in ("pageerror", "dialog", "requestfailed"):
+            page.on(event, lambda fault: faults.append(fault))
         page.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
-        page.goto((site / path).as_uri())
+        page.goto(address(path))
         return page
 
     yield open_page
