@@ -9,10 +9,10 @@ from inputs import made
 from yardsticks import Yardstick
 
 import formbook as fb
-from formbook.cli import app
+from formbook.cli import application
 
 _OPTIONS = {"start": "from", "end": "to", "models": "model", "given": "if"}
-_COMMANDS = typer.main.get_command(app).commands
+_COMMANDS = typer.main.get_command(application()).commands
 _SEEDS = count(1)
 
 

@@ -17,13 +17,13 @@ import time_machine
 import typer
 
 import formbook
-from formbook.cli import app
+from formbook.cli import application
 from formbook.work.parallel import workers
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.DOTALL | re.MULTILINE)
-COMMAND = typer.main.get_command(app)
+COMMAND = typer.main.get_command(application())
 SIMS = 500
 TODAY = {"matchday.md": datetime(2027, 1, 20, 12, tzinfo=UTC)}
 BEFORE_THE_ASIAN_CUP = datetime(2027, 1, 2, 12, tzinfo=UTC)

@@ -6,65 +6,63 @@ Nothing heavy is imported until a subcommand runs, so `--help` is instant.
 import atexit
 import gc
 import logging
+import os
 import sys
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
 import formbook
-from formbook.cli import (
-    audit,
-    backtests,
-    forecasts,
-    lab,
-    listing,
-    prices,
-    races,
-    site,
-    store,
-    trends,
-)
 from formbook.cli.process import interruptible, settle_encodings
 from formbook.data.output_files import guarded
 from formbook.errors import FormbookError
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+_COMMANDS = {
+    "forecast": "forecasts:forecast",
+    "match": "forecasts:match",
+    "price": "prices:price",
+    "race": "races:race",
+    "lineup": "races:lineup",
+    "table": "forecasts:table",
+    "ratings": "forecasts:ratings",
+    "movers": "trends:movers",
+    "trend": "trends:trend",
+    "publish": "site:publish",
+    "list": "listing:catalog",
+    "new": "listing:new",
+    "add": "store:add",
+    "update": "store:update",
+    "stored": "store:stored",
+    "correct": "store:correct",
+    "retract": "store:retract",
+    "alias": "store:alias",
+    "backtest": "backtests:backtest",
+    "experiment": "lab:experiment",
+    "audit": "audit:audit",
+    "record": "lab:record",
+    "scorecard": "lab:scorecard",
+    "tune": "backtests:tune",
+    "priors": "backtests:priors",
+    "canaries": "lab:canaries",
+    "check-model": "lab:check_model",
+    "snapshot": "backtests:snapshot",
+}
 
-app.command()(forecasts.forecast)
-app.command()(forecasts.match)
-app.command()(prices.price)
-app.command()(races.race)
-app.command()(races.lineup)
-app.command()(forecasts.table)
-app.command()(forecasts.ratings)
-app.command()(trends.movers)
-app.command()(trends.trend)
-app.command()(site.publish)
-app.command("list")(listing.catalog)
-app.command()(listing.new)
-app.command()(store.add)
-app.command()(store.update)
-app.command()(store.stored)
-app.command()(store.correct)
-app.command()(store.retract)
-app.command()(store.alias)
-app.command()(backtests.backtest)
-app.command()(lab.experiment)
-app.command()(audit.audit)
-app.command()(lab.record)
-app.command()(lab.scorecard)
-app.command()(backtests.tune)
-app.command()(backtests.priors)
-app.command()(lab.canaries)
-app.command()(lab.check_model)
-app.command()(backtests.snapshot)
+
+def application(wanted: str = "") -> typer.Typer:
+    """The command, with only the `wanted` subcommand if that is one. They are slow to set up."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        app.command(name)(resolve_name(f"formbook.cli.{_COMMANDS[name]}"))
+    return app
 
 
 def _version(asked: bool) -> None:
@@ -73,7 +71,6 @@ def _version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
@@ -101,13 +98,15 @@ def main() -> None:
     # Imports make many objects that live to the end: searching them for cycles is wasted.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # or its idle threads spin for 0.1 s
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every package's metadata
     logging.basicConfig(format="%(message)s")
     logging.root.handlers[0].filters[:] = [_worth_saying()]
     logging.getLogger("formbook").setLevel(logging.INFO)
     try:
         settle_encodings()
         with interruptible(), guarded():
-            app(prog_name="formbook")
+            application(*sys.argv[1:2])(prog_name="formbook")
     except FormbookError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -41,8 +41,12 @@ def digest(*parts: object) -> str:
 @cache
 def code() -> str:
     """A hash of Formbook's own source, so that an upgrade never meets a stale entry."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return blake2b(b"".join(map(Path.read_bytes, sources)), digest_size=8).hexdigest()
+    summary = blake2b(digest_size=8)
+    for folder, _, files in sorted(os.walk(Path(__file__).parents[1])):
+        for name in sorted(name for name in files if name.endswith(".py")):
+            with open(f"{folder}/{name}", "rb", 0) as file:  # noqa: PTH123 (Path takes twice as long)
+                summary.update(file.read())
+    return summary.hexdigest()
 
 
 def key(*parts: object) -> str:

@@ -91,10 +91,10 @@ def fitting_aliases(names: Collection[str]) -> dict[str, str]:
 
 @lru_cache(maxsize=16)
 def _pools_drawn_from(names: frozenset[str]) -> tuple[str, ...]:
-    enough = min(len(names) // 2 + 1, 16)
-    return tuple(
-        pool
-        for pool in listed_pools()
-        if pool != EUROPE
-        and sum(look_up(name, shipped_aliases(pool)) is not None for name in names) >= enough
-    )
+    return tuple(pool for pool in listed_pools() if pool != EUROPE and are_drawn_from(pool, names))
+
+
+def are_drawn_from(pool: str, names: Collection[str]) -> bool:
+    """Whether most of these names, or at least a league's worth, are of a pool's teams."""
+    aliases, enough = shipped_aliases(pool), min(len(names) // 2 + 1, 16)
+    return sum(look_up(name, aliases) is not None for name in names) >= enough

@@ -16,7 +16,13 @@ from formbook.data.home import expanded
 from formbook.data.names import Names
 from formbook.data.readers import DateOrder
 from formbook.data.shipped import CATALOG
-from formbook.data.spellings import fitting_aliases, listed_pools, look_up, shipped_aliases
+from formbook.data.spellings import (
+    are_drawn_from,
+    fitting_aliases,
+    listed_pools,
+    look_up,
+    shipped_aliases,
+)
 from formbook.data.toml_files import read_toml
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.model import Model
@@ -207,17 +213,19 @@ def choose(
 ) -> Policies:
     """The shipped policies, changed by each choice in turn: a file, its keys, or some names."""
     is_listed = pool != EUROPE and pool in listed_pools()
-    aliases = shipped_aliases(pool) if pool and is_listed else fitting_aliases(names.known)
 
     def club(name: str, place: str) -> str:
         """A club of the pool that these results lack is no slip."""
-        return names.find(name) or look_up(name, aliases) or names.require(name, place)
+        if found := names.find(name):
+            return found
+        aliases = shipped_aliases(pool) if pool and is_listed else fitting_aliases(names.known)
+        return look_up(name, aliases) or names.require(name, place)
 
     policies = Policies()
     for name in ("motivation", "venues"):
         policies.read(SHIPPED / f"{name}.toml", club)
     for path in sorted((SHIPPED / "pools").glob("*.toml")):
-        if pool == path.stem or shipped_aliases(path.stem).keys() <= aliases.keys():
+        if pool == path.stem or (not is_listed and are_drawn_from(path.stem, names.known)):
             policies.read(path, lambda name, _: names.canonical(name))
     policies.scope, policies.on = scope, policies.on & set(scope)
     for choice in listed(choices):

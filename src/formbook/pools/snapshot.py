@@ -61,7 +61,7 @@ class Snapshot:
     results_to: date
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._file = path, np.load(BytesIO(path.read_bytes()))
         text = self._read("manifest")[""]  # UTF-8 bytes, or a NumPy string
         self._manifest = json.loads(text.tobytes() if text.ndim else text.item())
 
@@ -71,9 +71,8 @@ class Snapshot:
         return bool(self._manifest["models"].get(model.name) == settings)
 
     def _read(self, prefix: str) -> dict[str, Any]:
-        with np.load(self.path) as file:
-            names = [name for name in file if name.startswith(prefix)]
-            return {name.removeprefix(prefix): file[name] for name in names}
+        names = [name for name in self._file if name.startswith(prefix)]
+        return {name.removeprefix(prefix): self._file[name] for name in names}
 
 
 class TeamSnapshot(Snapshot):
