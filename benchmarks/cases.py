@@ -8,6 +8,7 @@ from case import Aim, Call, Case
 from cup_cases import CUP_CASES
 from inputs import made
 from live_cases import LIVE_CASES
+from shipped_cases import SHIPPED_CASES
 from sport_cases import SPORT_CASES
 from yardsticks import IMPORT, MGCV, ONE_FIT, WEEKLY_FITS, call, draw, sort, splines
 
@@ -58,18 +59,18 @@ def add(file):
 
 
 @cache
-def _history():
-    return gather(made(USUAL), pool=None)
+def _history(file):
+    return gather(made(file), pool=None)
 
 
-def fit(model):
+def fit(model, file=USUAL, kind="nations"):
     """The model alone, on results that are already read."""
 
     def task():
-        blank = assemble(model, kind="nations")
+        blank = assemble(model, kind=kind)
         if isinstance(blank, Lazy):
-            return blank.learn(_history()).fitted
-        return blank.absorb(_history())
+            return blank.learn(_history(file)).fitted
+        return blank.absorb(_history(file))
 
     return task
 
@@ -82,13 +83,13 @@ def simulate_race():
 
 CASES = [
     Case("help", Call("--help"), cold=True, python=False),
-    Case("list", Call("list"), cold=True),
+    *SHIPPED_CASES,
     Case("new/256-teams", Call("new", "teams-256.csv", out="out/cup.toml"), cold=True),
     # Tournaments
-    Case("forecast/asian-cup", Call("forecast", "asian-cup-2027"), Aim(IMPORT, 3, "warm")),
     Case("forecast/asian-cup-tonight", Call("forecast", "asian-cup-2027", results="tonight.csv")),
     Case("forecast/asian-cup-if", Call("forecast", "asian-cup-2027", given=["Japan beat Qatar"])),
-    Case("forecast/world-cup-1m", world_cup(sims=MILLION), Aim(draw(104 * MILLION), 1 / 2)),
+    Case("forecast/asian-cup-market", Call("forecast", "asian-cup-2027", market="title.csv")),
+    Case("forecast/world-cup-1m", world_cup(sims=MILLION), Aim(draw(104 * MILLION), 0.12)),
     Case(
         "forecast/world-cup-10m",
         world_cup(sims=10 * MILLION),
@@ -116,7 +117,6 @@ CASES = [
     ),
     Case("audit/asian-cup", Call("audit", "asian-cup-2027")),
     Case("audit/season", Call("audit", "league-half.csv"), cold=True, python=False),
-    Case("table/euro-2024", Call("table", "euro-2024"), cold=True),
     Case("table/cup-256-teams", Call("table", "cup-256.toml"), after=add(USUAL), cold=True),
     Case(
         "movers/world-cup", Call("movers", "world-cup-2026", start="2026-06-11", end="2026-06-28")
@@ -127,7 +127,6 @@ CASES = [
     *CUP_CASES,
     *LIVE_CASES,
     # Leagues
-    Case("forecast/premier-league", Call("forecast", "premier-league-2026-27")),
     Case(
         "forecast/season",
         Call("forecast", "league-new.csv", sims=100_000),
@@ -172,14 +171,21 @@ CASES = [
         python=False,
     ),
     # Matches and ratings
-    Case("match/shipped", Call("match", "Japan", "Iran")),
     Case("match/500", Call("match", HOME, AWAY, results=SMALL)),
     Case("match/50k", Call("match", HOME, AWAY, results=USUAL, explain=True)),
     Case("match/500k", Call("match", HOME, AWAY, results=LONG)),
-    Case("ratings/shipped", Call("ratings")),
     Case("ratings/3000-teams", Call("ratings", results=WIDE), python=False, megabytes=2000),
     Case(
-        "ratings/3000-clubs-500k", Call("ratings", results=WIDE_CLUBS), python=False, megabytes=2000
+        "ratings/3000-clubs-500k",
+        Call("ratings", results=WIDE_CLUBS),
+        Aim(IMPORT, 20, "cold"),
+        python=False,
+        megabytes=2000,
+    ),
+    Case(
+        "fit/150-leagues",
+        fit("dynamic", WIDE_CLUBS, "clubs"),
+        Aim(call("A tenth as many", fit("dynamic", "clubs-15-leagues.csv", "clubs")), 15),
     ),
     Case(
         "ratings/50000-teams-refused",
@@ -190,6 +196,7 @@ CASES = [
     ),
     Case("snapshot/50k", Call("snapshot", USUAL, pool="mine", out="out/mine.npz"), cold=True),
     Case("price/10k", Call("price", "fixtures.csv", results=USUAL)),
+    Case("price/100k", Call("price", "fixtures-100k.csv", results=USUAL)),
     Case("fit/dynamic", fit("dynamic"), Aim(ONE_FIT, 1 / 5)),
     Case("fit/elo", fit("elo"), Aim(ONE_FIT)),
     Case("fit/dixon-coles", fit("dixon-coles"), Aim(ONE_FIT, 1 / 10)),
@@ -228,23 +235,9 @@ CASES = [
     Case("race/20-starters", race(20, "races-600.csv")),
     Case("race/100-starters", race(100, "races-40k.csv")),
     Case("race/500-starters", race(500, "races-500k.csv"), megabytes=1000),
-    Case("race/simulation", simulate_race, Aim(sort(100, 100_000), 1 / 3)),
+    Case("race/simulation", simulate_race, Aim(sort(100, 100_000), 0.15)),
     Case("backtest/races-40k", Call("backtest", "races-40k.csv", start="2024-07-01"), cold=True),
     Case("lineup/relay", Call("lineup", "Norway", event="Relay", sex="W", pool="biathlon")),
-    *(
-        Case(
-            f"forecast/{sport}",
-            Call("forecast", f"{sport}-worlds-2027"),
-            Aim(IMPORT, 5, "warm"),
-            1000,
-        )
-        for sport in ("alpine", "biathlon", "nordic")
-    ),
-    # The first run on a machine
-    *(
-        Case(f"first-run/{name}", Call("forecast", name), cold=True, python=False, compiles=True)
-        for name in ("asian-cup-2027", "premier-league-2026-27", "biathlon-worlds-2027")
-    ),
     # Last, since its workers stay up
     Case("backtest/refits-on-cluster", refits(scheduler="cluster"), python=False),
 ]

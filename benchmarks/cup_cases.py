@@ -4,7 +4,7 @@ from functools import cache
 
 import worlds
 from case import Aim, Call, Case
-from yardsticks import IMPORT, call, draw
+from yardsticks import call, draw
 
 from formbook.data.matches import conform
 from formbook.forecasts.pipeline import Pipeline
@@ -35,7 +35,7 @@ def fit(cup):
 
 CUP_CASES = [
     Case("fit/continent", fit("Champions League"), Aim(call("One covariance", fit("Cup")), 1 / 4)),
-    Case("forecast/champions-league", Call("forecast", NAME), Aim(IMPORT, 3, "warm")),
+    Case("forecast/champions-league-1m", Call("forecast", NAME, sims=10 * SIMS), python=False),
     Case(
         "simulate/champions-league",
         simulate("2026-09-08"),

@@ -1,11 +1,11 @@
-"""The speed case of a sport other than football."""
+"""The speed cases of a sport other than football."""
 
 import tomllib
 from functools import cache
 from pathlib import Path
 
 import worlds
-from case import Aim, Case
+from case import Aim, Call, Case
 from yardsticks import draw
 
 from formbook.forecasts.pipeline import Pipeline
@@ -28,4 +28,10 @@ def simulate():
     _season().run(SIMS, seed=0, threads=1)
 
 
-SPORT_CASES = [Case("simulate/nba-season", simulate, Aim(draw(GAMES * SIMS), 1 / 2))]
+GAME = Call("match", *worlds.names(2).tolist(), results="basketball.csv", sport="basketball")
+
+SPORT_CASES = [
+    Case("match/basketball", GAME),
+    Case("forecast/basketball", Call("forecast", "basketball.csv", sport="basketball")),
+    Case("simulate/nba-season", simulate, Aim(draw(GAMES * SIMS), 1 / 2)),
+]
