@@ -19,21 +19,21 @@ def backtest(spec: BacktestSpec) -> "Backtest | RaceBacktest | PoolBacktests":
     Args:
         results: Files or frames. A mapping from names to them tests each as a pool of its own.
         start: The first day to test. It is optional with `folds` or `holdouts`.
-        end: The last. By default, that of the last result.
+        end: The last day to test. By default, that of the last result.
         models: One or more, each as `model` for `forecast`. The first is the baseline.
         tournaments: Score only the matches with these labels.
         bookmakers: Score the odds too, and only the matches that have them.
         own_odds: Add each model again, moved this share of the way to each match's own odds.
         margin: How the odds' margin is removed: "shin", "power" or "proportional".
         folds: Add a table of scores in this many periods, counted back from `end`.
-        fold_days: The length of each.
+        fold_days: The length of each period, in days.
         holdouts: Add a table of scores in these tournaments. "world-cups" is 2010 to 2026.
         frozen: Learn nothing while a fold or a hold-out runs.
         convention: Score knockouts as "recorded", at "90-minutes" or after "extra-time".
-        calibration: Add a table of the chances against how often they came true.
+        calibration: Add a table that compares the chances with how often they came true.
         tails: Add a table of heavy defeats in mismatches.
-        rivals: Files of others' chances or odds, for a table against each.
-        teams: Of races, test the team events in place of the individual ones.
+        rivals: Files of other people's chances or odds, to compare with.
+        teams: For races, test the team events in place of the individual ones.
         threads, scheduler: The cores, or a Dask scheduler's workers, that share pools and models.
         columns, dates, encoding, new_teams, sport: As for `forecast`.
 
@@ -51,11 +51,11 @@ def backtest(spec: BacktestSpec) -> "Backtest | RaceBacktest | PoolBacktests":
 
 @takes(TuningSpec)
 def tune(spec: TuningSpec) -> "Tuned":
-    """Fit a model's hyperparameters to your own results.
+    """Fit a model's settings to your own results.
 
     Args:
         results: Files or frames, of matches or of races.
-        model: The one to start from, as for `forecast`.
+        model: The model to start from, as for `forecast`.
         start: Score from this day on. Earlier results only warm the ratings up.
         until: Use only the results before this day.
         out: The model file to write, which then serves as any function's `model`.
@@ -63,7 +63,7 @@ def tune(spec: TuningSpec) -> "Tuned":
         columns, dates, encoding, new_teams, sport: As for `forecast`.
 
     Returns:
-        What was `Tuned`, with its `model`, and under `fit` its scores before and after.
+        A `Tuned`, with its `model`, and under `fit` its scores before and after.
 
     Example:
         >>> tuned = fb.tune("E0.csv", model="elo", out="tuned.toml")

@@ -53,7 +53,7 @@ def record(
             `withdrawn`, `columns`, `dates`, `encoding` and `new_teams`, as for `forecast`.
 
     Returns:
-        What was `Recorded`. Its `forecasts` include the adjustments and the matchday layers.
+        A `Recorded`. Its `forecasts` include the adjustments and any team news.
 
     Example:
         >>> fb.record("asian-cup-2027").forecasts.height

@@ -21,16 +21,16 @@ def forecast(spec: ForecastSpec) -> Forecast:
     Args:
         competition: A name from `formbook.list()`, a TOML file, a league's results, or a
             calendar of races.
-        results: Files or frames, laid over the pool's own results for this run.
+        results: Files or frames of results, used for this run without being stored.
         given: Conditions, such as "Japan 0-1 Qatar", "Japan beat Qatar", "Japan finish 2nd" or
             "Odermatt wins the Downhill".
-        as_of: See only what was known before this day.
+        as_of: Use only what was known before this day began.
         model: A model's name, a model file, or your own model.
-        sims: How many times to play it: 100,000, or 10,000 if chronological. For races, 20,000, or
-            4,000 for a season.
+        sims: The number of simulations. By default 100,000, or 10,000 for a chronological season,
+            20,000 for a championship of races and 4,000 for a long season of races.
         seed: The same seed gives the same answer, on any number of threads.
-        seeds: The independent runs that share the simulations, and whose spread shows the noise.
-        threads: The cores to use. By default, all.
+        seeds: The number of independent runs that share the simulations.
+        threads: The number of cores to use. By default, all.
         scheduler: A Dask scheduler whose workers play a chronological season.
         order: Lists of teams that the scores leave level, each in its real order.
         dispersion: Negative binomial goals of this shape; 0 for Poisson.
@@ -38,25 +38,25 @@ def forecast(spec: ForecastSpec) -> Forecast:
         rho: The Dixon-Coles correction; 0 for none.
         simulation: For a season, "drift", "static" or "chronological".
         policies: Adjustments to switch on or off, by name or as a file.
-        feeds: Matchday news for this run, laid over any that is stored.
+        feeds: Team news for this run, in addition to any that is stored.
         sport: "football", "ice-hockey", "basketball", "sets" or "other". By default, the pool's,
             or else the one that the scores show.
-        points: A league's rule, such as "2-1-0", "3-2-1-0" or "4-2-0, 1 within 7".
-        market: Prices of coming matches or of a prize, towards which the ratings are moved.
-        market_weight: How far, from 0 to 1. By default, half way.
+        points: A league's points, such as "2-1-0", "3-2-1-0" or "4-2-0, 1 within 7".
+        market: Odds of coming matches or of a prize, towards which the ratings are moved.
+        market_weight: How far they are moved, from 0 to 1. By default, half way.
         season: A league's season, such as "2026/27". By default, its latest.
-        division: Which of a file's leagues is meant.
-        stage: Which part of its season, such as "Apertura".
+        division: The league to use, if the files hold several.
+        stage: The part of a season to use, such as "Apertura".
         pool: Whose ratings a league or a championship uses.
         meetings: How often each pair of a league meets; 0 for only the listed matches.
         withdrawn: Clubs that left a league, each with "expunge", "forfeit" or "stand".
         roster: For races, the whole field.
         squad: For races, the squads of some nations.
         without: For races, athletes who will not start.
-        columns: Your files' headers, by Formbook's names for them.
+        columns: Your files' headers, as in {"home_team": "Hosts"}.
         dates: "day-first" or "month-first", where a file leaves that open.
-        encoding: That of your text files, where it is not recognised.
-        new_teams: Real newcomers, which would otherwise be refused as misspellings.
+        encoding: The encoding of your text files, such as "cp1250".
+        new_teams: Unknown names to accept as new teams.
 
     Returns:
         A `Forecast`, with a row for each team in `teams`. For races, see `events` and `medals`.
@@ -91,9 +91,9 @@ def movers(
     Args:
         competition, results: As for `forecast`.
         start: The first forecast sees what was known before this day.
-        end: Likewise for the second. By default, it sees everything.
+        end: The day of the second forecast. By default, it sees everything.
         event: One chance to follow, such as "champion", "reach_sf" or "relegation".
-        options: Those of `forecast`.
+        options: Any other option of `forecast`.
 
     Returns:
         `Changes`, whose `rows` have `team`, `event`, `p_from`, `p_to`, `change` and `because`.
@@ -122,10 +122,10 @@ def trend(
     Args:
         competition, results: As for `forecast`.
         start: The first day. By default, the competition's.
-        end: The last. By default, the day after the last result.
+        end: The last day. By default, the day after the last result.
         every: The step in days: 1 for a tournament, and 7 for a season.
         event: One chance to follow, as for `movers`.
-        options: Those of `forecast`.
+        options: Any other option of `forecast`.
 
     Returns:
         `Changes`, whose `rows` have `date`, `team`, `event` and `p`.

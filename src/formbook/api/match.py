@@ -22,13 +22,13 @@ def match(spec: MatchSpec) -> MatchForecast:
         margin: How their margin is removed: "shin", "power" or "proportional".
         minute: The minutes played of a match in progress: 63, "45+2", "HT", "FT", or to 120 in
             extra time. The chances are then those of the result at full time.
-        score: Its score, as "1-0" or (1, 0).
+        score: The score at that minute, as "1-0" or (1, 0).
         red: "home", "away" or a team, for a side with a red card. A list names one for each card.
         events: A file or frame of its goals and red cards, which gives the `timeline`.
-        explain: Add the waterfall of the forecast's causes.
-        styles: An experiment's grid of playing styles, to show beside the waterfall.
+        explain: Show how much strength, venue and each adjustment add to the chances.
+        styles: An experiment's grid of playing styles, to show beside the explanation.
         as_of, model, dispersion, noise, rho, policies, feeds, sport: As for `forecast`.
-        columns, dates, encoding, new_teams: The same.
+        columns, dates, encoding, new_teams: As for `forecast`.
 
     Returns:
         A `MatchForecast`.

@@ -14,11 +14,11 @@ def new(spec: StarterSpec) -> Path:
         teams: Their names in group order, or a file with one a line.
         out: The file to write. By default, it is named after the title.
         title: The competition's name.
-        pool: Whose ratings to use. Mostly national teams are taken to be of men-international.
+        pool: Whose ratings to use. By default, men-international if most are national teams.
         start: Its first day. By default, today.
         hosts: Teams that play at home throughout.
-        groups: How many. By default, they are of about four; with 0, the teams are seeded into a
-            knockout in the order given.
+        groups: The number of groups. By default, they have about four teams. With 0, the teams are
+            seeded into a knockout in the order given.
         advance: The teams that go through from each group.
         best: The best next-placed teams that go through too.
         meetings: Group matches between each pair.

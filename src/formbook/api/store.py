@@ -35,16 +35,16 @@ def add(
 
     Args:
         sources: Files, frames, or scores such as "Japan 2-1 Qatar".
-        pool: Whose records they are.
+        pool: The pool to store them in.
         observed_at: When they became known, in UTC unless it has a zone. By default, now.
         backfill: Count each row as known from the end of its day, as in a pool's first import.
         kind: What the files hold, such as "odds" or "rankings", where that is not recognised.
         date: The day of a typed score or an undated ranking.
-        tournament: That of a typed score.
+        tournament: The competition of a typed score.
         neutral: Whether a typed score was on neutral ground.
-        new_pool: A real new pool, which would otherwise be refused as a misspelling.
+        new_pool: Create the pool, although its name is close to an existing one.
         discipline: The kind of race, where a file does not say.
-        sport: That of matches. The pool keeps it.
+        sport: The sport of the matches. The pool remembers it.
         columns, dates, encoding, new_teams: As for `forecast`.
 
     Returns:
@@ -71,7 +71,7 @@ def update(
     api_football: str | None = None,
     progress: Callable[[int, int, str], None] | None = None,
 ) -> ChangeSummary:
-    """Download and store new results or matchday news. No other function uses the network.
+    """Download and store new results or team news. No other function uses the network.
 
     Args:
         pool: "men-international", which is the default, "women-international", "europe", one of
@@ -146,12 +146,12 @@ def correct(
     dates: DateOrder | None = None,
     encoding: str | None = None,
 ) -> ChangeSummary:
-    """Have the last word on a match, or on a file's rows. Earlier days keep the old version.
+    """Correct a match, or a file's rows. A forecast of an earlier day still sees the old version.
 
     Args:
         source: The right score, such as "Japan 2-2 Qatar", or a file or a frame.
-        pool: Whose record it is.
-        date: Which meeting is meant.
+        pool: The pool that has the record.
+        date: The day of the match, if the two teams have met more than once.
         move_to: Its right date.
         tournament: Its right tournament.
         neutral: Whether it was on neutral ground.
@@ -173,12 +173,12 @@ def correct(
 def retract(
     record: str | int, *, pool: str, date: Day | None = None, kind: str = "results"
 ) -> ChangeSummary:
-    """Withdraw a record. Earlier days keep it.
+    """Withdraw a record. A forecast of an earlier day still sees it.
 
     Args:
         record: A match, such as "Japan v Qatar", or any record's number in `stored`.
-        pool: Whose record it is.
-        date: Which meeting is meant.
+        pool: The pool that has the record.
+        date: The day of the match, if the two teams have met more than once.
         kind: As for `stored`.
 
     Returns:

@@ -1,7 +1,22 @@
 """Find the rows of two sources that are the same match.
 
 The expressions read a row of the earlier source beside a row of the later, whose columns end in
-`_new`. docs/names.md gives the rules in words.
+`_new`. Rows of the same two teams pair one to one, nearest date first. They are one match if they
+are:
+
+- on the same day, whichever side is listed first;
+- a day apart, with the same score, the same tournament (not a friendly) or the same league season;
+- up to three days apart, if one is a fixture and neither is a friendly, or if they have the same
+  score in one league season, or the same decisive score in one tournament and one is from a file;
+- a league fixture and a result of that season with the same home side, at most 45 days early;
+- two league fixtures of one season and round, or of which one is undated or postponed;
+- two results of a league season that both sources cover, if the scores agree, the earlier is 0-0,
+  or both sources are providers that cover both days;
+- further apart with the same score, if a source covers both days and lists only one of them;
+- an undated row and one with the same sides and score, if most of that season agrees too.
+
+A source covers the days from its first result to its last, if it has at least four and lists most
+of the other source's matches of those days.
 """
 
 from collections.abc import Sequence

@@ -25,15 +25,16 @@ _MOST_DAYS = 400
 
 @dataclass(frozen=True, repr=False)
 class Changes(Charted):
-    """Movers or a trend.
+    """How chances changed, from `movers` or `trend`.
 
     Attributes:
-        rows: One a team and event, and for a trend one a day too. docs/what-if.md lists the
-            columns.
+        rows: For movers: `team`, `event`, `p_from`, `p_to`, `change` and `because`, which names up
+            to two results that clearly moved the chance that way. For a trend: `date`, `team`,
+            `event` and `p`.
         events: The chances that are followed, the title first.
         sims: How many times each forecast was played.
-        notes: Those of the last forecast.
-        provenance: That of each forecast, in date order.
+        notes: The notes of the last forecast.
+        provenance: The provenance of each forecast, in date order.
         settled: For each forecast and team, the chances that are proved.
 
     Example:

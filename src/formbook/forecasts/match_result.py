@@ -35,12 +35,13 @@ class MatchForecast(Markets, Charted):
         extra_time_share: The rates in extra time, as a share of those in 90 minutes.
         mixture: An ensemble's members, with their weights.
         host: The side with home advantage.
-        venue: What was assumed, in words.
+        venue: The venue that was assumed, in words.
         date: The day that it is forecast for.
         fixture_adjustments: The shifts of its scoring rates; None with every policy off.
-        explanation: The waterfall of its causes, when asked for.
-        styles: The match-up of playing styles, which is no part of the forecast.
-        matchday: The decisions on news; None if there were none.
+        explanation: With `explain`, one row for each `step` from an even match to this forecast,
+            with `home_change`, `draw_change` and `away_change`. The changes add up exactly.
+        styles: How far the two playing styles would move the forecast. They are not part of it.
+        matchday: The team news that was applied, as in a `Forecast`.
         extra_time: Whether it may go to extra time; None if it is no known fixture.
         first_leg_lead: In a second leg, the goals by which the first team leads the tie.
         settles_tie: False in a first leg or an early game of a series, which have no `through`.

@@ -44,11 +44,19 @@ class PriceOptions:
 
 @dataclass(frozen=True, repr=False)
 class Prices(Result):
-    """The prices of a list of fixtures. All are for 90 minutes.
+    """The forecasts of a list of fixtures. All are for 90 minutes, and fair odds are decimal.
 
     Attributes:
-        prices: The list's rows in order, with its own columns, then `p_home`, `p_draw`, `p_away`
-            and the other markets.
+        prices: The list's rows in order, with its own columns first. One whose name Formbook also
+            uses gets `given_` in front. Then come `p_home`, `p_draw`, `p_away`,
+            `expected_goals_home`, `expected_goals_away`, `p_over_0_5` to `p_over_4_5`,
+            `p_both_score`, the most even Asian line `fair_handicap`, and fair odds such as
+            `fair_odds_home`. `home_advantage`, `priced_as` and `results_before` say what was
+            assumed. A list with odds also gets `market_p_home` and so on, without the margin. One
+            with a `handicap` gets `p_handicap_home`, `p_handicap_push` and `p_handicap_away`, and
+            one with a `total_line` gets `p_total_over`, `p_total_push` and `p_total_under`; on a
+            quarter line, these are shares of the stake. Tips are `tip_home`, `tip_away` and
+            `tip_points`.
         fixtures: For each of those rows, the `date`, `home_team` and `away_team` as they were read.
 
     Example:

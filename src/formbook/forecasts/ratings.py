@@ -31,8 +31,11 @@ class Ratings(Result):
     """The strength of each team or athlete.
 
     Attributes:
-        teams: One row each, best first, with its `rank` and `rating`. With `leagues=True`, one
-            row a league.
+        teams: One row each, best first, with its `rank` and `rating`. With `leagues=True`, one row
+            for each league. A team's rating is in log scoring rate, so a side 0.35 above another
+            scores about twice as often as it concedes. `sd` is the rating's uncertainty, and higher
+            is better for both `attack` and `defence`. `less_certain` marks a club whose league's
+            results are missing lately.
 
     Example:
         >>> fb.ratings("england").teams["rank"][0]

@@ -31,38 +31,64 @@ class Forecast(Charted):
     """The chances in a tournament, a league season, a championship or any other list of stages.
 
     A table that does not apply, such as the `opponents` of a plain league, is empty.
-    docs/forecasts.md lists the columns.
+    In JSON, `teams` is `team_predictions`, `matches` is `match_predictions`, `medals` is
+    `medal_table` and `athletes` is `athlete_predictions`.
 
     Attributes:
-        name: The competition's, as `forecast` takes it.
-        season: A league's, such as 2026/27.
-        teams: One row a team, favourites first.
-        matches: Those whose teams are known; for a league, only those left.
-        places: Each team's chance of each place in every table.
-        zones: The prizes that are runs of places, with the points likely needed.
-        opponents: Each team's likeliest opponents in each round.
+        name: The competition's name, as `forecast` takes it.
+        season: A league's season, such as 2026/27.
+        teams: One row for each team, favourites first. The chances are `p_champion`,
+            `p_advance_groups`, `p_finish_1st_group` and so on, `p_reach_qf` and so on, and `p_NAME`
+            for each prize or zone. A team with a bye has reached the rounds that it skips. The
+            model's 90% interval is `p_champion_low` to `p_champion_high`, and likewise for each
+            round. Simulation noise is `p_champion_se`, and its range over the independent runs is
+            `p_champion_p05` to `p_champion_p95`. A table adds today's `position`, `played` and
+            `points`, then `expected_points`, the 80% range `points_low` to `points_high`,
+            `expected_position`, and `p_position`, a list with the chance of each place. `elo`,
+            `fifa_pts` and `squad_value_eur_m` are for information, and null if unknown.
+        matches: The matches whose teams are known; for a league, only those left. `p_home_win`,
+            `p_draw` and `p_away_win` are for 90 minutes, and `lam_home` and `lam_away` are the
+            scoring rates. A played match has its `locked_score` and keeps its pre-match forecast.
+            `date_provisional` marks a date that may move, `date_estimated` one that was worked out,
+            and `fixture_inferred` a match that no source lists. `time` is in `time_zone`. A
+            tournament adds the venue, its `climate`, and each side's rest, travel and Elo rating;
+            `effective_elo_home` includes every adjustment that is stated in Elo points.
+        places: The chance `p` of each `position` in every table, by `stage`, `group` and `team`.
+        zones: The prizes that are runs of places, from `first` to `last`. `points_for_50` and
+            `points_for_90` are the totals that reach the zone, or avoid one at the bottom, in 50%
+            and 90% of seasons.
+        opponents: Each team's likeliest opponents in each round, with `p_meet` and `p_if_reached`.
         finals: The likeliest pairs in the final.
-        stakes: Each side's chances after each outcome of a coming match.
-        needs: Each team's fate by the outcomes of its group's last round.
+        stakes: For each side of a coming match, the chance of an `event` such as the title:
+            `p_if_win`, `p_if_draw` and `p_if_loss`. In a knockout, a win is of the whole tie.
+        needs: In a group's last round, a row for each team, its `own` outcome and the `other`
+            match's. The `verdict` is "through" or "out" only if that is proved for every score;
+            otherwise see `depends_on` and `p_advance`. `best_place` and `worst_place` are also
+            proved.
         adjustments: The points awarded or deducted.
         rounds: The key of each stage on the road to the title, and its name.
-        prizes: Each has a column of `teams`, after `p_`.
+        prizes: The names of the prizes. Each has a column `p_NAME` in `teams`.
         headline: The prizes and other chances that movers follow, the chief one first.
         settled: By team, the columns of `teams` that are proved.
         simulation: "drift", "static" or "chronological".
-        sims: How many times it was played.
-        seeds: The independent runs that shared those.
+        sims: The number of simulations.
+        seeds: The number of independent runs that shared them.
         completed: The number of matches played.
         remaining: The number left in the tables.
         made_on: The day that it was made.
-        given: The conditions of a what-if.
-        fixture_adjustments: Of coming matches; None with all off.
-        matchday: The decisions on news; None if there were none.
-        market: The model's own, the market's and the final chance of all that has a price; None
-            unless the forecast was moved towards a market.
+        given: The conditions of a what-if, each with its chance `p` if those above it hold.
+        fixture_adjustments: A row for each coming match and adjustment, with its `reason`, and
+            `home_shift` and `away_shift` in log scoring rate. None if no adjustment is on.
+        matchday: A row for each team, match and layer of team news, with the `raw` points, the
+            `cap`, the points `applied`, the `reason` for any difference, and the `source`. None if
+            there was no news.
+        market: A row for each price, with `p_model`, `p_market`, `p_final` and the team's `move` in
+            log scoring rate. None unless the forecast was moved towards a market.
         events: Each race's `title`, `date` and `entrants`.
         medals: One row a nation: the expected counts, and 90% intervals.
-        athletes: One row for each ranking by points and athlete.
+        athletes: One row for each ranking by points and athlete, with `points`, `expected_points`,
+            the 80% range `points_low` to `points_high`, `p_champion`, `p_top3`, `p_top10`,
+            `can_win`, and `needs`, the further points that no rival could match.
         left_out: The races that could not be forecast, and why.
         provenances: The data and the model behind each pool of athletes.
 
@@ -172,7 +198,7 @@ class Forecast(Charted):
         return self.teams.with_columns(places).unnest("p_position")
 
     def to_dict(self) -> dict[str, Any]:
-        """The layout of predictions.json, described in docs/forecasts.md."""
+        """Everything, as `--json` prints it and a site's predictions.json holds it."""
         names = ("given", "fixture_adjustments", "matchday", "market")
         optional = {name: getattr(self, name) for name in names}
         return plain(

@@ -18,14 +18,15 @@ class Table(Result):
     """The tables and the bracket as they stand.
 
     Attributes:
-        rows: Stage by stage and group by group, with the rule that decided each place.
+        rows: Each team's record, stage by stage and group by group. `decided_by` is the rule after
+            which it was level with nobody, or "level" if it still is.
         best: The best of the rest, such as the third-placed teams.
         knockout: The matches whose teams are known.
         champion: The winner, once there is one.
-        prizes: The teams that the results have given each one.
+        prizes: The teams that have won each prize so far.
         results_to: The day of the last result.
         adjustments: Points awarded or deducted.
-        sport: Its name, as `--sport` takes it.
+        sport: The sport's name, as `--sport` takes it.
 
     Example:
         >>> fb.table("euro-2024").rows.filter(group="A")["team"][0]

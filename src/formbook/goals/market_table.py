@@ -31,7 +31,7 @@ class Lines(NamedTuple):
 
 
 def market_table(parts: Sequence[Part], lines: Lines, rule: TipRule | None) -> pl.DataFrame:
-    """Chances, fair odds, expected goals and any tips, as docs/prices.md lists them."""
+    """Chances, fair odds, expected goals and any tips, as `Prices` lists them."""
     goals = np.sum([part.weight * part.rates.expected_goals() for part in parts], axis=0)
     columns: dict[str, Floats] = {}
     _, rates, first = parts[0]

@@ -176,18 +176,22 @@ class Markets:
 
     @property
     def p_home(self) -> float:
+        """The chance that the first team wins."""
         return self.handicap(0).win
 
     @property
     def p_draw(self) -> float:
+        """The chance of a draw."""
         return self.handicap(0).push
 
     @property
     def p_away(self) -> float:
+        """The chance that the second team wins."""
         return self.handicap(0).lose
 
     @property
     def expected_goals(self) -> tuple[float, float]:
+        """The mean goals of each side."""
         parts = self.mixture or [(1.0, self)]
         home, away = np.sum([w * part.rates.expected_goals()[0] for w, part in parts], axis=0)
         return float(home), float(away)
@@ -202,25 +206,33 @@ class Markets:
 
     @property
     def both_to_score(self) -> float:
+        """The chance that both sides score."""
         return float(both_score(self.grid[None])[0])
 
     def score(self, home: int, away: int) -> float:
+        """The chance of this exact score."""
         inside = min(home, away) >= 0 and max(home, away) < len(self.grid)
         return float(self.grid[home, away]) if inside else 0.0
 
     def likeliest_scores(self, count: int = 6) -> list[tuple[int, int, float]]:
+        """The likeliest scores, each as home goals, away goals and its chance."""
         cells = np.argsort(-self.grid, axis=None, kind="stable")[:count]
         scores = (divmod(int(cell), len(self.grid)) for cell in cells)
         return [(home, away, self.score(home, away)) for home, away in scores]
 
     def over(self, line: float) -> float:
+        """The chance of more goals in all than `line`."""
         return float(self._totals.split(line)[0, 0])
 
     def under(self, line: float) -> float:
+        """The chance of fewer goals in all than `line`."""
         return float(self._totals.split(line)[2, 0])
 
     def handicap(self, line: float) -> Settlement:
-        """The home side with `line` goals added. A quarter line splits the stake in two."""
+        """The `win`, `push`, `lose` and `fair_odds` of the home side with `line` goals added.
+
+        A quarter line splits the stake in two.
+        """
         if line * 4 % 1:
             raise FormbookError(f"An Asian handicap is a multiple of 0.25, and {line} is not.")
         return Settlement(*self._margins.against(-line)[:, 0].tolist())

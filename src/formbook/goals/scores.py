@@ -90,17 +90,19 @@ def outcome_chances(grids: Floats) -> Floats:
 class ScoreDistribution:
     """Poisson or negative binomial goals, with the Dixon-Coles correction for low scores.
 
-    dispersion: k in variance = rate + rate² / k. None is Poisson.
-    noise: shape of a Gamma multiplier, with mean 1, on each side's rate. None is no noise.
-    rho: moves the mass -rho P(1) Q(1) from each of 1-0 and 0-1 to 0-0 and 1-1, but never more
-        than a cell holds. For Poisson goals that is the tau of Dixon and Coles.
-    shootout_slope: log-odds of winning a shoot-out for each unit of log-rate gap.
+    In a model file, this is `[scores]`.
     """
 
     dispersion: float | None = None
+    """k in variance = rate + rate² / k. Without it, goals are Poisson."""
     noise: float | None = None
+    """The shape of a Gamma multiplier, with mean 1, on each side's rate."""
     rho: float = 0.0
+    """It moves the mass -rho P(1) Q(1) from each of 1-0 and 0-1 to 0-0 and 1-1, but never more than
+    a cell holds. For Poisson goals that is the tau of Dixon and Coles.
+    """
     shootout_slope: float = 0.0
+    """The log-odds of winning a shoot-out for each unit of log-rate gap."""
 
     def __post_init__(self) -> None:
         for name, shape in (("dispersion", self.dispersion), ("noise", self.noise)):

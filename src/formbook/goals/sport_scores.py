@@ -32,26 +32,29 @@ _RANGES = {
 class SportScores(ScoreDistribution):
     """Counts, or points whose square roots are normal.
 
-    typical: a side's usual score.
-    spread: the variance of a side's points over their mean. None is counts, as of goals.
-    correlation: that of the two sides' points.
-    equalise: the chance that a side one behind draws level at the close.
-    empty_net, empty_net_at_two: that a side one behind, or two, concedes another.
-    settled: the share of level games that get a winner, by `shootout_slope`. In them the loser
-        adds `overtime_score`, and the winner from 1 to `overtime_margin` more than that.
-    first_to: the sets that win a game. The rates then give only the odds of winning each set.
+    A model file whose `[scores]` has `typical` describes a sport other than football.
     """
 
     typical: float = _FOOTBALL_GOALS
+    """A side's usual score."""
     spread: float | None = None
+    """The variance of a side's points over their mean. Without it, scores are counts."""
     correlation: float = 0.0
+    """The correlation of the two sides' points."""
     equalise: float = 0.0
+    """The chance that a side one behind draws level at the close."""
     empty_net: float = 0.0
+    """The chance that a side one behind concedes another at the close."""
     empty_net_at_two: float = 0.0
+    """The same, for a side two behind."""
     settled: float = 0.0
+    """The share of level games that get a winner, by `shootout_slope`."""
     overtime_score: float = 0.0
+    """What the loser of such a game adds."""
     overtime_margin: float = 1.0
+    """Its winner adds from 1 to this much more."""
     first_to: float | None = None
+    """The sets that win a game. The rates then give only the odds of winning each set."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

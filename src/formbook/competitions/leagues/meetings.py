@@ -33,8 +33,8 @@ _TWO_SEASONS = (
 )
 SPLIT = (
     "This league splits after its round robins, and the file cannot show how points carry over. "
-    "Describe it in a TOML file with `split` (docs/leagues.md), or pass --meetings {} for the "
-    "table before the split."
+    "Describe it in a TOML file with `split` (docs/competitions.md), or pass --meetings {} for "
+    "the table before the split."
 )
 
 

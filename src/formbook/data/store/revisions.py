@@ -1,6 +1,9 @@
 """Compare a new copy of a file with the stored one, to find deleted, moved and changed rows.
 
-docs/store.md gives the rules in words.
+A file is a copy of a stored one if it has the same address, or the same name and most of the same
+matches, or repeats at least 10 rows and three quarters of it. It is newer if it was downloaded or
+has a later result. Only a few missing rows count as deleted: a file that lacks more is an extract.
+Rows before its start, after its end or where it is unreadable are never deleted.
 """
 
 from datetime import timedelta

@@ -39,15 +39,24 @@ MIN_SIMS = 500  # with fewer, most blocks of paths are empty and tell nothing of
 
 @dataclass(frozen=True, repr=False)
 class Audit(Result):
-    """What a forecast owes to its features and constants. docs/audit.md has the columns.
+    """How much each feature and setting moves a forecast.
+
+    A row of `ablation` or `sensitivity` names the team that is `most_moved`, with its `change` and
+    the standard error `change_se`. `beyond_noise` means over 3.3 standard errors, a high bar since
+    the largest of many changes was picked. `same_order_to` counts the leaders that keep their
+    order. If the row could change nothing, `applies` is false and `why_not` says why.
 
     Attributes:
-        event: The one thing, such as the title, that every chance here is of.
+        event: The chance that was watched, such as the title.
         sims: How many times each scenario was played.
-        ablation: One row a feature or layer.
-        travel: One row a team; empty where travel cannot act.
-        sensitivity: One row a scenario.
-        teams: One row a team, favourites first.
+        ablation: One row for each feature that was removed, or added if it was off. Where it can, a
+            row also scores past forecasts: a `log_loss_change` above zero means that they got
+            worse, with a 95% interval from `log_loss_low` to `log_loss_high`.
+        travel: Each team's `travel_km`, `p_with_travel` and `p_without_travel`. It is empty for a
+            league, or a tournament with no venues.
+        sensitivity: One row for each `setting` and the `value` that it was moved to.
+        teams: Each team's chance `p` and `rank`, and their ranges over the scenarios. These ranges
+            depend on the values tried, and are not confidence intervals.
         no_travel: Why `travel` is empty.
 
     Example:
