@@ -51,7 +51,19 @@ def follow(
     if day and made.results_to and day <= made.results_to:
         mend = Remedy("For those of its eve, give {}.", option(f"--as-of {day}"))
         notes.append(Note(f"The ratings know results from after this match of {day}.", mend))
+    return replace(_played_to(game, events, end), notes=notes, date=day or game.date)
 
+
+def replay(game: MatchForecast, events: Sequence[Event]) -> LiveForecast:
+    """A match that is over. Level after 90 minutes, it has any extra time that its rules give."""
+    events = _in_order(game, events)
+    lead = sum(1 - 2 * e.side for e in events if e.kind != RED_CARD and not e.clock.in_extra_time)
+    goes_on = game.extra_time and lead + game.first_leg_lead == 0
+    return _played_to(game, events, Clock(120, OVER) if goes_on else FULL_TIME)
+
+
+def _played_to(game: MatchForecast, events: Sequence[Event], end: Clock) -> LiveForecast:
+    teams = game.home, game.away
     is_decider = game.may_be_decider and (game.settles_tie or end.in_extra_time)
     rows, state = [], MatchState(KICK_OFF)
     for clock in _clocks([event.clock for event in events], end):
@@ -68,7 +80,7 @@ def follow(
         rows.append((str(clock), words, *state.score, *state.red, *chances, through))
     timeline = pl.DataFrame(rows, _COLUMNS, orient="row")
     timeline = timeline.drop("p_home_through") if through is None else timeline
-    return replace(priced, timeline=timeline, notes=notes, date=day or game.date)
+    return replace(priced, timeline=timeline)
 
 
 def _in_order(game: MatchForecast, events: Sequence[Event]) -> list[Event]:

@@ -1,7 +1,8 @@
-"""One match's goals and red cards: a table, or lines such as `45+2 goal Japan`."""
+"""Goals and red cards: a table of events or of scorers, or lines such as `45+2 goal Japan`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ _MINUTE = ("minute", "min", "mins", "minutes", "time", "clock")
 _ADDED = ("stoppage_minute", "stoppage", "added", "added_time", "extra")
 _SIDE = ("side", "team", "club", "for")
 _KIND = ("event", "event_type", "type", "what", "action", "incident")
-_WANTED = "A file of events needs the columns minute, team (or side) and event."
+_SCORER = ("scorer", "goalscorer", "goal_scorer")
+_WANTED = "A file of events needs the columns minute, team (or side) and event (or scorer)."
 _NOTHING = ""
 _KINDS = {  # the first that fits; what changes neither the score nor the players is passed over
     r"miss(ed|es)?|saved|disallowed|ruled out|offside|cancell?ed|overturned|rescinded": _NOTHING,
@@ -57,25 +59,51 @@ def read_events(
     encoding: str | None = None,
 ) -> tuple[list[Event], date | None]:
     """The events of the `teams`, and their date. Of several such matches, it is that of `day`."""
+    sheet = read_sheet(
+        source, _is_header, _WANTED, encoding=encoding, lines=lambda text: _table(text, side_of)
+    )
+    sheet, day = _of_match(sheet, side_of, teams, day, dates)
+    return events_in(sheet, side_of, teams), day
 
-    def is_header(header: Header) -> bool:
-        return all(header.find(*titles) for titles in (_MINUTE, _SIDE, _KIND))
+
+def sheets_by_match(
+    source: Source,
+    team_of: Callable[[str], str | None],
+    dates: DateOrder | None = None,
+    encoding: str | None = None,
+) -> Iterator[tuple[date, str, str, Sheet]]:
+    """The day, home side, away side and rows of each match between teams that are known."""
+    sheet = read_sheet(source, _is_header, _WANTED, encoding=encoding)
+    if not sheet.header.has("date", "home_team", "away_team"):
+        raise FormbookError(
+            f"{sheet.name}: which match is each event of? Add date, home_team and away_team."
+        )
+    sides = {side: sheet.parse(f"{side}_team", team_of) for side in ("home", "away")}
+    keys = pl.DataFrame({"day": read_dates(sheet, "date", dates), **sides})
+    matches = keys.with_row_index().drop_nulls().group_by(keys.columns, maintain_order=True)
+    for day, home, away, rows in matches.all().iter_rows():
+        own = replace(sheet, cells=sheet.cells[rows], lines=sheet.lines[rows], faults={})
+        yield day, home, away, own
+
+
+def _is_header(header: Header) -> bool:
+    return all(header.find(*titles) for titles in (_MINUTE, _SIDE, _KIND + _SCORER))
+
+
+def events_in(sheet: Sheet, side_of: SideOf, teams: tuple[str, str]) -> list[Event]:
+    """Those of one match's rows. In a table of scorers, every row is a goal."""
 
     def side(text: str) -> int:
         if (found := side_of(text)) is None:
             raise ValueError(f"is not in this match. Write {teams[0]}, {teams[1]}, home or away.")
         return found
 
-    sheet = read_sheet(
-        source, is_header, _WANTED, encoding=encoding, lines=lambda text: _table(text, side_of)
-    )
-    sheet, day = _of_match(sheet, side_of, teams, day, dates)
     sheet.note_overruns()
     columns = zip(
         sheet.lines,
         sheet.optional(_MINUTE),
         sheet.optional(_ADDED, cells.count, pl.Int64()),
-        sheet.optional(_KIND, _kind),
+        sheet.optional(_KIND, _kind) if sheet.header.find(*_KIND) else _goals(sheet),
         sheet.optional(_SIDE),
         sheet.optional(["detail"]).fill_null(""),
         *(sheet.optional([f"{s}_score"], cells.count, pl.Int64()) for s in ("home", "away")),
@@ -98,7 +126,12 @@ def read_events(
         except ValueError as mend:
             sheet.note_lines([line], f'"{cell}" {mend}')
     sheet.refuse_faults()
-    return events, day
+    return events
+
+
+def _goals(sheet: Sheet) -> list[str]:
+    own_goals = sheet.optional(["own_goal"], cells.boolean, pl.Boolean())
+    return [OWN_GOAL if own else GOAL for own in own_goals]
 
 
 def _in_play(clock: Clock) -> Clock:
