@@ -24,6 +24,7 @@ def publish(
     credit: str = "Formbook",
     audit: bool = True,
     decisions: str | PathLike[str] | None = None,
+    events: Source | Sequence[Source] = (),
     serve: bool = False,
     **options: Any,
 ) -> Site:
@@ -40,6 +41,7 @@ def publish(
         credit: Shown on every page and chart.
         audit: Run the ablation and the sensitivity scenarios.
         decisions: A log of your own experiments, to show with the evidence.
+        events: Files of goals and red cards, for played matches' chances minute by minute.
         serve: Then show the site to this machine alone, until interrupted.
         options: Those of `forecast`. Each goes to the competitions that it suits.
 
@@ -52,7 +54,9 @@ def publish(
         True
     """
     specs = [ForecastSpec.of(each, results, options) for each in several(competitions)]
-    edit = partial(edition_of, credit=credit, audited=audit, decisions=decisions)
+    edit = partial(
+        edition_of, credit=credit, audited=audit, decisions=decisions, events=several(events)
+    )
     site = write_site(specs, out, [folders] if isinstance(folders, str) else folders, replace, edit)
     if serve:
         site.serve()

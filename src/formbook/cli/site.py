@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     credit=option("--credit NAME", "Shown on every page and chart.", default="Formbook"),
     audit=flag("--audit/--no-audit", "Run the ablation and the sensitivity scenarios.", True),
     decisions=option("--decisions FILE", "Show the log of your own experiments.", Path),
+    events=option("--events FILE", "Goals and red cards, to chart played matches.", list[Path]),
 )
 def publish(
     serve: Annotated[

@@ -1,5 +1,6 @@
 """Gathering all that a competition's pages show."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from os import PathLike
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from formbook.data import journal
+from formbook.data.readers import Source
 from formbook.data.readers.dates import latest_today
 from formbook.data.shipped import CATALOG
 from formbook.errors import FormbookError
@@ -30,6 +32,7 @@ from formbook.site.figures import Json
 from formbook.site.fixtures import fixtures
 from formbook.site.privacy import without_folders
 from formbook.site.sampling import sample
+from formbook.site.timelines import timelines
 from formbook.work import progress
 
 _AUDIT_SIMS = 10_000
@@ -38,9 +41,13 @@ _POINTS = {True: 16, False: 40}  # for a league, and for a tournament
 
 
 def edition_of(
-    spec: ForecastSpec, credit: str, audited: bool, decisions: str | PathLike[str] | None
+    spec: ForecastSpec,
+    credit: str,
+    audited: bool,
+    decisions: str | PathLike[str] | None,
+    events: Sequence[Source] = (),
 ) -> Edition:
-    """`decisions` is a log of the publisher's own experiments."""
+    """`decisions` is a log of the publisher's own experiments. `events` are goals and cards."""
     if spec.of_races:
         medals = forecast_championship(spec)
         games = without_folders(medals.to_dict())
@@ -79,6 +86,7 @@ def edition_of(
         audit=_audit(own.spec) if audited and not pipeline.progress.finished else None,
         matchday=summary.get("matchday") or [],
         decisions=_decisions(decisions or usual),
+        timelines=timelines(pipeline, events),
         halved=bool(halves and main is not pipeline.tables.shown),
         start=None if competition.season else competition.start,
     )

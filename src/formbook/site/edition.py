@@ -46,6 +46,7 @@ class Edition:
     audit: Json | None = None
     decisions: Sequence[Json] = ()
     matchday: Sequence[Json] = ()
+    timelines: Mapping[int, Sequence[Json]] = field(default_factory=dict)  # by a fixture's `row`
     halved: bool = False  # a league's points are yet to be halved at its split
     notes: Sequence[str] = ()  # those of `forecast`, with their remedies apart
     caveats: Sequence[str] = ()

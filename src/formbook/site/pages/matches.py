@@ -9,7 +9,7 @@ from formbook.goals.sports import MatchSport
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, day, percent, signed, words
-from formbook.site.pages import shared
+from formbook.site.pages import shared, timeline
 from formbook.site.pages.layout import Links, Matches, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
@@ -54,7 +54,7 @@ def _page(edition: Edition, match: Json) -> Page:
     time = match.get("time_zone") and f"{match['time']} ({match['time_zone']})"
     facts = filter(None, (match["label"], when, time, match.get("venue"), ground))
     score = (match["locked_score"] or "v").replace("-", DASH)
-    sections = [_tie(edition, match)]
+    sections = [_tie(edition, match), timeline.section(edition, match)]
     if match["grid"] is not None or match.get("lines"):
         title = "The forecast before the match" if match["locked_score"] else "Forecast"
         title, sport = edition.sport.worded(title), edition.sport
