@@ -11,10 +11,19 @@ from typing import Annotated, Any, Literal, NamedTuple, get_origin
 
 from typer import Argument, Option
 
+from formbook.cli import completion
 from formbook.data.output_files import reserve
 from formbook.errors import FormbookError
 
 REQUIRED = Parameter.empty
+
+# By an option's flag or an argument's name, in whichever command it is.
+_COMPLETIONS: dict[str | None, Callable[..., list[str]]] = {
+    **dict.fromkeys(("--competition", "--feeds", "COMPETITION..."), completion.competitions),
+    **dict.fromkeys(("--pool", "[POOL]"), completion.pools),
+    "--model": completion.models,
+    "--sport": completion.sports,
+}
 
 
 class Declared(NamedTuple):
@@ -33,7 +42,9 @@ def option(
     """`usage` is the flag and the name of its value, as in "--as-of DATE"."""
     flag, _, value = usage.partition(" ")
     repeated = " May be repeated." if get_origin(kind) is list else ""
-    parser = Option(flag, metavar=value or None, help=help + repeated)
+    parser = Option(
+        flag, metavar=value or None, help=help + repeated, autocompletion=_COMPLETIONS.get(flag)
+    )
     return Declared(Annotated[kind | None, parser], default, convert)
 
 
@@ -42,7 +53,8 @@ def flag(usage: str, help: str, default: bool | None = False) -> Declared:
 
 
 def argument(name: str | None, help: str, kind: Any = str, default: object = REQUIRED) -> Declared:
-    return Declared(Annotated[kind | None, Argument(metavar=name, help=help)], default)
+    parser = Argument(metavar=name, help=help, autocompletion=_COMPLETIONS.get(name))
+    return Declared(Annotated[kind | None, parser], default)
 
 
 def _reserved(out: Path | None) -> Path | None:
@@ -51,7 +63,11 @@ def _reserved(out: Path | None) -> Path | None:
 
 
 Competition = Annotated[
-    str, Argument(help="A name from `formbook list`, a TOML file, or a league's results file.")
+    str,
+    Argument(
+        help="A name from `formbook list`, a TOML file, or a league's results file.",
+        autocompletion=completion.competitions,
+    ),
 ]
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="Results files or folders.")]
 ModelFile = Annotated[

@@ -53,7 +53,7 @@ def add(json: o.Json = False, **options: Any) -> None:
 @o.takes(
     "new_teams",
     pool=argument(
-        None,
+        "[POOL]",
         "men-international (default), women-international, europe, a country of it such as italy, "
         "or biathlon.",
         default=None,
