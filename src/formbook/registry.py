@@ -12,9 +12,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from formbook.data.output_files import note_input
-from formbook.data.readers.files import is_file
-from formbook.data.toml_files import read_toml
-from formbook.errors import FormbookError, did_you_mean
+from formbook.errors import FormbookError, MissingExtra, did_you_mean
 
 Built = TypeVar("Built")
 
@@ -27,6 +25,8 @@ MATCH_MODELS = {
     "bayes": ("methods.refitted.bayes", "Bayes", "BayesParameters"),
     "boosted": ("methods.refitted.boosted", "Boosted", "BoostedParameters"),
 }
+GOALS_ALONE = "dynamic-goals"
+MATCH_NAMES = (*MATCH_MODELS, GOALS_ALONE, "ensemble")  # `assembly` makes the last
 RACE_MODELS = {
     "dynamic": ("races.dynamic.model", "Dynamic"),
     "gam": ("methods.gam.model", "Gam"),
@@ -46,6 +46,10 @@ def from_file(
     choice: str | Path, configure: Callable[[dict[str, Any]], Built], names: Collection[str]
 ) -> Built:
     """The model of a file. A choice that is no file is taken for a slip for one of `names`."""
+    # The readers bring Polars, which shell completion cannot wait for.
+    from formbook.data.readers.files import is_file
+    from formbook.data.toml_files import read_toml
+
     path = Path(choice)
     if path.suffix.lower() != ".toml" and not is_file(path):
         raise FormbookError(
@@ -55,6 +59,8 @@ def from_file(
     keys = read_toml(path)
     try:
         return configure(keys)
+    except MissingExtra:
+        raise
     except FormbookError as error:
         mend = f"`formbook tune FILE --out {path.name}` writes it anew."
         raise FormbookError(f"{path}: {error} {mend}") from None

@@ -8,8 +8,8 @@ import pytest
 import formbook as fb
 from formbook.data.store import views
 from formbook.goals.elo import Elo
-from formbook.goals.registry import NAMES
 from formbook.pools import history
+from formbook.registry import MATCH_NAMES
 
 RESULTS = pl.DataFrame(
     {
@@ -28,7 +28,7 @@ def leaking(**keys):
     return [canary.name for canary in found if not canary.quiet]
 
 
-@pytest.mark.parametrize("model", NAMES)
+@pytest.mark.parametrize("model", MATCH_NAMES)
 def test_nothing_leaks_and_every_control_trips(model, home):
     assert leaking(model=model) == []
     assert not home.exists()

@@ -18,10 +18,11 @@ from formbook.data.gather import gather
 from formbook.evaluation.backtest import walk_forward
 from formbook.evaluation.conformance import examine
 from formbook.goals.refitted import Rates, Refitted
-from formbook.goals.registry import NAMES, configure
+from formbook.goals.registry import configure
 from formbook.methods.assembly import assemble
 from formbook.methods.refitted.likelihood import log_likelihoods, maximise
 from formbook.methods.refitted.regression import Prior, TrainingSet
+from formbook.registry import MATCH_NAMES
 
 TRUE_STRENGTH = np.linspace(-1.7, 1.7, 10) * 0.25  # of `league`
 
@@ -36,7 +37,7 @@ def strengths(estimate):
     return estimate.mean[order] - estimate.mean[order].mean()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", MATCH_NAMES)
 def test_every_model_keeps_the_protocol_and_passes_the_leakage_canary(name):
     matches = league(rounds=70, days=3) if name == "boosted" else tangle(1)
     asked = pl.col("date") >= matches["date"].unique().sort()[-3]
@@ -189,10 +190,11 @@ def test_boosted_reads_its_inputs_only_from_before_each_match(tmp_path, key, fig
     )
 
 
-@pytest.mark.parametrize(("name", "extra"), [("bayes", "bayes"), ("boosted", "boost")])
-def test_a_missing_extra_gives_the_install_command(name, extra, monkeypatch):
-    monkeypatch.setitem(sys.modules, {"bayes": "numpyro", "boost": "xgboost"}[extra], None)
-    with pytest.raises(FormbookError, match=rf'pip install ".\[{extra}\]"'):
+@pytest.mark.parametrize(("name", "library"), [("bayes", "numpyro"), ("boosted", "xgboost")])
+def test_a_missing_extra_gives_only_the_install_command(name, library, monkeypatch):
+    monkeypatch.setitem(sys.modules, library, None)
+    alone = rf'^The model {name} needs {library}. Install it with: .*pip install .*"{library}\S+"$'
+    with pytest.raises(FormbookError, match=alone):
         assemble(name)
 
 

@@ -152,7 +152,7 @@ def test_a_scheduler_that_has_no_workers_or_does_not_answer_is_named(refusals):
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(FormbookError, match=r"pip install .*\[cluster\]"):
+    with pytest.raises(FormbookError, match=r'pip install .*"distributed>=[\d.]+"$'):
         fb.backtest(ROWS, START, scheduler="")
 
 

@@ -13,13 +13,11 @@ from formbook.goals.dynamic import Dynamic
 from formbook.goals.kinds import KINDS, kind_of
 from formbook.goals.model import Model
 from formbook.goals.settings import read_options, read_parameters, read_scoring, refuse_unknown
-from formbook.registry import MATCH_MODELS, classes, from_file
+from formbook.registry import GOALS_ALONE, MATCH_MODELS, MATCH_NAMES, classes, from_file
 
 _SHIPPED = CATALOG / "models"
 
 MODELS = ("dynamic", "elo")  # those that `tune` fits and snapshots hold
-GOALS_ALONE = "dynamic-goals"
-NAMES = (*MATCH_MODELS, GOALS_ALONE, "ensemble")  # `assembly` makes the last
 
 
 def create(
@@ -36,7 +34,7 @@ def create(
     if model in MATCH_MODELS:
         kind = kind or ("nations" if history is None else kind_of(history))
         model = _SHIPPED / f"{model}-{kind}.toml"
-    return from_file(model, configure, NAMES)
+    return from_file(model, configure, MATCH_NAMES)
 
 
 def configure(configuration: Mapping[str, Any]) -> Model:

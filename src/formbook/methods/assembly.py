@@ -24,7 +24,7 @@ from formbook.methods.additions.offsets import Covariate, WithOffsets
 from formbook.methods.additions.styles import StyleSettings, WithStyles
 from formbook.methods.ensemble import Ensemble
 from formbook.methods.refitted.boosted import Boosted
-from formbook.registry import is_reference, load
+from formbook.registry import MATCH_NAMES, is_reference, load
 
 MAX_MEMBERS = 20
 _USUAL_MEMBERS = ["dixon-coles", "hierarchical"]
@@ -135,7 +135,7 @@ class _Assembly:
             return self._build(self._table(choice))
         if is_reference(choice):
             return own.require_model(load(choice), choice)
-        if choice in registry.NAMES or not is_file(choice):
+        if choice in MATCH_NAMES or not is_file(choice):
             return registry.create(choice, self.history, kind=self.kind)
         table = self._table(choice)
         try:
@@ -156,7 +156,7 @@ class _Assembly:
         if is_reference(choice):
             return {"model": choice}
         path = Path(choice)
-        if choice in registry.NAMES or not is_file(path):
+        if choice in MATCH_NAMES or not is_file(path):
             return registry.create(choice, self.history, kind=self.kind).configuration
         if path.resolve() in self.reading:
             raise FormbookError(f"{path} leads back to itself. Name another model in it.")

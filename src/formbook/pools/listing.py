@@ -7,10 +7,9 @@ import polars as pl
 from formbook.competitions import catalog
 from formbook.data.race_history import sport_of
 from formbook.data.sports import sport_named
-from formbook.goals.registry import NAMES
 from formbook.pools.catalog import Pool, known_pools
 from formbook.pools.identity import identify, identify_sport
-from formbook.registry import RACE_MODELS
+from formbook.registry import MATCH_NAMES, RACE_MODELS
 from formbook.results import Result
 
 _POOLS = ("pool", "teams", "stored_results", "results_to", "sport", "kind", "category")
@@ -62,7 +61,7 @@ def list_all() -> Catalog:
             orient="row",
         ),
         tuple(catalog.leagues()),
-        NAMES,
+        MATCH_NAMES,
         tuple(RACE_MODELS),
     )
 
