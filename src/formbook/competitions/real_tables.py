@@ -119,15 +119,12 @@ class RealTables:
 
         Rows whose matches are not `over` keep their listed order in place of lots.
         """
-        known, ranking = self._progress.known, standings.ranking
+        ranking = standings.ranking
         passed_over: dict[int, list[str]] = {}
 
         def figure(rule: str, ranking: Ranking) -> Shorts | None:
             if rule == REAL_PAIRING:
-                real = known.standings.get(standings.stage.key)
-                if real and not known.possible.all():
-                    return _proof(real.ranking, known.possible)
-                return None
+                return pairing_proof(self._progress, standings.stage)
             figures = standings.figure(rule, ranking)
             if rule == LOTS and figures is not None:
                 figures[~over, 0] = -np.flatnonzero(~over)
@@ -184,11 +181,15 @@ class RealTables:
                     rows[k] = row | {"position": rows[k]["position"], "decided_by": DECIDER}
 
 
-def _proof(ranking: Ranking, possible: Flags) -> Shorts:
+def pairing_proof(progress: Progress, stage: Table) -> Shorts | None:
     """How many rivals each row is ahead of on every path that fits the real pairings.
 
     An order that held on every path anyway is the work of another rule.
     """
+    real, possible = progress.known.standings.get(stage.key), progress.known.possible
+    if not real or possible.all():
+        return None
+    ranking = real.ranking
     first, second = ranking.rivals.T
     proof = np.zeros((len(ranking.rank), 1), np.int16)
     for above, below in ((first, second), (second, first)):

@@ -49,7 +49,7 @@ class Prediction:
 
     @cached_property
     def posterior(self) -> Posterior:
-        return what_if.learn(self.progress, self.adjusted.rates.mean, self._errors, self.scores)
+        return what_if.learn(self.progress, self.adjusted.rates.mean, self.errors, self.scores)
 
     @cached_property
     def rates(self) -> Rates:
@@ -64,7 +64,7 @@ class Prediction:
     def simulation(self, watched: Sequence[int] | None = None) -> Simulation:
         if lacking := self.progress.lacking:
             raise FormbookError(f"{self.progress.competition.spec.title}: {lacking}")
-        progress, errors, strengths = self.progress, self._errors, self._strengths
+        progress, errors, strengths = self.progress, self.errors, self.strengths
         shift = np.zeros((len(progress.matches), 2))
         if progress.given:
             errors = errors._replace(factor=self.posterior.errors)
@@ -93,16 +93,16 @@ class Prediction:
     @property
     def _sides(self) -> Indices:
         """Each match's rows among the errors of all the periods."""
-        return self.progress.sides + self._errors.factor.shape[1] * self._errors.periods[:, None]
+        return self.progress.sides + self.errors.factor.shape[1] * self.errors.periods[:, None]
 
     @property
-    def _errors(self) -> Errors:
+    def errors(self) -> Errors:
         on = self.adjuster.on if self.progress.competition.is_long else self._day
         make = partial(rating_errors, self.progress, self.model, on, self.kind != "static")
         return self.adjuster.once(make, "errors", id(self.model), self.kind != "static")
 
     @property
-    def _strengths(self) -> Strengths:
+    def strengths(self) -> Strengths:
         """The ratings for the knockouts, in the country that stages the most of them."""
         competition = self.progress.competition
 
