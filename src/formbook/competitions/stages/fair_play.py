@@ -27,7 +27,7 @@ Figures = tuple[Shorts, Flags | None]
 
 # The stand-in for a side's cards in one match is Poisson, with the same mean for every team.
 STAND_IN = {"cards": 2.0, "yellow_cards": 2.0, "red_cards": 0.1}
-_MOST_STAND_INS = 15  # matches: more would not change that the rule is a lottery
+MOST_STAND_INS = 15  # matches: more would not change that the rule is a lottery
 
 
 class Supplied:
@@ -173,7 +173,7 @@ class FairPlay:
         if not self._standings.paths.stand_ins:
             return self._on_every_path(-totals), missing == 0
         teams, paths = self._shape
-        means = np.minimum(missing, _MOST_STAND_INS) * STAND_IN[rule]
+        means = np.minimum(missing, MOST_STAND_INS) * STAND_IN[rule]
         rates = np.resize(means, ((teams + 1) // 2, 2, 1)).astype(np.float32).repeat(WORLDS, axis=2)
         drawn = draw_scores(ScoreDistribution(), rates, paths, self._stream / rule)
         return self._on_every_path(-totals) - drawn.reshape(-1, paths)[:teams], None

@@ -143,13 +143,9 @@ class Standings:
         """An earlier table's record, less the matches that do not count here."""
         if self.stage.rules.carry == "among":
             return replace(earlier.record, among=self.group)
-        source, ranking = earlier.stage, self.stage.ranking
-        entering = {slot - source.places.start for slot in self.stage.entering}
-        sizes = {len(rows) for rows in source.groups.values() if entering.intersection(rows)}
-        if len(sizes) > 1 and ranking and ranking.equalise and len(entering) < len(source.places):
-            # Between groups of different sizes, leave out matches against the surplus last places.
+        if surplus := self.stage.surplus_from(earlier.stage):
             rank = earlier.ranking.rank
-            return replace(earlier.record, among=earlier.by_team(rank * (rank >= min(sizes))))
+            return replace(earlier.record, among=earlier.by_team(rank * (rank >= surplus)))
         return earlier.record
 
     def _head_to_head(self, rule: str, ranking: Ranking) -> Shorts:

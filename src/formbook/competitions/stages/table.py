@@ -103,6 +103,13 @@ class Table:
             rows[:, sum(1 << group for group in through)] = filled
         return rows
 
+    def surplus_from(self, source: "Table") -> int | None:
+        """Between groups of different sizes, matches against this place (from 0) and lower go."""
+        entering = {slot - source.places.start for slot in self.entering}
+        sizes = {len(rows) for rows in source.groups.values() if entering.intersection(rows)}
+        equalise = self.ranking and self.ranking.equalise and len(entering) < len(source.places)
+        return min(sizes) if equalise and len(sizes) > 1 else None
+
     @property
     def match_count(self) -> int:
         rules = self.rules
