@@ -3,13 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from html.parser import HTMLParser
+from typing import TYPE_CHECKING
 
 import polars as pl
 
+from formbook.data.readers.cells import tidy
+from formbook.data.readers.limits import MAX_TEXT
 from formbook.data.readers.sheet import WrongFile
 from formbook.errors import FormbookError
+
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
 
 MAX_PAGE = 5_000_000  # bytes
 
@@ -23,72 +27,22 @@ _STATUS = re.compile(
 )
 
 
-@dataclass
-class _Element:
-    classes: list[str]
-    children: list["_Element | str"] = field(default_factory=list)
-
-    def find(self, *classes: str) -> Iterator["_Element"]:
-        """The outermost elements within that have one of these classes, in the page's order."""
-        for child in self.cells:
-            yield from [child] if {*classes} & {*child.classes} else child.find(*classes)
-
-    def text_of(self, name: str) -> str | None:
-        return next((found.text for found in self.find(name)), None)
-
-    @property
-    def cells(self) -> list["_Element"]:
-        return [child for child in self.children if isinstance(child, _Element)]
-
-    @property
-    def text(self) -> str:
-        parts = (child if isinstance(child, str) else child.text for child in self.children)
-        return " ".join(" ".join(parts).split())
-
-    @property
-    def columns(self) -> list["_Element"]:
-        """The cells of a row, which lie inside a few wrappers."""
-        return self.cells[0].columns if len(self.cells) == 1 else self.cells
-
-
-class _Tree(HTMLParser):
-    """Only the tags that always close are kept, so that a stray one cannot upset the rest."""
-
-    _KEPT = ("a", "div", "span", "title")
-
-    def __init__(self, html: str) -> None:
-        super().__init__()
-        self.root = _Element([])
-        self._open = [self.root]
-        self.feed(html.replace("<![", "<!"))  # the parser asserts that it knows each such section
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in self._KEPT and len(self._open) < 200:
-            element = _Element([f"<{tag}>", *(dict(attrs).get("class") or "").split()])
-            self._open[-1].children.append(element)
-            self._open.append(element)
-
-    def handle_endtag(self, tag: str) -> None:
-        if f"<{tag}>" in self._open[-1].classes:
-            self._open.pop()
-
-    def handle_data(self, data: str) -> None:
-        self._open[-1].children.append(data)
-
-
 def is_page(name: str) -> bool:
     return bool(_PAGE.search(name))
 
 
 def page_rows(name: str, html: str) -> pl.DataFrame:
     """A page's athletes. A start list has no places, and a trimmed page no date or title."""
-    page = _Tree(html).root
-    title = _TITLE.search(page.text_of("<title>") or "")
+    from lxml.html import HTMLParser, document_fromstring
+
+    parser = HTMLParser(encoding="utf-8", remove_comments=True)
+    page = document_fromstring(f"<html>{html}".encode(), parser)  # lxml refuses an empty one
+    title = _TITLE.search(tidy(page.findtext(".//title") or "")[:MAX_TEXT])
     heading = {
         "File": title and title["venue"],
-        "Date": page.text_of("date__full"),
-        "Title": page.text_of("event-header__kind"),
-        "Event": page.text_of("event-header__subtitle") or (title and title["level"]),
+        "Date": _text_of(page, "date__full"),
+        "Title": _text_of(page, "event-header__kind"),
+        "Event": _text_of(page, "event-header__subtitle") or (title and title["level"]),
         "Venue": title and title["venue"],
         "Country": title and title["land"],
     }
@@ -103,23 +57,42 @@ def page_rows(name: str, html: str) -> pl.DataFrame:
     return pl.DataFrame(rows, dict.fromkeys(rows[0], pl.String))
 
 
+def _text(element: "HtmlElement") -> str:
+    return " ".join(" ".join(element.itertext()).split())
+
+
+def _text_of(element: "HtmlElement", kind: str) -> str | None:
+    return next(map(_text, element.find_class(kind)), None)
+
+
+def _columns(row: "HtmlElement") -> list[str]:
+    """The cells of a row, which lie inside a few wrappers."""
+    return _columns(row[0]) if len(row) == 1 else [*map(_text, row)]
+
+
+def _rows(element: "HtmlElement") -> Iterator["HtmlElement"]:
+    """The outermost headings and rows of tables, in the page's order."""
+    for child in element:
+        yield from [child] if {*child.classes} & {"thead", "table-row"} else _rows(child)
+
+
 def _status(heading: str) -> str | None:
     found = _STATUS.match(heading)
     return found[0] if found else "DNF" if heading.startswith("Did not") else None
 
 
-def _members(page: _Element) -> Iterator[dict[str, str | None]]:
+def _members(page: "HtmlElement") -> Iterator[dict[str, str | None]]:
     """In a team event, each team's row is followed by one for each member, in the order of legs."""
     team: dict[str, str | None] = {}
     entered, status, ranked, leg = Counter[str](), None, False, 0
-    for part in page.find("thead", "table-row"):
-        cells = [cell.text for cell in part.columns] or [""]
+    for part in _rows(page):
+        cells = _columns(part) or [""]
         if "thead_slave" in part.classes:
-            status = _status(part.text)
+            status = _status(_text(part))
         elif "thead" in part.classes:
             ranked = cells[0] == "Rank"
         elif "table-row_theme_main" in part.classes:
-            entered[nation := part.text_of("country__name-short") or ""] += 1
+            entered[nation := _text_of(part, "country__name-short") or ""] += 1
             label = nation if entered[nation] == 1 else f"{nation} {entered[nation]}"
             place, leg = cells[0] if ranked else None, 0
             team = {"Team": label, "Nation": nation, "Place": place, "Status": status}
@@ -128,20 +101,20 @@ def _members(page: _Element) -> Iterator[dict[str, str | None]]:
             yield team | {"Leg": str(leg), "Name": next(filter(_NAME.fullmatch, cells), None)}
 
 
-def _athletes(page: _Element) -> Iterator[dict[str, str | None]]:
+def _athletes(page: "HtmlElement") -> Iterator[dict[str, str | None]]:
     titles: list[str] = []
     status = None
-    for part in page.find("thead", "table-row"):
+    for part in _rows(page):
         if "thead_slave" in part.classes:  # "Did not finish 1st run", or a sprint's "Semifinal"
-            status = _status(part.text)
+            status = _status(_text(part))
         elif "thead" in part.classes:
-            titles = [cell.text for cell in part.columns]
+            titles = _columns(part)
         elif {"Bib", "Athlete"} <= {*titles} or {"Rank", "Athlete"} <= {*titles}:
-            cells = dict(zip(titles, part.columns, strict=False))
-            row = {new: cells[old].text if old in cells else None for old, new in _COLUMNS.items()}
+            cells = dict(zip(titles, _columns(part), strict=False))
+            row = {new: cells.get(old) for old, new in _COLUMNS.items()}
             timed = any("Time" in title for title in titles)
             yield row | {
-                "Name": part.text_of("athlete-name") or row["Name"],  # without the make of skis
+                "Name": _text_of(part, "athlete-name") or row["Name"],  # without the make of skis
                 "Status": status,
-                "Time": part.text_of("blue") if timed else None,
+                "Time": _text_of(part, "blue") if timed else None,
             }
