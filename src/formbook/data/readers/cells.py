@@ -82,7 +82,7 @@ count = Number("is not a whole number from 0 to 999. Correct it.", 0, 999, whole
 def proper_name(text: str) -> str:
     """A name, unless it has the signs that letters turn into under the wrong code page."""
     if _GARBLED.search(text):
-        raise ValueError("has garbled letters. Save the file as CSV (UTF-8) or xlsx.")
+        raise ValueError("has garbled letters. Give --encoding, or save it as CSV (UTF-8).")
     return text
 
 

@@ -3,7 +3,6 @@
 import io
 import math
 import os
-import re
 from pathlib import Path
 
 from formbook.data.home import expanded
@@ -17,11 +16,6 @@ SIZE_LIMIT = 200_000_000  # bytes; every men's international ever played takes 4
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".xlsx", ".xls", ".ods", ".gz", ".html", ".htm"}
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# What Central European, Cyrillic and Turkish letters become when they are read as Windows-1252.
-_GARBLED = re.compile(
-    r"[¢À-ÖØ-öø-ÿ]{4}|[a-z][³¹¿¾Ÿ][a-zó]|[a-z]{3}[³¹ñ]\b|[£¯][a-zó]{2}\w|Œl|ø[íìá]|È[aeiu]|zeò"
-    r"|[a-zý]þ(?![óö])|ý[yþ]|[çü]\w*ý|Ý[sz]|iæ\b|yõr|zõk|èk"
-)
 _NAME_IT = (
     "Give --encoding cp1250 (Central European), cp1251 (Cyrillic), cp1252 (Western), "
     "cp1253 (Greek) or cp1254 (Turkish)."
@@ -109,16 +103,9 @@ def _detected(name: str, data: bytes) -> str:
         cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,
     ).best()
-    text = str(best)
-    if best is None or "\0" in text:
+    if best is None:
         raise _not_text(name)
-    if best.encoding == "cp1252" and (found := _GARBLED.search(text)):
-        row = text.count("\n", 0, found.start()) + 1
-        raise FormbookError(
-            f'{name}, row {row}: "{found[0]}" looks like garbled letters. {_NAME_IT} '
-            "Or save the file as CSV (UTF-8)."
-        )
-    return text
+    return str(best)
 
 
 def _not_text(name: str) -> WrongFile:
