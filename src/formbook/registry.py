@@ -1,10 +1,8 @@
 """Models by name, of matches and of races: the built-in ones, a user's own, and model files."""
 
-import json
 import re
 import sys
 from collections.abc import Callable, Collection, Mapping
-from datetime import date
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -66,30 +64,15 @@ def from_file(
         raise FormbookError(f"{path}: {error} {mend}") from None
 
 
-def to_toml(configuration: Mapping[str, Any], command: str) -> str:
-    """A parameter file, whose path serves wherever a model's name does."""
-    tables = dict(configuration)
-    lines = [f"# Written by `formbook {command}`.", f'model = "{tables.pop("model")}"']
-    for name, content in tables.items():
-        many = isinstance(content, list)
-        for table in content if many else [content]:
-            lines += ["", f"[[{name}]]" if many else f"[{name}]", *toml_pairs(table)]
-    return "\n".join(lines) + "\n"
+def to_toml(keys: Mapping[str, Any], origin: str) -> str:
+    """A model file, whose path serves wherever a model's name does. TOML has no None."""
+    import tomli_w
 
+    def given(table: Mapping[str, Any]) -> dict[str, Any]:
+        kept = {key: value for key, value in table.items() if value is not None}
+        return {key: given(v) if isinstance(v, Mapping) else v for key, v in kept.items()}
 
-def toml_pairs(table: Mapping[str, Any]) -> list[str]:
-    """A table's keys and values as TOML, less those that are None."""
-    names = {k: k if k.isascii() and k.isidentifier() else _literal("", k) for k in table}
-    return [f"{names[k]} = {_literal(k, v)}" for k, v in table.items() if v is not None]
-
-
-def _literal(key: str, value: Any) -> str:
-    if isinstance(value, Mapping):
-        return f"{{ {', '.join(toml_pairs(value))} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(_literal(key, each) for each in value)}]"
-    is_day = isinstance(value, date) or key in ("date", "first", "last")
-    return str(value) if is_day else json.dumps(value, ensure_ascii=False)
+    return f"# {origin}\n{tomli_w.dumps(given(keys))}"
 
 
 def is_reference(choice: str) -> bool:

@@ -72,7 +72,7 @@ def test_a_league_s_features_are_refitted_and_scored_as_a_backtest_would(as_audi
     audit = fb.audit(ROWS, event="relegation", only="result bonus,rho,xg", sims=SIMS)
     without = create("dynamic", kind="clubs").configuration
     without["parameters"]["result_bonus"] = 0
-    (model := tmp_path / "without.toml").write_text(to_toml(without, "tune"))
+    (model := tmp_path / "without.toml").write_text(to_toml(without, "A test"))
 
     def relegation(**options):
         return chances(as_audited(ROWS, **options).teams, "p_relegation")
@@ -81,7 +81,7 @@ def test_a_league_s_features_are_refitted_and_scored_as_a_backtest_would(as_audi
     check(found, relegation(model=model), relegation())
     check(row(audit.sensitivity, "rho = -0.18"), relegation(rho=-0.18), relegation())
     usual = tmp_path / "usual.toml"
-    usual.write_text(to_toml(create("dynamic", kind="clubs").configuration, "tune"))
+    usual.write_text(to_toml(create("dynamic", kind="clubs").configuration, "A test"))
     scores = fb.backtest(ROWS, date(1900, 1, 1), models=[usual, model]).summary()
     assert [found["base_log_loss"], found["log_loss"]] == pytest.approx(
         scores["log_loss"].to_list()

@@ -99,7 +99,8 @@ def fit_priors(spec: PriorsSpec) -> Priors:
     fitted = replace(base, options=replace(base.options, openings=openings))
     configure(fitted.configuration)  # refuses a value that its file could not be read back with
     if spec.out:
-        write_file(spec.out, to_toml(fitted.configuration, "priors").encode())
+        text = to_toml(fitted.configuration, "Written by `formbook priors`.")
+        write_file(spec.out, text.encode())
     return Priors(fitted)
 
 

@@ -67,7 +67,7 @@ class Tuned(Result):
 
     def to_toml(self) -> str:
         """A model file, whose path serves wherever a model's name does."""
-        return to_toml(self.to_dict(), "tune")
+        return to_toml(self.settings | {"fit": self.fit}, "Written by `formbook tune`.")
 
 
 def tune(

@@ -9,7 +9,7 @@ from formbook.evaluation.experiments.spec import Spec
 from formbook.methods.additions.described_styles import to_json
 from formbook.methods.additions.styles import StyleGrid
 from formbook.methods.assembly import anchored
-from formbook.registry import toml_pairs
+from formbook.registry import to_toml
 
 _FOLDER = Path("artefacts")
 
@@ -31,8 +31,8 @@ def write(
         model.parent.mkdir(exist_ok=True)
     if adopted:
         keys = anchored(spec.candidate, Path(".."))
-        lines = [f"# Adopted by `formbook experiment`, spec {digest}.", *toml_pairs(keys)]
-        write_file(model, "\n".join([*lines, ""]).encode())
+        text = to_toml(keys, f"Adopted by `formbook experiment`, spec {digest}.")
+        write_file(model, text.encode())
     if effects is not None:
         write_csv(effects[0].to_frame(), table)
         write_file(grid, to_json(*effects).encode())
