@@ -217,7 +217,7 @@ _SHARED = {
         convert=_columns,
     ),
     "dates": option(
-        "--dates",
+        "--dates day-first|month-first",
         "How to read a date such as 07/01/2027, if the file leaves that open.",
         Literal["day-first", "month-first"],
     ),

@@ -34,7 +34,7 @@ def _pairs(given: list[str]) -> list[list[str]]:
     versus=option("--versus A,B", "Two starters, head to head.", list[str], convert=_pairs),
 )
 def race(out: o.Out = None, json: o.Json = False, **options: Any) -> None:
-    """Every starter's chances in one race, with head-to-heads."""
+    """Forecast one race, with head-to-heads."""
     emit(formbook.race(**options), json, race_views.race, out)
 
 
@@ -44,10 +44,10 @@ def race(out: o.Out = None, json: o.Json = False, **options: Any) -> None:
     *_SHARED,
     nation=argument(None, "Its name or three-letter code."),
     event=option("--event NAME", "A team event, such as Relay.", default=o.REQUIRED),
-    sex=option("--sex", "Unless the event is mixed.", Literal["M", "W"]),
+    sex=option("--sex M|W", "Whose event it is, unless it is mixed.", Literal["M", "W"]),
     squad=option("--squad FILE", "The athletes to pick from.", Path),
     date=_DAY,
 )
 def lineup(out: o.Out = None, json: o.Json = False, **options: Any) -> None:
-    """A nation's best line-ups for a team event. One is for the podium, one for the win."""
+    """Pick a nation's best line-ups for a team event. One is for the podium, one for the win."""
     emit(formbook.lineup(**options), json, race_views.lineup, out)
