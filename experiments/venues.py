@@ -139,7 +139,7 @@ def main():
     candidates = _residuals | {make.__name__: make for make in (travel, rest, heat, form, squad)}
     # That term is how much further the away side has climbed, which is the home side's gain.
     signs = {"altitude": -1}
-    lines = ["# Written by experiments/venues.py. The lab's verdicts are in docs/venues.md."]
+    lines = ["# Written by experiments/venues.py. The lab's verdicts are in docs/accuracy.md."]
     for name, shape in SHAPES.items():
         cutoff = OPENING_DAYS[-1].replace(month=1, day=1) if name == "squad" else TUNED_BEFORE
         points, error, matches = estimate(candidates[name](), cutoff)

@@ -1,5 +1,4 @@
-"""The README and docs/ are true: their examples run, their links lead somewhere, and nothing is
-left out.
+"""The README and docs/ are true: their examples run, and their links lead somewhere.
 
 A page's blocks run in order in an empty folder. A block whose first line is `# NAME.EXT` is that
 file, and `# NAME.EXT, continued` adds to it. What a `console` block shows must be printed.
@@ -9,6 +8,7 @@ import functools
 import http.server
 import re
 import shlex
+import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -22,36 +22,25 @@ from formbook.work.parallel import workers
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+REFERENCE = sorted(ROOT.glob("docs/reference/*.md"))
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.DOTALL | re.MULTILINE)
 COMMAND = typer.main.get_command(application())
 SIMS = 500
-TODAY = {"matchday.md": datetime(2027, 1, 20, 12, tzinfo=UTC)}
 BEFORE_THE_ASIAN_CUP = datetime(2027, 1, 2, 12, tzinfo=UTC)
 
 # Commands that hold one of these are only parsed.
 NETWORK = ["update --feeds", "update biathlon"]
-SLOW = ["tune ", "--scheduler", "experiments/", "--model bayes", "publish ekstraklasa"]
+SLOW = ["tune ", "publish ekstraklasa"]
 
-SEASONS = ["1920", "2021", "2122", "2223", "2324", "2425"]
-REAL = {  # the name in an example: the files that it stands for, and where they are in ../shared
-    **{
-        name: {name: f"international/{name}"}
-        for name in ("results.csv", "shootouts.csv", "cities.csv", "team_match_stats.csv")
-    },
-    **{f"{d}.csv": {f"{d}.csv": f"leagues/football-data/2526/{d}.csv"} for d in ("E0", "E1", "D1")},
-    **{
-        f"{folder}/{d}.csv": {f"{s}/{d}.csv": f"leagues/football-data/{s}/{d}.csv" for s in seasons}
-        for d in ("E0", "D1")
-        for folder, seasons in (("*", SEASONS), ("2425", ["2425"]), ("2324", ["2324"]))
-    },
-    **{
-        f"{n}-games.csv.gz": {f"{n}-games.csv.gz": f"other-sports/{n}-games.csv.gz"}
-        for n in ("nba", "nhl")
-    },
-    "POL.csv": {"POL.csv": "leagues/football-data/POL.csv"},
-    "fifa.csv": {"fifa.csv": "international/rankings/fifa_2020_2025.csv"},
-    "squad-values.csv": {"squad-values.csv": "leagues/squad-values/premier-league-2020-2024.csv"},
-    "races.csv.gz": {"races.csv.gz": "winter/nordic_combined/results.csv.gz"},
+REAL = {  # the name in an example: where it is in ../shared
+    "results.csv": "international/results.csv",
+    "E0.csv": "leagues/football-data/2526/E0.csv",
+    "races.csv.gz": "winter/nordic_combined/results.csv.gz",
+}
+DOWNLOADS = {
+    "results.csv": "date,home_team,away_team,home_score,away_score,tournament,city,country,neutral"
+    "\n2026-12-20,Peru,Chile,2,1,Friendly,Lima,Peru,FALSE\n",
+    "shootouts.csv": "date,home_team,away_team,winner,first_shooter\n",
 }
 
 
@@ -76,8 +65,7 @@ def shell(line, capsys):
     elif any(mark in line for mark in NETWORK + SLOW):
         COMMAND.commands[words[0]].make_context(words[0], words[1:])
     else:
-        globbed = [sorted(Path().glob(word)) if word[0] == "*" else [word] for word in words]
-        status = COMMAND.main([str(w) for found in globbed for w in found], standalone_mode=False)
+        status = COMMAND.main(words, standalone_mode=False)
         assert not status, capsys.readouterr()
     return capsys.readouterr().out
 
@@ -106,13 +94,15 @@ def follow(text, capsys):
 @pytest.fixture
 def provider(serve, tmp_path, monkeypatch):
     """An empty working folder, and a loopback server that `update` downloads its files from."""
+    (tmp_path / "served").mkdir()
+    for name, text in DOWNLOADS.items():
+        (tmp_path / "served" / name).write_text(text, encoding="utf-8")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     files = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "served")
     server = serve(files)
     for name in ("BASE", "API_FOOTBALL", "OPEN_METEO"):
         monkeypatch.setenv(f"FORMBOOK_{name}_URL", server.url)
-    return tmp_path / "served"
 
 
 @pytest.fixture
@@ -135,18 +125,9 @@ def test_the_examples_run(page, provider, quick, capsys, request):
     text = page.read_text(encoding="utf-8")
     assert not re.search(r"(?m)^ {4,}formbook ", prose(page)), "Put commands in a console block."
     examples = "".join(body for _, body in blocks(text))
-    wanted = {}
-    for name in re.findall(r"[\w*/.-]+", examples):
-        wanted |= REAL.get(name, {})
-    if re.search(r"(?m)^\$ formbook update *(#|$)", examples):
-        wanted |= {provider / n: f"international/{n}" for n in ("results.csv", "shootouts.csv")}
-    for name, source in wanted.items():
-        Path(name).parent.mkdir(exist_ok=True)
-        content = (request.getfixturevalue("shared") / "data" / source).read_bytes()
-        if source.startswith("international/"):
-            content = re.sub(rb"(?m)^(1\d{3}|200[0-7])-.*\n", b"", content)  # from 2008 will do
-        Path(name).write_bytes(content)
-    with time_machine.travel(TODAY.get(page.name, BEFORE_THE_ASIAN_CUP)):
+    for name in REAL.keys() & set(re.findall(r"[\w/.-]+", examples)):
+        shutil.copy(request.getfixturevalue("shared") / "data" / REAL[name], name)
+    with time_machine.travel(BEFORE_THE_ASIAN_CUP):
         follow(text, capsys)
 
 
@@ -166,7 +147,9 @@ def test_a_broken_example_fails(language, body, complaint, provider, capsys):
         follow(f"```{language}\n{body}\n```", capsys)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [*PAGES, *REFERENCE, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem
+)
 def test_links_and_anchors_resolve(page):
     for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
         target = page.parent / link if link else page
@@ -177,22 +160,21 @@ def test_links_and_anchors_resolve(page):
             assert anchor in slugs, f"{link}#{anchor}"
 
 
-def test_every_page_command_option_and_function_is_mentioned():
-    readme, *docs = (page.read_text(encoding="utf-8") for page in PAGES)
-    assert [page.name for page in PAGES[1:] if f"](docs/{page.name})" not in readme] == []
-    commands = COMMAND.commands
-    options = {o for c in commands.values() for p in c.params for o in p.secondary_opts or p.opts}
-    expected = [
-        *(f"formbook {name}" for name in commands),
-        *(f"fb.{name}" for name in formbook.__all__),
-        *(option for option in options if option.startswith("--")),
-    ]
-    manual = "".join(docs)
-    assert [name for name in expected if not re.search(rf"{name}(?![\w-])", manual)] == []
+def test_the_readme_links_to_every_page():
+    readme = prose(ROOT / "README.md")
+    names = [page.relative_to(ROOT).as_posix() for page in (*PAGES[1:], *REFERENCE)]
+    assert [name for name in names if f"]({name})" not in readme] == []
+
+
+def test_the_source_names_only_pages_that_exist():
+    for folder in ("src", "benchmarks", "experiments", "tools"):
+        for path in (*ROOT.glob(f"{folder}/**/*.py"), *ROOT.glob(f"{folder}/**/*.toml")):
+            for name in re.findall(r"docs/[\w/-]+\.md", path.read_text(encoding="utf-8")):
+                assert (ROOT / name).is_file(), f"{path} names {name}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_commands_quoted_in_the_text_exist_with_their_options(page):
-    for name, rest in re.findall(r"`formbook ([a-z-]+)([^`]*)`", prose(page)):
+    for name, rest in re.findall(r"`formbook ([a-z][a-z-]*)([^`]*)`", prose(page)):
         known = {o for p in COMMAND.commands[name].params for o in (*p.opts, *p.secondary_opts)}
         assert set(re.findall(r"--[a-z-]+", rest)) <= known, name

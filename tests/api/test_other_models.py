@@ -25,7 +25,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     RESULTS.head(24).write_csv("league.csv")
     Path("mixture.toml").write_text(MIXTURE)
-    manual = (Path(__file__).parents[2] / "docs/other-models.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/models.md").read_text(encoding="utf-8")
     Path("averages.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
 
 

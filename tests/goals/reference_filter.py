@@ -1,4 +1,4 @@
-"""The dynamic model as docs/models.md states it, written for clarity with no shared code.
+"""The dynamic model as docs/methods.md states it, written for clarity with no shared code.
 
 It holds one dense covariance over everything, finds each mode with SciPy and differentiates
 numerically. Each update ends by dropping the covariances that the model does not keep.

@@ -48,7 +48,7 @@ def _nobody() -> StrengthState:
 
 @dataclass(frozen=True, eq=False)
 class Dynamic:
-    """A Bayesian filter over results, described in docs/models.md. It implements `Model`."""
+    """A Bayesian filter over results, described in docs/methods.md. It implements `Model`."""
 
     name: ClassVar[str] = "dynamic"
 
