@@ -157,7 +157,7 @@ def docstring(documented: Any) -> Iterator[str]:
     for title, indented in zip(sections[::2], sections[1::2], strict=True):
         body = re.sub(r"(?m)^    ", "", indented)
         if title == "Example":
-            yield f"```pycon\n{body}\n```"
+            yield f"```text\n{body}\n```"
         elif title == "Returns":
             yield f"**Returns:** {body}"
         else:
