@@ -1,5 +1,6 @@
 """Numbers, dates and names as a reader sees them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
@@ -9,6 +10,7 @@ Json = dict[str, Any]
 MINUS = "\N{MINUS SIGN}"
 DASH = "\N{EN DASH}"
 
+_ISO_DAY = re.compile(r"(?<![\w-])\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?![\w-]|\.\w)")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -33,8 +35,7 @@ def signed(value: float, digits: int = 0) -> str:
 
 def day(iso: str, *, year: bool = True) -> str:
     """In English whatever the locale, as the words around it are."""
-    when = date.fromisoformat(iso[:10])
-    return f"{when.day} {_MONTHS[when.month - 1]}" + f" {when.year}" * year
+    return f"{int(iso[8:10])} {_MONTHS[int(iso[5:7]) - 1]}" + f" {iso[:4]}" * year
 
 
 def month(when: date) -> str:
@@ -82,3 +83,8 @@ def moved(configuration: Json) -> str:
 def group_title(name: str) -> str:
     """`A` is Group A, and `East` stays as it is."""
     return f"Group {name}" if 0 < len(name) <= 2 else name
+
+
+def dated(text: str) -> str:
+    """A sentence with its ISO dates in words."""
+    return _ISO_DAY.sub(lambda found: day(found[0]), text)

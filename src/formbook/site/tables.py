@@ -8,6 +8,7 @@ import polars as pl
 from markupsafe import Markup, escape
 
 from formbook.site.figures import DASH, Json, day, percent, signed
+from formbook.site.names import Names, flag_of, flagged
 
 Style = Literal[
     "name",
@@ -34,6 +35,7 @@ class Column(NamedTuple):
     short: str = ""  # the title on a narrow screen
     minor: bool = False  # hidden on a narrow screen
     tone: Literal["", "lead", "risk"] = ""
+    flag: str = ""  # the key of the nation whose flag goes before it. A team's name needs none
 
     @property
     def classes(self) -> str:
@@ -66,25 +68,37 @@ class Table:
     sortable: bool = False
     captioned: bool = False  # the title is shown, and not only read out
 
-    def markup(self, root: str) -> Iterator[Markup]:
+    def markup(self, root: str, names: Names) -> Iterator[Markup]:
         """The cells of each row. `root` leads from the page to the competition's folder."""
         named = next((column.key for column in self.columns if column.style == "name"), "")
         for row in self.rows:
             proved = self.settled.get(row.get(named, ""), ())
-            cells = (self._cell(c, row.get(c.key), c.key in proved, root) for c in self.columns)
+            cells = (
+                self._name(c, row, root, names)
+                if c.style == "name"
+                else self._cell(c, row, c.key in proved)
+                for c in self.columns
+            )
             yield Markup("".join(cells))
 
     def frame(self) -> pl.DataFrame:
         columns = {c.key: [row.get(c.key) for row in self.rows] for c in self.columns}
         return pl.DataFrame(columns, strict=False)
 
-    def _cell(self, column: Column, value: Any, proved: bool, root: str) -> str:
+    def _name(self, column: Column, row: Json, root: str, names: Names) -> str:
+        name = str(row.get(column.key) or "")
+        text, flag = escape(names(name)), names.attribute(name)
+        flag = flagged(flag_of(row.get(column.flag))) if column.flag else flag
+        if link := self.links.get(name):
+            text = Markup(f'<a href="{escape(root + link)}">{text}</a>')
+        return f'<th scope="row" class="{column.classes}"{flag}>{text}</th>'
+
+    def _cell(self, column: Column, row: Json, proved: bool) -> str:
+        value = row.get(column.key)
         text = "" if value is None else escape(column.written(value))
         attributes = f' class="{column.classes}"' if column.classes else ""
-        if column.style == "name":
-            if link := self.links.get(value):
-                text = Markup('<a href="{}">{}</a>').format(root + link, text)
-            return f'<th scope="row"{attributes}>{text}</th>'
+        if column.flag and value:
+            attributes += str(flagged(flag_of(row.get(column.flag))))
         if self.sortable and isinstance(value, int | float):
             attributes += f' data-value="{value:.6g}"'
         if column.style == "chance" and value:

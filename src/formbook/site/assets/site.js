@@ -1,4 +1,4 @@
-// Sorting for tables, and downloads for charts. Every page reads without them.
+// Sorting for tables, local times, and downloads for charts. Every page reads without them.
 "use strict";
 
 function button(label, action) {
@@ -31,6 +31,39 @@ for (const heading of document.querySelectorAll(".sortable thead th")) {
   heading.append(button([...heading.childNodes], turn));
 }
 
+// A heading sticks to the nearest box that scrolls, so a table that fits must not be in one.
+const fitting = new ResizeObserver(() => {
+  for (const sheet of document.querySelectorAll(".sheet")) {
+    const fits = sheet.firstElementChild.offsetWidth <= sheet.offsetWidth + 1;
+    sheet.dataset.fits = fits;
+    sheet.tabIndex = fits ? -1 : 0;
+  }
+});
+for (const table of document.querySelectorAll(".sheet > table")) fitting.observe(table);
+fitting.observe(document.body);
+
+// Windows draws a flag as two letters, and England's as a black one. None is better than those.
+function drawsInColour(flag) {
+  const pen = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+  pen.font = `16px ${getComputedStyle(document.documentElement).getPropertyValue("--emoji")}`;
+  pen.fillText(flag, 0, 16);
+  const pixels = pen.getImageData(0, 0, 20, 20).data;
+  return pixels.some((red, k) => k % 4 === 0 && red - pixels[k + 1] > 100);
+}
+
+if (!drawsInColour("🏴󠁧󠁢󠁥󠁮󠁧󠁿")) document.documentElement.classList.add("no-flags");
+
+// A kick-off is written in the organiser's zone, and rewritten here in the reader's.
+const days = new Intl.DateTimeFormat("en-US", { weekday: "short", day: "numeric", month: "short", year: "numeric" });
+const clocks = new Intl.DateTimeFormat("en-GB", { timeZoneName: "short", hour: "2-digit", minute: "2-digit" });
+for (const time of document.querySelectorAll("time[datetime*=T]")) {
+  const when = new Date(time.dateTime);
+  const part = Object.fromEntries(days.formatToParts(when).map(({ type, value }) => [type, value]));
+  const year = "year" in time.dataset ? ` ${part.year}` : "";
+  time.title = time.textContent;
+  time.textContent = `${part.weekday} ${part.day} ${part.month}${year}, ${clocks.format(when)}`;
+}
+
 // A page opened from a file may not read its neighbours, so the image is put together here.
 function imageOf(figure) {
   const plot = figure.querySelector(".plot > svg").innerHTML.replaceAll("&nbsp;", "&#160;");
@@ -60,7 +93,7 @@ function embedding(figure, address) {
   return Object.assign(document.createElement("textarea"), code);
 }
 
-for (const figure of document.querySelectorAll("figure")) {
+for (const figure of document.querySelectorAll("figure[data-frame]")) {
   const link = figure.querySelector(".tools a");
   const name = link.href.split("/").pop();
   const code = embedding(figure, link.href);

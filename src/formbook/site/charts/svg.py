@@ -17,18 +17,18 @@ from markupsafe import Markup, escape
 from formbook.data.output_files import write_file
 from formbook.errors import FormbookError
 
-INK, SOFT, RULE, PAPER = "#1a1d21", "#5d6670", "#dde1e5", "#ffffff"
-HEAT, HOME, DRAW, AWAY = "#35b99c", "#0b7a66", "#c3c9cf", "#c2530f"
+INK, SOFT, RULE, PAPER = "#121c2b", "#566173", "#dde2e8", "#ffffff"
+HEAT, HOME, DRAW, AWAY = "#3cc4a5", "#0b7a66", "#c3c9cf", "#c2530f"
 RISK = "#f29a62"
 SERIES = (HOME, AWAY, "#2b62c9", "#9d3fae", "#8a6d00", "#c72c52")
 DARK = {
-    INK: "#e9ecef",
-    SOFT: "#a3adb7",
-    RULE: "#30363d",
-    PAPER: "#14171a",
+    INK: "#edf1f6",
+    SOFT: "#a4b0c0",
+    RULE: "#2a3545",
+    PAPER: "#0f1620",
     HEAT: "#0f7562",
     RISK: "#9c4512",
-    DRAW: "#59626c",
+    DRAW: "#566274",
     **dict(
         zip(SERIES, ("#3fcfb0", "#f59a56", "#7aa7ff", "#d68be3", "#dcc04f", "#ff7f9c"), strict=True)
     ),
