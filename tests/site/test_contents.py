@@ -24,7 +24,7 @@ def read(path):
 
 def test_every_link_leads_to_a_file_of_the_site(site):
     for page in site.rglob("*.html"):
-        for address in re.findall(r' (?:href|src)="([^"]*)"', read(page)):
+        for address in re.findall(r' (?:href|src)="([^"#]+)[^"]*"', read(page)):
             target = (page.parent / unquote(html.unescape(address))).resolve()
             assert address == "data:," or (target.is_file() and site in target.parents), page
 

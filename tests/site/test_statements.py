@@ -173,6 +173,6 @@ def test_each_reader_has_a_remedy_in_their_own_words(tmp_path):
     assert '`fb.update("men-international")`' in repr(made)
     fb.publish(cup, tmp_path, **QUICK)
     page = said(tmp_path / "cup/index.html")
-    assert note.text in page
+    assert "Cup began on 1 Dec 2026, but none of its results is known." in page
     assert "--results" not in page
     assert "formbook update" not in page

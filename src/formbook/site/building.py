@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from formbook.data.export import csv_bytes
 from formbook.notes import findings
-from formbook.site import figures, folders
+from formbook.site import figures, folders, search
 from formbook.site.artefacts import artefacts, encoded
 from formbook.site.charts import subjects, svg
 from formbook.site.charts.svg import Chart
@@ -52,15 +52,19 @@ class Folder:
         self.files |= {f"charts/{name}.svg": c.svg().encode() for name, c in self.charts.items()}
 
         self.pages.append(_downloads(edition, data, tables, sorted({*earlier, copy}, reverse=True)))
+        entries = search.entries(self.pages)
+        self.pages.append(search.page(entries))
+        self.files[search.INDEX] = search.script(edition.title, entries)
         self.files |= {p.path: self.html(p, "../" * p.path.count("/")) for p in self.pages}
-        self.files |= {f"assets/{name}": _asset(name) for name in ("site.js", "what-if.js")}
+        scripts = ("site.js", "search.js", "what-if.js")
+        self.files |= {f"assets/{name}": _asset(name) for name in scripts}
         self.files["assets/site.css"] = _stylesheet()
         self.files[MANIFEST] = folders.manifest(self.files, self.card, edition.start)
 
     @property
     def card(self) -> Json:
         basis = figures.basis(self.edition.forecast["provenance"])
-        return {"title": self.edition.title, "lede": self.pages[0].lede, "basis": basis}
+        return {"title": self.edition.title, "lede": self.pages[0].summary, "basis": basis}
 
     def html(self, page: Page, root: str, home: str | None = None) -> bytes:
         """`root` leads from the page to this folder, and `home` to the front page."""
@@ -148,7 +152,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters |= {"day": figures.day, "percent": figures.percent, "basis": figures.basis}
-    environment.filters["findings"] = findings
+    environment.filters |= {"dated": figures.dated, "signed": figures.signed, "findings": findings}
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.globals |= {"generator": Markup(folders.GENERATOR), "hole": Markup("<g/>")}
     return environment

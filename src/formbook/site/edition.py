@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
 from formbook.site.figures import Json
+from formbook.site.names import Names, names_of, race_names
 from formbook.site.slugs import slugs
 
 
@@ -60,6 +61,10 @@ class Edition:
     def sport(self) -> MatchSport:
         """That of its matches. Races keep the usual words."""
         return match_sport(self.forecast["provenance"].get("sport") or FOOTBALL)
+
+    @cached_property
+    def names(self) -> Names:
+        return race_names() if self.of_races else names_of(self.forecast["provenance"]["pool"])
 
     @cached_property
     def has_draws(self) -> bool:

@@ -122,4 +122,6 @@ class Page:
     @property
     def summary(self) -> str:
         """For search engines, and for a link to the page."""
-        return " ".join(filter(None, (self.headline and f"{self.headline}.", self.lede))) or self.title
+        return (
+            " ".join(filter(None, (self.headline and f"{self.headline}.", self.lede))) or self.title
+        )

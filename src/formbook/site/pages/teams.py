@@ -6,7 +6,7 @@ from formbook.competitions.places import ordinal
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, counted, group_title, percent, verdict
-from formbook.site.pages.layout import Block, Matches, Page, Section, Tiles
+from formbook.site.pages.layout import Block, Entry, Matches, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
 
@@ -56,7 +56,9 @@ def _page(edition: Edition, team: Json, events: Sequence[Column], ratings: list[
         Section(edition.sport.worded("Matches to come"), [Matches(coming)]),
         Section("Results", [Matches(played[::-1])]),
     ]
-    return Page(edition.team_pages[name], name, lede, sections)
+    printed, flag = edition.names(name), edition.names.flag(name)
+    entries = [Entry(printed, "Team", flag=flag, also=name * (name != printed))]
+    return Page(edition.team_pages[name], printed, lede, sections, flag=flag, entries=entries)
 
 
 def _road(edition: Edition, team: Json, slug: str) -> Table:
