@@ -122,7 +122,7 @@ def test_rows_of_one_source_never_merge_and_the_exact_date_pairs_first():
 def test_a_typed_score_beats_a_providers_and_otherwise_the_later_source_wins(caplog):
     old = matches("2026-06-01 A 1-1 B", source="old.csv", shootout_winner="A")
     new = matches("2026-06-01 A 2-1 B", source="new.csv")
-    typed = matches("2026-06-01 A 3-1 B", typed=True)
+    typed = matches("2026-06-01 A 1-3 B", typed=True)
     assert merge([old, new]).select("home_score", "shootout_winner").row(0) == (2, None)
     assert caplog.messages == [
         "old.csv, row 2: A 1-1 B (2026-06-01) disagrees with new.csv, row 2. "

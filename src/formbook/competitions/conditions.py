@@ -11,13 +11,14 @@ from formbook.arrays import Floats, Shorts, Singles
 from formbook.competitions.competition import Competition
 from formbook.competitions.placings import Placing, Sentence, read_placing
 from formbook.data.match_state import FULL_TIME, MatchState
+from formbook.data.matches import MOST_GOALS
 from formbook.data.names import Names
 from formbook.data.readers.limits import MAX_TEXT, TOO_LONG
 from formbook.errors import FormbookError, excerpt
 from formbook.goals.sampler import draw_scores
-from formbook.goals.scores import Rates, ScoreDistribution
+from formbook.goals.scores import OVERTIME, Rates, ScoreDistribution
 from formbook.goals.sport_scores import SportScores
-from formbook.goals.sports import FOOTBALL, match_sport
+from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
 from formbook.streams import Stream
 
 MAX_CONDITIONS = 1_000
@@ -44,6 +45,7 @@ class Condition(NamedTuple):
     lead: int  # the sign of the home side's margin
     score: tuple[int, int] | None = None
     live: MatchState | None = None  # of a match in progress, whose `lead` may yet change
+    overtime: bool = False  # whether `score` came after it
 
     @property
     def is_outcome(self) -> bool:
@@ -53,7 +55,7 @@ class Condition(NamedTuple):
         if self.live:
             return self.live.words(self.home, self.away)
         if self.score:
-            return f"{self.home} {self.score[0]}-{self.score[1]} {self.away}"
+            return f"{self.home} {self.score[0]}-{self.score[1]} {self.away}{' OT' * self.overtime}"
         first, second = (self.away, self.home) if self.lead < 0 else (self.home, self.away)
         return f"{first} {'beat' if self.lead else 'drew with'} {second}"
 
@@ -78,7 +80,7 @@ class Condition(NamedTuple):
         if match.home == self.home:
             return self
         score, live = self.score and self.score[::-1], self.live and self.live.turned()
-        return Condition(self.away, self.home, -self.lead, score, live)
+        return Condition(self.away, self.home, -self.lead, score, live, self.overtime)
 
     def cells(self, scores: ScoreDistribution, log_rates: Floats) -> Floats:
         """The grids (n, g, g) of known rates, with nothing left where it does not hold."""
@@ -123,14 +125,15 @@ def read_conditions(
     from formbook.competitions.live_conditions import read_live
 
     names, conditions, placings = Names(competition.teams, pool), [], []
+    sport = match_sport(competition.spec.sport or FOOTBALL)
     for text, place in tidied(texts):
         if playing := read_live(text, names, place):
-            match_sport(competition.spec.sport or FOOTBALL).require_football("A match in progress")
+            sport.require_football("A match in progress")
             conditions.append(_in_progress(*playing))
         elif said := Sentence.of(text):
             placings.append(read_placing(said, names, competition, place))
         else:
-            conditions.append(_read(text, place, names))
+            conditions.append(_read(text, place, names, sport))
     return conditions, placings
 
 
@@ -141,28 +144,32 @@ def _in_progress(home: str, away: str, state: MatchState) -> Condition:
     return Condition(home, away, lead, live=state)
 
 
-def _read(text: str, place: str, names: Names) -> Condition:
-    score = None
+def _read(text: str, place: str, names: Names, sport: MatchSport) -> Condition:
+    score, overtime = None, False
     if found := _OUTCOME.fullmatch(text):
         home, away, lead = found[1], found[3], _VERBS[found[2].lower()]
     elif re.search(r"\d", text):
         from formbook.data.readers.matches.scores import read_scores
 
         row = read_scores([text], day=date.today(), hypothetical=True).row(0, named=True)
-        if row["extra_time"] or row["shootout_winner"] or row["status"] == "awarded":
+        overtime = bool(row["extra_time"])
+        if (overtime and sport.is_football) or row["shootout_winner"] or row["status"] == "awarded":
             raise FormbookError(
                 f'{place}: give a plain score, without extra time, or write "A beat B".'
             )
         home, away = row["home_team"], row["away_team"]
         score = row["home_score"], row["away_score"]
         lead = int(np.sign(score[0] - score[1]))
+        if sport.is_football and max(score) > MOST_GOALS:
+            raise FormbookError(f"{place}: this score looks like a slip. Correct it.")
     else:
         raise FormbookError(
             f'{place}: write a score, as in "Japan 0-1 Qatar", or join two teams with "beat", '
             '"drew with" or "lost to". A placing is written "Japan finish 2nd", "Japan reach '
             'the final" or "Japan win the title".'
         )
-    return Condition(names.require(home, place), names.require(away, place), lead, score)
+    home, away = names.require(home, place), names.require(away, place)
+    return Condition(home, away, lead, score, overtime=overtime)
 
 
 def unplaced(condition: Condition, placed: Iterable[Condition], hint: str = "") -> FormbookError:
@@ -184,7 +191,9 @@ def force(
     width, paths = rates.shape[2], goals.shape[2]
     for row, condition in given.items():
         if condition.score:
-            goals[row] = np.array(condition.score)[:, None]
+            goals[row] = np.array(condition.score)[:, None] + OVERTIME * (
+                mark and condition.overtime
+            )
             continue
         if condition.live:
             from formbook.goals.live import draw_rest

@@ -81,6 +81,13 @@ class Match(NamedTuple):
         return self.given.score if self.given else None
 
     @property
+    def overtime(self) -> bool:
+        """Whether those goals came after overtime."""
+        if self.result:
+            return bool(self.goals and self.result["extra_time"])
+        return bool(self.given and self.given.overtime)
+
+    @property
     def score(self) -> str | None:
         """The real score, as text."""
         return "{}-{}".format(*self.goals) if self.result and self.goals else None

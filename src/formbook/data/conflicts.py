@@ -1,15 +1,19 @@
 """Report sources that disagree, and drop a provider's placeholder scores for postponed matches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import timedelta
 
 import polars as pl
 
-from formbook.data.matches import HAS_RESULT, PLAYED, Row, place
+from formbook.data.matches import HAS_RESULT, LABELS, PLAYED, Row, place
 from formbook.errors import FormbookError, log
 
 _SHOWN = 3
 _SIDES = ["home_team", "away_team"]
 _SCORE = ["home_score", "away_score"]
+_OCCASION = ["date", "sex", "age_group", *LABELS]
+_LATELY = timedelta(3 * 365)
+_BUSY = 0.1  # the share of games that follow another within a day, where that is the custom
 
 
 def describe(row: Row) -> str:
@@ -38,11 +42,40 @@ def report_disagreements(reports: pl.DataFrame, matches: pl.DataFrame) -> None:
     differs = (pl.col("home_score") != pl.when(same_way).then(home).otherwise(away)) | (
         pl.col("away_score") != pl.when(same_way).then(away).otherwise(home)
     )
-    warn_of(
-        both.filter(differs).sort("date", "record"),
-        lambda row: (
-            f"{describe(row)} disagrees with {place(row['kept'])}. Kept {describe(row['kept'])}."
-        ),
+
+    def sentence(row: Row) -> str:
+        winner = row["kept"]["shootout_winner"]
+        how = f" {winner} won on penalties, whose goals are no part of a score." if winner else ""
+        return (
+            f"{describe(row)} disagrees with {place(row['kept'])}. "
+            f"Kept {describe(row['kept'])}.{how}"
+        )
+
+    warn_of(both.filter(differs).sort("date", "record"), sentence)
+
+
+def refuse_two_scores(table: pl.DataFrame, times: Sequence[str] = ()) -> None:
+    """Stop at a match that a file lists twice on one day, with no label or time to part the two.
+
+    That is no slip where teams often play again within a day, as in a series or a festival. One
+    that is years old changes little.
+    """
+    day, sides = pl.col("date"), pl.col(_SIDES)
+    results = table.filter(PLAYED).select(*_SIDES, *_SCORE, *_OCCASION, *times, "source", "line")
+    pair = pl.min_horizontal(sides).alias("one"), pl.max_horizontal(sides).alias("other")
+    match = pl.struct(*pair, *_OCCASION, *times)
+    twice = results.filter(day > day.max() - _LATELY).filter(match.is_duplicated())
+    if twice.is_empty():
+        return
+    games = results.unpivot(_SIDES, index="date").sort("date")
+    soon = games.select((day.diff().over("value").dt.total_days() <= 1).sum()).item()
+    if soon - twice.height > _BUSY * games.height or twice.height > _BUSY * results.height + 4:
+        return
+    first, second, *_ = twice.filter(match == match.first()).iter_rows(named=True)
+    raise FormbookError(
+        f"{place(second)}: {describe(second)} is also in row {first['line']}, as "
+        f"{describe(first)}. Delete the wrong row. If they are two matches, give each its own "
+        "date or `round`."
     )
 
 

@@ -27,32 +27,46 @@ _WITH_THE_SCORE = ("extra_time", "shootout_winner")
 
 
 def settle(reports: pl.DataFrame) -> pl.DataFrame:
-    """One row for each `record`, in no set order, from its reports, given oldest first."""
+    """One row for each `record`, in no set order, from its reports, given oldest first.
+
+    A column `corrected` may mark the reports that are a user's last word.
+    """
     if reports["record"].n_unique() == reports.height:
         return reports
     repeated = reports["record"].is_duplicated()
     contested = reports.filter(repeated)
+    corrected = pl.col("corrected").fill_null(False) if "corrected" in reports else pl.lit(False)
     filled = {each.name for each in contested if each.count()} - {"record"}
     columns = [name for name in reports.columns if filled & {name, opposite(name)}]
-    by_match = _same_way_round(_ranked(contested.lazy()), columns).group_by("record")
+    by_match = _same_way_round(_ranked(contested.lazy(), corrected), columns).group_by("record")
     settled = by_match.agg(_choose(name).alias(name) for name in columns)
     return pl.concat([reports.filter(~repeated), settled.collect()], how="diagonal")
 
 
-def _ranked(reports: pl.LazyFrame) -> pl.LazyFrame:
+def _ranked(reports: pl.LazyFrame, corrected: pl.Expr) -> pl.LazyFrame:
     """Put the most trusted report of each match first."""
     date, home, away = pl.col("date"), pl.col("home_score"), pl.col("away_score")
     early = (pl.col("played_on").max().over("record") - date).dt.total_days() > NEAR_DAYS
     typed = pl.col("typed").fill_null(False) & DECIDED
+    padded = typed & _counts_shoot_out() & ~corrected.any().over("record")
     shots = pl.col("home_shots_on_target")
     unfilled = (home + away == 0) & shots.is_null() & (shots.count().over("record") > 0)
-    trust = [DECIDED, ~pl.col("stand_in"), typed, _AWARDED, ~unfilled.fill_null(False) | typed]
+    filled = ~unfilled.fill_null(False) | typed
+    trust = [DECIDED, ~pl.col("stand_in"), ~padded, typed, _AWARDED, filled]
     return (
         reports.with_row_index("arrival")
         .with_columns(played_on=pl.when(DECIDED).then(date))
         .with_columns(stand_in=(early & (home + away == 0)).fill_null(False))
         .sort(*trust, "arrival", descending=True)
     )
+
+
+def _counts_shoot_out() -> pl.Expr:
+    """A win for the side that, by another report, drew and won on penalties."""
+    lead = pl.col("home_score") - pl.col("away_score")
+    winner = pl.when(lead > 0).then("home_team").when(lead < 0).then("away_team")
+    on_penalties = pl.when(lead == 0).then("shootout_winner").last(ignore_nulls=True).over("record")
+    return ((winner == on_penalties) & ~_AWARDED).fill_null(False)
 
 
 def _same_way_round(ranked: pl.LazyFrame, columns: list[str]) -> pl.LazyFrame:

@@ -12,6 +12,7 @@ Row = Mapping[str, Any]
 SIDES = ("home", "away")
 ODDS = ("home_odds", "draw_odds", "away_odds")
 LABELS = ("tournament", "season", "stage", "group", "round")
+MOST_GOALS = 40  # of one side in football, where 31-0 and 36-0 have happened
 _FEW = 1000  # rows, which Python goes through sooner than Polars starts
 
 # Null always means "not known".

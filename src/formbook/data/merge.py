@@ -26,7 +26,7 @@ def merge(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     report_disagreements(reports, matches)
     if not (matches is reports and matches["date"].is_sorted(nulls_last=True)):
         matches = matches.sort("date", "record", nulls_last=True)
-    return matches.drop("record")
+    return matches.drop("record", "corrected", strict=False)
 
 
 def identify(

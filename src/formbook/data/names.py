@@ -12,6 +12,7 @@ from formbook.data.club_spellings import club_in, lookalikes
 from formbook.data.clubs import EUROPE, club_countries, countries, country_of_pool, whole_of
 from formbook.data.conflicts import warn_of
 from formbook.data.matches import Row, place, teams_of
+from formbook.data.name_marks import are_several, is_numbered, unmarked, variants
 from formbook.data.spellings import (
     fitting_aliases,
     fold,
@@ -21,7 +22,7 @@ from formbook.data.spellings import (
     shipped_aliases,
 )
 from formbook.data.store import stored_aliases
-from formbook.errors import FormbookError, did_you_mean
+from formbook.errors import FormbookError, did_you_mean, log, some_of
 
 MAX_NAMES = 10_000
 _LONG_HISTORY = 60  # matches of one team
@@ -52,7 +53,9 @@ class Names:
             ordered = sorted(self.known, reverse=True)
             self._indexes = [{key(team): team for team in ordered} for key in (fold, self.identity)]
         by_fold, by_identity = self._indexes
-        return by_fold.get(fold(name)) or by_identity.get(self.identity(name))
+        if team := by_fold.get(fold(name)) or by_identity.get(self.identity(name)):
+            return team
+        return None if name in self._apart or unmarked(name) == name else self.find(unmarked(name))
 
     def require(self, name: str, place: str) -> str:
         """The known team that a name means. Anything else is refused, with the nearest name."""
@@ -68,6 +71,7 @@ class Names:
         """
         strict = bool(self.known) if strict is None else strict
         spelled = {f"{side}_spelled": table[f"{side}_team"] for side in ("home", "away")}
+        table = self.without_marks(table)
         if whole_of(self._pool) == EUROPE:
             table = named_by_country(table, country_of_pool(self._pool), self._own)
         spellings = teams_of(table)
@@ -95,6 +99,28 @@ class Names:
         named = pl.col("home_team", "away_team", "shootout_winner")
         return table.with_columns(named.replace(changed) if changed else named, **spelled)
 
+    def without_marks(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Drop a seed, a flag or the like from a name, if the team also goes without it."""
+        spellings, plain = teams_of(table), dict[str, str]()
+        if spellings <= self.known:
+            return table
+        for group in variants(spellings | self.known):
+            new = [name for name in group if name not in self.known and not self._meant(name)]
+            old = [name for name in group if name in self.known]
+            if not new:
+                continue
+            if len(old) > 1 or any(map(is_numbered, old)) or are_several(group, table):
+                self._apart |= {name for name in new if unmarked(name) != name}
+            elif len(group) > 1 or self._meant(unmarked(group[0])):
+                plain |= dict.fromkeys(new, next(iter(old), unmarked(group[0])))
+        if numbered := [f'"{name}"' for name in plain if is_numbered(name)]:
+            log.warning(
+                "%s: the number in %s is taken for a seed. A club's other side needs --new-team.",
+                *(table["source"][0], some_of(numbered, 3)),
+            )
+        named = pl.col("home_team", "away_team", "shootout_winner")
+        return table.with_columns(named.replace(plain)) if plain else table
+
     def canonical(self, name: str) -> str:
         """The name under which a team is known, or would become known."""
         if team := self.find(name) or self._own.get(fold(name)):
@@ -107,7 +133,9 @@ class Names:
 
     def admit(self, newcomers: Iterable[str]) -> None:
         """Make teams known on the user's word."""
-        self.known |= {self.canonical(name.strip()) for name in newcomers}
+        newcomers = {name.strip() for name in newcomers} - self.known
+        self._apart |= {name for name in newcomers if is_numbered(name)}
+        self.known |= {*map(self.canonical, newcomers)}
         self._index()
 
     def found(self, teams: set[str]) -> None:

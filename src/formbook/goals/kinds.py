@@ -4,6 +4,7 @@ import polars as pl
 
 from formbook.data.categories import without_category
 from formbook.data.matches import PLAYED, teams_of
+from formbook.data.name_marks import unmarked
 from formbook.data.spellings import look_up, shipped_aliases
 from formbook.goals.fixtures import Importance, importance
 
@@ -24,7 +25,7 @@ def kind_of(results: pl.DataFrame) -> str:
     national = sum(
         count
         for team, count in sides.iter_rows()
-        if team in places or look_up(without_category(team), countries)
+        if team in places or look_up(without_category(unmarked(team)), countries)
     )
     if national > results.height:
         return "nations"

@@ -39,6 +39,7 @@ def enter(
 
 def _found(tournament: Competition, names: Names, given: Sequence[pl.DataFrame]) -> None:
     """With no pool, the files that go back before the competition say which teams there are."""
+    given = [names.without_marks(table) for table in given]
     before = HAS_RESULT & (pl.col("date") < tournament.start)
     histories = [table for table in given if table.select(before.any()).item()]
     earlier = [table.filter(before) for table in histories]

@@ -17,6 +17,7 @@ from formbook.competitions.result_rows import rows_of
 from formbook.competitions.venues import with_venues
 from formbook.data import store
 from formbook.data.clubs import EUROPE, whole_of
+from formbook.data.conflicts import refuse_two_scores
 from formbook.data.gather import prepare, with_grounds
 from formbook.data.matches import HAS_RESULT, LABELS, SCHEMA, conform, place, teams_of
 from formbook.data.merge import merge
@@ -35,6 +36,7 @@ from formbook.pools.league_labels import with_league_codes
 from formbook.pools.parts import shared
 from formbook.pools.result_checks import refuse_misdated
 from formbook.pools.result_screen import own_rows, require_category, screen
+from formbook.pools.routs import check_routs
 from formbook.pools.shipped_fixtures import with_fixtures
 from formbook.pools.snapshot import shipped
 from formbook.pools.stored_names import respelled
@@ -212,6 +214,8 @@ def load(
     _check_future(history)
     for table in given:
         refuse_misdated(pool, table, matches)
+        refuse_two_scores(table.filter(~pl.col("typed"), pl.col("season").is_not_null()))
+        check_routs(pool, table, matches)
     return history
 
 
@@ -229,7 +233,7 @@ def _stored(
     """A pool's stored rows, the aliases of its teams, and a note of any rows left out."""
     if not pool:
         return [], {}, []
-    rows, notes = own_rows(pool, store.visible(pool, as_of=as_of))
+    rows, notes = own_rows(pool, store.visible(pool, as_of=as_of, to_merge=True))
     aliases = store.stored_aliases(pool)
     if whole_of(pool) == EUROPE:
         rows, linked = respelled(pool, rows)

@@ -12,6 +12,7 @@ from formbook.data.matches import place
 from formbook.data.tiers import is_cup
 from formbook.errors import FormbookError, log
 from formbook.pools.ledger import ABSENT, Ledger
+from formbook.pools.routs import check_routs
 from formbook.pools.shipped_fixtures import progress_of, shipped_cups
 from formbook.pools.snapshot import shipped
 
@@ -26,6 +27,7 @@ def admit(pool: str, new: pl.DataFrame, stored: pl.DataFrame) -> None:
     """
     typed = new.filter("typed").drop_nulls("date")
     refuse_misdated(pool, typed, stored)
+    check_routs(pool, typed, stored)
     places = {place(row) for row in typed.head(_A_HISTORY).iter_rows(named=True)}
     for cup in shipped_cups(pool, typed["date"]):
         for misfit in progress_of(cup, stored.drop("record")).misfits:

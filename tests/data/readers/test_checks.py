@@ -140,7 +140,7 @@ def test_classes_with_results_are_teams(results):
 
 def test_a_repeated_row_counts_once(results, caplog):
     row = "2026-06-14,A,B,1,0"
-    assert results(PLAIN, row, "2026-06-14,A,B,2,0", row) == ["A 1-0 B", "A 2-0 B"]
+    assert results(PLAIN, row, "2026-06-15,A,B,2,0", row) == ["A 1-0 B", "A 2-0 B"]
     assert "row 4: listed twice, and counted once" in caplog.text
     assert results(PLAIN + ",time", row + ",10:00", row + ",15:00") == ["A 1-0 B"] * 2
 

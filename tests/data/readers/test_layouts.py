@@ -95,7 +95,7 @@ def test_shootouts(save, caplog):
         MARTJ42,
         "2022-12-05,A,B,1,1,FIFA World Cup",
         "2022-12-06,C,D,2,0,Friendly",
-        "2022-12-06,C,D,0,0,Friendly",
+        "2022-12-06,C,D,0,0,Kirin Cup",
         "2022-12-07,E,F,1,0,Qualifier",
     )
     winners = ["2022-12-05,B,A,B,", "2022-12-06,C,D,C,", "2022-12-07,E,F,F,", "2022-12-08,G,H,G,"]

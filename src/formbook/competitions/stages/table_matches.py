@@ -57,9 +57,7 @@ class TableMatches:
         goals = [match.goals or (UNPLAYED, UNPLAYED) for match in self.matches]
         scores = np.array(goals, np.int16).reshape(-1, 2, 1)
         if self.heeds_overtime:
-            scores[
-                [bool(m.score and m.result and m.result["extra_time"]) for m in self.matches]
-            ] += OVERTIME
+            scores[[match.overtime for match in self.matches]] += OVERTIME
         return scores
 
     @cached_property

@@ -43,7 +43,8 @@ def correct_match(
         raise FormbookError("Say what is wrong: the score, --move-to, --tournament or --neutral.")
     else:
         report = match.with_columns(old.select("record", "date"), neutral=changes.get("neutral"))
-        new = settle(pl.concat([old.with_columns(typed=False), report], how="diagonal_relaxed"))
+        both = [old.with_columns(typed=False), report.with_columns(corrected=True)]
+        new = settle(pl.concat(both, how="diagonal_relaxed")).drop("corrected")
         if scored:  # What is typed is the whole outcome: no "pens" means that there were none.
             new = new.with_columns(match.select("status", "extra_time", "shootout_winner"))
             # Mostly this report is enough, and a provider's later figures can still come in.

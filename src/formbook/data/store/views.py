@@ -13,23 +13,29 @@ WITHDRAWN = (pl.col("action") == "retract").cum_max(reverse=True).over("record")
 """Of versions in the order observed, a record's last retraction and all before it."""
 
 _IS_DECIDED = DECIDED.fill_null(False)
-_ADDED = pl.col("action") == "add"
+_ADDED, _CORRECTED = pl.col("action") == "add", pl.col("action") == "correct"
 # Release 0.1.0 wrote a void when a user retracted their own copy of a shipped match.
 _STRAY_VOID = (pl.col("source") == "retract") & (
     _ADDED.first() & (pl.col("typed") | ~_ADDED).all()
 ).over("record")
 
 
-def visible(pool: str, kind: str = "results", as_of: date | None = None) -> pl.DataFrame:
+def visible(
+    pool: str, kind: str = "results", as_of: date | None = None, *, to_merge: bool = False
+) -> pl.DataFrame:
     """A pool's records as known at 00:00 UTC on `as_of` and dated before it; or all, if None.
 
-    Fixtures that were known by then are included, whatever their date.
+    Fixtures that were known by then are included, whatever their date. Results `to_merge` with
+    other sources say which were `corrected`.
     """
     chosen = kind_named(kind)
     if pool not in pools(chosen.name):
         return chosen.schema.to_frame()
     versions = known_by(all_versions(pool, chosen), chosen, as_of)
-    records = current(versions, chosen).select(chosen.schema.names())
+    records, marks = current(versions, chosen), {}
+    if to_merge and (corrections := versions.filter(_CORRECTED)).height:
+        marks["corrected"] = pl.col("record").is_in(corrections["record"].implode())
+    records = records.select(chosen.schema.names(), **marks)
     return records.sort(*chosen.key, nulls_last=True, maintain_order=True)
 
 
@@ -87,7 +93,7 @@ def standing(versions: pl.DataFrame) -> pl.DataFrame:
 
 def current(versions: pl.DataFrame, kind: Kind) -> pl.DataFrame:
     """One row a record. A match is settled from all its reports; otherwise the last one holds."""
-    reports = standing(versions).select("record", *kind.schema)
+    reports = standing(versions).select("record", *kind.schema, corrected=_CORRECTED)
     if kind is RESULTS:
-        return settle(reports)
-    return reports.unique("record", keep="last", maintain_order=True)
+        return settle(reports).drop("corrected")
+    return reports.drop("corrected").unique("record", keep="last", maintain_order=True)

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 
 import polars as pl
 
-from formbook.data.matches import LABELS, teams_of
+from formbook.data.conflicts import refuse_two_scores
+from formbook.data.matches import LABELS, MOST_GOALS, teams_of
 from formbook.data.readers.dates import latest_today
 from formbook.data.readers.matches.notation import TURNED_INTO_DATE
 from formbook.data.readers.sheet import Sheet, WrongFile, header_key
@@ -27,7 +28,8 @@ _OF_A_FIXTURE = {
 _IN_ORDER = 10  # rows, which show that a file is sorted
 _SAMPLED_DAYS = 200  # of a long file, on which to look for matches from both sides
 _FEWEST_TWICE = 4
-_MOST_GOALS = 40  # 31-0 and 36-0 have happened
+_SHOW_A_SPORT = 5  # results. Fewer are judged by their pool's
+_WIDEST = 150  # margin in any sport
 
 
 def require_column(sheet: Sheet, titles: Mapping[str, str], name: str, advice: str = "") -> None:
@@ -110,16 +112,16 @@ def refuse_both_sides(sheet: Sheet, table: pl.DataFrame) -> None:
         )
 
 
-def without_repeats(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
+def without_repeats(sheet: Sheet, table: pl.DataFrame, typed: bool) -> pl.DataFrame:
     """The table with each dated row once. Another kick-off time or round makes another match."""
-    match = pl.struct("date", "home_team", "away_team", "home_score", "away_score")
-    hashed = pl.col("date").hash() ^ _HOME.hash(1) ^ _AWAY.hash(2)
+    hashed = pl.col("date").hash(1) ^ _HOME.hash() ^ _AWAY.hash()
     if (hashes := table.select(hashed).to_series()).n_unique() == table.height:
         return table
     suspects = table.filter(hashes.is_duplicated(), pl.col("date").is_not_null())
     times = {t: sheet.column(t) for t in ("date", "time", "kick off") if t in sheet.header}
     times = {f"written {title}": cells for title, cells in times.items()}
     suspects = suspects.join(pl.DataFrame({"line": sheet.lines, **times}), "line").sort("line")
+    match = pl.struct("date", "home_team", "away_team", "home_score", "away_score")
     same = pl.struct(match, "status", "sex", "age_group", *LABELS, *times)
     lines = suspects.filter(~same.is_first_distinct())["line"].to_list()
     if lines:
@@ -128,7 +130,11 @@ def without_repeats(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
             "If two matches were played, tell them apart with a time column.",
             *(sheet.name, "s" * (len(lines) > 1), some_of(lines)),
         )
-    return table.filter(~pl.col("line").is_in(lines))
+    kept = ~pl.col("line").is_in(lines)
+    if typed and not sheet.faults:
+        timed = table.filter(kept).join(suspects.select("line", *times), "line", "left")
+        refuse_two_scores(timed.sort("line").with_columns(source=pl.lit(sheet.name)), [*times])
+    return table.filter(kept)
 
 
 def screen(sheet: Sheet, table: pl.DataFrame, typed: bool) -> pl.DataFrame:
@@ -152,7 +158,7 @@ def set_aside(sheet: Sheet, table: pl.DataFrame) -> pl.DataFrame:
 @lru_cache(4)
 def _row_rules(today: date, by_case: bool) -> list[tuple[pl.Expr, str]]:
     """`by_case` says that some names differ only in their case."""
-    scored = _HOME_SCORE.is_not_null()
+    scored, margin = _HOME_SCORE.is_not_null(), (_HOME_SCORE - _AWAY_SCORE).abs()
     return [
         (_HOME.is_null() | _AWAY.is_null(), "a team is missing. Name both, or delete the row."),
         (
@@ -174,7 +180,8 @@ def _row_rules(today: date, by_case: bool) -> list[tuple[pl.Expr, str]]:
         ),
         (
             # In a sport of high scores, the losers score often too.
-            (pl.max_horizontal(_HOME_SCORE, _AWAY_SCORE) > _MOST_GOALS)
+            (pl.max_horizontal(_HOME_SCORE, _AWAY_SCORE) > MOST_GOALS)
+            & ((_HOME_SCORE.count() >= _SHOW_A_SPORT) | (margin > _WIDEST))
             & (pl.min_horizontal(_HOME_SCORE, _AWAY_SCORE).median() < 5)
             & _STANDS
             & _STATUS.ne_missing("awarded"),

@@ -99,7 +99,7 @@ def match_table(
     if typed and not as_listed:
         note_wrong_years(sheet, table)
     if (typed or not layout.has_repeats) and not as_listed:
-        table = without_repeats(sheet, table)
+        table = without_repeats(sheet, table, typed)
     has_xg = pl.col("home_xg") + pl.col("away_xg") > 0  # providers write a missing xG as 0-0
     table = table.with_columns(
         pl.when(has_xg).then(pl.col("home_xg", "away_xg")),
