@@ -14,7 +14,7 @@ COVERAGE := all that one source lists for the 24 teams of the Asian Cup, most of
 	League, African Cup of Nations qualifying, and little else
 WINTER ?= ../shared/data/winter
 
-.PHONY: demo test lint wheel bench snapshot europe-snapshot race-snapshots
+.PHONY: demo test lint wheel bench kernels snapshot europe-snapshot race-snapshots
 
 demo: .venv/with-core
 	@$(BIN)/formbook forecast asian-cup-2027
@@ -33,6 +33,9 @@ wheel: .venv/with-wheel
 
 bench: .venv/with-bench
 	@$(BIN)/python benchmarks/speed.py $(CASES)
+
+kernels: .venv/with-core
+	$(BIN)/python tools/usual_kernels.py
 
 snapshot: .venv/with-core europe-snapshot
 	grep -v '^$(DOUBTFUL)' $(DATA)/recent/results.csv > .venv/recent.csv

@@ -125,9 +125,8 @@ class Tallier:
         hits[seed], runs[seed] = c.sum(axis=2, dtype=np.int16), paths
         errors = np.rint(np.log(form.attack / form.leak, dtype=np.float64) * _UNIT / 2)
         sums = np.zeros((9, *c.shape[:2]), np.int64)
-        _sum_worlds(
-            c, np.bincount(worlds[0, :paths], minlength=c.shape[2]), hits[seed], errors, sums
-        )
+        sizes = np.bincount(worlds[0, :paths], minlength=c.shape[2])
+        _sum_worlds(c, sizes, hits[seed], errors, np.zeros((len(c), len(sizes) // 2)), sums)
 
         places = np.zeros((self._size, self._teams), np.int64)
         places[self._places] = count(
@@ -159,11 +158,13 @@ def _cells(rows: Iterable[tuple[int, ...]]) -> Indices:
 
 
 @kernel
-def _sum_worlds(counts: Shorts, sizes: Counts, hits: Counts, errors: Floats, sums: Counts) -> None:
-    """Fill `sums` with a tally's pairs, moments and edges."""
+def _sum_worlds(
+    counts: Shorts, sizes: Counts, hits: Counts, errors: Floats, fields: Floats, sums: Counts
+) -> None:
+    """Fill `sums` with a tally's pairs, moments and edges. `fields` is room to work in."""
     half = len(sizes) // 2
     for event in range(len(hits)):
-        field, everyone = np.zeros(half), 0
+        field, everyone = fields[event], 0
         for team in range(len(errors)):
             everyone += hits[event, team]
             for w in range(half):
@@ -174,16 +175,13 @@ def _sum_worlds(counts: Shorts, sizes: Counts, hits: Counts, errors: Floats, sum
                 a, b = counts[event, team, w], counts[event, team, w + half]
                 m, n = sizes[w], sizes[w + half]
                 u = int((everyone * errors[team, w] - field[w]) * scale)
-                terms = (
-                    a * (a - 1) + b * (b - 1),
-                    a * (m - 1) + b * (n - 1),
-                    m * (m - 1) + n * (n - 1),
-                    (a + b) * (a + b),
-                    (a + b) * (m + n),
-                    (m + n) * (m + n),
-                    (a - b) * u,
-                    (m - n) * u,
-                    (m + n) * u * u,
-                )
-                for k in range(len(terms)):
-                    sums[k, event, team] += terms[k]
+                cell = sums[:, event, team]
+                cell[0] += a * (a - 1) + b * (b - 1)
+                cell[1] += a * (m - 1) + b * (n - 1)
+                cell[2] += m * (m - 1) + n * (n - 1)
+                cell[3] += (a + b) * (a + b)
+                cell[4] += (a + b) * (m + n)
+                cell[5] += (m + n) * (m + n)
+                cell[6] += (a - b) * u
+                cell[7] += (m - n) * u
+                cell[8] += (m + n) * u * u

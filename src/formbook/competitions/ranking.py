@@ -171,7 +171,9 @@ def _count(sides: Indices, goals: Shorts, weights: Shorts, among: Shorts, totals
         for side in range(2):
             team, other = sides[match, side], sides[match, 1 - side]
             total, ours, theirs = totals[team], goals[match, side], goals[match, 1 - side]
-            win, draw, loss, scored, conceded, late_win, late_loss, close, within = weights[side]
+            w = weights[side]
+            win, draw, loss, scored, conceded = w[0], w[1], w[2], w[3], w[4]
+            late_win, late_loss, close, within = w[5], w[6], w[7], w[8]
             mine, yours = (among[team], among[other]) if len(among) else (ours, ours)
             for path in range(len(total)):
                 x, y = np.int16(ours[path] & _SCORE), np.int16(theirs[path] & _SCORE)

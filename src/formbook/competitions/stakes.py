@@ -77,7 +77,8 @@ class Stakes:
         for first in range(0, len(self._events) if len(outcomes) else 0, _BITS):
             events = self._events[first : first + _BITS]
             reached = self._marked(events, slots, paths)
-            _count(self._sides, outcomes, reached, first, len(events), counts)
+            mask = np.empty(paths, np.uint8)
+            _count(self._sides, outcomes, reached, mask, (first, len(events)), counts)
         last = np.zeros((self._teams, len(OUTCOMES), 2), np.int16)
         if self._rounds:
             weights = np.array([3, 1], np.int16)
@@ -89,11 +90,11 @@ class Stakes:
         return counts, last.astype(np.int64)
 
     def _marked(self, events: Sequence[Sequence[int]], slots: Shorts, paths: int) -> Bytes:
-        """As (teams, paths), with a bit for each event."""
+        """As (teams, paths and padding), with a bit for each event."""
         marks = [(slot, 1 << bit) for bit, own in enumerate(events) for slot in own]
         reached = np.zeros((self._teams, paths + _PADDING), np.uint8)
         _mark(np.array(marks, np.intp).reshape(-1, 2), slots, paths, reached)
-        return np.ascontiguousarray(reached[:, :paths])
+        return reached
 
 
 def shares(hits: Counts, seen: Counts) -> Floats:
@@ -119,11 +120,15 @@ def _mark(marks: Indices, slots: Shorts, paths: int, reached: Bytes) -> None:
 
 @kernel
 def _count(
-    sides: Indices, outcomes: Shorts, reached: Bytes, first: int, bits: int, counts: Counts
+    sides: Indices,
+    outcomes: Shorts,
+    reached: Bytes,
+    mask: Bytes,
+    marked: tuple[int, int],
+    counts: Counts,
 ) -> None:
     """An outcome is a mask of ones, so that each count is a plain sum of bytes."""
-    paths = reached.shape[1]
-    mask = np.empty(paths, np.uint8)
+    paths, (first, bits) = len(mask), marked
     for row in range(len(sides)):
         own = outcomes[row]
         for outcome in range(3):

@@ -7,6 +7,7 @@ from typing import cast
 
 import polars as pl
 
+from formbook import compiled
 from formbook.competitions.batches import run_batches
 from formbook.competitions.competition import Competition
 from formbook.competitions.conditions import tidied
@@ -65,6 +66,7 @@ def run_championship(spec: ForecastSpec) -> tuple[Forecast, list[RaceStage]]:
         raise FormbookError(
             f"{rules.title}: which sport is this? Give --pool, or results with --results."
         )
+    compiled.prepare("races")
     pools = {name: load(name, _own(given, name, names), spec.cutoff) for name in names}
     notes: list[str] = []
     on_squads: list[str] = []

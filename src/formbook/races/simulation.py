@@ -68,7 +68,10 @@ def finishing_orders(
     entrants = _Entrants(mean, spread, finish, shared, *map(np.float32, outlook.shape))
     order = np.empty((min(depth, size), sims), np.int32)
     skill, shift = (_NONE if a is None else np.ascontiguousarray(a) for a in (skill, shift))
-    _race(entrants, stream.key, _normal_table(), skill, shift, _network(size, len(order)), order)
+    network = _network(size, len(order))
+    draws, luck = np.empty((2, _LANES), np.float32)
+    room = np.empty((size, _LANES), np.int32), draws, luck
+    _race(entrants, stream.key, _normal_table(), skill, shift, network, room, order)
     return order
 
 
@@ -128,11 +131,11 @@ def _race(
     skill: Singles,
     shift: Singles,
     network: Keys,
+    room: tuple[Keys, Singles, Singles],
     order: Keys,
 ) -> None:
     size, half = len(entrants.mean), _LANES // 2
-    keys, draws = np.empty((size, _LANES), np.int32), np.empty(_LANES, np.float32)
-    luck = np.empty(_LANES, np.float32)
+    keys, draws, luck = room
     for start in range(0, order.shape[1], _LANES):
         lanes = min(_LANES, order.shape[1] - start)
         for i in range(size):

@@ -337,10 +337,17 @@ def _award(order: Keys, places: Counts, rows: Counts, scale: Keys, figures: Keys
                 figures[place, row, path] += 1
 
 
-@kernel
 def _best(merit: Singles, absent: Flags, bounds: Counts, places: int) -> Singles:
+    shift, ahead = np.empty_like(merit), np.empty(merit.shape[1], np.int32)
+    _pick(merit, absent, bounds, places, ahead, shift)
+    return shift
+
+
+@kernel
+def _pick(
+    merit: Singles, absent: Flags, bounds: Counts, places: int, ahead: Keys, shift: Singles
+) -> None:
     sims, out = merit.shape[1], np.float32(-np.inf)
-    shift, ahead = np.empty_like(merit), np.empty(sims, np.int32)
     for i in range(len(merit)):
         for path in range(sims):
             merit[i, path] = out if absent[i, path] else merit[i, path]
@@ -355,4 +362,3 @@ def _best(merit: Singles, absent: Flags, bounds: Counts, places: int) -> Singles
             for path in range(sims):
                 picked = (ahead[path] < places) | (merit[i, path] > np.float32(1.5) * _SURE)
                 shift[i, path] = 0 if picked & (merit[i, path] > out) else out
-    return shift

@@ -7,7 +7,7 @@ plays, which is exact because teams drift independently.
 import math
 
 from formbook.arrays import Flags, Floats, Integers
-from formbook.compiled import in_place_kernel, kernel
+from formbook.compiled import kernel
 from formbook.goals.dynamic import belief, travel
 from formbook.goals.dynamic.adaptation import catch_up, follow, teach
 from formbook.goals.dynamic.belief import DRIFT, ENTRY, VARIANCE, Effects, StrengthState
@@ -30,7 +30,7 @@ _meeting = kernel(belief.meeting)
 _remoteness = kernel(travel.remoteness)
 
 
-@in_place_kernel
+@kernel
 def run(
     p: Parameters,
     f: Fixtures,

@@ -87,10 +87,10 @@ def _look_up(
     beliefs: Singles, attack: Indices, defence: Indices, table: Singles, found: Singles
 ) -> None:
     for match in range(len(table)):
-        home = beliefs[attack[match, 0]] - beliefs[defence[match, 0]]
-        away = beliefs[attack[match, 1]] - beliefs[defence[match, 1]]
-        for path in range(len(home)):
-            place = (home[path] - away[path] + _REACH) * (_STEPS / (2 * _REACH))
+        for path in range(beliefs.shape[1]):
+            home = beliefs[attack[match, 0], path] - beliefs[defence[match, 0], path]
+            away = beliefs[attack[match, 1], path] - beliefs[defence[match, 1], path]
+            place = (home - away + _REACH) * (_STEPS / (2 * _REACH))
             place = min(max(place, 0.0), _STEPS - 1e-6)
             step = int(place)
             for k in range(2):

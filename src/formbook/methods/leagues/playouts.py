@@ -46,6 +46,14 @@ class _Luck(NamedTuple):
     lots: Shorts  # (clubs, play-outs)
 
 
+class _Room(NamedTuple):
+    """What the kernel works in."""
+
+    final: Shorts  # (clubs, play-outs): the points at the end
+    ahead: Shorts  # (2, play-outs): the rivals ahead of a club if it wins, and if it loses
+    undo: Shorts  # the awards, negated
+
+
 def cuts_of(zones: Iterable[tuple[int, int]], clubs: int) -> Shorts:
     edges = {place for first, last in zones for place in (first - 1, last)}
     return np.array(sorted(edges - {0, clubs}), np.int16)
@@ -72,7 +80,8 @@ def weigh(
     wanted = (left <= gate) & (run_in.waits[rows, None] == 0)
     figures = np.zeros((2, *left.shape), np.float32)
     bars = np.ascontiguousarray(np.rint(chances * _CERTAIN), np.int16)
-    _weigh(run_in, bars, luck, rows, wanted, figures)
+    room = _Room(np.empty_like(luck.lots), np.empty_like(luck.lots[:2]), -run_in.awards)
+    _weigh(run_in, bars, luck, rows, wanted, room, figures)
     return MatchStakes(left, *figures)
 
 
@@ -98,10 +107,10 @@ def _weigh(
     luck: _Luck,
     rows: Indices,
     wanted: Flags,
+    room: _Room,
     figures: Singles,
 ) -> None:
-    final, ahead = np.empty_like(luck.lots), np.empty_like(luck.lots[:2])
-    undo = -run_in.awards
+    final, ahead, undo = room
     for path in range(run_in.points.shape[1]):
         if not wanted[:, :, path].any():
             continue

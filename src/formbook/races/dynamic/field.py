@@ -10,7 +10,7 @@ from formbook.races.model import Shape
 
 _REACH, _POINTS = 12.0, 1537
 _STEP = 2 * _REACH / (_POINTS - 1)
-_GRID = 40
+CURVE_POINTS = 40
 
 GRID = np.linspace(-_REACH, _REACH, _POINTS)
 
@@ -29,29 +29,37 @@ def exceeds(table: Floats, standardised: float) -> float:
     return table[below] + (position - below) * (table[below + 1] - table[below])
 
 
-@kernel
 def cutoffs(table: Floats, mean: Floats, spread: Floats, weight: Floats, counts: Floats) -> Floats:
     """For each count, the performance that so many of the field are expected to exceed."""
+    found = np.array(counts, float)
+    to_cutoffs(table, mean, spread, weight, np.empty(CURVE_POINTS), found)
+    return found
+
+
+@kernel
+def to_cutoffs(
+    table: Floats, mean: Floats, spread: Floats, weight: Floats, above: Floats, counts: Floats
+) -> None:
+    """Replace each count with its cutoff. `above` is room for `CURVE_POINTS` numbers."""
     low, high, total = np.inf, -np.inf, 0.0
     for i in range(len(mean)):
         low, high = min(low, mean[i] - 4 * spread[i]), max(high, mean[i] + 3 * spread[i])
         total += weight[i]
-    step, above = (high - low) / (_GRID - 1), np.zeros(_GRID)
+    step = (high - low) / (CURVE_POINTS - 1)
+    above[:] = 0
     for i in range(len(mean)):
         start, stride = (low - mean[i]) / spread[i], step / spread[i]
-        for point in range(_GRID):
+        for point in range(CURVE_POINTS):
             above[point] += weight[i] * exceeds(table, start + point * stride)
     # In log odds the curve is nearly straight, so a coarse grid will do.
-    for point in range(_GRID):
+    for point in range(CURVE_POINTS):
         above[point] = _log_odds(above[point], total)
-    found = np.empty(len(counts))
     for i in range(len(counts)):
         sought, point = _log_odds(counts[i], total), 1
-        while point < _GRID - 1 and above[point] > sought:
+        while point < CURVE_POINTS - 1 and above[point] > sought:
             point += 1
         share = (above[point - 1] - sought) / max(above[point - 1] - above[point], 1e-9)
-        found[i] = low + step * (point - 1 + min(max(share, 0.0), 1.0))
-    return found
+        counts[i] = low + step * (point - 1 + min(max(share, 0.0), 1.0))
 
 
 @kernel

@@ -30,7 +30,9 @@ class Memory:
             values = np.full(len(keys), np.nan)
         else:
             self.keys, self.sums = known, sums
-        return _recall(sums, np.searchsorted(known, keys), day, values, float(self.days))
+        recalled = np.empty((2, len(keys)))
+        _recall(sums, np.searchsorted(known, keys), day, values, float(self.days), recalled)
+        return recalled
 
     def forget(self, since: float) -> None:
         kept = self.sums[:, 2] >= since
@@ -38,8 +40,10 @@ class Memory:
 
 
 @kernel
-def _recall(sums: Floats, slots: Integers, day: Floats, values: Floats, days: float) -> Floats:
-    recalled, first = np.empty((2, len(slots))), 0
+def _recall(
+    sums: Floats, slots: Integers, day: Floats, values: Floats, days: float, recalled: Floats
+) -> None:
+    first = 0
     for row in range(len(slots)):
         entry = sums[slots[row]]
         kept = math.exp(min(entry[2] - day[row], 0.0) / days)
@@ -51,4 +55,3 @@ def _recall(sums: Floats, slots: Integers, day: Floats, values: Floats, days: fl
                     sums[slots[same_day], 0] += values[same_day]
                     sums[slots[same_day], 1] += 1
             first = row + 1
-    return recalled

@@ -11,7 +11,7 @@ import numpy as np
 
 from formbook.arrays import Floats, Integers
 from formbook.compiled import kernel
-from formbook.races.dynamic.field import cutoffs, exceeds
+from formbook.races.dynamic.field import CURVE_POINTS, exceeds, to_cutoffs
 from formbook.races.dynamic.parameters import Parameters
 
 LEVEL, FORM, STREAK, TRAITS = range(4)
@@ -59,9 +59,33 @@ class Estimates(NamedTuple):
         return cls(np.zeros((rows, 4)), *np.zeros((4, rows)))
 
 
-@kernel
+class _Room(NamedTuple):
+    """What the filter works in."""
+
+    by_starter: Floats  # (5, the largest field)
+    by_component: Floats
+    curve: Floats
+
+
 def estimate(skills: Skills, starts: Starts, race: int, p: Parameters, out: Estimates) -> None:
     """Move a race's athletes on to its day, and write down what is expected of them."""
+    _estimate(skills, starts, race, p, np.empty(len(skills.trait_sd)), out)
+
+
+def filter_races(
+    skills: Skills, starts: Starts, finishes: Finishes, table: Floats, p: Parameters, out: Estimates
+) -> Floats:
+    """Estimate and absorb each race. Returns each row's performance less its expected one."""
+    surprise, largest = np.zeros(len(starts.athlete)), np.diff(starts.bounds).max(initial=0)
+    room = _Room(np.empty((5, largest)), np.empty(len(skills.trait_sd)), np.empty(CURVE_POINTS))
+    _filter(skills, starts, finishes, table, p, room, out, surprise)
+    return surprise
+
+
+@kernel
+def _estimate(
+    skills: Skills, starts: Starts, race: int, p: Parameters, room: Floats, out: Estimates
+) -> None:
     rows = range(starts.bounds[race], starts.bounds[race + 1])
     day, loading = starts.day[race], starts.loading[race]
     total, known = 0.0, 0
@@ -69,7 +93,7 @@ def estimate(skills: Skills, starts: Starts, race: int, p: Parameters, out: Esti
         i = starts.athlete[row]
         out.away[row] = day - skills.days[i, 1]
         if not math.isnan(out.away[row]):
-            _age(skills, i, day, p)
+            _age(skills, i, day, p, room)
             known += 1
             for k in range(len(loading)):
                 total += loading[k] * skills.mean[i, k]
@@ -90,20 +114,25 @@ def estimate(skills: Skills, starts: Starts, race: int, p: Parameters, out: Esti
 
 
 @kernel
-def filter_races(
-    skills: Skills, starts: Starts, finishes: Finishes, table: Floats, p: Parameters, out: Estimates
-) -> Floats:
-    """Estimate and absorb each race. Returns each row's performance less its expected one."""
-    surprise = np.zeros(len(starts.athlete))
+def _filter(
+    skills: Skills,
+    starts: Starts,
+    finishes: Finishes,
+    table: Floats,
+    p: Parameters,
+    room: _Room,
+    out: Estimates,
+    surprise: Floats,
+) -> None:
     for race in range(len(starts.day)):
-        estimate(skills, starts, race, p, out)
+        _estimate(skills, starts, race, p, room.by_component, out)
         first, end = starts.bounds[race], starts.bounds[race + 1]
-        mean, spread = np.empty(end - first), np.empty(end - first)
+        rows, count = room.by_starter, end - first
+        mean, spread, members = rows[0, :count], rows[1, :count], rows[2, :count]
         for row in range(first, end):
             mean[row - first] = _sum(out.parts[row])
             spread[row - first] = math.sqrt(1 + out.variance[row])
-        teams = starts.team[first:end]
-        members = _as_teams(teams, mean, spread)
+        _as_teams(starts.team[first:end], mean, spread, members)
         _add_head_starts(mean, starts.head_start[first:end], p.carry)
         result = Finishes(
             finishes.outcome[first:end],
@@ -111,25 +140,22 @@ def filter_races(
             finishes.time[first:end],
             finishes.course_time[first:end],
         )
-        weight = _read_result(
-            result, mean, spread / np.sqrt(members), table, p, surprise[first:end]
-        )
+        weight = _read_result(result, mean, spread, table, p, room, surprise[first:end])
         for row in range(first, end):
             if weight[row - first] > 1e-3:
                 size, noise = members[row - first], p.noise**2
                 if size > 1:  # all that the team's place leaves open about the others is noise
-                    noise = size * spread[row - first] ** 2 - out.variance[row]
+                    noise = (size * spread[row - first]) ** 2 - out.variance[row]
                     noise += (size * _TEAM_NOISE) ** 2
                 noise /= weight[row - first]
-                loading = starts.loading[race]
-                _observe(skills, starts.athlete[row], loading, size * surprise[row], noise)
-    return surprise
+                i, loading = starts.athlete[row], starts.loading[race]
+                _observe(skills, i, loading, size * surprise[row], noise, room.by_component)
 
 
 @kernel
-def _as_teams(teams: Integers, mean: Floats, spread: Floats) -> Floats:
-    """Give each member the mean and the variance of the team's members. Returns their number."""
-    members, first = np.ones(len(teams)), 0
+def _as_teams(teams: Integers, mean: Floats, spread: Floats, members: Floats) -> None:
+    """Give each member the team's mean performance, that mean's spread, and the team's size."""
+    first = 0
     while first < len(teams):
         size, total, squares = 0, 0.0, 0.0
         while first + size < len(teams) and teams[first + size] == teams[first]:
@@ -137,14 +163,12 @@ def _as_teams(teams: Integers, mean: Floats, spread: Floats) -> Floats:
             squares += spread[first + size] ** 2
             size += 1
         for i in range(first, first + size):
-            members[i], mean[i], spread[i] = size, total / size, math.sqrt(squares / size)
+            members[i], mean[i], spread[i] = size, total / size, math.sqrt(squares) / size
         first += size
-    return members
 
 
 @kernel
 def _sum(values: Floats) -> float:
-    """Numba's own would import SciPy at every start."""
     total = 0.0
     for value in values:
         total += value
@@ -162,11 +186,11 @@ def _debut(skills: Skills, i: int, day: float, level: float, p: Parameters) -> N
 
 
 @kernel
-def _age(skills: Skills, i: int, day: float, p: Parameters) -> None:
+def _age(skills: Skills, i: int, day: float, p: Parameters, kept: Floats) -> None:
     """The level wanders, and grows early in a career. All else fades towards zero."""
     days = max(day - skills.days[i, 1], 0.0)
     mean, covariance = skills.mean[i], skills.covariance[i]
-    kept = np.full(len(mean), math.exp(-days / _YEAR / p.trait_years))
+    kept[:] = math.exp(-days / _YEAR / p.trait_years)
     kept[LEVEL] = math.exp(-days / _YEAR * p.reversion)
     kept[FORM], kept[STREAK] = math.exp(-days / p.form_days), math.exp(-days / p.streak_days)
     for k in range(len(mean)):
@@ -199,23 +223,32 @@ def _add_head_starts(mean: Floats, head_start: Floats, carry: float) -> None:
 
 @kernel
 def _read_result(
-    result: Finishes, mean: Floats, spread: Floats, table: Floats, p: Parameters, surprise: Floats
+    result: Finishes,
+    mean: Floats,
+    spread: Floats,
+    table: Floats,
+    p: Parameters,
+    room: _Room,
+    surprise: Floats,
 ) -> Floats:
     """Write each starter's surprise, and return the weight that it deserves."""
     size, ranked = len(mean), 0
-    weight, counts = np.ones(size), np.empty(size)
+    weight, performance = room.by_starter[3, :size], room.by_starter[4, :size]
     for i in range(size):
+        weight[i] = 1
         ranked += result.outcome[i] == RANKED
     # If more are unranked than mishaps explain, the rest fell short of some cut.
     cut = -np.inf
     if ranked < size * (1 - p.mishaps):
-        cut = cutoffs(table, mean, spread, weight, np.full(1, ranked / (1 - p.mishaps)))[0]
+        performance[0] = ranked / (1 - p.mishaps)
+        to_cutoffs(table, mean, spread, weight, room.curve, performance[:1])
+        cut = performance[0]
     for i in range(size):
-        counts[i] = result.rank[i] - 0.5 if result.outcome[i] == RANKED else ranked
+        performance[i] = result.rank[i] - 0.5 if result.outcome[i] == RANKED else ranked
         if result.outcome[i] == UNRANKED:
             slow = (1 - p.mishaps) * (1 - exceeds(table, (cut - mean[i]) / spread[i]))
             weight[i] = slow / (slow + p.mishaps)
-    performance = cutoffs(table, mean, spread, weight, counts)
+    to_cutoffs(table, mean, spread, weight, room.curve, performance)
     _blend(performance, result.time, p.time_weight)
     _blend(performance, result.course_time, p.course_weight)
     total, precision = 0.0, 1e-12
@@ -232,7 +265,8 @@ def _read_result(
         precision += weight[i] / spread[i] ** 2
     for i in range(size):
         surprise[i] -= total / precision
-    return weight if size > 1 else np.zeros(1)
+        weight[i] *= size > 1
+    return weight
 
 
 @kernel
@@ -252,9 +286,11 @@ def _blend(performance: Floats, timed: Floats, share: float) -> None:
 
 
 @kernel
-def _observe(skills: Skills, i: int, loading: Floats, surprise: float, noise: float) -> None:
+def _observe(
+    skills: Skills, i: int, loading: Floats, surprise: float, noise: float, gain: Floats
+) -> None:
     mean, covariance = skills.mean[i], skills.covariance[i]
-    gain, variance = np.zeros(len(mean)), noise
+    gain[:], variance = 0, noise
     for k in range(len(mean)):
         if loading[k]:
             for j in range(len(mean)):
