@@ -1,6 +1,6 @@
 """A table, written once as HTML cells and once as CSV."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -25,6 +25,12 @@ Style = Literal[
 ]
 
 _PROVED = 0.15  # the shade of a tick, which should not outshine what is still open
+_SHADED = 0.005
+_WORDS = ("name", "text", "prose")
+_YES, _NO = (
+    f'<span role="img" aria-label="{word}">{symbol}</span>'
+    for word, symbol in (("yes", "✓"), ("no", DASH))
+)
 
 
 class Column(NamedTuple):
@@ -67,43 +73,51 @@ class Table:
     settled: Mapping[str, Sequence[str]] = field(default_factory=dict)  # proved columns, by name
     sortable: bool = False
     captioned: bool = False  # the title is shown, and not only read out
+    csv: bool = True  # whether it has a file of its own
+    marks: Mapping[str, str] = field(default_factory=dict)  # classes of site.css for rows, by name
 
-    def markup(self, root: str, names: Names) -> Iterator[Markup]:
-        """The cells of each row. `root` leads from the page to the competition's folder."""
+    def markup(self, root: str, names: Names) -> Markup:
+        """The rows. `root` leads from the page to the competition's folder."""
         named = next((column.key for column in self.columns if column.style == "name"), "")
+        classes = [f' class="{c.classes}"' if c.classes else "" for c in self.columns]
+        lines = []
         for row in self.rows:
-            proved = self.settled.get(row.get(named, ""), ())
-            cells = (
-                self._name(c, row, root, names)
-                if c.style == "name"
-                else self._cell(c, row, c.key in proved)
-                for c in self.columns
+            name = row.get(named, "")
+            proved, mark = self.settled.get(name, ()), self.marks.get(name)
+            lines.append(f'<tr class="{mark}">' if mark else "<tr>")
+            lines += (
+                self._words(column, row, attributes, root, names)
+                if column.style in _WORDS
+                else self._figure(column, row.get(column.key), attributes, column.key in proved)
+                for column, attributes in zip(self.columns, classes, strict=True)
             )
-            yield Markup("".join(cells))
+            lines.append("</tr>\n")
+        return Markup("".join(lines))
 
     def frame(self) -> pl.DataFrame:
         columns = {c.key: [row.get(c.key) for row in self.rows] for c in self.columns}
         return pl.DataFrame(columns, strict=False)
 
-    def _name(self, column: Column, row: Json, root: str, names: Names) -> str:
-        name = str(row.get(column.key) or "")
-        text, flag = escape(names(name)), names.attribute(name)
-        flag = flagged(flag_of(row.get(column.flag))) if column.flag else flag
-        if link := self.links.get(name):
-            text = Markup(f'<a href="{escape(root + link)}">{text}</a>')
-        return f'<th scope="row" class="{column.classes}"{flag}>{text}</th>'
-
-    def _cell(self, column: Column, row: Json, proved: bool) -> str:
-        value = row.get(column.key)
-        text = "" if value is None else escape(column.written(value))
-        attributes = f' class="{column.classes}"' if column.classes else ""
+    def _words(self, column: Column, row: Json, attributes: str, root: str, names: Names) -> str:
+        value = "" if row.get(column.key) is None else str(row[column.key])
+        is_name = column.style == "name"
+        text = str(escape(names(value) if is_name else value))
+        if link := self.links.get(value):
+            text = f'<a href="{escape(root + link)}">{text}</a>'
         if column.flag and value:
             attributes += str(flagged(flag_of(row.get(column.flag))))
+        elif is_name:
+            attributes += str(names.attribute(value))
+        if is_name:
+            return f'<th scope="row"{attributes}>{text}</th>'
+        return f"<td{attributes}>{text}</td>"
+
+    def _figure(self, column: Column, value: Any, attributes: str, proved: bool) -> str:
+        if value is None:
+            return f"<td{attributes}></td>"
         if self.sortable and isinstance(value, int | float):
             attributes += f' data-value="{value:.6g}"'
-        if column.style == "chance" and value:
+        if column.style == "chance" and value >= _SHADED:
             attributes += f' style="--p:{_PROVED if proved else value:.2f}"'
-        if proved and value is not None:
-            symbol, word = ("✓", "yes") if value else (DASH, "no")
-            text = Markup(f'<span role="img" aria-label="{word}">{symbol}</span>')
+        text = (_YES if value else _NO) if proved else escape(column.written(value))
         return f"<td{attributes}>{text}</td>"

@@ -65,6 +65,7 @@ class Tiles(NamedTuple):
 
 class Prose(NamedTuple):
     paragraphs: Sequence[str]
+    warning: bool = False  # to be read first
 
 
 class Links(NamedTuple):
