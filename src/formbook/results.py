@@ -48,8 +48,8 @@ class Result:
 
     Attributes, where they apply:
         title: What it is about.
-        notes: What a reader must know of the data, with any staleness first. Each is a string,
-            and one with a remedy is a `Note`.
+        notes: What a reader must know of the data, with any staleness first. Each is a string. One
+            that suggests a remedy also has its `text` and its `remedy` apart.
         caveats: The rules that were assumed or are unconfirmed.
         provenance: The data, model, seed and version behind it.
     """

@@ -32,7 +32,9 @@ def backtest(spec: BacktestSpec) -> "Backtest | RaceBacktest | PoolBacktests":
         convention: Score knockouts as "recorded", at "90-minutes" or after "extra-time".
         calibration: Add a table that compares the chances with how often they came true.
         tails: Add a table of heavy defeats in mismatches.
-        rivals: Files of other people's chances or odds, to compare with.
+        rivals: Files of other people's forecasts, to compare with. Each has `date`, the two teams,
+            and `p_home`, `p_draw` and `p_away`, FiveThirtyEight's columns, or three odds. A
+            `forecaster` column lets one file hold several.
         teams: For races, test the team events in place of the individual ones.
         threads, scheduler: The cores, or a Dask scheduler's workers, that share pools and models.
         columns, dates, encoding, new_teams, sport: As for `forecast`.

@@ -24,7 +24,9 @@ def match(spec: MatchSpec) -> MatchForecast:
             extra time. The chances are then those of the result at full time.
         score: The score at that minute, as "1-0" or (1, 0).
         red: "home", "away" or a team, for a side with a red card. A list names one for each card.
-        events: A file or frame of its goals and red cards, which gives the `timeline`.
+        events: A file or frame of its goals and red cards, which gives the `timeline`. It has
+            `minute`, `team` and `event`, or lines such as "45+2' goal Japan". With `home_team`,
+            `away_team` and `date` it may hold many matches, and `as_of` picks among their meetings.
         explain: Show how much strength, venue and each adjustment add to the chances.
         styles: An experiment's grid of playing styles, to show beside the explanation.
         as_of, model, dispersion, noise, rho, policies, feeds, sport: As for `forecast`.

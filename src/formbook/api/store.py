@@ -76,11 +76,15 @@ def update(
     Args:
         pool: "men-international", which is the default, "women-international", "europe", one of
             its countries' pools, such as "italy", or "biathlon".
-        base_url: A mirror of every provider. By default, FORMBOOK_BASE_URL if that is set.
+        base_url: A mirror of every provider, with each provider's own paths under it, such as
+            mmz4281/2627/E0.csv. By default, FORMBOOK_BASE_URL if that is set.
         since: The year of the first season to fetch. For clubs, the default is the first that the
             shipped ratings lack.
         new_teams: Clubs that are new, though their names resemble those of known ones.
-        feeds: A competition whose team news and weather to fetch, instead of results.
+        feeds: A competition whose team news and weather to fetch, instead of results. The news
+            needs API_FOOTBALL_KEY, and one run fetches at most 40 matches. If one feed fails, the
+            rest are stored. FORMBOOK_API_FOOTBALL_URL and FORMBOOK_OPEN_METEO_URL replace the
+            addresses.
         api_football: That provider's league and season, such as "7/2027", if it is not shipped.
         progress: Called before each file with the number done, the number due and its URL.
 
