@@ -35,11 +35,11 @@ class Backtest(PastForecasts):
     """The forecasts that some models would have made of the same matches.
 
     Attributes:
-        matches: Those that were scored.
-        chances: By model: home win, draw and away win, as (n, 3).
-        configurations: By model, its settings.
-        parts: By model, the scoring rates behind its chances.
-        tables: Those that were asked for, such as "folds" or "calibration".
+        matches: The matches that were scored.
+        chances: For each model, an array with a row for each match: home win, draw and away win.
+        configurations: Each model's settings.
+        parts: The scoring rates behind each model's chances.
+        tables: The extra tables that were asked for, such as "folds" or "calibration".
 
     Example:
         >>> fb.backtest("E0.csv", folds=2, models="elo").tables["folds"].height
@@ -71,7 +71,7 @@ class Backtest(PastForecasts):
         return METRICS[metric](self.chances[model], outcomes_of(self.matches))
 
     def summary(self) -> pl.DataFrame:
-        """One row a model: `matches`, and the mean `rps`, `log_loss`, `brier` and `modal_hits`."""
+        """Each model's `matches`, and its mean `rps`, `log_loss`, `brier` and `modal_hits`."""
         return pl.DataFrame(
             {"model": model, "matches": self.matches.height}
             | {metric: self.scores(model, metric).mean() for metric in METRICS}

@@ -50,7 +50,7 @@ class Recorded(Result):
 
     Attributes:
         model: The name of the model that made them.
-        forecasts: One row a coming match.
+        forecasts: One row for each coming match.
 
     Example:
         >>> fb.record("asian-cup-2027").model
@@ -71,7 +71,7 @@ class Scorecard(Charted):
     """A competition's pre-match forecasts, scored by stage beside Elo's.
 
     Attributes:
-        convention: When knockouts were scored.
+        convention: How matches with extra time were scored, as for `--convention`.
         backtest: Each match's forecasts. Elo's come first, so that differences are from it.
 
     Example:
@@ -100,7 +100,7 @@ class Scorecard(Charted):
         return [subjects.calibration(bins.to_dicts(), self.backtest.matches.height, sport)]
 
     def to_frame(self) -> pl.DataFrame:
-        """One row a match: its forecast, when that was made, and its RPS beside Elo's."""
+        """One row for each match: its forecast, when that was made, and its RPS beside Elo's."""
         tested, model = self.backtest, [*self.backtest.chances][-1]
         sides = ("home_team", "away_team", "home_score", "away_score")
         return tested.matches.select("date", "stage", *sides, "made", "recorded_at").with_columns(

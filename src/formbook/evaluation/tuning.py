@@ -39,13 +39,13 @@ _SHOOTOUT_PRIOR_SD = 0.3
 
 @dataclass(frozen=True, repr=False)
 class Tuned(Result):
-    """A model's fitted settings. Scores are of the results tuned to, so the later one flatters.
+    """A model's fitted settings. Its scores are on the results that it was tuned to.
 
     Attributes:
-        model: The model with those settings. It has absorbed nothing.
+        model: The model with those settings. It has not seen any result yet.
         settings: The same, laid out as in a model file.
         fit: What it was tuned to, and its scores before and after.
-        title: That, in words.
+        title: A sentence that sums up the fit.
 
     Example:
         >>> fb.tune("E0.csv", model="elo").model.name
@@ -58,7 +58,7 @@ class Tuned(Result):
     title: str
 
     def to_frame(self) -> pl.DataFrame:
-        """One row a parameter."""
+        """One row for each parameter."""
         rows = self.settings["parameters"].items()
         return pl.DataFrame(list(rows), {"parameter": pl.String, "value": pl.Float64}, orient="row")
 

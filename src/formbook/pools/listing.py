@@ -20,12 +20,12 @@ class Catalog(Result):
     """What there is to forecast, and to forecast with.
 
     Attributes:
-        competitions: Each shipped one's `name`, `title`, `pool`, `start` and `end`.
+        competitions: The `name`, `title`, `pool`, `start` and `end` of each shipped competition.
         pools: Each one's `sport`, its `kind` (nations, clubs or athletes), its `category` (such
             as men or women), and how many competitors and stored results it has.
-        leagues: Those whose rules ship, for any season that you have the results of.
+        leagues: The leagues whose rules ship, for any season that you have the results of.
         models: The names of the models of matches.
-        race_models: Those of the models of races.
+        race_models: The names of the models of races.
 
     Example:
         >>> fb.list().pools.filter(pool="england").select("sport", "kind", "category").row(0)

@@ -59,10 +59,10 @@ class ChangeSummary(Result):
     """What one command did to a pool.
 
     Attributes:
-        pool: Its name.
+        pool: The pool's name.
         tallies: For each kind of record, how many were `new`, `changed`, `retracted` or
             `unchanged`.
-        new_pool: Whether this began it.
+        new_pool: Whether this command created the pool.
         failures: The files or feeds that could not be fetched, and the matches left out, with why.
 
     Example:
@@ -96,7 +96,8 @@ class StoredRecords(Result):
     """Stored records, their versions, or a summary of the pools.
 
     Attributes:
-        rows: One a record, a version, or a pool's kind of record.
+        rows: One row for each record or version. In a summary, one for each pool and kind of
+            record.
 
     Example:
         >>> "pool" in fb.stored().rows

@@ -44,7 +44,7 @@ class Decision(Result):
         gates: Whether each gate was passed, with the evidence.
         artefacts: The files that were written, relative to the spec.
         provenance: Hashes of the data and the code.
-        backtest: That of the matches that were judged, with the table of `folds`.
+        backtest: The backtest of the matches that were judged, with its table of `folds`.
 
     Example:
         >>> fb.experiment("elo.toml").verdict  # the file of `experiment`'s example
@@ -68,7 +68,7 @@ class Decision(Result):
         )
 
     def to_frame(self) -> pl.DataFrame:
-        """One row a gate."""
+        """One row for each gate."""
         return pl.DataFrame(self.gates).drop("figures")
 
     def to_dict(self) -> dict[str, Any]:
