@@ -25,7 +25,7 @@ def contents(folder):
 
 def put(out, **pages):
     files = {name.replace("_", "/"): text.encode() for name, text in pages.items()}
-    files[MANIFEST] = manifest(files, {})
+    files[MANIFEST] = manifest(files, {"card": {}})
     Destination(out).replace({"cup": files}, GENERATOR.encode())
 
 
@@ -35,7 +35,7 @@ def exchange(request, monkeypatch):
         monkeypatch.setattr(folders, "_exchanged_at_once", lambda *_: False)
 
 
-def test_a_publish_removes_its_own_stale_files_and_no_others(tmp_path, exchange):
+def test_a_swap_replaces_its_own_files_and_no_others(tmp_path, exchange):
     put(tmp_path, teams_old="1", teams_kept="1", archive_first="1")
     theirs = {"CNAME": b"a", "cup/notes.txt": b"b", "cup/teams/photo.jpg": b"c"}
     for name, data in theirs.items():

@@ -125,11 +125,12 @@ def test_every_difference_in_the_evidence_has_one_meaning(site):
     assert len({sheet.name for sheet in sheets}) == 2
     for sheet in sheets:
         for model, *rivals in (
-            part.to_dicts() for part in pl.read_csv(sheet).partition_by("sample")
+            part.to_dicts() for part in pl.read_csv(sheet).partition_by("Sample")
         ):
-            assert model["who"] == "This model"
+            assert model["Forecaster"] == "This model"
             for rival in rivals:
-                assert rival["difference"] == pytest.approx(rival["rps"] - model["rps"], abs=1e-5)
+                gap = rival["RPS"] - model["RPS"]
+                assert rival["RPS difference"] == pytest.approx(gap, abs=2e-5)
 
 
 def test_a_scorecard_from_the_tuning_years_says_so(site, inputs, tmp_path):

@@ -19,6 +19,7 @@ def publish(
     out: str | PathLike[str],
     results: Source | Sequence[Source] = (),
     *,
+    url: str | None = None,
     folders: str | Sequence[str] = (),
     replace: bool = False,
     credit: str = "Formbook",
@@ -36,6 +37,8 @@ def publish(
         competitions: One or more, each as for `forecast`.
         out: The site's folder.
         results: As for `forecast`.
+        url: The site's public address, which previews of links need. Later publishes remember
+            it, until it is given as "".
         folders: Each competition's folder in it, in order. By default, its name.
         replace: Replace a different competition that has the same folder.
         credit: Shown on every page and chart.
@@ -57,7 +60,8 @@ def publish(
     edit = partial(
         edition_of, credit=credit, audited=audit, decisions=decisions, events=several(events)
     )
-    site = write_site(specs, out, [folders] if isinstance(folders, str) else folders, replace, edit)
+    chosen = [folders] if isinstance(folders, str) else folders
+    site = write_site(specs, out, chosen, replace, url, edit)
     if serve:
         site.serve()
     return site

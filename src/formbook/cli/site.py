@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         "COMPETITION...", "Names, TOML files or leagues' results files.", list[str]
     ),
     out=option("--out DIR", "The site's folder. Other files in it are kept.", Path, REQUIRED),
+    url=option("--url ADDRESS", "The site's public address, for previews of links. Remembered."),
     folders=option(
         "--folder NAME", "A competition's folder in the site. Give one for each.", list[str]
     ),
@@ -54,3 +55,5 @@ def publish(
 def _show(site: Site) -> None:
     grid(["Folder", "Competition", "Pages", "Files"], site.competitions.rows(), left=(0, 1))
     say(f"Wrote {site.path / 'index.html'}.")
+    if not site.url:
+        say("For a picture beside shared links, give the site's public address with --url.")

@@ -12,6 +12,11 @@ _FORMULA = r"^(\s*'*[=+\-@])"
 _SIGNED_NUMBER = r"^[-+]\d+([.,]\d+)?$"
 
 
+def defused(text: str) -> str:
+    """With an apostrophe before it, if it reads as a formula."""
+    return text if re.match(_SIGNED_NUMBER, text) else re.sub(_FORMULA, r"'\1", text)
+
+
 def csv_bytes(frame: pl.DataFrame) -> bytes:
     """A table with an apostrophe before text that reads as a formula."""
     text = pl.selectors.string() | pl.selectors.categorical() | pl.selectors.enum()
@@ -20,7 +25,7 @@ def csv_bytes(frame: pl.DataFrame) -> bytes:
     safe = frame.with_columns(
         pl.when(cells.str.contains(_SIGNED_NUMBER)).then(cells).otherwise(escaped)
     )
-    return safe.rename(lambda title: re.sub(_FORMULA, r"'\1", title)).write_csv().encode()
+    return safe.rename(defused).write_csv().encode()
 
 
 def write_csv(frame: pl.DataFrame, path: str | os.PathLike[str]) -> None:

@@ -1,6 +1,6 @@
 """One competition's folder, and the front page, as bytes by file name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -8,18 +8,17 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from formbook.data.export import csv_bytes
 from formbook.notes import findings
-from formbook.site import figures, folders, search
+from formbook.site import figures, folders, identity, retired, search, sheets
 from formbook.site.artefacts import artefacts, encoded
 from formbook.site.charts import subjects, svg
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
-from formbook.site.identity import MANIFEST
-from formbook.site.pages import championship, evidence, matches, overview, teams, what_if
-from formbook.site.pages.layout import Links, Page, Section
+from formbook.site.pages import championship, downloads, evidence, matches, overview, teams, what_if
+from formbook.site.pages.layout import Page
 from formbook.site.pages.shared import EXPECTED
+from formbook.site.previews import IMAGE, Preview
 from formbook.site.schemas import FILES, schema_of
 from formbook.site.tables import Table
 from formbook.site.validation import validate
@@ -28,10 +27,10 @@ _HERE = Path(__file__).parent
 
 
 class Folder:
-    """`earlier` are the dated copies that the destination already has."""
+    """`address` is the folder's public one, or empty if that is not known."""
 
-    def __init__(self, edition: Edition, earlier: Sequence[str] = ()) -> None:
-        self.edition, self.files = edition, dict[str, bytes]()
+    def __init__(self, edition: Edition, earlier: folders.Earlier, address: str) -> None:
+        self.edition, self.address, self.files = edition, address, dict[str, bytes]()
         data = artefacts(edition)
         validate(edition, data)
         self._add_data(data)
@@ -43,40 +42,65 @@ class Folder:
         blocks = [block for page in self.pages for block in page.blocks()]
         tables = {block.name: block for block in blocks if isinstance(block, Table)}
         tables.pop("what-if", None)
-        tables |= {"matches": matches.table(edition)} if edition.matches else {}
-        self.files |= {f"data/{name}.csv": csv_bytes(each.frame()) for name, each in tables.items()}
+        tables |= {"matches": sheets.every_match(edition)} if edition.matches else {}
+        self.files |= {f"data/{n}.csv": sheets.sheet(t, edition.names) for n, t in tables.items()}
         drawn = (block for block in blocks if isinstance(block, Chart))
         self.charts = subjects.stamped(
             drawn, edition.forecast["provenance"], edition.today, edition.credit
         )
         self.files |= {f"charts/{name}.svg": c.svg().encode() for name, c in self.charts.items()}
 
-        self.pages.append(_downloads(edition, data, tables, sorted({*earlier, copy}, reverse=True)))
+        self.preview = Preview.of(self.pages[0], edition)
+        self.files[IMAGE] = self.preview.image
+
+        copies = sorted({*earlier.archive, copy}, reverse=True)
+        self.pages.append(downloads.page(edition, data, tables, copies))
         entries = search.entries(self.pages)
         self.pages.append(search.page(entries))
         self.files[search.INDEX] = search.script(edition.title, entries)
-        self.files |= {p.path: self.html(p, "../" * p.path.count("/")) for p in self.pages}
+        self._tabs = [page for page in self.pages if page.tab]
+        self.files |= {page.path: self._indexed(page) for page in self.pages}
         scripts = ("site.js", "search.js", "what-if.js")
         self.files |= {f"assets/{name}": _asset(name) for name in scripts}
         self.files["assets/site.css"] = _stylesheet()
-        self.files[MANIFEST] = folders.manifest(self.files, self.card, edition.start)
+
+        gone = earlier.missing_from(self.files)
+        self.files |= {name: self._retired(name, last, earlier) for name, last in gone.items()}
+        about = {"card": self.card, "retired": gone} | identity.recorded(edition)
+        self.files[identity.MANIFEST] = folders.manifest(self.files, about)
 
     @property
     def card(self) -> Json:
         basis = figures.basis(self.edition.forecast["provenance"])
         return {"title": self.edition.title, "lede": self.pages[0].summary, "basis": basis}
 
-    def html(self, page: Page, root: str, home: str | None = None) -> bytes:
+    def html(self, page: Page, root: str, social: Markup, home: str | None = None) -> bytes:
         """`root` leads from the page to this folder, and `home` to the front page."""
         text = _template("page.html").render(
             page=page,
             edition=self.edition,
-            tabs=[each for each in self.pages if each.tab],
+            tabs=self._tabs,
+            social=social,
             charts=self.charts,
             root=root,
             home=f"{root}../" if home is None else home,
         )
         return text.encode(errors="replace")
+
+    def _indexed(self, page: Page) -> bytes:
+        root = "../" * page.path.count("/")
+        own = self.address and self.address + page.path.removeprefix("index.html")
+        title = " · ".join(dict.fromkeys((page.title, self.edition.title)))
+        return self.html(
+            page, root, self.preview.tags(title, page.summary, self.address or root, own)
+        )
+
+    def _retired(self, name: str, last: str, earlier: folders.Earlier) -> bytes:
+        if name.endswith(".html"):
+            notice = retired.notice(name, last, self._tabs)
+            return self.html(notice, "../" * name.count("/"), retired.UNLISTED)
+        content = earlier.read(name)
+        return content if name in earlier.retired else retired.marked(name, content, last)
 
     def _add_data(self, data: Mapping[str, Json]) -> None:
         for name, content in data.items():
@@ -103,42 +127,24 @@ class Folder:
         return [*pages, evidence.page(edition)]
 
 
-def front_page(fresh: Mapping[str, Folder], others: Mapping[str, Json]) -> bytes:
+def front_page(fresh: Mapping[str, Folder], others: Mapping[str, Json], address: str) -> bytes:
     """A lone competition's own front page, or else a list of them all."""
     cards = {name: folder.card for name, folder in fresh.items()}
     cards |= {name: card for name, card in sorted(others.items()) if name not in fresh}
     name, first = next(iter(fresh.items()))
+    root, page = f"{name}/", first.pages[0]
     if len(cards) == 1:
-        return first.html(first.pages[0], f"{name}/", home="")
+        social = first.preview.tags(page.title, page.summary, address + root, address)
+        return first.html(page, root, social, home="")
+    titles = ", ".join(card["title"] for card in cards.values())
     text = _template("front.html").render(
-        cards=cards, edition=first.edition, root=f"{name}/", home=""
+        cards=cards,
+        edition=first.edition,
+        root=root,
+        home="",
+        social=first.preview.tags("Forecasts", titles, address + root, address),
     )
     return text.encode(errors="replace")
-
-
-def _downloads(
-    edition: Edition, data: Mapping[str, Json], tables: Mapping[str, Table], copies: Sequence[str]
-) -> Page:
-    named = [
-        (f"data/{name}.json", f"{name}.json", FILES[name][1].replace("`", "")) for name in data
-    ]
-    schemas = [(f"data/schemas/{name}.schema.json", f"{name}.schema.json", "") for name in data]
-    sheets = [
-        (f"data/{name}.csv", f"{name}.csv", t.title)
-        for name, t in tables.items()
-        if "/" not in name
-    ]
-    sections = [
-        Section("JSON", [Links(named)]),
-        Section(
-            "CSV",
-            [Links(sheets)],
-            edition.sport.worded("Tables on the pages of matches and teams link to their own."),
-        ),
-        Section("JSON Schemas", [Links(schemas)]),
-        Section("Every forecast published", [Links([(c, Path(c).name, "") for c in copies])]),
-    ]
-    return Page("data.html", "Data", "Every figure on this site, as files.", sections, tab="Data")
 
 
 @cache

@@ -11,7 +11,7 @@ import secrets
 import shutil
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from datetime import date
 from pathlib import Path
 
@@ -31,11 +31,42 @@ _ABANDONED = 3600  # seconds
 Files = Mapping[str, bytes]
 
 
-def manifest(files: Files, card: Json, start: date | None = None) -> bytes:
+def manifest(files: Files, about: Json) -> bytes:
     """Dated copies are not listed, so that no later publish removes one."""
     listed = sorted(name for name in files if not name.startswith(f"{ARCHIVE}/"))
-    about = {"generator": "Formbook", "card": card, "start": start and start.isoformat()}
-    return encoded(about | {"files": [*listed, MANIFEST]})
+    return encoded({"generator": "Formbook", **about, "files": [*listed, MANIFEST]})
+
+
+class Earlier:
+    """What earlier publishes have left in a competition's folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._manifest = folder, _manifest(folder)
+        self.archive = [f"{ARCHIVE}/{path.name}" for path in (folder / ARCHIVE).glob("*.json")]
+        self.retired: dict[str, str] = self._manifest.get("retired", {})
+
+    def missing_from(self, made: Container[str]) -> dict[str, str]:
+        """Formbook's files that are not made again, each with the day it was last published."""
+        gone = (n for n in self._manifest.get("files", ()) if n not in made and n != MANIFEST)
+        held = [name for name in gone if self._holds(name)]
+        latest = self._published() if held else ""
+        return {name: self.retired.get(name, latest) for name in held}
+
+    def read(self, name: str) -> bytes:
+        return (self._folder / name).read_bytes()
+
+    def _holds(self, name: str) -> bool:
+        """A manifest may have been edited, and must not lead out of its folder."""
+        path = self._folder.resolve() / name
+        inside = not Path(name).is_absolute() and path.resolve() == path
+        return inside and path.is_file()
+
+    def _published(self) -> str:
+        try:
+            state = json.loads(self.read("data/live_state.json"))
+            return date.fromisoformat(state["last_updated"]).isoformat()
+        except (OSError, ValueError, LookupError, TypeError):
+            return date.fromtimestamp((self._folder / MANIFEST).stat().st_mtime).isoformat()
 
 
 class Destination:
@@ -45,9 +76,8 @@ class Destination:
         if path.exists() and not path.is_dir():
             raise FormbookError(f"--out {path} is a file. Name a folder.")
         front = path / FRONT
-        if os.path.lexists(front) and not (
-            front.is_file() and GENERATOR.encode() in front.read_bytes()
-        ):
+        self.front = front.read_bytes() if front.is_file() else b""
+        if os.path.lexists(front) and GENERATOR.encode() not in self.front:
             raise _in_the_way(front)
         for aside in path.glob(".*.formbook-aside"):
             if not (folder := path / aside.name[1:].rpartition(".")[0]).exists():
@@ -59,9 +89,6 @@ class Destination:
             path.parent.name: _manifest(path.parent) for path in self.path.glob(f"[!.]*/{MANIFEST}")
         }
         return {name: each["card"] for name, each in found.items() if each}
-
-    def archive(self, name: str) -> list[str]:
-        return [f"{ARCHIVE}/{path.name}" for path in (self.path / name / ARCHIVE).glob("*.json")]
 
     def refuse_another(self, name: str, files: Files) -> None:
         """Stop if a folder holds a different competition from the one in `files`."""

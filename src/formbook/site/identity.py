@@ -8,10 +8,21 @@ from itertools import combinations
 from typing import NamedTuple
 
 from formbook.data.spellings import fold
+from formbook.site.edition import Edition
+from formbook.site.figures import Json
 
 FORECAST, MATCHES, MANIFEST = "data/predictions.json", "data/matches.csv", "manifest.json"
 
 _RESCHEDULED = 60  # days by which a start can move and still be that of the same edition
+
+
+def recorded(edition: Edition) -> Json:
+    """What a manifest keeps, beside the forecast, to tell its competition by."""
+    keys = ("date", "home", "away", "locked_score")
+    return {
+        "start": edition.start and edition.start.isoformat(),
+        "matches": [{key: match[key] for key in keys} for match in edition.matches],
+    }
 
 
 class KnownScore(NamedTuple):
@@ -35,12 +46,14 @@ class Identity(NamedTuple):
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "Identity":
-        forecast = json.loads(files[FORECAST])
-        matches = list(csv.DictReader(files.get(MATCHES, b"").decode().splitlines(keepends=True)))
+        forecast, manifest = (json.loads(files[name]) for name in (FORECAST, MANIFEST))
+        if (matches := manifest.get("matches")) is None:  # only older sites have them as CSV
+            lines = files.get(MATCHES, b"").decode().splitlines(keepends=True)
+            matches = list(csv.DictReader(lines))
         events = forecast.get("events", [])
         names = [row["team"] for row in forecast.get("team_predictions", [])]
         first = min((row["date"] for row in matches + events if row["date"]), default=None)
-        stated = json.loads(files[MANIFEST]).get("start")
+        stated = manifest.get("start")
         return cls(
             forecast["title"],
             forecast["provenance"]["pool"],

@@ -18,7 +18,8 @@ from formbook.results import Result, plain
 from formbook.site.building import Folder, front_page
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
-from formbook.site.folders import Destination
+from formbook.site.folders import Destination, Earlier
+from formbook.site.previews import site_address
 from formbook.site.slugs import slugs
 
 PORT = 8765
@@ -33,6 +34,7 @@ class Site(Result):
         path: Its folder.
         competitions: Each one's folder, title, and numbers of pages and files.
         charts: Every chart, by "folder/name".
+        url: Its public address, if that is known.
 
     Example:
         >>> fb.publish("euro-2024", "euro", sims=100).competitions["folder"][0]
@@ -43,6 +45,7 @@ class Site(Result):
     competitions: pl.DataFrame
     charts: dict[str, Chart]
     notes: list[str]
+    url: str | None = None
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -55,6 +58,7 @@ class Site(Result):
     def to_dict(self) -> dict[str, Any]:
         return {
             "out": str(self.path),
+            "url": self.url,
             "competitions": self.competitions.to_dicts(),
             "notes": plain(self.notes),
         }
@@ -72,6 +76,7 @@ def write_site(
     out: str | PathLike[str],
     chosen: Sequence[str],
     replace: bool,
+    url: str | None,
     edit: Callable[[ForecastSpec], Edition],
 ) -> Site:
     """`chosen` are the competitions' folders, if the user names them."""
@@ -84,6 +89,7 @@ def write_site(
     if len(chosen) not in (0, len(specs)):
         raise FormbookError("Give --folder once for each competition, in the same order.")
     destination = Destination(Path(out))
+    address = site_address(url, destination.front)
     editions = [edit(spec) for spec in _shared_out(specs)]
     built: dict[str, Folder] = {}
     for edition, label in zip(editions, chosen or [e.name for e in editions], strict=True):
@@ -92,10 +98,10 @@ def write_site(
                 f"Two competitions have the same name, and would share the folder {name}. "
                 "Give --folder NAME once for each competition."
             )
-        built[name] = Folder(edition, destination.archive(name))
+        built[name] = Folder(edition, Earlier(Path(out, name)), address and f"{address}{name}/")
         if not replace:
             destination.refuse_another(name, built[name].files)
-    front = front_page(built, destination.cards())
+    front = front_page(built, destination.cards(), address)
     destination.replace({name: folder.files for name, folder in built.items()}, front)
 
     return Site(
@@ -106,6 +112,7 @@ def write_site(
         ),
         {f"{name}/{key}": chart for name, f in built.items() for key, chart in f.charts.items()},
         list(dict.fromkeys(note for edition in editions for note in edition.notes)),
+        address or None,
     )
 
 

@@ -1,10 +1,9 @@
-"""A table, written once as HTML cells and once as CSV."""
+"""A table, and its cells as HTML."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-import polars as pl
 from markupsafe import Markup, escape
 
 from formbook.site.figures import DASH, Json, day, percent, signed
@@ -93,10 +92,6 @@ class Table:
             )
             lines.append("</tr>\n")
         return Markup("".join(lines))
-
-    def frame(self) -> pl.DataFrame:
-        columns = {c.key: [row.get(c.key) for row in self.rows] for c in self.columns}
-        return pl.DataFrame(columns, strict=False)
 
     def _words(self, column: Column, row: Json, attributes: str, root: str, names: Names) -> str:
         value = "" if row.get(column.key) is None else str(row[column.key])

@@ -34,6 +34,7 @@ DARK = {
     ),
 }
 
+NAMESPACE = "http://www.w3.org/2000/svg"
 FONT = "Inter, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 LETTER = 6.7  # pixels: a generous mean width at the charts' type size
 
@@ -107,7 +108,7 @@ def room(labels: list[str]) -> int:
 
 
 @lru_cache(256)
-def _wrapped(words: str, letters: float) -> list[str]:
+def wrapped(words: str, letters: float) -> list[str]:
     """A line may hold all of the wide letters, so the width falls until every line fits."""
     tries = (wrap(words, width) for width in range(int(letters), 0, -2))
     return next(lines for lines in tries if all(breadth(each) <= letters for each in lines))
@@ -137,8 +138,8 @@ class Chart:
         """A whole image around a plot, with the title, the date and the credit."""
         width = max(640, self.narrowest + 2 * _PAD)
         letters = (width - 2 * _PAD) / 6.1
-        heads = [(each, 17, INK, 700) for each in _wrapped(self.title, letters / 1.5)]
-        heads += [(each, 12, SOFT, 400) for each in _wrapped(self.note, letters)]
+        heads = [(each, 17, INK, 700) for each in wrapped(self.title, letters / 1.5)]
+        heads += [(each, 12, SOFT, 400) for each in wrapped(self.note, letters)]
         parts, y = [], _PAD - 6
         for words, size, fill, weight in heads:
             y += size + 5
@@ -149,7 +150,7 @@ class Chart:
         place = {"x": _PAD + self.left, "y": y + 16, "width": inner, "height": self.height}
         parts.append(tag("svg", plot, **place, overflow="visible"))
         y += self.height + 27
-        for words in _wrapped(self.stamp, letters):
+        for words in wrapped(self.stamp, letters):
             y += 15
             parts.append(tag("text", words, x=_PAD, y=y, font_size=11, fill=SOFT))
         return tag(
@@ -157,7 +158,7 @@ class Chart:
             tag("title", f"{self.title}. {self.summary}"),
             tag("rect", width="100%", height="100%", fill=PAPER),
             *parts,
-            xmlns="http://www.w3.org/2000/svg",
+            xmlns=NAMESPACE,
             width=width,
             height=y + 14,
             viewBox=f"0 0 {width} {y + 14}",
@@ -168,10 +169,17 @@ class Chart:
     def svg(self) -> str:
         return str(self.framed(self.plot))
 
+    def png(self) -> bytes:
+        """At twice the size, for sharp screens."""
+        from formbook.site.charts import images
+
+        return images.png(self.svg(), zoom=2)
+
     def save(self, path: str | PathLike[str]) -> Path:
-        if Path(path).suffix.lower() != ".svg":
-            raise FormbookError(f"{path}: a chart is saved as SVG. End the name with .svg.")
-        write_file(path, self.svg().encode())
+        """As SVG or PNG, by the ending of the name."""
+        if (kind := Path(path).suffix.lower()) not in (".svg", ".png"):
+            raise FormbookError(f"{path}: end a chart's name with .svg or .png.")
+        write_file(path, self.png() if kind == ".png" else self.svg().encode())
         return Path(path)
 
     def _repr_svg_(self) -> str:

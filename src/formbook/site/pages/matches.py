@@ -4,7 +4,6 @@ from itertools import groupby
 
 import numpy as np
 
-from formbook.competitions.match import DOUBTS
 from formbook.goals.sports import MatchSport
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
@@ -37,14 +36,6 @@ def pages(edition: Edition) -> list[Page]:
     lede, title = map(edition.sport.worded, (lede, "Matches"))
     listing = Page("matches.html", title, lede, sections, tab=title)
     return [listing, *(_page(edition, match) for match in edition.matches)]
-
-
-def table(edition: Edition) -> Table:
-    """Every match, for the data page."""
-    keys = ["date", "stage", "home", "away", "venue", "lam_home", "lam_away", *subjects.OUTCOMES]
-    keys += ("locked_score", "shootout_winner", "time", "time_zone", *DOUBTS)
-    columns = [Column(key, key) for key in keys]
-    return Table("matches", edition.sport.worded("Every match"), columns, edition.matches)
 
 
 def _page(edition: Edition, match: Json) -> Page:
