@@ -41,7 +41,9 @@ def test_a_user_ends_careers_and_a_later_result_undoes_that(tmp_path, monkeypatc
     assert starts[name(2)] == 1
     assert f"of the usual: {name(1)}." in notes
     assert name(0) in event(tmp_path, as_of=last)[0]
-    assert f"not confirmed: {name(1)}." in " ".join(fb.ratings(results=PAST).notes)
+    rated = fb.ratings(results=PAST)
+    assert name(1) not in rated.teams["athlete"]
+    assert f"not confirmed: {name(1)}." in " ".join(rated.notes)
 
 
 def test_a_defending_champion_starts_on_top_of_the_quota(tmp_path):

@@ -14,6 +14,19 @@ Starters = Annotated[int, Field(ge=1, le=MAX_STARTERS)]
 _WHOSE = {"M": "Men's ", "W": "Women's ", "Mixed": ""}
 
 
+class Qualification(Section):
+    """Who fills a race's `field`, in this order. Any places left go to the best rated."""
+
+    medallists: bool = False
+    """Those of the earlier individual races, other than races for points."""
+    standings: Annotated[int, Field(ge=0, le=MAX_STARTERS)] = 0
+    """So many leaders of the first ranking by points that counts the race, as it stands on that
+    day. With no such ranking, they are those of the standings given, or else the best rated.
+    """
+    days: Annotated[int, Field(ge=0, le=366)] = 0
+    """Then those with the most points from the races of up to so many days before."""
+
+
 class RaceDefaults(Section):
     """Keys that a file may give at its top, for all its races."""
 
@@ -33,6 +46,14 @@ class RaceDefaults(Section):
     """For races: the most points that an athlete can score besides. They are not simulated, and
     only keep `can_win` and `needs` true.
     """
+    qualify: Qualification | None = None
+    """For races with a `field`: who fills it. By default the sport's rule, or the medallists."""
+    extra: Starters | None = None
+    """For races: a nation has one more starter if its next athlete is this high in the standings.
+    They are found as for `qualify`.
+    """
+    neutral: tuple[Name, ...] = ()
+    """For races: nations whose athletes start only as individuals, and form no team."""
 
 
 class RaceSection(RaceDefaults):
@@ -59,7 +80,7 @@ class RaceSection(RaceDefaults):
     defending: tuple[Name, ...] = ()
     """Champions who start in addition to their nations' quotas."""
     field: Starters | None = None
-    """The number of starters in all: any medallists first, then the best of the rest."""
+    """The number of starters in all, who are chosen by `qualify`."""
     follows: Name | None = None
     """The title of an earlier race, whose first `field` finishers start this one."""
     head_start: bool = True

@@ -89,6 +89,7 @@ class Directory:
         self._spans: dict[tuple[Athlete, str], list[_Span]] = defaultdict(list)
         self._rivals: set[tuple[str, str]] = set()
         self._aliases: dict[tuple[str, ...], str] = {}
+        self._accented: dict[str, str] = {}
         for athlete in athletes:
             known = self.athletes[athlete.name] = Athlete(athlete.name, athlete.sex, athlete.nation)
             self._learn(known, athlete.spellings, athlete.ids)
@@ -96,6 +97,11 @@ class Directory:
     def with_aliases(self, aliases: Mapping[str, str]) -> "Directory":
         """This directory, in which each alias now stands for what it means."""
         self._aliases |= {name_key(alias): meant for alias, meant in aliases.items()}
+        return self
+
+    def with_accents(self, names: Iterable[str]) -> "Directory":
+        """This directory, in which a new athlete with the letters of one of these goes by it."""
+        self._accented |= {fold(name): name for name in names}
         return self
 
     def candidates(
@@ -166,7 +172,8 @@ class Directory:
         began = {athlete: first for athlete, _, first, _ in sorted(entries, key=_FIRST)[::-1]}
         ended = {athlete: last for athlete, *_, last in sorted(entries, key=_LAST)}
         for athlete, spelling in {athlete: spelling for athlete, spelling, *_ in entries}.items():
-            holder = self.athletes.get(name := given_first(spelling))
+            plain = given_first(spelling)
+            holder = self.athletes.get(name := self._accented.get(fold(plain), plain))
             if holder and ended.get(holder, date.max) < began[athlete]:
                 self._rename(holder, self._unused(name, str(ended[holder].year), None))
             if name not in self.athletes:

@@ -60,6 +60,7 @@ def assemble(
 ) -> pl.DataFrame:
     """Link canonical tables into one history. New athletes are entered in the directory."""
     directory = (Directory() if directory is None else directory).with_aliases(sport.spellings)
+    directory.with_accents(sport.accents)
     if not any(table.height for table in tables):
         return pl.DataFrame(schema=LINKED)
     rows = pl.concat(t.with_columns(table=pl.lit(i)) for i, t in enumerate(tables))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from formbook.data.shipped import CATALOG, shipped_toml
@@ -26,7 +26,7 @@ class Discipline:
     sexes: tuple[str, ...] = ()  # in a mixed event, each member's sex
     teams: int = 1  # how many each nation may enter
     points: tuple[int, ...] = ()  # by place, where they differ from the sport's
-    seeded: int = 0  # of that field, the places for the season's best. The rest go by recent points
+    qualify: Mapping[str, Any] | None = None  # who fills that field, as in a race's own key
     kind: str | None = None  # on its own day, an event may be reported as any of the same kind
 
 
@@ -44,10 +44,20 @@ class Sport:
     disciplines: tuple[Discipline, ...] = ()
     scales: Mapping[str, list[int]] = field(default_factory=dict)  # other points by place, by name
     spellings: Mapping[str, str] = field(default_factory=dict)  # of names that results do not link
+    accents: tuple[str, ...] = ()  # names as papers print them, where results drop the marks
     models: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # settings, by model
 
     def find(self, title: str) -> Discipline | None:
         """The first discipline that a race's title names."""
+        if title not in self._found:
+            self._found[title] = self._search(title)
+        return self._found[title]
+
+    @cached_property
+    def _found(self) -> dict[str, Discipline | None]:
+        return {}
+
+    def _search(self, title: str) -> Discipline | None:
         named = (d for d in self.disciplines if fold(d.name) == fold(title))
         matching = (d for d in self.disciplines if re.fullmatch(d.pattern, words(title)))
         return next(named, None) or next(matching, None)

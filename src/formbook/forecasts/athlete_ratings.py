@@ -37,6 +37,10 @@ def rate_athletes(
     if found.results_to is None:
         raise FormbookError(f"There are no results to rate. {found.mend}")
     careers = found.attendance.careers if idle else found.active()
+    doubtful = [name for name in careers["athlete"].to_list() if name in found.ended]
+    doubtful = [name for name in doubtful if not found.ended[name].confirmed]
+    if not idle:
+        careers = careers.filter(~pl.col("athlete").is_in(doubtful))
     event = RaceSection(date=found.as_of or found.results_to, sex="Mixed", event=name)
     tables, notes = [], [*found.gaps(), *found.notes]
     everyone = squads.of(careers, found.directory).sort("sex", "athlete")
@@ -59,7 +63,7 @@ def rate_athletes(
             whose = ", ".join(filter(None, (name, sex)))
             notes.append(f"{whose} ({short}) borrows from other disciplines.")
     table = pl.concat(tables).drop("first").rename({"last": "last_seen"})
-    ended = (athlete for athlete in table["athlete"] if athlete in found.ended)
-    if doubtful := [athlete for athlete in ended if not found.ended[athlete].confirmed]:
-        notes.append(f"Reported to have retired, but not confirmed: {some_of(doubtful, 12)}.")
+    if doubtful:
+        how = "Reported" if idle else "Not ranked, as they are reported"
+        notes.append(f"{how} to have retired, but not confirmed: {some_of(doubtful, 12)}.")
     return table, list(dict.fromkeys(notes))

@@ -148,6 +148,7 @@ def _given(spec: ForecastSpec, competition: Competition) -> tuple[list[pl.DataFr
     """The files of results, and those of standings."""
     sources = list(several(spec.results))
     scored = any(rules.by == "points" for rules in competition.race_rankings)
+    scored |= any(race.extra or race.qualify for race in competition.races)
     tables = [read_standings(s, spec.columns, spec.encoding) if scored else None for s in sources]
     results = [source for source, table in zip(sources, tables, strict=True) if table is None]
     races = races_given(replace(spec.request, results=results), competition.end)

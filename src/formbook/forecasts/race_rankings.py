@@ -129,12 +129,9 @@ def rankings(
     """Points are never added up without the standings, or the results of all the past races."""
     tables = [_Table(rules, stages) for rules in competition.race_rankings]
     scored = [table for table in tables if table.rules.by == "points" and table.stages]
-    for rows in standings:
-        if not scored:
-            raise FormbookError(
-                f"{rows['source'][0]}: these are standings, and nothing here is ranked by points. "
-                "Results need a date."
-            )
+    if standings and not scored:
+        notes.append(_seed_fields(pl.concat(standings), stages))
+    for rows in standings if scored else ():
         for part in rows.partition_by("title", "sex"):
             notes.append(_meant(part, scored).carry(part))
     found = {table: table.ranking() for table in tables}
@@ -150,7 +147,25 @@ def rankings(
         )
     for table in short:
         left_out[table.title] = f"no standings, and no result of {len(table.lacking)} of its races"
+    for ranking in filter(None, map(found.get, scored)):
+        for race in ranking.races:
+            race.standings = race.standings or ranking
     return list(filter(None, found.values()))
+
+
+def _seed_fields(rows: pl.DataFrame, stages: list[RaceStage]) -> str:
+    """Standings from outside the competition, where its fields go by them."""
+    source = rows["source"][0]
+    if not (seeded := [stage for stage in stages if stage.is_seeded]):
+        raise FormbookError(
+            f"{source}: these are standings, and nothing here goes by points. Results need a date."
+        )
+    check_entries(rows.with_columns(discipline=pl.lit(""), team=None), Sport())
+    carried = rows.select("athlete", "nation", "points", listed=True)
+    table = Ranking(RankingSection(name="Standings", by="points"), [], carried)
+    for race in filter(None, (stage.race for stage in seeded)):
+        race.standings = table
+    return f"Fields go by the standings in {source}. Beyond them, the best rated come next."
 
 
 def _meant(rows: pl.DataFrame, tables: list[_Table]) -> _Table:

@@ -5,8 +5,9 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from formbook.competitions.race_format import MAX_STARTERS, RaceSection
+from formbook.competitions.race_format import MAX_STARTERS, Qualification, RaceSection
 from formbook.competitions.stages.race import is_among
+from formbook.data.nations import nation_code
 from formbook.data.races import INDIVIDUAL, STARTED, UNNAMED
 from formbook.errors import FormbookError
 from formbook.pools.race_history import RaceHistory
@@ -49,9 +50,16 @@ class RaceStage:
             self.event.date > self.history.next_day + _DISTANT and not self.event.defending
         )
         self.field = self.event.field or self.discipline.field
+        usually = Qualification(**self.discipline.qualify or {"medallists": True})
+        self.qualify = (self.event.qualify or usually) if self.field else None
         known = map(self.history.directory.candidates, self.event.defending)
         champions = tuple(athlete.name for found in known for athlete in found)
         self.event = self.event.model_copy(update={"defending": champions})
+
+    @property
+    def is_seeded(self) -> bool:
+        """Whether standings have a say in who starts."""
+        return bool(self.event.extra or (self.qualify and self.qualify.standings))
 
     def races_near(self, first: date, last: date) -> list[pl.DataFrame]:
         """The races of its kind that may be this one, in a programme of those dates."""
@@ -102,6 +110,15 @@ class RaceStage:
             self.race = replace(twin.race, rules=self.event, depth=DEEPEST)
         else:
             self._enter_athletes(parent)
+        if self.race and self.race.field and not self.race.parent:
+            self._qualify_from(earlier, self.race)
+
+    def _qualify_from(self, stages: list["RaceStage"], race: Race) -> None:
+        own = (s for s in stages if s.event.pool == self.event.pool and not s.discipline.legs)
+        race.earlier = tuple(s.race for s in own if s.race and s.event.sex == self.event.sex)
+        race.qualify, race.scale = self.qualify, self.history.sport.points
+        for earlier in race.earlier if self.qualify and self.qualify.days else ():
+            earlier.depth = max(earlier.depth, len(earlier.rules.points or race.scale))
 
     def _enter_athletes(self, parent: "RaceStage | None") -> None:
         event, name, limit = self.event, self.discipline.name, self.field
@@ -138,13 +155,8 @@ class RaceStage:
         self.entrants = Entrants(self.model, self.history.sport, rows)
         if outlook := self.entrants.outlook:
             table = rows.select(*_ENTRY, members=pl.concat_list("athlete"))
-            sport, race = self.history.sport, Race(event, table, outlook, quota, limit, follows)
-            self.race = replace(
-                race,
-                seeded=self.discipline.seeded,
-                qualifying=sport.points,
-                lay_offs=sport.lay_offs,
-            )
+            lay_offs = self.history.sport.lay_offs
+            self.race = Race(event, table, outlook, quota, limit, follows, lay_offs=lay_offs)
 
     def _is_like(self, other: "RaceStage") -> bool:
         """Distant races for points share one outlook, in which the venue plays no part."""
@@ -182,7 +194,9 @@ class RaceStage:
         if not forecasts_teams(model):
             self.left_out = f"the model {model.name} does not forecast teams"
             return
-        legs = squads.by_leg(self.squads, self.history.attendance, sport, self.event, self.quota)
+        neutral = [nation_code(nation) for nation in self.event.neutral]
+        eligible = self.squads.filter(~pl.col("nation").is_in(neutral, nulls_equal=True))
+        legs = squads.by_leg(eligible, self.history.attendance, sport, self.event, self.quota)
         if any(leg.is_empty() for leg in legs) or (rows := line_ups(model, sport, legs)).is_empty():
             self.left_out = "no nation has enough athletes"
             return

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.data.sports import Sport
 
 DECAY = 0.1  # of a race's weight, for each later race of its kind
+_FADING = 500  # days in which it also fades by a factor of e. Chosen on the seasons to 2021/22
 SEASON = timedelta(days=250)  # longer than a winter, and shorter than the way back to the last
 _WINDOW = timedelta(days=5 * 365)
 _SUMMER = timedelta(days=120)  # a longer break parts two seasons
@@ -24,11 +26,18 @@ _KIND = ["discipline", "category"]
 
 _HELD = pl.Schema(
     {"date": pl.Date, "discipline": pl.String, "category": pl.String, "winner": pl.String}
+    | {"listed": pl.Int64, "finishers_only": pl.Boolean}
 )
 _CAREERS = pl.Schema({"athlete": pl.String, "first": pl.Date, "last": pl.Date, "races": pl.Int64})
 _STARTS = pl.Schema(
     {"athlete": pl.String, "discipline": pl.String, "category": pl.String, "weight": pl.Float64}
 )
+
+
+class _Race(NamedTuple):
+    day: date
+    listed: int
+    finishers_only: bool
 
 
 @dataclass(frozen=True)
@@ -41,10 +50,16 @@ class Attendance:
         """The attendance once these later races are counted."""
         results = results.filter(STARTED)
         races = races_in(results)
-        races = races.with_columns(later=pl.int_range(pl.len()).reverse().over(_KIND))
-        new = results.filter(INDIVIDUAL).join(races.select("race_id", "later"), "race_id")
-        old = self.starts.join(races.group_by(_KIND).len("later"), _KIND, "left", nulls_equal=True)
-        fade = (-DECAY * pl.col("later").fill_null(0)).exp()
+        day = pl.col("date").to_physical()
+        age = DECAY * pl.int_range(pl.len()).reverse() + (day.max() - day) / _FADING
+        # The latest race so far of each kind is aged with the new ones, and its fading is that of
+        # all the earlier starts.
+        latest = self.held.group_by(_KIND).agg(pl.col("date").max(), race_id=None)
+        both = pl.concat([latest, races.select(latest.columns)], how="vertical_relaxed")
+        both = both.with_columns(fade=(-age.over(_KIND)).exp())
+        new = results.filter(INDIVIDUAL).join(both.select("race_id", "fade"), "race_id")
+        old = self.starts.join(both.filter(pl.col("race_id").is_null()), _KIND, nulls_equal=True)
+        fade = pl.col("fade")
         starts = pl.concat(
             [
                 old.select("athlete", *_KIND, weight=pl.col("weight") * fade),
@@ -94,36 +109,48 @@ class Attendance:
     def turnout(self, athletes: pl.Series, sport: Sport, discipline: str, category: str) -> Floats:
         """The weighted share of a discipline's recent races that each athlete has started.
 
-        Where those races are few or old, the highest share within its first group stands in.
-        NaN for an athlete without a result.
+        Where those races are few or old, the highest share within its first group stands in. A
+        start in a pursuit shows one in the race before it. NaN for an athlete without a result.
         """
         groups = set(sport.discipline(discipline).groups[:1])
-        others = self.starts["discipline"].unique().sort()
-        related = [d for d in others if not groups or groups & set(sport.discipline(d).groups)]
-        index = {name: row for row, name in enumerate(self.careers["athlete"].to_list())}
-        rows = np.array([index.get(name, -1) for name in athletes.to_list()], np.int64)
-        for name in {discipline, *related}:
+        others = [sport.discipline(name) for name in {name for name, _ in self._starts}]
+        related = [d.name for d in others if not groups or groups & set(d.groups)]
+        pursuits = [d.name for d in others if discipline in d.follows]
+        for name in {discipline, *related, *pursuits}:
             if (name, category) not in self._shares:
                 self._shares[name, category] = self._share(name, category)
-        own, weight = self._shares[discipline, category]
-        borrowed = np.max([own, *(self._shares[d, category][0] for d in related)], axis=0)
+        own, borrowed = (
+            np.max([self._shares[name, category][0] for name in (discipline, *names)], axis=0)
+            for names in (pursuits, related + pursuits)
+        )
+        weight = self._shares[discipline, category][1]
         latest, last = self.last_held(), self.last_held(discipline, category)
         age = (latest - last).days / 365 if latest and last else math.inf
-        trust = weight / (weight + 0.3) * math.exp(-age / _STALE_YEARS)
+        trust = weight**2 / (weight**2 + 1) * math.exp(-age / _STALE_YEARS)
+        rows = [self._rows.get(name, -1) for name in athletes.to_list()]
         return np.append(trust * own + (1 - trust) * borrowed, np.nan)[rows]
 
     def _days(self, discipline: str | None, category: str | None) -> list[date]:
         return [
-            day
-            for (name, whose), days in self._calendar.items()
+            race.day
+            for (name, whose), races in self._calendar.items()
             if discipline in (None, name) and (None in (category, whose) or category == whose)
-            for day in days
+            for race in races
         ]
 
     @cached_property
-    def _calendar(self) -> dict[tuple[str, str | None], list[date]]:
-        kinds = self.held.group_by(_KIND).agg("date").rows()
-        return {(discipline, category): days for discipline, category, days in kinds}
+    def _calendar(self) -> dict[tuple[str, str | None], list[_Race]]:
+        kinds = self.held.group_by(_KIND).agg("date", "listed", "finishers_only").rows()
+        return {(name, whose): list(map(_Race, *facts)) for name, whose, *facts in kinds}
+
+    @cached_property
+    def _starts(self) -> dict[tuple[str, str | None], list[Any]]:
+        kinds = self.starts.group_by(_KIND).agg("athlete", "weight").rows()
+        return {(name, whose): columns for name, whose, *columns in kinds}
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.careers["athlete"].to_list())}
 
     @cached_property
     def _recent(self) -> date:
@@ -148,20 +175,29 @@ class Attendance:
 
     def _share(self, discipline: str, category: str) -> tuple[Floats, Floats]:
         """Each athlete's share, and the weight of the races since their debut that it is of."""
-        kind = (
-            pl.col("discipline") == discipline,
-            pl.col("category").fill_null(category) == category,
-        )
-        days = self.held.filter(kind)["date"].sort()
-        if days.is_empty():
-            return np.zeros(self.careers.height), np.zeros(self.careers.height)
-        starts = self.starts.filter(kind).group_by("athlete").agg(pl.col("weight").sum())
-        table = self.careers.join(starts, "athlete", "left", maintain_order="left")
-        since = table["first"].clip(days[-1] - _WINDOW)
-        races = len(days) - days.search_sorted(since).to_numpy().astype(np.float64)
-        possible = np.expm1(-DECAY * races) / math.expm1(-DECAY)
-        share = table["weight"].fill_null(0).to_numpy() / np.maximum(possible, 1)
-        return np.minimum(share, 1), possible
+        kinds, started = [(discipline, category), (discipline, None)], np.zeros(len(self._rows))
+        if not (races := sorted(race for kind in kinds for race in self._calendar.get(kind, ()))):
+            return started, started
+        for athletes, weights in (self._starts[kind] for kind in kinds if kind in self._starts):
+            started[[self._rows[name] for name in athletes]] += weights
+        ages = np.array([(races[-1].day - race.day).days for race in races[::-1]])
+        weight = np.exp(-DECAY * np.arange(len(ages)) - ages / _FADING) * _shown(races)[::-1]
+        career = (np.datetime64(races[-1].day) - self.careers["first"].to_numpy()).astype(np.int64)
+        since = np.searchsorted(ages, np.minimum(career, _WINDOW.days), side="right")
+        possible = np.append(0, weight.cumsum())[since]
+        return np.minimum(started / np.maximum(possible, 1), 1), possible
+
+
+def _shown(races: list[_Race]) -> Floats:
+    """The share of each race's starters whom its result lists, going by the last full list.
+
+    An athlete who is missing from a list of finishers may well have started.
+    """
+    shares, field = [], 1
+    for race in races:
+        field = field if race.finishers_only else race.listed
+        shares.append(min(race.listed / field, 1.0))
+    return np.array(shares)
 
 
 def _season_after(days: pl.Series) -> date:
@@ -174,5 +210,7 @@ def races_in(results: pl.DataFrame) -> pl.DataFrame:
     """One row a race, with its winner's name or, in a team event, nation."""
     who = pl.when(INDIVIDUAL).then("athlete").otherwise("nation")
     return results.group_by("race_id", maintain_order=True).agg(
-        pl.col("date", *_KIND).first(), winner=who.sort_by("place", who, nulls_last=True).first()
+        pl.col("date", *_KIND, "finishers_only").first(),
+        winner=who.sort_by("place", who, nulls_last=True).first(),
+        listed=pl.len().cast(pl.Int64),
     )

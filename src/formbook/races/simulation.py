@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from formbook.arrays import Floats, Integers, Singles
 from formbook.compiled import kernel
-from formbook.races.model import THRESHOLDS, Outlook
+from formbook.races.model import THRESHOLDS, Outlook, Shape
 from formbook.streams import Stream, fill_uniform
 
 Keys = NDArray[np.int32]
@@ -45,7 +45,9 @@ def blocks(stream: Stream, sims: int) -> Iterator[tuple[Stream, int]]:
 
 
 def normals(stream: Stream, rows: int, sims: int) -> Singles:
-    return _normal_table()[(stream.uniform(rows, sims) * _STEPS).astype(np.int32)]
+    draws = stream.uniform(rows, sims)
+    _look_up(_normal_table(), draws.ravel())
+    return draws
 
 
 def finishing_orders(
@@ -71,7 +73,8 @@ def finishing_orders(
     network = _network(size, len(order))
     draws, luck = np.empty((2, _LANES), np.float32)
     room = np.empty((size, _LANES), np.int32), draws, luck
-    _race(entrants, stream.key, _normal_table(), skill, shift, network, room, order)
+    table = _normal_table() if len(skill) else _day_table(outlook.shape)
+    _race(entrants, stream.key, table, skill, shift, network, room, order)
     return order
 
 
@@ -101,6 +104,12 @@ def simulate(outlook: Outlook, p_start: Floats, stream: Stream, sims: int) -> Fl
 def _normal_table() -> Singles:
     quantile = NormalDist().inv_cdf
     return np.array([quantile((step + 0.5) / _STEPS) for step in range(_STEPS)], np.float32)
+
+
+@lru_cache(maxsize=16)
+def _day_table(shape: Shape) -> Singles:
+    """With no skill to add, a draw goes straight to the day's performance."""
+    return shape.of(_normal_table().astype(np.float64)).astype(np.float32)
 
 
 @lru_cache(maxsize=512)
@@ -149,7 +158,10 @@ def _race(
                 own = np.sqrt(np.float32(1) - shared * shared)
                 for lane in range(lanes):
                     luck[lane] = own * luck[lane] + shared * talent[lane]
-            _perform(entrants, i, luck)
+                _reshape(entrants.skew, entrants.tail, luck)
+            mean, spread = entrants.mean[i], entrants.spread[i]
+            for lane in range(_LANES):
+                luck[lane] = mean + spread * luck[lane]
             if len(shift):
                 added = shift[i, start : start + lanes]
                 for lane in range(lanes):
@@ -163,12 +175,17 @@ def _race(
 
 
 @kernel
-def _perform(entrants: _Entrants, i: int, luck: Singles) -> None:
-    mean, spread, one = entrants.mean[i], entrants.spread[i], np.float32(1)
+def _reshape(skew: np.float32, tail: np.float32, luck: Singles) -> None:
+    one = np.float32(1)
     for lane in range(len(luck)):
         z = luck[lane]
-        day = z - entrants.skew * (np.sqrt(z * z + one) - one) + entrants.tail * z * z * z
-        luck[lane] = mean + spread * day
+        luck[lane] = z - skew * (np.sqrt(z * z + one) - one) + tail * z * z * z
+
+
+@kernel
+def _look_up(table: Singles, draws: Singles) -> None:
+    for i in range(len(draws)):
+        draws[i] = table[np.uint32(draws[i] * np.float32(_STEPS))]
 
 
 @kernel
@@ -185,7 +202,7 @@ def _pack(performance: Singles, draws: Singles, finish: float, entrant: int, key
 def _sort(keys: Keys, network: Keys) -> None:
     for step in range(len(network)):
         upper, lower = np.uint32(network[step, 0]), np.uint32(network[step, 1])
-        for lane in range(keys.shape[1]):
+        for lane in range(_LANES):
             a, b = keys[upper, lane], keys[lower, lane]
             keys[upper, lane], keys[lower, lane] = max(a, b), min(a, b)
 

@@ -1,5 +1,7 @@
 """Who may start at a championship, and how likely each is to be there for an event."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
@@ -26,6 +28,7 @@ _SQUAD = pl.Schema(
 )
 _START_LIST = {name: kind for name, kind in LINKED.items() if name not in OUTCOME}
 _START_LIST |= {"event": pl.String(), "period": pl.Int8()}
+_BLANK = pl.DataFrame(schema=_START_LIST)
 
 
 def of(careers: pl.DataFrame, directory: Directory) -> pl.DataFrame:
@@ -102,34 +105,41 @@ def candidates(
     `available` is the chance of being there, `named` marks sure starters and `personal` those
     outside the quota. `p_start` is the availability once each nation is held to its quota.
     """
-    name = sport.discipline(event.event).name
-    here = (pl.col("discipline") == name).fill_null(False)
-    rows = (
-        squads.filter(pl.col("sex").fill_null(sex) == sex if sex != "Mixed" else pl.lit(True))
-        .with_columns(
-            named=here, p_start=pl.when(here | pl.col("discipline").is_null()).then("p_start")
-        )
-        .sort("nation", "athlete", ~here, pl.col("p_start").is_null(), nulls_last=True)
-        .unique("athlete", keep="first", maintain_order=True)
-    )
+    rows = _entries(squads, sport.discipline(event.event).name, sex, event.defending)
     turnout = attendance.turnout(rows["athlete"], sport, discipline, sex)
-    on_list = rows["listed"].to_numpy()
+    on_list, named, racing, stated = (
+        rows[name].to_numpy() for name in ("listed", "named", "racing", "p_start")
+    )
     keenness = np.where(on_list, _KEENNESS_IF_LISTED, _KEENNESS) / (2 if event.points else 1)
     chance = 1 - (1 - turnout) ** keenness
     chance = np.maximum(np.nan_to_num(chance, nan=_NEWCOMER), _LEAST * on_list)
-    usual = pl.when("named").then(1.0).otherwise(pl.Series(chance) * pl.col("racing"))
-    personal = pl.col("athlete").is_in(list(event.defending))
-    rows = rows.with_columns(available=pl.coalesce("p_start", usual), personal=personal)
-    rows = rows.sort("nation", "personal", nulls_last=True, maintain_order=True)
-    rows = rows.filter(
-        (pl.col("available") >= _LEAST) | (pl.col("listed") & (pl.col("available") > 0))
-    )
-    named, available, group = pl.col("named"), pl.col("available"), ("nation", "personal")
-    room = (quota - (available * named).sum()).clip(0) / (available * ~named).sum()
-    scale = pl.when(named | pl.col("nation").is_null()).then(1.0).otherwise(room.over(group))
-    rows = rows.with_columns(p_start=available * scale.clip(0, 1))
-    return at_event(rows, event, discipline).with_columns(
-        rows.select("p_start", "available", "named", "personal", "racing")
+    available = np.where(np.isnan(stated), np.where(named, 1.0, chance * racing), stated)
+    available *= (available >= _LEAST) | on_list
+    group = 2 * rows["nation"].rle_id().to_numpy() + rows["personal"].to_numpy()
+    taken, wanted = (np.bincount(group, available * part)[group] for part in (named, ~named))
+    room = np.clip((quota - taken) / np.maximum(wanted, 1e-12), 0, 1)
+    p_start = available * np.where(named | rows["nation"].is_null().to_numpy(), 1.0, room)
+    own = [pl.Series("p_start", p_start), pl.Series("available", available)]
+    own += [rows[name] for name in ("named", "personal", "racing")]
+    return at_event(rows, event, discipline).hstack(own)[np.flatnonzero(available)]
+
+
+def _entries(
+    squads: pl.DataFrame, event: str, sex: str, defending: Collection[str]
+) -> pl.DataFrame:
+    """One row an athlete of that sex, in order of nation. A row for this event wins."""
+    here = pl.col("discipline").eq_missing(event)
+    return (
+        squads.lazy()
+        .filter(pl.col("sex").fill_null(sex) == sex if sex != "Mixed" else pl.lit(True))
+        .with_columns(
+            named=here,
+            p_start=pl.when(here | pl.col("discipline").is_null()).then("p_start"),
+            personal=pl.col("athlete").is_in(list(defending)),
+        )
+        .sort("nation", "personal", "athlete", ~here, pl.col("p_start").is_null(), nulls_last=True)
+        .filter(pl.col("athlete").is_first_distinct())
+        .collect()
     )
 
 
@@ -152,11 +162,8 @@ def at_event(rows: pl.DataFrame, event: RaceSection, discipline: str) -> pl.Data
     facts = event.model_dump(include={"date", "venue", "country", "elevation", "hill_size"})
     facts |= {"discipline": discipline, "category": event.sex, "race": event.title}
     facts |= {"race_id": 0, "finishers_only": False, "event": event.event, "period": event.period}
-    own = {name: rows[name] for name in rows.columns if name not in facts}
-    columns = [
-        own[name].cast(kind)
-        if name in own
-        else pl.Series(name, [facts.get(name)] * len(rows), kind)
-        for name, kind in _START_LIST.items()
-    ]
-    return pl.DataFrame(columns).with_columns(season=SEASON)
+    columns = {column.name: column for column in _BLANK.clear(rows.height)}
+    for name in _START_LIST.keys() & {*rows.columns} - facts.keys():
+        columns[name] = rows[name].cast(_START_LIST[name])
+    known = (pl.lit(v, _START_LIST[k]).alias(k) for k, v in facts.items() if v is not None)
+    return pl.DataFrame(list(columns.values())).with_columns(known).with_columns(season=SEASON)

@@ -18,19 +18,19 @@ from formbook.arrays import Counts, Flags, Singles
 from formbook.competitions.batches import Batch, Sums
 from formbook.competitions.format import RankingSection
 from formbook.competitions.placings import Placing, sifted
-from formbook.competitions.race_format import RaceSection
+from formbook.competitions.race_format import Qualification, RaceSection
 from formbook.compiled import kernel
 from formbook.races.model import THRESHOLDS, Outlook, head_start
-from formbook.races.simulation import DEEPEST, NOBODY, Keys, finishing_orders, normals, place_counts
+from formbook.races.simulation import DEEPEST, Keys, finishing_orders, normals, place_counts
+from formbook.races.starters import SURE, Candidates, Season, best, merits
 from formbook.streams import Stream
 
 STRIDE = 2**20
 """In a slot, entrant i of stage k has the number k * STRIDE + i."""
 
-# In races for points. Both were chosen on the standings of the World Cups to 2021/22.
-_HABIT = 0.7  # the share of races that an athlete skips or starts by one draw for the season
-_LASTING = 1.5  # how much more of a day's form lasts for the season than the filter says
-_SURE = np.float32(1000)  # a merit that no skill reaches
+# How much more of a day's form lasts for a season than the filter says. It was chosen on the
+# standings of the World Cups to 2021/22.
+_LASTING = 1.5
 
 
 class Outcome(NamedTuple):
@@ -51,11 +51,13 @@ class Race:
     entrants: pl.DataFrame
     outlook: Outlook | None = None
     quota: int | None = None  # starters for each nation
-    field: int | None = None  # starters in all: the medallists, then the best
+    field: int | None = None  # starters in all
     parent: "Race | None" = None  # with the same entrants, of whom the first `field` start
     depth: int = DEEPEST  # the places that are needed
-    seeded: int = 0  # of the field, the places for the best. The rest go by earlier races
-    qualifying: tuple[int, ...] = ()  # the points by place that those races give
+    qualify: Qualification | None = None  # for that field
+    earlier: tuple["Race", ...] = ()  # the individual races that may qualify for it
+    scale: tuple[int, ...] = ()  # the points by place of those that have none of their own
+    standings: "Ranking | None" = None  # without them, the best rated are taken to lead
     lay_offs: float = 0.0  # the sport's
 
     @property
@@ -82,7 +84,7 @@ class Race:
         if self.parent:
             shift = self._head_starts(paths.outcomes[self.parent].order, self.outlook)
         else:
-            shift = self._selection(self.outlook, skill, paths, stream / "pick")
+            shift = self._starters(self.outlook, skill, paths, stream / "pick")
         lasting = np.minimum(self.outlook.shared * _LASTING, 0.95)
         outlook = self.outlook._replace(shared=lasting) if rules.points else self.outlook
         order = finishing_orders(outlook, stream, paths.width, self.depth, skill=skill, shift=shift)
@@ -92,38 +94,58 @@ class Race:
         """How often each entrant reached each threshold, and started."""
         return [_reached(outcome, self), np.count_nonzero(outcome.figures, axis=1)]
 
-    def _selection(
+    def _starters(
         self, outlook: Outlook, skill: Singles, paths: "Paths", stream: Stream
     ) -> Singles:
         """0 for those who start and minus infinity for the rest: the best who are available."""
         named, available = (self.entrants[name].to_numpy() for name in ("named", "available"))
-        merit = skill * (outlook.spread * outlook.shared).astype(np.float32)[:, None]
-        merit += (outlook.mean + 2 * _SURE * named).astype(np.float32)[:, None]
-        athletes, draws = paths.members[self][:, 0], stream.uniform(*merit.shape)
-        if self.rules.points:
-            # Below _HABIT, an athlete's draw for the season stands in. Either way it is uniform.
-            draws = np.where(
-                draws < _HABIT, paths.habits[athletes], (draws - _HABIT) / (1 - _HABIT)
-            )
-        absent = draws >= available.astype(np.float32)[:, None]
-        if self.rules.points:
-            absent |= paths.laid_off(self)[athletes] & ~named[:, None]
-        if self.field and paths.medal_races:
-            sure = paths.earned((1, 1, 1))[athletes] > 0
-            absent &= ~sure
-            if self.seeded:
-                sure |= _best(merit, absent, self._groups, self.seeded) == 0
-                merit += paths.earned(self.qualifying)[athletes]
-            merit += _SURE * sure
-        return _best(merit, absent, self._groups, self.field or self.quota or len(skill))
+        fit = np.exp(-self.lay_offs * (self.rules.date - paths.opening).days * ~named)
+        own = [outlook.mean + 2 * SURE * named, outlook.spread * outlook.shared, available, fit]
+        candidates = Candidates(paths.members[self][:, 0].copy(), *np.array(own, np.float32))
+        merit = merits(candidates, skill, paths.season if self.rules.points else Season(), stream)
+        if self.field:
+            return best(self._qualified(merit, paths), self.field)
+        if not self.quota:
+            return best(merit, len(merit))
+        picked = best(merit, self.quota, self._groups)
+        if self.rules.extra:
+            leaders = self._leaders(merit, self.rules.extra, paths)
+            return np.maximum(picked, best(merit, self.quota + 1, self._groups) + leaders)
+        return picked
+
+    def _qualified(self, merit: Singles, paths: "Paths") -> Singles:
+        """Merit, raised for those whom the rules put first."""
+        if not (rules := self.qualify):
+            return merit
+        sure, day = np.zeros(merit.shape, np.bool_), self.rules.date
+        if rules.standings:
+            sure = self._leaders(merit, rules.standings, paths) == 0
+        if rules.days:
+            recent = (race for race in self.earlier if (day - race.rules.date).days <= rules.days)
+            points = _points(paths, {r: r.rules.points or self.scale for r in recent}, self)
+            merit = np.where(merit > SURE, merit, _by_points(points, merit))
+        if rules.medallists:
+            medals = {race: (1, 1, 1) for race in self.earlier if not race.rules.points}
+            won = _points(paths, medals, self) > 0
+            np.maximum(merit, 0, out=merit, where=won)  # a medallist is there
+            sure |= won
+        return np.add(merit, SURE, out=merit, where=sure)
+
+    def _leaders(self, merit: Singles, places: int, paths: "Paths") -> Singles:
+        """Those who lead the standings before this race. The next replaces one who is not there."""
+        merit = np.minimum(merit, 32)  # a named starter's is no guide
+        if table := self.standings:
+            played = {race: race.rules.points for race in table.races if race in paths.outcomes}
+            points = _points(paths, played, self) + table.carried_by(self)[:, None]
+            merit = _by_points(points, merit)
+        return best(merit, places)
 
     @cached_property
     def _groups(self) -> Counts:
         """The bounds of those who compete for places. No quota binds an athlete of no nation."""
         nation, personal = self.entrants["nation"], self.entrants["personal"]
         opens = ((nation != nation.shift()) | personal).fill_null(True)
-        firsts = [0] if self.field else opens.arg_true()
-        return np.array([*firsts, len(nation)], np.int64)
+        return np.array([*opens.arg_true().to_list(), len(nation)], np.int64)
 
     def _head_starts(self, order: Keys, outlook: Outlook) -> Singles:
         """The first of the earlier race start, each with what that place is worth."""
@@ -155,7 +177,7 @@ class Ranking:
         members = pl.concat_list("athlete").list.head(int(self.by_points))
         self.entrants = everyone.unique(key, keep="last").sort(key).with_columns(members=members)
         self.places = list(range(1, min(DEEPEST, self.entrants.height) + 1))
-        index = {name: row for row, name in enumerate(self.entrants[key])}
+        self._index = index = {name: row for row, name in enumerate(self.entrants[key].to_list())}
         # A spare last row takes NOBODY, and an athlete of no nation.
         self._rows = [np.array([index.get(n, len(index)) for n in [*t[key], None]]) for t in tables]
         self._scales = [race.rules.points if self.by_points else (1, 1, 1) for race in races]
@@ -194,6 +216,11 @@ class Ranking:
         first = (standing == standing.max(axis=0, initial=0)).sum(axis=1)
         return [_reached(outcome, self), first, *values]
 
+    def carried_by(self, race: Race) -> Singles:
+        """The points of the standings that were given, for each of a race's entrants."""
+        rows = [self._index.get(name, -1) for name in race.entrants["members"].list[0].to_list()]
+        return self._carried[rows].astype(np.float32)
+
     def so_far(self) -> Counts:
         """Each entrant's total from the races that were held."""
         held = {race: np.c_[: len(race.places)] for race in self.races if not race.outlook}
@@ -225,7 +252,8 @@ class Ranking:
         """Add one race to the figures. Returns their totals."""
         places, scale = np.array(self.races[number].places, np.int64), self._scales[number]
         order = np.ascontiguousarray(order, np.int32)
-        _award(order, places, self._rows[number], np.array(scale, np.int32), figures)
+        for points, totals in zip([(1,), (0, 1), (0, 0, 1), scale], figures, strict=True):
+            _award(order, places, self._rows[number], np.array(points, np.int32), totals)
         return figures[3]
 
     def _best_of(self, scores: list[Keys]) -> Any:
@@ -266,8 +294,6 @@ class RaceSimulation:
             for size in [min(map(len, own), default=0)]
         }
         self.opening = min((race.rules.date for race in teams if race.outlook), default=date.min)
-        tables = (stage for stage in stages if isinstance(stage, Ranking) and not stage.by_points)
-        self.medal_races = [r for table in tables for r in table.races if "team" not in r.entrants]
 
     def tally(self, batch: Batch) -> RaceTally:
         tallies = []
@@ -286,38 +312,37 @@ class Paths:
         self.stream, self.width = batch.stream, batch.paths
         self.members, self.placings = simulation.members, simulation.placings
         self.skill = normals(self.stream / "skill", len(simulation.athletes), self.width)
-        self.medal_races, self._opening = simulation.medal_races, simulation.opening
+        self.opening = simulation.opening
         self.possible: Flags = np.ones(self.width, np.bool_)
         self.outcomes: dict[Stage, Outcome] = {}
         for stage in simulation.stages:
             self.outcomes[stage] = stage.play(self)
 
-    def laid_off(self, race: Race) -> Flags:
-        """Who is out for the rest of the season by the day of a race."""
-        return self._fitness > np.exp(-race.lay_offs * (race.rules.date - self._opening).days)
-
     @cached_property
-    def habits(self) -> Singles:
-        return (self.stream / "habits").uniform(*self.skill.shape)
-
-    @cached_property
-    def _fitness(self) -> Singles:
-        return (self.stream / "fitness").uniform(*self.skill.shape)
-
-    def earned(self, scale: Sequence[int]) -> Singles:
-        """Each athlete's points from the individual medal races so far."""
-        points, each = np.zeros(self.skill.shape, np.float32), np.arange(self.width)
-        for race in filter(self.outcomes.__contains__, self.medal_races):
-            for place, holders in zip(race.places, self.outcomes[race].order, strict=True):
-                if place <= len(scale):
-                    worth = scale[place - 1] * (holders != NOBODY)
-                    points[self.members[race][holders, 0], each] += worth
-        return points
+    def season(self) -> Season:
+        return Season(*((self.stream / name).uniform(*self.skill.shape) for name in Season._fields))
 
     @cached_property
     def slots(self) -> Keys:
         """The places of all the stages, one after another."""
         return np.vstack([k * STRIDE + each.order for k, each in enumerate(self.outcomes.values())])
+
+
+def _points(paths: Paths, scales: Mapping[Race, Sequence[int]], race: Race) -> Singles:
+    """What the entrants of a race have scored in some earlier ones."""
+    rows = np.full(len(paths.skill), race.entrants.height)  # a spare row takes everyone else
+    rows[paths.members[race][:, 0]] = np.arange(race.entrants.height)
+    points = np.zeros((race.entrants.height + 1, paths.width), np.int32)
+    for earlier, scale in scales.items():
+        own = np.append(rows[paths.members[earlier][:, 0]], race.entrants.height)
+        places = np.array(earlier.places, np.int64)
+        _award(paths.outcomes[earlier].order, places, own, np.array(scale, np.int32), points)
+    return points[:-1].astype(np.float32)
+
+
+def _by_points(points: Singles, merit: Singles) -> Singles:
+    """A merit that goes by points, and then by the old one. No total brings it near SURE."""
+    return np.asarray((points + merit / 64) / 256, np.float32)
 
 
 def _reached(outcome: Outcome, stage: Stage) -> Counts:
@@ -326,39 +351,8 @@ def _reached(outcome: Outcome, stage: Stage) -> Counts:
 
 
 @kernel
-def _award(order: Keys, places: Counts, rows: Counts, scale: Keys, figures: Keys) -> None:
+def _award(order: Keys, places: Counts, rows: Counts, scale: Keys, totals: Keys) -> None:
     for k in range(min(len(places), len(order))):
-        place = places[k] - 1
-        points = scale[place] if place < len(scale) else 0
-        for path in range(order.shape[1]):
-            row = rows[order[k, path]]
-            figures[3, row, path] += points
-            if place < 3:
-                figures[place, row, path] += 1
-
-
-def _best(merit: Singles, absent: Flags, bounds: Counts, places: int) -> Singles:
-    shift, ahead = np.empty_like(merit), np.empty(merit.shape[1], np.int32)
-    _pick(merit, absent, bounds, places, ahead, shift)
-    return shift
-
-
-@kernel
-def _pick(
-    merit: Singles, absent: Flags, bounds: Counts, places: int, ahead: Keys, shift: Singles
-) -> None:
-    sims, out = merit.shape[1], np.float32(-np.inf)
-    for i in range(len(merit)):
-        for path in range(sims):
-            merit[i, path] = out if absent[i, path] else merit[i, path]
-    for group in range(len(bounds) - 1):
-        rivals = range(bounds[group], bounds[group + 1])
-        for i in rivals:
-            ahead[:] = 0
-            for j in rivals if len(rivals) > places else range(0):
-                for path in range(sims):
-                    level = (j < i) & (merit[j, path] == merit[i, path])
-                    ahead[path] += np.int32((merit[j, path] > merit[i, path]) | level)
-            for path in range(sims):
-                picked = (ahead[path] < places) | (merit[i, path] > np.float32(1.5) * _SURE)
-                shift[i, path] = 0 if picked & (merit[i, path] > out) else out
+        points = scale[places[k] - 1] if places[k] <= len(scale) else 0
+        for path in range(order.shape[1] if points else 0):
+            totals[rows[order[k, path]], path] += points

@@ -10,17 +10,7 @@ from formbook.errors import did_you_mean
 MEDALS = ("gold", "silver", "bronze")
 """The prizes of a race, by place."""
 
-_ONLY_RACES = {
-    "venue",
-    "country",
-    "quota",
-    "points",
-    "bonus",
-    "events",
-    "unscheduled",
-    "caveats",
-    "by",
-}
+_ONLY_RACES = {*RaceDefaults.model_fields, "events", "unscheduled", "caveats", "by"} - {"pool"}
 _ALL_RACES = _ONLY_RACES | {"title", "pool", "notes", "stages", "type", "name", "of", "count"}
 
 

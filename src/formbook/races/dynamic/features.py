@@ -51,7 +51,7 @@ FINISHING = {
     "one": 10,
     **dict.fromkeys(("finishing", "finishing_here"), 4),
     **dict.fromkeys(("skill", "log_standing", "past_15", "past_30", "log_size", "debut"), 1),
-    **dict.fromkeys(("log_bib", "bib_past_30", "bibs", "starts_here", "results_here"), 1),
+    **dict.fromkeys(("log_bib", "bib_past_30", "bibs", "outsider_starts", "results_here"), 1),
 }
 
 
@@ -125,8 +125,16 @@ def features(
         "past_30": np.maximum(standing - np.log(30), 0),
         "log_size": np.log(np.bincount(rows.race, rows.weight) / 50)[rows.race],
     }
+    # A favourite's few results may be a gap in the data. An outsider's are runs that missed a cut.
+    found["outsider_starts"] = found["starts_here"] * np.minimum(standing / np.log(30), 1)
     shifts, stretches, finishing = (
-        np.nan_to_num(np.column_stack([found[name] for name in names]), copy=False)
-        for names in (SHIFTS, STRETCHES, FINISHING)
+        _columns([found[name] for name in names]) for names in (SHIFTS, STRETCHES, FINISHING)
     )
     return Evidence(skill, np.sqrt(1 + before.variance), shifts, stretches), finishing
+
+
+def _columns(values: list[Floats]) -> Floats:
+    """What is not known counts as 0."""
+    table = np.array(values, np.float64).T.copy()
+    table[np.isnan(table)] = 0
+    return table

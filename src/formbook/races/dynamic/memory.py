@@ -21,18 +21,24 @@ class Memory:
 
         The rows' own values, where they are given and not NaN, are then remembered.
         """
+        if values is None:
+            return self._read(keys, day)
         distinct = np.unique(keys)
         slots = np.searchsorted(self.keys, distinct)
         new = np.append(self.keys, np.uint64(1))[slots] != distinct
-        known = np.insert(self.keys, slots[new], distinct[new])
-        sums = np.insert(self.sums, slots[new], (0, 0, -np.inf), axis=0)
-        if values is None:
-            values = np.full(len(keys), np.nan)
-        else:
-            self.keys, self.sums = known, sums
+        known = self.keys = np.insert(self.keys, slots[new], distinct[new])
+        sums = self.sums = np.insert(self.sums, slots[new], (0, 0, -np.inf), axis=0)
         recalled = np.empty((2, len(keys)))
         _recall(sums, np.searchsorted(known, keys), day, values, float(self.days), recalled)
         return recalled
+
+    def _read(self, keys: Hashes, day: Floats) -> Floats:
+        if not len(self.keys):
+            return np.zeros((2, len(keys)))
+        slots = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        sums = self.sums[slots].T
+        kept = np.exp(np.minimum(sums[2] - day, 0) / self.days) * (self.keys[slots] == keys)
+        return np.asarray(sums[:2] * kept)
 
     def forget(self, since: float) -> None:
         kept = self.sums[:, 2] >= since

@@ -107,8 +107,8 @@ class Dynamic:
         return before, surprise
 
     def _regress(self, rows: Rows, before: Estimates, surprise: Floats) -> Floats:
-        disciplines = _enter(self._disciplines, rows.frame["discipline"].gather(rows.bounds[:-1]))
-        complete = 1 - rows.numbers(pl.col("finishers_only"))
+        disciplines = _enter(self._disciplines, rows.disciplines)
+        complete = 1 - rows.column("finishers_only")
         lessons = features.lessons(rows, before, surprise, complete)
         evidence, finishing = features.features(rows, before, self._memories, lessons)
         ranked, losses = rows.finishes.outcome == RANKED, np.zeros(len(surprise))
@@ -146,7 +146,7 @@ class Dynamic:
         return Outlook(
             mean - np.average(mean, weights=rows.weight),
             spread,
-            np.maximum(finish, rows.numbers(pl.col("finishers_only"))),
+            np.maximum(finish, rows.column("finishers_only")),
             np.clip(before.lasting / evidence.spread, 0, 1),
             self._shape,
             coefficients[_LEAD],
@@ -205,7 +205,7 @@ class Dynamic:
     def _estimates(self, rows: Rows) -> Estimates:
         """The filter's view of a start list, worked out on a copy of its athletes' skills."""
         size, traits = rows.frame.height, dict(self._traits)
-        slots = np.array([self._athletes.get(name, -1) for name in rows.frame["athlete"]])
+        slots = np.array([self._athletes.get(name, -1) for name in rows.frame["athlete"].to_list()])
         skills = _unseen(size, self._skills.trait_sd)
         for copy, original in zip(skills[:3], self._skills, strict=False):
             copy[slots >= 0] = original[slots[slots >= 0]]
@@ -216,7 +216,7 @@ class Dynamic:
 
     def _loading(self, traits: dict[str, int], rows: Rows) -> Floats:
         """For each race, the components that count in it. New traits are entered."""
-        names = np.array(rows.frame["discipline"].gather(rows.bounds[:-1]).to_list())
+        names = np.array(rows.disciplines)
         legs = {name: self.sport.discipline(name).legs or (name,) for name in names.tolist()}
         counted = [
             (name, [leg, *(f"+{group}" for group in self.sport.discipline(leg).groups)])

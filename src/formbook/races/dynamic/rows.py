@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,9 @@ class Rows:
 
     frame: pl.DataFrame
 
+    def column(self, name: str) -> Floats:
+        return self.frame[name].to_physical().to_numpy().astype(np.float64)
+
     def numbers(self, expression: pl.Expr) -> Floats:
         values = self.frame.with_columns(value=expression.cast(pl.Float64))["value"]
         return values.to_numpy(writable=True)
@@ -37,25 +40,36 @@ class Rows:
         return np.searchsorted(self.race, np.arange(self.race[-1] + 2))
 
     @cached_property
+    def disciplines(self) -> list[str]:
+        """By race."""
+        return [self.frame["discipline"][first] for first in self.bounds[:-1].tolist()]
+
+    @cached_property
     def day(self) -> Floats:
-        return self.numbers(pl.col("date").to_physical())
+        return self.column("date")
 
     @cached_property
     def weight(self) -> Floats:
         """Each row's part in its field."""
-        return self.numbers(pl.col("p_start") + 1e-9 if "p_start" in self.frame else pl.lit(1))
+        return self.column("p_start") + 1e-9 if "p_start" in self.frame else np.ones(len(self.race))
 
     def key(self, *columns: str) -> Hashes:
         """A hash of these columns, and 0 where the last is not known."""
-        total = np.zeros(self.frame.height, np.uint64)
-        for column in columns:
-            total = mix(total + self._hashes[column])
-        return total * (self._hashes[columns[-1]] != 0)
+        if columns not in self._keys:
+            total = np.zeros(self.frame.height, np.uint64)
+            for column in columns:
+                total = mix(total + self._hashes[column])
+            self._keys[columns] = total * (self._hashes[columns[-1]] != 0)
+        return self._keys[columns]
+
+    @cached_property
+    def _keys(self) -> dict[tuple[str, ...], Hashes]:
+        return {}
 
     @cached_property
     def _hashes(self) -> dict[str, Hashes]:
         hashes = {name: _hashed(self.frame[name]) for name in ("athlete", "discipline", "nation")}
-        return hashes | {"venue": _hashed(self.frame["venue"], lambda v: " ".join(name_key(v)))}
+        return hashes | {"venue": _hashed(self.frame["venue"], _venue_hash)}
 
     def centred(self, values: Floats) -> Floats:
         """Values less their field's mean."""
@@ -64,10 +78,13 @@ class Rows:
 
     def standing(self, values: Floats) -> Floats:
         """One more than the number of rivals expected to start with a higher value."""
-        table = pl.DataFrame({"race": self.race, "value": values, "weight": self.weight})
-        ahead = pl.col("weight").cum_sum().over("race", order_by=-pl.col("value"))
-        table = table.with_columns(ahead=ahead - pl.col("weight") + 1)
-        return table.select(pl.col("ahead").mean().over("race", "value")).to_series().to_numpy()
+        order = np.lexsort((-values, self.race))  # which leaves `race` as it is
+        ahead = np.cumsum(self.weight[order]) - self.weight[order]
+        ahead -= ahead[self.bounds[:-1]][self.race]
+        level = np.append(0, (np.diff(values[order]) != 0) | (np.diff(self.race) != 0)).cumsum()
+        standing = np.empty(len(values))
+        standing[order] = 1 + (np.bincount(level, ahead) / np.bincount(level))[level]
+        return standing
 
     @cached_property
     def bib(self) -> Floats:
@@ -102,7 +119,8 @@ class Rows:
 
     @cached_property
     def at_home(self) -> Floats:
-        return self.numbers((pl.col("nation") == pl.col("country")).fill_null(False))
+        at_home = self.frame["nation"] == self.frame["country"]
+        return np.nan_to_num(at_home.to_numpy().astype(np.float64))
 
     @cached_property
     def finishes(self) -> Finishes:
@@ -135,8 +153,15 @@ class Rows:
         return np.clip(np.where(z > 0, z, -2 * np.log1p(np.abs(z) / 2)), -4, 4)
 
 
-def _hashed(texts: pl.Series, tidy: Callable[[str], str] = str) -> Hashes:
-    listed = texts.to_list()
-    tidied = {text: tidy(text or "") for text in set(listed)}
-    hashes = {text: of_text(kept) if kept else 0 for text, kept in tidied.items()}
-    return np.fromiter(map(hashes.__getitem__, listed), np.uint64, len(listed))
+@lru_cache(maxsize=2**16)
+def _hash(text: str | None) -> int:
+    return of_text(text) if text else 0
+
+
+@lru_cache(maxsize=2**12)
+def _venue_hash(venue: str | None) -> int:
+    return _hash(" ".join(name_key(venue or "")))
+
+
+def _hashed(texts: pl.Series, hashed: Callable[[str | None], int] = _hash) -> Hashes:
+    return np.fromiter(map(hashed, texts.to_list()), np.uint64, len(texts))

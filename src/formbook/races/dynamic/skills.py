@@ -18,6 +18,9 @@ LEVEL, FORM, STREAK, TRAITS = range(4)
 RANKED, UNRANKED, SLOW = range(3)
 _YEAR = 365.25
 _TEAM_NOISE = 0.3  # of a team's place as evidence, beyond its members' own luck
+# These two were chosen on the seasons to 2021/22.
+_RUNNER_UP_SD = 0.7  # of the best performance that a winner had to beat
+_USUAL_UPSET = 0.6  # the mean square of a race's surprises, over their variances
 
 
 class Skills(NamedTuple):
@@ -249,24 +252,43 @@ def _read_result(
             slow = (1 - p.mishaps) * (1 - exceeds(table, (cut - mean[i]) / spread[i]))
             weight[i] = slow / (slow + p.mishaps)
     to_cutoffs(table, mean, spread, weight, room.curve, performance)
+    for i in range(size if size > 2 else 0):
+        if result.outcome[i] == RANKED and result.rank[i] == 1:
+            # A win has no ceiling: it shows only that the best of the others was beaten.
+            weight[i], performance[i] = 0, 0.65
+            to_cutoffs(table, mean, spread, weight, room.curve, performance[i : i + 1])
+            width = math.sqrt(spread[i] ** 2 + _RUNNER_UP_SD**2)
+            gap, worth = _beyond((mean[i] - performance[i]) / width)
+            performance[i] = mean[i] + width * gap
+            weight[i] = worth * (spread[i] / width) ** 2 if math.isnan(result.time[i]) else 1
     _blend(performance, result.time, p.time_weight)
     _blend(performance, result.course_time, p.course_weight)
     total, precision = 0.0, 1e-12
     for i in range(size):
         gap = performance[i] - mean[i]
         if result.outcome[i] != RANKED:
-            # Known only to lie below the cut: the mean and variance of a truncated normal.
-            z = max(gap / spread[i], -5.0)
-            mills = math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2)) * math.sqrt(2 / math.pi)
-            lost = max(mills * (mills + z), 1e-6)
-            gap, weight[i] = -spread[i] * mills / lost, weight[i] * lost
+            below, worth = _beyond(gap / spread[i])  # known only to lie below the cut
+            gap, weight[i] = -spread[i] * below, weight[i] * worth
         surprise[i] = gap if gap > 0 else -p.bad_day * math.log1p(-gap / p.bad_day)
         total += surprise[i] * weight[i] / spread[i] ** 2
         precision += weight[i] / spread[i] ** 2
+    upset, count = 10 * _USUAL_UPSET, 10  # a prior, worth so many finishers
     for i in range(size):
         surprise[i] -= total / precision
-        weight[i] *= size > 1
+        if result.outcome[i] == RANKED:
+            upset, count = upset + (surprise[i] / spread[i]) ** 2, count + 1
+    # A race that upsets the whole order, as wind or snow can, says less about anyone.
+    for i in range(size):
+        weight[i] *= (size > 1) * _USUAL_UPSET * count / upset
     return weight
+
+
+@kernel
+def _beyond(margin: float) -> tuple[float, float]:
+    """A standard normal is known only to exceed -`margin`. The reading and weight that say so."""
+    z = min(max(margin, -5.0), 5.0)
+    mills = math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2)) * math.sqrt(2 / math.pi)
+    return 1 / (mills + z), mills * (mills + z)
 
 
 @kernel

@@ -36,7 +36,7 @@ class Selector:
         merits, chosen = self._ranked(PODIUM), {}
         for nation in sorted(self._squads):
             taken: list[int] = []
-            for number in range(1, teams + 1):
+            for number in range(1, teams + 1) if all(self._squads[nation]) else ():
                 if len(orders := self._orders(nation, merits, len(merits), taken)):
                     chosen[nation, number] = best = _best(orders, summed(merits, orders))
                     taken += [who[row] for who, row in zip(self._who, best, strict=True)]
