@@ -15,7 +15,7 @@ from formbook.site.charts import subjects, svg
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
-from formbook.site.pages import championship, downloads, evidence, matches, overview, teams, what_if
+from formbook.site.pages import championship, downloads, evidence, matches, overview, ratings, teams, what_if
 from formbook.site.pages.layout import Page
 from formbook.site.pages.shared import EXPECTED
 from formbook.site.previews import IMAGE, Preview
@@ -40,7 +40,7 @@ class Folder:
 
         self.pages = self._pages()
         blocks = [block for page in self.pages for block in page.blocks()]
-        tables = {block.name: block for block in blocks if isinstance(block, Table)}
+        tables = {block.name: block for block in blocks if isinstance(block, Table) and block.csv}
         tables.pop("what-if", None)
         tables |= {"matches": sheets.every_match(edition)} if edition.matches else {}
         self.files |= {f"data/{n}.csv": sheets.sheet(t, edition.names) for n, t in tables.items()}
@@ -115,7 +115,7 @@ class Folder:
     def _pages(self) -> list[Page]:
         edition = self.edition
         if edition.of_races:
-            return [*championship.pages(edition), evidence.page(edition)]
+            return [*championship.pages(edition), *ratings.pages(edition), evidence.page(edition)]
         events = overview.events(edition)
         pages = [overview.page(edition), *matches.pages(edition), *teams.pages(edition, events)]
         if edition.paths:
@@ -124,7 +124,7 @@ class Folder:
             self.files[what_if.DATA] = what_if.script(
                 edition.paths, len(edition.teams), columns
             ).encode()
-        return [*pages, evidence.page(edition)]
+        return [*pages, *ratings.pages(edition), evidence.page(edition)]
 
 
 def front_page(fresh: Mapping[str, Folder], others: Mapping[str, Json], address: str) -> bytes:

@@ -18,7 +18,7 @@ from formbook.evaluation import scorecards
 from formbook.evaluation.audits.audit import MIN_SIMS, audit
 from formbook.evaluation.tuning_years import tuned_until
 from formbook.forecasts import changes
-from formbook.forecasts.championships import forecast_championship
+from formbook.forecasts.championships import run_championship
 from formbook.forecasts.market import towards_market
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.report import report
@@ -26,11 +26,12 @@ from formbook.forecasts.result import Forecast
 from formbook.forecasts.spec import ForecastSpec
 from formbook.forecasts.tables import standings
 from formbook.results import plain
-from formbook.site import track_record
+from formbook.site import pool_ratings, track_record
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
 from formbook.site.fixtures import fixtures
 from formbook.site.privacy import without_folders
+from formbook.site.racing import racing
 from formbook.site.sampling import sample
 from formbook.site.timelines import timelines
 from formbook.work import progress
@@ -49,12 +50,15 @@ def edition_of(
 ) -> Edition:
     """`decisions` is a log of the publisher's own experiments. `events` are goals and cards."""
     if spec.of_races:
-        medals = forecast_championship(spec)
+        medals, stages = run_championship(spec)
         games = without_folders(medals.to_dict())
         name = Path(spec.competition).stem if isinstance(spec.competition, str | PathLike) else ""
         edition = Edition(name or games["title"], date.today(), credit, games)
         tests = track_record.of_sports(games["provenances"])
         remarks = without_folders({"notes": medals.notes, "caveats": medals.caveats})
+        edition = replace(
+            edition, racing=racing(spec, stages), pool_ratings=pool_ratings.of_athletes(stages)
+        )
         return replace(edition, **remarks, race_tests=tests, decisions=_decisions(decisions))
 
     # The timeline, the scorecard and the audit are of the model's own forecast, never a market's.
@@ -83,6 +87,7 @@ def edition_of(
         ratings=[row for row in ratings if row["team"] in competition.index],
         scorecard=_scorecard(own),
         record=record,
+        pool_ratings=pool_ratings.of_teams(own.history, own.fit, competition.teams),
         audit=_audit(own.spec) if audited and not pipeline.progress.finished else None,
         matchday=summary.get("matchday") or [],
         decisions=_decisions(decisions or usual),

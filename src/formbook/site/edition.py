@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
 from formbook.site.figures import Json
 from formbook.site.names import Names, names_of, race_names
+from formbook.site.pool_ratings import PoolRatings
+from formbook.site.racing import Racing
 from formbook.site.slugs import slugs
 
 
@@ -44,6 +46,8 @@ class Edition:
     scorecard: Json | None = None
     record: Json | None = None  # the model's, over the whole pool
     race_tests: Mapping[str, Json] = field(default_factory=dict)  # backtests, by pool
+    racing: Racing | None = None
+    pool_ratings: PoolRatings | None = None
     audit: Json | None = None
     decisions: Sequence[Json] = ()
     matchday: Sequence[Json] = ()

@@ -10,9 +10,9 @@ from formbook.site.pages.layout import Block, Section
 from formbook.site.tables import Column, Table
 
 _EFFECT = [
-    Column("most_moved", "Most moved", "prose"),
-    Column("change", "By", "change", 1),
-    Column("change_se", "Noise", "points", 1, minor=True),
+    Column("most_moved", "Team most moved", "prose"),
+    Column("change", "By (points)", "change", 1),
+    Column("change_se", "Margin", "points", 1, minor=True),
 ]
 _ACTIONS = {"removed": ", taken out", "added": ", put in", "replaced": ", instead"}
 _SCORED = [Column("log_loss_change", "Log loss", "signed", 4, minor=True)]
@@ -21,16 +21,19 @@ _SCORED = [Column("log_loss_change", "Log loss", "signed", 4, minor=True)]
 def sections(edition: Edition) -> list[Section]:
     if not (audit := edition.audit):
         return []
-    what = f"{shared.event_name(audit['event'])} chances"
-    units = f"in percentage points, over {audit['n_simulations_total']:,} simulations each"
+    event = shared.event_name(audit["event"]).lower()
+    moves = (
+        f"Each row has the biggest change in any team's chance ({event}), in "
+        f"percentage points, over {audit['n_simulations_total']:,} simulations."
+    )
     features = [
         row | {"feature": words(row["feature"]) + _ACTIONS[row["action"]]}
         for row in _applying(audit["ablation"]["features"])
     ]
     scored = _SCORED * any(row["log_loss_change"] is not None for row in features)
-    columns = [Column("feature", "Feature", "name"), *_EFFECT, *scored]
+    columns = [Column("feature", "Part of the model", "name"), *_EFFECT, *scored]
     note = "A higher log loss means worse forecasts of recent matches." * bool(scored)
-    ablation = Table("ablation", "Ablation", columns, features, note)
+    ablation = Table("ablation", "What each part adds", columns, features, note)
 
     varied = audit["sensitivity"]
     scenarios = [
@@ -38,7 +41,7 @@ def sections(edition: Edition) -> list[Section]:
     ]
     columns = [Column("scenario", "Setting", "name"), *_EFFECT]
     blocks: list[Block] = [
-        Table("sensitivity", "Sensitivity", columns, scenarios),
+        Table("sensitivity", "If the settings were different", columns, scenarios),
         subjects.sensitivity(varied),
     ]
     same = varied["stable_to"]
@@ -47,13 +50,15 @@ def sections(edition: Edition) -> list[Section]:
         Section(
             "What each part adds",
             [ablation],
-            f"{what} with one feature taken out, or with one that is off put in, {units}.",
+            f"We ran the forecast again with one part taken out, or put in. {moves}",
+            folded=True,
         ),
         Section(
             "If the settings were different",
             blocks if scenarios else [],
-            f"{what} in {len(scenarios)} scenarios, {units}. {order}",
+            f"We ran the forecast again with {len(scenarios)} other settings. {moves} {order}",
             "pair",
+            folded=True,
         ),
     ]
 

@@ -1,30 +1,29 @@
 """The evidence page: how good the model has been, how it works, and what it cannot know."""
 
-import re
 from collections.abc import Sequence
-from datetime import date
-from itertools import groupby
 
 from formbook.notes import findings
-from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, day, month, signed, words
-from formbook.site.pages import audit, race_record
+from formbook.site.figures import Json, words
+from formbook.site.pages import audit, match_record, race_record
 from formbook.site.pages.layout import Page, Prose, Section
+from formbook.site.pages.record import Record
 from formbook.site.tables import Column, Table
 
-_RIVALS = {"elo": "Elo", "bookmakers": "Bookmakers"}
-_RPS = (
-    "The ranked probability score (RPS) is a forecast's error: lower is better. A rival's "
-    "difference is its RPS less this model's, so a positive one is in this model's favour. "
+_UNTESTED = Record(
+    None,
+    [
+        "These forecasts have no track record yet, so we cannot say how often favourites win.",
+        "Nor have they been tested against Elo ratings or the bookmakers.",
+        "Read them with that in mind.",
+    ],
+    facts=(),
+    picture=None,
+    shown=(),
+    folded=(),
 )
-_TURNED = {"difference": "difference", "low": "high", "high": "low"}
 _VERDICTS = {"adopt": "Adopted", "reject": "Rejected"}
-_BINS = [
-    Column("predicted", "Chance given", "per cent", 1),
-    Column("observed", "Happened", "per cent", 1),
-    Column("matches", "Outcomes"),
-]
+_ENOUGH = 100  # favourites, for a verdict in the headline
 _MATCH_MODELS = {
     "dynamic": "Every team has a strength that drifts with time. Each result moves the strengths "
     "of both sides by how surprising it was, and those of their past opponents a little too. "
@@ -48,101 +47,33 @@ _RACES_RUN = (
 
 
 def page(edition: Edition) -> Page:
+    record = (race_record if edition.of_races else match_record).record(edition) or _UNTESTED
     sections = [
-        _scorecard(edition),
-        *_record(edition),
-        *race_record.sections(edition),
+        *record.shown,
+        Section("How the forecast is made", [Prose(_method(edition))]),
+        Section("What it cannot know", [Prose(_limits(edition))]),
+        *record.folded,
         *audit.sections(edition),
         _decisions(edition.decisions),
-        Section("Method", [Prose(_method(edition))]),
-        Section("Limits", [Prose(_limits(edition))]),
-        Section("Provenance", [_provenance(edition.forecast)]),
+        Section("What this forecast was made from", [_provenance(edition.forecast)], folded=True),
     ]
-    lede = "How good these forecasts have been, how they are made, and what they cannot know."
-    return Page("evidence.html", "Evidence", lede, sections, tab="Evidence")
-
-
-def _scores(name: str, title: str, rows: Sequence[Json], label: str, note: str = "") -> Table:
-    """One row for each sample and forecaster, from the rows of a backtest's breakdown."""
-    shown = []
-    for row in rows:
-        interval = (
-            None if row["low"] is None else f"{signed(row['low'], 4)} to {signed(row['high'], 4)}"
-        )
-        who = _RIVALS.get(row["model"], "This model")
-        sample = row[label] + " *" * row.get("in_tuning_years", False)
-        shown.append(row | {"sample": sample, "who": who, "interval": interval})
-    columns = [
-        Column("sample", "Sample", "name"),
-        Column("matches", "Matches", minor=True),
-        Column("who", "Forecaster", "text"),
-        Column("rps", "RPS", digits=4),
-        Column("log_loss", "Log loss", digits=3, minor=True),
-        Column("difference", "RPS difference", "signed", 4, "Diff."),
-        Column("interval", "95% interval", "span", minor=True),
-    ]
-    return Table(name, title, columns, shown, note, captioned=True)
-
-
-def _scorecard(edition: Edition) -> Section:
-    if not (card := edition.scorecard):
-        return Section("", [])
-    kept, played = card["at_the_time"], card["matches"]
-    lede = f"{_RPS}Forecasts recorded at the time: {kept:,} of {played:,}."
-    lede += " The rest are rebuilt from the results of earlier days." * (kept < played)
-    lede += (
-        " The settings were chosen on these years, so this is no fair test."
-        * card["in_tuning_years"]
+    headline = "How good are these forecasts?"
+    subject = "What we call likely happens" if edition.of_races else "Our favourites win"
+    if record.favourites and record.favourites.number >= _ENOUGH:
+        headline = f"{subject} {record.favourites.how_often} we say"
+    facts = [*map(edition.sport.worded, record.facts)]
+    if edition.forecast.get("market"):
+        facts.append("Of the model alone, before any move towards the market")
+    return Page(
+        "evidence.html",
+        "Evidence",
+        edition.sport.worded(" ".join(record.verdict)),
+        sections,
+        tab="Evidence",
+        headline=headline,
+        facts=facts,
+        picture=record.picture,
     )
-    rows = []
-    for stage, both in groupby(card["stages"], lambda row: row["stage"]):
-        elo, *models = both
-        for model in models:  # a scorecard gives the difference on the model's row
-            turned = {new: model[old] and -model[old] for new, old in _TURNED.items()}
-            rows.append(model | dict.fromkeys(_TURNED) | {"stage": _period(stage)})
-            elo = elo | turned
-        rows.append(elo | {"stage": _period(stage)})
-    return Section(
-        "This competition so far", [_scores("scorecard", edition.title, rows, "stage")], lede
-    )
-
-
-def _period(stage: str) -> str:
-    return month(date.fromisoformat(f"{stage}-01")) if re.fullmatch(r"\d{4}-\d\d", stage) else stage
-
-
-def _record(edition: Edition) -> list[Section]:
-    if not edition.record:
-        return []
-    tested, bins = edition.record["walk_forward"], edition.record["calibration"]
-    first = tested["scores"][0]
-    lede = (
-        f"{_RPS}Each match from {day(first['from'])} to {day(first['to'])} was forecast from "
-        "earlier days alone, with settings chosen before that, and without team news or any "
-        "other adjustment."
-    )
-    seen = "* In the years on which the settings were chosen, so not a fair test."
-    note = seen * any(row["in_tuning_years"] for row in tested["holdouts"])
-    samples = [row | {"sample": edition.sport.worded(row["sample"])} for row in tested["scores"]]
-    blocks = [
-        _scores("record", "Against Elo and bookmakers", samples, "sample"),
-        _scores("holdouts", "One period at a time", tested["holdouts"], "sample", note),
-    ]
-    chart = subjects.calibration(bins["bins"], bins["matches"], edition.sport)
-    reading = (
-        "A forecast is calibrated when things given a 30% chance happen about 30% of the time. "
-        "Points on the dashed line are exactly that. Above it, things happened more often than "
-        "forecast, and below it less often."
-    )
-    return [
-        Section("Track record", blocks, edition.sport.worded(lede)),
-        Section(
-            "Calibration",
-            [chart, Table("calibration", "Calibration", _BINS, bins["bins"])],
-            reading,
-            "pair",
-        ),
-    ]
 
 
 def _decisions(decisions: Sequence[Json]) -> Section:
@@ -163,7 +94,8 @@ def _decisions(decisions: Sequence[Json]) -> Section:
     lede = (
         "Each test was written down before it was run. Ideas that failed are listed with the rest."
     )
-    return Section("Decision log", [Table("decisions", "Decision log", columns, rows)], lede)
+    table = Table("decisions", "Decision log", columns, rows)
+    return Section("Ideas that we tried", [table], lede, folded=True)
 
 
 def _provenance(forecast: Json) -> Table:
@@ -199,7 +131,7 @@ def _method(edition: Edition) -> list[str]:
 
 
 def _limits(edition: Edition) -> list[str]:
-    found = ["The model knows results. It knows of injuries and selection only what it is told."]
+    found = ["The model sees results. Of injuries and selection it knows only what it is told."]
     if not edition.of_races and edition.sport.is_football:
         found.append(
             "Where a tie in a table comes down to cards or lots that are not known, a random draw "

@@ -1,0 +1,145 @@
+"""Each athlete's page. There are hundreds, so none has a chart or a file of its own."""
+
+from collections.abc import Sequence
+
+from formbook.competitions.places import ordinal
+from formbook.data.nations import nation_name
+from formbook.site.figures import DASH, Json, counted, day, listed, percent
+from formbook.site.names import flag_of
+from formbook.site.pages import race_parts as parts
+from formbook.site.pages import ratings
+from formbook.site.pages.layout import Entry, Links, Page, Section, Tiles
+from formbook.site.pool_ratings import RatingList
+from formbook.site.programme import Athlete, Programme
+from formbook.site.slugs import slugs
+from formbook.site.tables import Column, Table
+
+_MEDALS = ("gold", "silver", "bronze")
+_DAY = parts.DATE._replace(minor=False)
+_RACE = Column("discipline", "Race", "name")
+_IN_A_TEAM = "In a team event, the chances are the team's, and the place in it is our guess."
+
+
+def pages(programme: Programme, lists: Sequence[RatingList]) -> list[Page]:
+    rated: dict[str, list[Json]] = {}
+    for each in lists:
+        for row in each.rows:
+            rank = f"{ordinal(row['rank'])} of {len(each.rows):,}"
+            rated.setdefault(row["name"], []).append(row | {"list": each.discipline, "of": rank})
+    return [_page(programme, name, rated.get(name, [])) for name in programme.athletes]
+
+
+def _page(programme: Programme, name: str, rated: Sequence[Json]) -> Page:
+    athlete, links, racing = programme.athletes[name], programme.links, programme.racing
+    coming = programme.to_come(name)
+    held = [row for row in athlete.entries[::-1] if row["held"]]
+    note = parts.MAY_NOT_START + f" {_IN_A_TEAM}" * any("team" in row for row in coming)
+    chances = [parts.EVENT, *parts.when(programme), *parts.chances(programme, coming)]
+    titles = [Column("title", "Standings", "name"), Column("position", "Now")]
+    titles += [c for c in parts.STANDINGS if any(r[c.key] is not None for r in athlete.standings)]
+    proved = parts.decided(athlete.standings, "title")
+    ranks = [Column("list", "Discipline", "name"), Column("of", "Rank", "span")]
+    elsewhere = [_RACE, _DAY, Column("venue", "Venue", "text", minor=True), parts.PLACE]
+
+    def section(
+        title: str, columns: Sequence[Column], rows: Sequence[Json], lede: str = ""
+    ) -> Section:
+        return Section(
+            title,
+            [Table(slugs([title])[title], title, columns, rows, "", links, proved, csv=False)],
+            lede,
+        )
+
+    nation = nation_name(athlete.nation or "")
+    sections = [
+        section("The season", titles, athlete.standings),
+        section("Results here", [parts.EVENT, *parts.when(programme), parts.PLACE], held),
+        section("Event by event", chances, coming, note),
+        section("Ratings", ranks + ratings.columns(rated), rated, ratings.OF_ATHLETES),
+        section(
+            "Recent results", elsewhere, racing.results.get(name, ()), "Of those that we have."
+        ),
+        section(
+            "Earlier wins", [_RACE, _DAY], racing.wins.get(name, ()), "The latest that we know of."
+        ),
+        Section("Team-mates", [Links([(links[nation], nation, "")] if nation else [])]),
+    ]
+    sports = [*dict.fromkeys(row["sport"] for row in athlete.entries if row["sport"])]
+    facts, flag = [*filter(None, [nation]), *sports], flag_of(athlete.nation)
+    return Page(
+        programme.athlete_pages[name],
+        name,
+        " ".join(_said(programme, name, athlete)),
+        sections,
+        flag=flag,
+        facts=facts,
+        picture=_tiles(programme, athlete),
+        entries=[Entry(name, "Athlete", " · ".join(facts), flag)],
+    )
+
+
+def _said(programme: Programme, name: str, athlete: Athlete) -> list[str]:
+    said = [f"{name} is {parts.REPORTED} the chance of starting."] * (name in programme.unconfirmed)
+    if athlete.standings:
+        said.append(_in_standings(name, athlete.standings[0]))
+    places = [row["place"] for row in athlete.entries if row["held"] and row["place"]]
+    medals = [counted(places.count(k), m) for k, m in enumerate(_MEDALS, 1) if k in places]
+    if medals and programme.has_medals:
+        said.append(f"{name} has won {listed(medals)}.")
+    elif places:
+        said.append(f"{name}'s best place here is {ordinal(min(places))}.")
+    coming = programme.to_come(name)
+    if coming and athlete.standings:
+        said.append(f"Next comes {_chance(programme, coming[0])}.")
+    elif coming:
+        best = max(coming, key=_promise)
+        mixed = "athlete" in best and any("team" in row for row in coming)
+        what = f"best{' individual' * mixed} chance{' left' * bool(places)}"
+        said.append(f"{name}'s {what} is {_chance(programme, best)}.")
+    return said or [f"{name} has no place in the results that we have."]
+
+
+def _promise(row: Json) -> tuple[bool, float, float]:
+    """An athlete's own race comes before a team's, in which a place is not sure."""
+    return "athlete" in row, row["p_podium"], row.get("p_top30") or 0
+
+
+def _chance(programme: Programme, row: Json) -> str:
+    team = f", if picked for {row['team']}" if "team" in row else ""
+    return (
+        f"the {row['event']} on {day(row['date'], year=False)}{team}: "
+        f"{percent(row['p_win'])} to win, and {percent(row['p_podium'])} for a {programme.podium}"
+    )
+
+
+def _in_standings(name: str, row: Json) -> str:
+    title, points = row["title"], counted(row["points"], "point")
+    if row["needs"] == 0:
+        return f"{name} has won the {title}, with {points}."
+    now = f"is {ordinal(row['position'])} in the {title} with {points}" if row["position"] else ""
+    if not row["can_win"]:
+        return f"{name} {now}, and cannot win it." if now else f"{name} cannot win the {title}."
+    chance = percent(row["p_champion"])
+    said = f"{now}, and has a chance of {chance} to win it" if now else ""
+    said = f"{name} {said or f'has a chance of {chance} to win the {title}'}."
+    if row["needs"]:
+        said += f" Another {counted(row['needs'], 'point')} would make sure of it."
+    if row["points_low"] < row["points_high"]:
+        span = f"{row['points_low']:,}{DASH}{row['points_high']:,}"
+        said += f" Eight seasons in ten end on {span} points."
+    return said
+
+
+def _tiles(programme: Programme, athlete: Athlete) -> Tiles | None:
+    """Chances add up to an expected number, however the races hang together."""
+    own = [row for row in athlete.entries if "athlete" in row]
+    if all(row["held"] for row in own):
+        return None
+    wins, podiums = (sum(row[key] for row in own) for key in ("p_win", "p_podium"))
+    first, second = ("golds", "medals") if programme.has_medals else ("wins", "podiums")
+    figures = [
+        (f"Expected individual {what}", f"{total:.1f}" if total >= 0.05 else "<0.1")
+        for what, total in ((first, wins), (second, podiums))
+    ]
+    titles = [row for row in athlete.standings[:1] if not parts.is_decided(row)]
+    return Tiles([*((row["title"], percent(row["p_champion"])) for row in titles), *figures])

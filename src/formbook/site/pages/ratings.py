@@ -1,0 +1,203 @@
+"""The ratings page: how strong each team, league or athlete is, and how sure of that we are."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from formbook.competitions.places import ordinal
+from formbook.site.charts import plots
+from formbook.site.charts.plots import Caption, Estimate
+from formbook.site.charts.svg import Chart
+from formbook.site.edition import Edition
+from formbook.site.figures import Json, dated, listed
+from formbook.site.pages.layout import Block, Page, Section
+from formbook.site.pages.race_parts import first_of
+from formbook.site.pool_ratings import PoolRatings, RatingList
+from formbook.site.programme import Programme
+from formbook.site.slugs import slugs
+from formbook.site.tables import Column, Table
+
+OF_ATHLETES = (
+    "0 is the average active athlete, and 1 is about as much as luck moves a performance from one "
+    "race to the next."
+)
+
+_OF_TEAMS = (
+    "0 is the average rated team. Each 0.1 above it adds about a tenth to the goals that a team "
+    "scores, and takes as much from those that it concedes."
+)
+_A_RATING = (
+    "A rating is an athlete's level now, from every result that we have, with recent ones "
+    "counting most."
+)
+_MARGIN = "Nine times in ten, the true rating is within the margin."
+_BARS = "Nine times in ten, the true rating is within the bar."
+_RANK = Column("rank", "Rank", short="#")
+_PICTURED, _CHARTED, _ATHLETES, _UNFOLDED = 12, 20, 30, 60
+
+
+def pages(edition: Edition) -> list[Page]:
+    if not (rated := edition.pool_ratings):
+        return []
+    return [_of_athletes(edition, rated) if edition.of_races else _of_teams(edition, rated)]
+
+
+def columns(rows: Sequence[Json]) -> list[Column]:
+    """The rating, and any margin. Elo's are in the hundreds, and basketball's in the hundredths."""
+    most = max((abs(row["rating"]) for row in rows), default=1)
+    digits = 0 if most > 50 else 2 if most > 0.15 else 3
+    margin = Column("margin", "Give or take", digits=digits, short="±")
+    rating = Column("rating", "Rating", "signed" if digits else "number", digits, tone="lead")
+    return [rating, *[margin] * any(row["margin"] for row in rows)]
+
+
+def _chart(name: str, title: str, rows: Sequence[Json], labels: Sequence[str]) -> Chart:
+    written, estimates = columns(rows)[0].written, []
+    for label, row in zip(labels, rows, strict=True):
+        rating, margin = row["rating"], row["margin"]
+        ends = (rating - margin, rating + margin) if margin else ()
+        estimates.append(Estimate(label, rating, written(rating), *ends))
+    note = _BARS if rows[0]["margin"] else "Higher is stronger."
+    return plots.estimates(Caption(name, title, note), estimates, plots.number, bars=False)
+
+
+def _lead(rows: Sequence[Json], names: Sequence[str]) -> str:
+    """Whether the first is clear of the next, or whose ratings are too near to tell."""
+    first = rows[0]
+    if len(rows) < 2 or not first["margin"]:
+        return ""
+    near = [
+        name
+        for name, row in zip(names[1:], rows[1:], strict=False)
+        if first["rating"] - row["rating"] < (first["margin"] ** 2 + row["margin"] ** 2) ** 0.5
+    ]
+    if not near:
+        return f"The gap to {names[1]}, in second, is more than our margin of error."
+    return f"The gap to {listed(near)} is within our margin of error."
+
+
+def _of_teams(edition: Edition, rated: PoolRatings) -> Page:
+    names, (first, *apart) = edition.names, rated.lists
+    rows = first.rows
+    printed = [names(row["name"]) for row in rows]
+    own = [row for row in rows if row["name"] in edition.team_pages]
+    scale = edition.sport.worded(_OF_TEAMS) if rows[0]["margin"] else "Higher is stronger."
+    said, sections = [_lead(rows, printed)], []
+    if own and own[0] is not rows[0]:
+        said.append(
+            f"The best in this competition are {names(own[0]['name'])}, {ordinal(own[0]['rank'])}."
+        )
+    if rated.leagues:
+        leagues = [row["league"] for row in rated.leagues]
+        said.append(f"The strongest leagues, in order: {listed(leagues[:3])}.")
+        compared, every_league = _leagues(rated.leagues)
+        sections.append(compared)
+    if own and len(own) < len(rows):
+        table = _teams(edition, "ratings-entrants", "Ratings of this competition's teams", own)
+        sections.append(Section("In this competition", [table], scale))
+    everyone = f"All {len(rows):,} {first.title}"
+    folded = bool(sections) and len(rows) > _UNFOLDED and bool(own)
+    sections.append(
+        Section(everyone, [_teams(edition, "ratings", everyone, rows)], scale, folded=folded)
+    )
+    sections += [every_league] if rated.leagues else []
+    for number, other in enumerate(apart, 2):
+        title, why = (
+            f"Set {number}",
+            "No result links these teams to those above, so their ratings do not compare.",
+        )
+        sections.append(
+            Section(title, [_teams(edition, f"ratings-{number}", title, other.rows)], why)
+        )
+    return Page(
+        "ratings.html",
+        "Ratings",
+        " ".join(filter(None, said)),
+        sections,
+        tab="Ratings",
+        headline=f"{printed[0]} are the strongest of {len(rows):,} {first.title}",
+        picture=_chart(
+            "ratings", f"The strongest {first.title}", rows[:_PICTURED], printed[:_PICTURED]
+        ),
+    )
+
+
+def _teams(edition: Edition, name: str, title: str, rows: Sequence[Json]) -> Table:
+    rating, *margin = columns(rows)
+    more = [
+        *(rating._replace(key=key, title=key.title(), tone="") for key in ("attack", "defence")),
+        Column("last_played", "Last result", "date"),
+    ]
+    shown = [_RANK, Column("name", "Team", "name"), rating, *margin]
+    shown += [each._replace(minor=True) for each in more if rows[0].get(each.key) is not None]
+    note = _MARGIN * bool(margin) + " Higher is better in defence too." * ("defence" in rows[0])
+    return Table(name, title, shown, rows, note, edition.team_pages, sortable=True)
+
+
+def _leagues(rows: Sequence[Json]) -> tuple[Section, Section]:
+    """The strongest, and all of them folded."""
+    shown = [_RANK, Column("league", "League", "name", flag="country"), *columns(rows)]
+    shown.append(Column("results_to", "Results to", "date", minor=True))
+    title, top = f"All {len(rows)} leagues", rows[:_CHARTED]
+    table = Table("league-ratings", title, shown, rows, sortable=True)
+    chart = _chart("leagues", "Europe's strongest leagues", top, [row["league"] for row in top])
+    lede = (
+        "A league's rating is the average of its clubs'. Matches in UEFA's cups link one league to "
+        "another. Where results stop early, the rating is less sure."
+    )
+    return (
+        Section("Leagues compared", [chart, first_of(table, _PICTURED)], lede, "pair"),
+        Section(title, [table], folded=True),
+    )
+
+
+def _of_athletes(edition: Edition, rated: PoolRatings) -> Page:
+    assert edition.racing
+    links = Programme(edition.forecast, edition.racing).athlete_pages
+    named = slugs(each.title for each in rated.lists)
+    sections = [
+        Section("The best in each discipline", [_best(rated.lists, links)]),
+        *(_discipline(each, named[each.title], links) for each in rated.lists),
+    ]
+    tops = Counter(each.rows[0]["name"] for each in rated.lists)
+    leaders = [name for name, count in tops.items() if count == max(tops.values())]
+    verb = "each top" if len(leaders) > 1 else "tops"
+    said = f"{listed(leaders)} {verb} {tops[leaders[0]]} of our {tops.total()} lists. "
+    lede = said * (tops[leaders[0]] > 1) + _A_RATING
+    shown = next(each for each in rated.lists if each.rows[0]["name"] == leaders[0])
+    return Page(
+        "ratings.html",
+        "Ratings",
+        lede,
+        sections,
+        tab="Ratings",
+        headline="Who is best at what",
+        picture=_athletes_chart("ratings", shown, _PICTURED),
+    )
+
+
+def _best(lists: Sequence[RatingList], links: Mapping[str, str]) -> Table:
+    rows = [
+        {"list": each.title}
+        | {f"{key}_{row['rank']}": row[key] for row in each.rows[:3] for key in ("name", "nation")}
+        for each in lists
+    ]
+    shown = [
+        Column(f"name_{rank}", ordinal(rank), "prose", minor=rank > 1, flag=f"nation_{rank}")
+        for rank in (1, 2, 3)
+    ]
+    discipline = Column("list", "Discipline", "name")
+    return Table("best-rated", "The best rated", [discipline, *shown], rows, links=links)
+
+
+def _athletes_chart(name: str, rated: RatingList, most: int) -> Chart:
+    top = rated.rows[:most]
+    return _chart(name, f"The best rated: {rated.title}", top, [row["name"] for row in top])
+
+
+def _discipline(rated: RatingList, slug: str, links: Mapping[str, str]) -> Section:
+    name, rows = f"ratings-{slug}", rated.rows[:_ATHLETES]
+    shown = [_RANK, Column("name", "Athlete", "name", flag="nation"), *columns(rows)]
+    table = Table(name, rated.title, shown, rows, _MARGIN, links, sortable=True)
+    doubt = f"We have little to go on here ({dated(rated.thin or '')}). " * bool(rated.thin)
+    blocks: list[Block] = [_athletes_chart(name, rated, _CHARTED), table]
+    return Section(rated.title, blocks, doubt + OF_ATHLETES, "pair", folded=True)
