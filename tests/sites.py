@@ -1,6 +1,8 @@
 """Small made-up competitions to publish, some of whose teams have awkward names."""
 
+import html
 import json
+import re
 from datetime import date, timedelta
 from itertools import permutations
 
@@ -59,3 +61,9 @@ def write_cup(folder):
 def write_league(folder):
     """Four seasons, the last with ten matches left."""
     return _write(folder / "valley.csv", _seasons(CLUBS, range(2020, 2024), 0.2)[:-10])
+
+
+def said(path):
+    """The words of a page."""
+    text = path.read_text(encoding="utf-8").partition("<main>")[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", text)).split())

@@ -1,6 +1,5 @@
 """What the pages say in states and formats where a usual sentence would be untrue."""
 
-import html
 import pickle
 import re
 from datetime import date, timedelta
@@ -8,6 +7,7 @@ from itertools import product
 
 import polars as pl
 import pytest
+from sites import said
 
 import formbook as fb
 from formbook.site.figures import percent
@@ -17,11 +17,6 @@ from formbook.site.slugs import slugs
 FOUR = ["Japan", "Iran", "Qatar", "Iraq"]
 QUICK = {"sims": 400, "audit": False}
 CUP = f'title = "Cup"\npool = "men-international"\nstart = 2026-09-01\nteams = {FOUR}\n'
-
-
-def said(path):
-    text = path.read_text(encoding="utf-8").partition("<main>")[2]
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", text)).split())
 
 
 def results(*rows):
@@ -115,7 +110,7 @@ def test_a_championship_that_is_over_expects_nothing(tmp_path):
     )
     fb.publish(calendar, tmp_path, race, **QUICK)
     page = said(tmp_path / "index.html")
-    assert "Norway and Sweden won the most gold medals: 1 each." in page
+    assert "Norway and Sweden won the most golds They won 1 each." in page
     assert "%" not in page
     assert "expect" not in page.lower()
 
@@ -127,10 +122,10 @@ def test_every_difference_in_the_evidence_has_one_meaning(site):
         for model, *rivals in (
             part.to_dicts() for part in pl.read_csv(sheet).partition_by("Sample")
         ):
-            assert model["Forecaster"] == "This model"
+            assert model["Forecaster"] == "Our model"
             for rival in rivals:
-                gap = rival["RPS"] - model["RPS"]
-                assert rival["RPS difference"] == pytest.approx(gap, abs=2e-5)
+                gap = rival["Error"] - model["Error"]
+                assert rival["Gap to us"] == pytest.approx(gap, abs=2e-5)
 
 
 def test_a_scorecard_from_the_tuning_years_says_so(site, inputs, tmp_path):

@@ -15,7 +15,16 @@ from formbook.site.charts import subjects, svg
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
-from formbook.site.pages import championship, downloads, evidence, matches, overview, ratings, teams, what_if
+from formbook.site.pages import (
+    championship,
+    downloads,
+    evidence,
+    matches,
+    overview,
+    ratings,
+    teams,
+    what_if,
+)
 from formbook.site.pages.layout import Page
 from formbook.site.pages.shared import EXPECTED
 from formbook.site.previews import IMAGE, Preview

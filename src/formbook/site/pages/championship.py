@@ -39,12 +39,14 @@ def _front(edition: Edition, programme: Programme) -> Page:
     coming, held = programme.coming, programme.held
     table = [row for row in edition.forecast["medal_table"] if row["total"] >= _LEAST_MEDALS]
     picture: Leaders | None
+    preview = None
     if table:
         headline, lede = _of_medals(table, over=not coming)
         picture = _golds(programme, table)
     elif programme.titles:
         headline, lede = _of_titles(programme)
         picture = race_standings.picture(programme, programme.chief_titles[0])
+        preview = race_standings.points(programme, programme.chief_titles[0])
     else:
         headline, lede, picture = "", "Every event's chances.", None
     latest = [event for event in held if event["date"] == held[-1]["date"]]
@@ -70,6 +72,7 @@ def _front(edition: Edition, programme: Programme) -> Page:
         headline=headline,
         facts=facts,
         picture=picture,
+        preview=preview,
     )
 
 

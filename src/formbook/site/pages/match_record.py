@@ -130,7 +130,7 @@ def _scorecard(edition: Edition, card: Json) -> Section:
     rows = _ours_first(card["stages"], "stage")
     rows += _ours_first(card["origins"], "made") * (0 < card["at_the_time"] < card["matches"])
     table = _scores("scorecard", edition.title, rows, edition.sport.worded(f"{_made(card)}."))
-    return Section("This competition's scores in full", [table], _ERROR, folded=True)
+    return Section("This competition so far, in full", [table], _ERROR, folded=True)
 
 
 def _scores(name: str, title: str, rows: Sequence[Json], note: str = "") -> Table:

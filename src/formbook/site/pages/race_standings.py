@@ -87,7 +87,7 @@ def _page(programme: Programme, title: str) -> Page:
             Section("The contenders", [first]),
             Section(f"All {len(rows):,} athletes", [everyone], folded=True),
         ]
-    sections.insert(1, Section("Where they could end up", [_points(programme, title)]))
+    sections.insert(1, Section("Where they could end up", [points(programme, title)]))
     return Page(
         programme.links[title],
         title,
@@ -98,7 +98,7 @@ def _page(programme: Programme, title: str) -> Page:
     )
 
 
-def _points(programme: Programme, title: str) -> Chart | None:
+def points(programme: Programme, title: str) -> Chart | None:
     rows = sorted(programme.titles[title], key=lambda row: -row["expected_points"])[:_CONTENDERS]
     if all(row["points_low"] == row["points_high"] for row in rows):
         return None
