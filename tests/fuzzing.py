@@ -1,5 +1,6 @@
 """A valid sample of each kind of input, with the call that a user would give it to."""
 
+import json
 import random
 import tomllib
 from collections.abc import Callable
@@ -12,6 +13,7 @@ import mutations
 import replies
 
 import formbook as fb
+from formbook.data.home import home
 from formbook.data.shipped import CATALOG
 
 TEAMS = ["Ayr", "Bath", "Cork", "Deal", "Ely", "Fife"]
@@ -58,6 +60,50 @@ FOOTBALL_TXT = """= County League 2025/26
   Sat Aug/9
            Bath v Ayr  4-3 pen. 1-1 a.e.t. (1-1, 0-0)
 """
+GRID = """Home \\ Away,Ayr,Bath,Cork
+Ayr,,2-1,0-0
+Bath,1-3,,1-1 / 2-0
+Cork,,4-2,
+"""
+HOCKEY = """date,home_team,away_team,score,status
+2025-08-01,Ayr,Bath,4-3 OT,
+2025-08-02,Bath,Cork,2-1,Final/SO
+2025-08-03,Cork,Ayr,5:2 (1:0; 2:1; 2:1),
+2025-08-04,Bath,Ayr,2-3 2OT,played
+"""
+BASKETBALL = "Date,Visitor,Visitor PTS,Home,Home PTS,OT,Notes\n" + "".join(
+    f'"{_day(k):%a, %b %d, %Y}",{away},{98 + 3 * k},{home},107,{"OT" * (k == 2)},\n'
+    for k, (home, away) in enumerate([*permutations(TEAMS[:3], 2)][:3])
+)
+PRICE_LIST = """date,home_team,away_team,neutral,handicap,total line,home_odds,draw_odds,away_odds
+2025-09-01,Ayr,Bath,no,-0.5/-1,2.5,1.9,3.4,4.2
+2025-09-02,Cork,Deal,yes,pk,2.75,,,
+"""
+RATES = "label,home_rate,away_rate,handicap\nFirst,1.5,0.9,-0.25\nSecond,0.4,2.2,+1\n"
+FIXTURE_LINES = "Sat 6 Sep 2025\n15:00 Ayr v Bath\nCork - Deal\nEly vs Fife\n"
+EVENTS = """date,home_team,away_team,minute,stoppage,team,event,home_score,away_score
+2025-09-01,Ayr,Bath,12,,Ayr,goal,1,0
+2025-09-01,Ayr,Bath,45,2,away,red card,1,0
+2025-09-01,Ayr,Bath,60,,Bath,own goal,1,1
+2025-09-01,Cork,Deal,5,,Cork,penalty,1,0
+"""
+EVENT_LINES = "Ayr v Bath\n12' goal Ayr\n45+2 Bath, red card\nGoal for Bath (Al Orr) 60\n"
+LINE_UPS = "date,team,player,player id,value,started\n" + "".join(
+    f"{day},Ayr,Al {'ABCDEFGHIJKLM'[k]}ow,{k},{4 + k / 2},{k != bench}\n"
+    for bench, day in enumerate(["2025-08-20", "2025-12-01"])
+    for k in range(12)
+)
+ELEVENS = f"date,team,players\n2025-12-01,Ayr,{';'.join(f'Al {c}ow' for c in 'ABCDEFGHIJK')}\n"
+OUTRIGHTS = "priced,team,title odds,advance percent\n" + "".join(
+    f"2025-12-02,{team},{odds},{share}\n"
+    for team, odds, share in zip(
+        TEAMS, ["3.5", "11/2", "+700", 6, 5, 9], [70, 40, 40, 60, 50, 40], strict=True
+    )
+)
+MATCH_ODDS = """priced,date,home_team,away_team,home_odds,draw_odds,away_odds
+2025-12-02,2025-12-04,Ayr,Cork,1.9,3.4,4.2
+2025-12-02,,Deal,Ely,6/4,9/4,7/4
+"""
 NESTED = {
     "response": [
         {
@@ -76,6 +122,14 @@ RACES = "date,race,discipline,athlete,place,status,sex,nation,time,bib\n" + "".j
 STARTERS = "athlete,nation,sex,bib,gap,p_start\n" + "".join(
     f"{name},NOR,W,{k + 1},{k}.5,0.9\n" for k, name in enumerate(ATHLETES[1:])
 )
+PASTED_STARTERS = "Start list\n" + "".join(
+    f"{k} 51226{k} {name} 199{k} NOR\n" for k, name in enumerate(ATHLETES, 1)
+)
+STANDINGS = "athlete,nation,points,title\n" + "".join(
+    f"{name},NOR,{2 * (5 - k)},Overall\n" for k, name in enumerate(ATHLETES)
+)
+PASTED_STANDINGS = "".join(f"{k}. {n} (NOR) {12 - 2 * k} pts\n" for k, n in enumerate(ATHLETES, 1))
+CAREERS = "athlete,date,confirmed\nAda Lind,2025-09-01,yes\nBea Moe,2025-10-01,no\nCia Berg,,\n"
 ROSTER = "athlete,nation,sex,event,p_start\nAda Lind,NOR,W,Sprint,1\nBea Moe,NOR,W,,0.5\n"
 CALENDAR = "date,sex,event,venue,elevation,championship\n2027-02-10,W,Sprint,Alta,900,1\n"
 IBU = {
@@ -88,6 +142,7 @@ IBU = {
         for k, name in enumerate(ATHLETES[:3], 1)
     ],
 }
+IBU_PAGE = {"props": {"pageProps": {"resultsInitialState": {"race": IBU}}}}
 
 
 def _row(kind, *cells):
@@ -103,6 +158,16 @@ FIS = (
     + _row("table-row", 2, 8, "BERG Cia", "NOR", '<span class="blue">1:03.5</span>')
     + _row("thead thead_slave", "Did not finish 1st run")
     + _row("table-row", "", 3, "MOE Bea", "SWE", "")
+)
+FIS_TEAMS = (
+    FIS.partition('<div class="event-header__kind">')[0]
+    + '<div class="event-header__kind">Women\'s Relay</div>\n'
+    + _row("thead", "Rank", "Name", "Nation")
+    + "".join(
+        _row("table-row table-row_theme_main", k, f'<span class="country__name-short">{n}</span>')
+        + "".join(_row("table-row table-row_theme_additional", "", name) for name in names)
+        for k, n, names in [(1, "NOR", ATHLETES[:2]), (2, "SWE", ["Fia Ek", "Gun Alm"])]
+    )
 )
 GROUPS = """
 title = "Cup"
@@ -153,6 +218,65 @@ rounds = [
     { name = "Final", extra_time = false },
 ]
 played.results = [{ date = 2025-12-01, home = "Ely", away = "Cork", score = [1, 0] }]
+"""
+STAGES = """
+title = "Season"
+start = 2025-12-01
+adjustments = [{ team = "Ayr", points = -1, date = 2025-12-02 }]
+prizes = { europe = ["League:1-2", "W31"], relegation = ["Overall:6"], top = ["1 Top"] }
+
+[[stages]]
+type = "table"
+name = "League"
+teams = ["Ayr", "Bath", "Cork", "Deal", "Ely", "Fife"]
+tiebreaks = ["points", "opponents_points", "lots"]
+withdrawn = { Fife = "forfeit" }
+
+[[stages]]
+type = "table"
+name = "Split"
+groups = { Top = ["1-3"], Foot = ["4-6"] }
+carry = { Top = "half_up", Foot = "whole" }
+pattern = [[2], [3], [1]]
+
+[[stages]]
+type = "ranking"
+name = "Overall"
+of = ["Split"]
+
+[[stages]]
+type = "table"
+name = "Drawn"
+pots = [["League:1-2"], ["League:3-4"]]
+groups = { A = [], B = [] }
+meetings = 2
+
+[[stages]]
+type = "knockout"
+name = "Semi-final"
+ties = [{ match = 31, home = "1A", away = "2A/2B" }, { match = 32, home = "1B", away = "2A/2B" }]
+legs = 2
+
+[[stages]]
+type = "knockout"
+name = "Final"
+reseed = true
+seeded_by = "League"
+grounds = "higher"
+best_of = 3
+pattern = "112"
+"""
+SERIES = """
+title = "Series"
+points = [10, 6, 4, 1]
+bonus = 2
+stages = [
+    { type = "race", date = 2025-08-03, sex = "W", event = "Sprint", name = "First" },
+    { type = "race", date = 2030-02-10, sex = "W", event = "Sprint", name = "Second", quota = 4 },
+    { type = "race", date = 2030-02-11, name = "Last", follows = "Second", field = 3 },
+    { type = "ranking", name = "Overall", by = "points", of = ["*"], count = 2 },
+    { type = "ranking", name = "Medals", of = ["Last"] },
+]
 """
 LEAGUE = """
 title = "League"
@@ -248,9 +372,15 @@ FILES = {
     "groups.toml": GROUPS,
     "league.toml": LEAGUE,
     "worlds.toml": CHAMPIONSHIP,
+    "series.toml": SERIES.replace(", count = 2", ""),
     "experiment.toml": EXPERIMENT,
     "squads.csv": "team,date,squad\nAyr,2025-07-01,9\nBath,2025-07-01,4\nCork,2025-07-01,5\n",
 }
+
+
+def _as_page(document):
+    script = json.dumps(document, default=str)
+    return f'<html><script id="__NEXT_DATA__" type="application/json">{script}</script></html>'
 
 
 class Input(NamedTuple):
@@ -267,7 +397,7 @@ class Input(NamedTuple):
         return self.written(mutations.document(self.sample, chance))
 
     def written(self, sample):
-        write = mutations.as_toml if self.suffix == ".toml" else mutations.as_json
+        write = {".toml": mutations.as_toml, ".html": _as_page}.get(self.suffix, mutations.as_json)
         return sample if isinstance(sample, str) else write(sample)
 
     def give(self, content):
@@ -301,6 +431,24 @@ def _news(file):
     return _football(feeds=[file], as_of="2025-12-01")
 
 
+def _price(file):
+    return fb.price(file, results="results.csv")
+
+
+def _market(file):
+    return _football(market=[file], as_of="2025-12-03")
+
+
+def _standings(file):
+    return fb.forecast("series.toml", results=["races.csv", file], sims=100)
+
+
+def _careers(file):
+    home().mkdir(exist_ok=True)
+    Path(file).replace(home() / "careers.csv")
+    return _championship()
+
+
 def _shipped(*path):
     return CATALOG.joinpath(*path).read_text(encoding="utf-8")
 
@@ -308,6 +456,8 @@ def _shipped(*path):
 INPUTS = {
     "groups": _toml(GROUPS, _football),
     "cup": _toml(CUP, _football),
+    "stages": _toml(STAGES, _football),
+    "series": _toml(SERIES, _championship),
     "league": _toml(LEAGUE, _football),
     "championship": _toml(CHAMPIONSHIP, _championship),
     "policy": _toml(POLICY, lambda file: _football("league.toml", policies=[file])),
@@ -325,19 +475,44 @@ INPUTS = {
     "nested json": Input(".json", NESTED, _match),
     "team log": Input(".csv", TEAM_LOG, _match),
     "football.txt": Input(".txt", FOOTBALL_TXT, _match),
+    "grid": Input(".csv", GRID, _match),
+    "hockey": Input(".csv", HOCKEY, lambda file: _match(file, sport="ice-hockey")),
+    "basketball": Input(".csv", BASKETBALL, lambda file: _match(file, sport="basketball")),
+    "price list": Input(".csv", PRICE_LIST, _price),
+    "fixture lines": Input(".txt", FIXTURE_LINES, _price),
+    "rates": Input(".csv", RATES, fb.price),
+    "events": Input(".csv", EVENTS, lambda file: _match(events=file, minute=61)),
+    "event lines": Input(".txt", EVENT_LINES, lambda file: _match(events=file, minute=61)),
+    "outrights": Input(".csv", OUTRIGHTS, _market),
+    "match odds": Input(".csv", MATCH_ODDS, _market),
     "races": Input(".csv", RACES, lambda file: _race(results=file)),
     "ibu": Input(".json", IBU, lambda file: _race(results=["races.csv", file])),
     "fis": Input(".html", FIS, lambda file: _race(results=["races.csv", file])),
+    "ibu page": Input(".html", IBU_PAGE, lambda file: _race(results=["races.csv", file])),
+    "fis teams": Input(".html", FIS_TEAMS, lambda file: _race(results=["races.csv", file])),
+    "pasted start list": Input(".txt", PASTED_STARTERS, _race),
+    "standings": Input(".csv", STANDINGS, _standings),
+    "pasted standings": Input(".txt", PASTED_STANDINGS, _standings),
+    "careers": Input(".csv", CAREERS, _careers),
     "start list": Input(".csv", STARTERS, _race),
     "roster": Input(".csv", ROSTER, lambda file: _championship(roster=file)),
     "calendar": Input(".csv", CALENDAR, _championship),
     "news": Input(".csv", NEWS, _news),
+    "line-ups": Input(".csv", LINE_UPS, _news),
+    "elevens": Input(".csv", ELEVENS, _news),
     "injuries": Input(".json", replies.injuries([("Ayr", "Al Orr", "2025-12-01")]), _news),
     "fixtures": Input(".json", FIXTURES, _news),
     "weather": Input(".json", replies.weather(55.4, -4.6, "2025-12-01", lambda _: 35), _news),
     "decisions": Input(".jsonl", DECISION, lambda f: fb.experiment("experiment.toml", log=f)),
     "if": Input("", "Ayr 2-1 Cork", lambda text: _football(given=[text])),
     "if outcome": Input("", "Deal drew with Ely", lambda text: _football(given=[text])),
+    "if live": Input("", "Ayr 1-0 Cork at 63'", lambda text: _football(given=[text])),
+    "if place": Input(
+        "", "Ayr finish in the top 2", lambda text: _football("league.toml", given=[text])
+    ),
+    "minute": Input("", "45+2", lambda text: _match(minute=text, score="1-0")),
+    "live score": Input("", "1-0", lambda text: _match(minute=63, score=text)),
+    "points": Input("", "4-2-0, 1 within 7", lambda text: _football("league.toml", points=text)),
     "as of": Input("", "2025-12-02", lambda text: _football(as_of=text)),
     "score": Input(
         "",
