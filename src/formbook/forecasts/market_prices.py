@@ -75,13 +75,15 @@ def _of_competition(prices: list[PrizePrice], competition: Competition) -> list[
 
     labels = list(dict.fromkeys(price.competition for price in prices if price.competition))
     ours = words(f"{competition.spec.title} {competition.name}")
-    own = [label for label in labels if words(label) <= ours]
+    own = {label for label in labels if words(label) <= ours}
     if len(labels) > 1 and not own:
         raise FormbookError(
             f"{prices[0].place}: these are prices of {some_of(labels)}, and none of those is "
             f"{competition.spec.title}. Keep only its rows."
         )
-    return [price for price in prices if not own or price.competition in (None, *own)]
+    return [
+        price for price in prices if not (own and price.competition) or price.competition in own
+    ]
 
 
 def _latest(prices: Sequence[Price], today: date) -> list[Price]:

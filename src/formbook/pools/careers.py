@@ -10,11 +10,13 @@ from formbook.data.athletes import Directory
 from formbook.data.home import home
 from formbook.data.readers import cells, read_sheet
 from formbook.data.readers.dates import read_dates
+from formbook.data.readers.limits import check_rows
 from formbook.data.shipped import shipped_toml
 from formbook.data.spellings import fold
 from formbook.errors import did_you_mean, log
 
 FILE = "careers.csv"
+MAX_CAREERS = 10_000
 
 _FAREWELL = timedelta(days=30)  # a result later than this after the end is a comeback
 
@@ -50,6 +52,7 @@ def _own(pool: str | None, directory: Directory) -> Iterator[tuple[str, Ending]]
         return
     wanted = "It needs the columns athlete and date, and may have sport and confirmed."
     sheet = read_sheet(path, lambda header: header.has("athlete", "date"), wanted)
+    check_rows(sheet.name, len(sheet.lines), MAX_CAREERS, "careers")
     columns = (
         sheet.text("athlete"),
         sheet.optional(["sport", "pool"]),

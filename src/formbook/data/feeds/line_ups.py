@@ -9,8 +9,11 @@ import polars as pl
 from formbook.data.feeds.items import LINE_UPS, STARTERS, Eleven, Item, Starter
 from formbook.data.readers import DateOrder, Header, Sheet, cells
 from formbook.data.readers.dates import read_dates
+from formbook.data.readers.limits import check_rows
 from formbook.data.readers.sheet import WrongFile
 from formbook.data.spellings import fold
+
+MAX_PLAYERS, MAX_ELEVENS = 500_000, 50_000  # rows; a league's season has 760 elevens
 
 _PLAYER, _ELEVEN = ("player", "player name"), ("players", "line-up", "starters", "eleven")
 _VALUES = ("value", "market value", "player value", "fantasy price", "price")
@@ -28,9 +31,10 @@ def read_line_ups(sheet: Sheet, dates: DateOrder | None) -> list[dict[str, Any]]
 
     A table in which most teams are not elevens, such as one of squads, is a `WrongFile`.
     """
-    table, listed = _table(sheet, dates), sheet.header.find(*_ELEVEN)
+    listed = sheet.header.find(*_ELEVEN)
+    check_rows(sheet.name, len(sheet.lines), MAX_ELEVENS if listed else MAX_PLAYERS, "line-ups")
     rows: dict[tuple[str, str], dict[str, Any]] = {}
-    for day, team, player, number, value, line in table.iter_rows():
+    for day, team, player, number, value, line in _table(sheet, dates).iter_rows():
         row = rows.setdefault((day, team), {"date": day, "team": team, "line": line})
         named = [[name, None, None] for name in _names(player)] if listed else None
         row.setdefault("starters", []).extend(named or [[player, number, value]])

@@ -10,6 +10,7 @@ from formbook.data.feeds import line_ups
 from formbook.data.feeds.items import FORM, INJURIES, LAYERS, LIFE, LINE_UPS, STATISTICS, Item
 from formbook.data.readers import DateOrder, Source, cells, read_sheet
 from formbook.data.readers.dates import read_dates
+from formbook.data.readers.limits import check_rows
 from formbook.data.readers.sheet import header_key
 from formbook.errors import FormbookError, nearest
 
@@ -34,11 +35,7 @@ def read_table(source: Source, dates: DateOrder | None = None) -> list[dict[str,
     sheet.note_overruns()
     if line_ups.is_header(sheet.header):
         return line_ups.read_line_ups(sheet, dates)
-    if len(sheet.lines) > MAX_ITEMS:
-        raise FormbookError(
-            f"{sheet.name}: has {len(sheet.lines):,} rows of news, and the limit is "
-            f"{MAX_ITEMS:,}. Delete the old ones."
-        )
+    check_rows(sheet.name, len(sheet.lines), MAX_ITEMS, "news")
     for title in sheet.header.titles:
         # Any other column is the user's own, but a slip in one of these would go unseen.
         near = None if (key := header_key(title)) in _COLUMNS else nearest(key, _COLUMNS, 75)

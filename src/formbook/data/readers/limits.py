@@ -25,6 +25,15 @@ def check_shape(name: str, rows: int, columns: int) -> None:
         )
 
 
+def check_rows(name: str, rows: int, limit: int, what: str) -> None:
+    """For the kinds of table that are read a row at a time."""
+    if rows > limit:
+        raise FormbookError(
+            f"{name}: has {rows:,} rows of {what}, and the limit is {limit:,}. "
+            "Delete those that are not needed."
+        )
+
+
 def check_worksheet(name: str, xml: bytes) -> None:
     """An xlsx sheet is loaded as a rectangle, so one cell in a far corner can take gigabytes."""
     if last := _LAST_ROW.match(xml):

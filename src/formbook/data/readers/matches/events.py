@@ -11,9 +11,11 @@ import polars as pl
 from formbook.data.match_state import OVER, SCORE, Clock, parse_clock, says_extra_time
 from formbook.data.readers import Header, Sheet, Source, cells, read_sheet
 from formbook.data.readers.dates import DateOrder, read_dates
+from formbook.data.readers.limits import check_rows
 from formbook.errors import FormbookError, some_of
 
 GOAL, OWN_GOAL, RED_CARD = "goal", "own goal", "red card"
+MAX_EVENTS = 5_000  # of one match
 
 _MINUTE = ("minute", "min", "mins", "minutes", "time", "clock")
 _ADDED = ("stoppage_minute", "stoppage", "added", "added_time", "extra")
@@ -98,6 +100,7 @@ def events_in(sheet: Sheet, side_of: SideOf, teams: tuple[str, str]) -> list[Eve
             raise ValueError(f"is not in this match. Write {teams[0]}, {teams[1]}, home or away.")
         return found
 
+    check_rows(sheet.name, len(sheet.lines), MAX_EVENTS, "one match's events")
     sheet.note_overruns()
     columns = zip(
         sheet.lines,

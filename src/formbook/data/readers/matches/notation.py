@@ -19,7 +19,7 @@ GOALS = re.compile(
 """`2-1`, or FBref's `(4) 1-1 (3)`."""
 
 REMARK = re.compile(
-    r"[ ,;(\[]*(?<![^\W\d])(?:"
+    r"[ ,;(\[]{0,9}(?<![^\W\d])(?:"
     rf"(?P<aet>a\.?e\.?t\.?|after extra time|{OVERTIME})|(?P<awarded>awarded|awd\.?|w/o)"
     rf"|(?P<before>{_PENS}:? ?)?(?<!\d)(?P<home>\d\d?){DASH}(?P<away>\d\d?)(?(before)| ?{_PENS})"
     r")(?!\w)[)\]]*",
@@ -176,9 +176,10 @@ _WON = (
     r"won|wins?|beat|defeated|advanced?s?|through|qualif\w+|gewinnt|gewann|gan[aó]|gagne|vince"
     r"|progress(es|ed)?|(was )?awarded(?! to| for| \d)"
 )
+_CLAUSE = r"(?<![^;,(:])([^;,(:]+?)"  # tried only from its start, to keep the search linear
 _VICTOR = re.compile(
     r"(?:awarded|walk-?over|w/o|won)(?: \d+-\d+)? (?:to|for|by(?! walk| forf| pen)) ([^;,(]+)"
-    rf"|([^;,(:]+?) (?:{_WON})\b(?! by(?! walk| forf| pen))"
+    rf"|{_CLAUSE} (?:{_WON})\b(?! by(?! walk| forf| pen))"
     r"|winner:? ([^;,(]+)|^([^\d;,(:]+?) \(?\d+-\d+"
 )
 _NO_NAME = (
@@ -187,7 +188,7 @@ _NO_NAME = (
 )
 _LOSER = re.compile(
     r"(?:forfeit(?:ed)?|conceded) by ([^;,(]+)"
-    r"|([^;,(:]+?) (?:lost|loses?|forfeit(?:ed|s)|(?<!shoot )out|eliminated)\b"
+    rf"|{_CLAUSE} (?:lost|loses?|forfeit(?:ed|s)|(?<!shoot )out|eliminated)\b"
 )
 
 

@@ -25,7 +25,7 @@ _SEXES = {"SM": "M", "SW": "W", "1": "M", "2": "W"}
 _AGES = {"J": "junior", "Y": "youth"}  # by the first letter of a category
 _FORMATS = {"SP": "Sprint", "PU": "Pursuit", "IN": "Individual", "SI": "Short individual"}
 _FORMATS |= {"MS": "Mass start", "RL": "Relay", "SR": "Single mixed relay"}
-_NEXT_DATA = re.compile(r"""id=["']?__NEXT_DATA__[^<>]*>([^<]*)""")
+_NEXT_DATA = re.compile(r"""id=["']?__NEXT_DATA__[^<>]{0,500}>([^<]*)""")
 
 
 def athlete_records(document: Any) -> list[Record]:

@@ -21,7 +21,7 @@ _PAGE = re.compile(r"\.html?(\.gz)?$", re.IGNORECASE)
 _TITLE = re.compile(r"\| (?P<level>.*?) ?(?:Results|Start List) - (?P<venue>.*) \((?P<land>\w+)\)")
 _COLUMNS = {"Rank": "Place", "Bib": "Bib", "FIS code": "FISCode", "Athlete": "Name"}
 _COLUMNS |= {"Nation": "Nation"}
-_NAME = re.compile(r"\D+ \D+")
+_NAME = re.compile(r"[^\d ]+ \D+")
 _STATUS = re.compile(
     r"Did not (finish|qualify|start(?! 2))|Disqualified|Not permitted to start|Lapped"
 )
