@@ -41,10 +41,10 @@ FOOTBALL_DATA = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,FTR,HS,AS,B365H,B365D,B365
 OPENFOOTBALL = {
     "name": "County League 2025/26",
     "matches": [
-        {"round": "1", "date": "2025-08-01", "team1": a, "team2": b, "score": score}
-        for a, b, score in [
-            ("Ayr", "Bath", {"ft": [1, 0]}),
-            ("Bath", "Ayr", {"ft": [1, 1], "et": [2, 2], "p": [4, 3]}),
+        {"round": "1", "date": day, "team1": a, "team2": b, "score": score}
+        for day, a, b, score in [
+            ("2025-08-01", "Ayr", "Bath", {"ft": [1, 0]}),
+            ("2025-08-08", "Bath", "Ayr", {"ft": [1, 1], "et": [2, 2], "p": [4, 3]}),
         ]
     ],
 }
@@ -71,7 +71,7 @@ HOCKEY = """date,home_team,away_team,score,status
 2025-08-03,Cork,Ayr,5:2 (1:0; 2:1; 2:1),
 2025-08-04,Bath,Ayr,2-3 2OT,played
 """
-BASKETBALL = "Date,Visitor,Visitor PTS,Home,Home PTS,OT,Notes\n" + "".join(
+BASKETBALL = "Date,Visitor,Away Score,Home,Home Score,OT,Notes\n" + "".join(
     f'"{_day(k):%a, %b %d, %Y}",{away},{98 + 3 * k},{home},107,{"OT" * (k == 2)},\n'
     for k, (home, away) in enumerate([*permutations(TEAMS[:3], 2)][:3])
 )

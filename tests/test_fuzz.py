@@ -35,6 +35,7 @@ def test_damaged_input_is_read_or_refused(kind):
         ("model", "squads.csv", r"\u0000", "null character"),
         ("groups", "2030-01-01", "9999-12-31", "end: 9999-12-31 is not in the years"),
         ("groups", '"match" = 2', f'"match" = {10**30}', "fixtures #2.match: .*too large"),
+        ("stages", '["Split"]', '["League", "Split"]', '"League" would count twice'),
         ("openfootball", "Ayr", r"\ud800", "cut in half"),
         ("decisions", '"0f"', "[]", "line 1: the entry is damaged"),
         ("as of", "2025", "0001", "not in the years"),

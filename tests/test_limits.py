@@ -7,13 +7,17 @@ import sys
 
 import pytest
 import xlsxwriter
-from fuzzing import GROUPS, INPUTS
+from fuzzing import GROUPS, INPUTS, SERIES, STAGES
 
 import formbook as fb
 
 HEADER = "date,home_team,away_team,home_score,away_score\n"
 ROW = "2025-01-01,Ayr,Bath,1,0\n"
 LEAGUE = 'title = "League"\n[league]\n'
+TABLE = '[[stages]]\ntype = "table"\nname = "T{}"\nmeetings = 2\n'
+CLUBS = f'title = "Long"\nteams = {[f"Club {k}" for k in range(64)]}\n'
+BONUS = "{ team = 'Ayr', points = 999 }, "
+TIE = "{ match = 1, home = '1', away = '2' }, "
 
 TOO_MUCH = {
     "rows": ("details", lambda: HEADER + "\n" * 2_000_000 + ROW, "2,000,001 rows"),
@@ -45,6 +49,22 @@ TOO_MUCH = {
     "page": ("fis", lambda: " " * 5_000_001, "5 MB"),
     "entries": ("start list", lambda: "athlete\n" + "Ada Lind\n" * 10_001, "10,001 athletes"),
     "news": ("news", lambda: "date,team,layer,points\n" + "1,2,3,4\n" * 50_001, "50,001 rows"),
+    "ibu page": ("ibu page", lambda: " " * 5_000_001, "5 MB"),
+    "standings": ("standings", lambda: "athlete,points\n" + "A B,1\n" * 10_001, "10,001 athletes"),
+    "careers": ("careers", lambda: "athlete,date\n" + "A B,\n" * 10_001, "10,001 rows"),
+    "events": ("events", lambda: "minute,team,event\n" + "1,2,3\n" * 5_001, "5,001 rows"),
+    "players": ("line-ups", lambda: "date,team,player\n" + "1,2,3\n" * 500_001, "500,001 rows"),
+    "elevens": ("elevens", lambda: "date,team,players\n" + "1,2,3\n" * 50_001, "50,001 rows"),
+    "matches": ("stages", lambda: CLUBS + "".join(map(TABLE.format, range(5))), "20,000 matches"),
+    "stages": ("stages", lambda: CLUBS + "".join(map(TABLE.format, range(129))), "at most 128"),
+    "ties": ("stages", lambda: STAGES.replace("ties = [", "ties = [" + TIE * 511), "at most 512"),
+    "points": ("stages", lambda: STAGES.replace("ments = [", "ments = [" + BONUS * 31), "30,000"),
+    "prizes": (
+        "stages",
+        lambda: CLUBS + "".join(f"prizes.p{k} = ['1']\n" for k in range(129)),
+        "129 entries",
+    ),
+    "titles": ("series", lambda: SERIES.replace('["*"]', str(["*"] * 129)), "at most 128"),
     "condition": ("if", lambda: "a beat " * 300, "longer than 2,000"),
     "score": ("score", lambda: "Japan 2-1 " + "(" * 2_000, "longer than 2,000"),
 }

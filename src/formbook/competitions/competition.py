@@ -12,6 +12,7 @@ import polars as pl
 from formbook.competitions import calendars, short_form
 from formbook.competitions.events import ADVANCE, CHAMPION, Events, events_of, place_event, zones_of
 from formbook.competitions.format import (
+    MAX_MATCHES,
     MAX_TEAMS,
     Flaw,
     Format,
@@ -244,6 +245,8 @@ class Competition:
             if any(other.key == stage.key for other in self.stages):
                 raise Flaw(place, "two rounds or stages have the same name. Rename one.")
             self.stages.append(stage)
+            if sum(each.match_count for each in self.tables) > MAX_MATCHES:
+                raise Flaw(place, f"the tables have more than {MAX_MATCHES:,} matches in all.")
         if not self.stages:
             raise Flaw("rounds", f'"{self.teams[0]}" has no match to play. Add a stage or a round.')
         for stage in self.tables:

@@ -14,6 +14,9 @@ from formbook.competitions.ranking import histogram, pick
 from formbook.competitions.stakes import Stakes
 from formbook.competitions.strengths import Form
 from formbook.compiled import kernel
+from formbook.errors import FormbookError
+
+MAX_POINTS = 30_000  # they are counted in 16 bits
 
 _UNIT = 1024
 """Edges are counted in whole steps, this many to a unit of log rate."""
@@ -108,6 +111,11 @@ class Tallier:
         )
         self.fewest = sum(min(points, 0) for points in changes)
         self._span = int(most) + sum(map(abs, changes)) + 1
+        if self._span > MAX_POINTS:
+            raise FormbookError(
+                f"{competition.file}: its points and adjustments span {self._span:,}, and the "
+                f"limit is {MAX_POINTS:,}. Make them smaller."
+            )
 
     def tally(self, outcome: Outcome, seed: int, seeds: int) -> Tally:
         """Count a batch that belongs to one of so many independent runs."""

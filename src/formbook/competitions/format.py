@@ -17,6 +17,7 @@ from formbook.errors import FormbookError
 MAX_TEAMS = 512
 MAX_GROUP = 64
 MAX_GROUP_MATCHES = 5000
+MAX_MATCHES = 20_000  # in all of a competition's tables
 MAX_ROUNDS = 32
 MAX_STAGES = 128
 EXTRA_TIME_SHARE = 1 / 3
@@ -35,6 +36,7 @@ Position = Annotated[int, Field(ge=1, le=MAX_GROUP)]
 Carry = Literal["whole", "half_up", "half_down"]
 Withdrawal = Literal["expunge", "forfeit", "stand"]
 Slots = Annotated[tuple[Name, ...], Field(max_length=MAX_TEAMS)]
+StageNames = Annotated[tuple[Name, ...], Field(max_length=MAX_STAGES)]
 
 
 class Points(Section):
@@ -229,11 +231,11 @@ class Round(Section):
     """Its name. "Round of 16", "Quarter-final" and "Semi-final" become `r16`, `qf` and `sf` in the
     names of columns.
     """
-    ties: tuple[Tie, ...] = ()
+    ties: Annotated[tuple[Tie, ...], Field(max_length=MAX_TEAMS)] = ()
     """Who meets whom. Without any, the last round's winners are drawn at random. A side such as
     "15-16" or "W1/W2" is drawn from those slots.
     """
-    enter: tuple[Name, ...] = ()
+    enter: Slots = ()
     """Teams, slots or whole tiers (as "tier 1") that join a drawn round."""
     date: dt.date | None = None
     """The day of the ties that have none of their own."""
@@ -321,7 +323,7 @@ class TableSection(GroupStage):
     """How the earlier record counts: whole, with the points halved and rounded up or down, or only
     "among" the teams that are now in one group. A table gives one rule for each group.
     """
-    of: tuple[Name, ...] = ()
+    of: StageNames = ()
     """The tables that are carried. By default, the last."""
     head_to_head_when_complete: bool = False
     """Head-to-head rules wait until the level teams have played all their meetings."""
@@ -353,7 +355,7 @@ class RankingSection(Best):
     """Its name."""
     teams: Slots = ()
     """The slots to rank, such as ["3*"]. By default, everyone."""
-    of: tuple[Name, ...] = ()
+    of: StageNames = ()
     """The tables or races to add up, such as ["Apertura", "Clausura"] or ["Men's *"]."""
     count: Annotated[int, Field(ge=0, le=MAX_TEAMS)] = 0
     """How many go through. For races, how many of each athlete's best results count."""

@@ -110,6 +110,11 @@ class Table:
         equalise = self.ranking and self.ranking.equalise and len(entering) < len(source.places)
         return min(sizes) if equalise and len(sizes) > 1 else None
 
+    @cached_property
+    def counted(self) -> tuple["Table", ...]:
+        """The tables whose records it holds: itself, and all that it carries."""
+        return (self, *(table for stage in self.carried for table in stage.counted))
+
     @property
     def match_count(self) -> int:
         rules = self.rules
@@ -204,6 +209,12 @@ def _carried(names: Sequence[str], earlier: Sequence[Table], place: str) -> tupl
     found = [known[key_of(name)] for name in names] or [s for s in earlier if not s.ranking][-1:]
     if not found:
         raise Flaw(place, "there is no earlier table to take results from.")
+    title, times = Counter(t.title for stage in found for t in stage.counted).most_common(1)[0]
+    if times > 1:
+        raise Flaw(
+            f"{place}.of",
+            f'"{title}" would count twice. Name it once, and not beside a table that carries it.',
+        )
     return tuple(found)
 
 
