@@ -13,6 +13,7 @@ DOUBTFUL := 2026-09-18,Vietnam,Myanmar,
 COVERAGE := all that one source lists for the 24 teams of the Asian Cup, most of the UEFA Nations \
 	League, African Cup of Nations qualifying, and little else
 WINTER ?= ../shared/data/winter
+TSC := npx --yes --package typescript@5.9.3 tsc --project src/formbook/site/assets/what-if
 
 .PHONY: demo test lint wheel bench kernels snapshot europe-snapshot race-snapshots
 
@@ -27,6 +28,8 @@ lint: .venv/with-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
+	@if command -v npx >/dev/null || [ -n "$$CI" ]; then echo $(TSC); $(TSC); \
+	else echo "Skipped the types of the what-if page: they need npx, from Node.js."; fi
 
 wheel: .venv/with-wheel
 	$(BIN)/python .ci/wheel.py

@@ -6,7 +6,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from sites import AWKWARD
 
-import formbook as fb
 from formbook.site.charts import subjects
 
 CUP, LEAGUE = "asian-cup-2027", "valley-2023-24"
@@ -35,10 +34,6 @@ def column(page, table, key):
         return [...table.tBodies[0].rows].map(pair);
     }"""
     return dict(page.locator(f"#{table}-table table").evaluate(read, key))
-
-
-def pick(page, match, choice):
-    page.get_by_role("group", name=match, exact=True).get_by_role("button", name=choice).click()
 
 
 @pytest.mark.parametrize("path", PAGES)
@@ -88,45 +83,6 @@ def test_tables_read_without_javascript(visit):
     rows = page.locator("#chances-table tbody tr")
     assert rows.count() == 24
     assert rows.first.inner_text().count("%") == 6
-
-
-def agrees(page, expected, keys, spread=None):
-    paths = int(page.locator("#paths").get_attribute("data-paths"))
-    for key in keys:
-        for team, shown in column(page, "what-if", key).items():
-            p = expected.team(team)[key]
-            deviation = spread or max(p * (1 - p), 0.002) ** 0.5
-            assert shown == pytest.approx(p, abs=5 * deviation / paths**0.5), (team, key)
-
-
-def test_a_tournament_what_if_agrees_with_the_command(visit):
-    page = visit(f"{CUP}/what-if.html")
-    before = column(page, "what-if", "p_finish_1st_group")
-    pick(page, "Saudi Arabia v Palestine", "Palestine")
-    pick(page, "Uzbekistan v Jordan", "Draw")
-    given = ["Palestine beat Saudi Arabia", "Uzbekistan drew with Jordan"]
-    expected = fb.forecast(CUP, as_of="2027-01-02", given=given, seed=1)
-    assert expected.team("Palestine")["p_finish_1st_group"] > before["Palestine"] + 0.2
-    agrees(page, expected, ["p_finish_1st_group", "p_reach_r16", "p_reach_sf", "p_champion"])
-    page.get_by_role("button", name="Clear picks").click()
-    assert column(page, "what-if", "p_finish_1st_group") == before
-
-
-def test_a_league_what_if_agrees_with_the_command(visit, inputs):
-    page = visit(f"{LEAGUE}/what-if.html")
-    home, away = page.locator(".pick").first.get_attribute("aria-label").split(" v ")
-    pick(page, f"{home} v {away}", away)
-    expected = fb.forecast(inputs["league"], given=f"{away} beat {home}", seed=1)
-    agrees(page, expected, [f"p_{zone}" for zone in expected.zones["zone"]])
-    agrees(page, expected, ["expected_points"], spread=3)
-
-
-def test_a_what_if_declines_when_too_few_paths_remain(visit):
-    page = visit(f"{CUP}/what-if.html")
-    pick(page, "Japan v Qatar", "Qatar")
-    pick(page, "Japan v Indonesia", "Indonesia")
-    assert "too few" in page.locator("#paths").inner_text()
-    assert "%" not in page.locator("#what-if-table").inner_text()
 
 
 def test_a_chart_downloads_and_embeds_with_its_date_and_credit(visit, site):

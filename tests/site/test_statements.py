@@ -33,7 +33,6 @@ def test_a_two_legged_tie_is_not_taken_for_one_match(tmp_path):
     assert f"The first leg ended Japan 0\N{EN DASH}2 Iraq. Iraq {percent(through)}" in page
     assert "If through" in page
     assert "A loss" not in page
-    assert "Semi-final: the winner" in said(tmp_path / "cup/what-if.html")
 
 
 def test_rounds_that_are_not_drawn_yet_have_no_bracket(tmp_path):

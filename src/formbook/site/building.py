@@ -26,7 +26,6 @@ from formbook.site.pages import (
     what_if,
 )
 from formbook.site.pages.layout import Page
-from formbook.site.pages.shared import EXPECTED
 from formbook.site.previews import IMAGE, Preview
 from formbook.site.schemas import FILES, schema_of
 from formbook.site.tables import Table
@@ -50,7 +49,6 @@ class Folder:
         self.pages = self._pages()
         blocks = [block for page in self.pages for block in page.blocks()]
         tables = {block.name: block for block in blocks if isinstance(block, Table) and block.csv}
-        tables.pop("what-if", None)
         tables |= {"matches": sheets.every_match(edition)} if edition.matches else {}
         self.files |= {f"data/{n}.csv": sheets.sheet(t, edition.names) for n, t in tables.items()}
         drawn = (block for block in blocks if isinstance(block, Chart))
@@ -69,7 +67,7 @@ class Folder:
         self.files[search.INDEX] = search.script(edition.title, entries)
         self._tabs = [page for page in self.pages if page.tab]
         self.files |= {page.path: self._indexed(page) for page in self.pages}
-        scripts = ("site.js", "search.js", "what-if.js")
+        scripts = ("site.js", "search.js")
         self.files |= {f"assets/{name}": _asset(name) for name in scripts}
         self.files["assets/site.css"] = _stylesheet()
 
@@ -127,12 +125,9 @@ class Folder:
             return [*championship.pages(edition), *ratings.pages(edition), evidence.page(edition)]
         events = overview.events(edition)
         pages = [overview.page(edition), *matches.pages(edition), *teams.pages(edition, events)]
-        if edition.paths:
-            columns = [EXPECTED] * edition.is_league + events
-            pages.append(what_if.page(edition, edition.paths, columns))
-            self.files[what_if.DATA] = what_if.script(
-                edition.paths, len(edition.teams), columns
-            ).encode()
+        if edition.simulator:
+            pages.append(what_if.page(edition, edition.simulator, events))
+            self.files |= what_if.files(edition, edition.simulator, events)
         return [*pages, *ratings.pages(edition), evidence.page(edition)]
 
 

@@ -32,7 +32,7 @@ from formbook.site.figures import Json
 from formbook.site.fixtures import fixtures
 from formbook.site.privacy import without_folders
 from formbook.site.racing import racing
-from formbook.site.sampling import sample
+from formbook.site.simulator.data import SimulatorData
 from formbook.site.timelines import timelines
 from formbook.work import progress
 
@@ -67,7 +67,6 @@ def edition_of(
     pipeline, forecast = towards_market(own, spec) if spec.checked().has_market else (own, unmoved)
     summary = without_folders(forecast.to_dict())
     matches = fixtures(pipeline, summary["match_predictions"])
-    paths, bracket = sample(pipeline, forecast.teams["team"].to_list(), matches)
     record, ratings = track_record.of_pool(pipeline.history, pipeline.fit, spec.model)
     usual = CATALOG / "decisions.jsonl" if pipeline.fit.model.name == "dynamic" else None
     usual = usual if pipeline.history.sport.is_football else None  # the tests were of football
@@ -80,8 +79,8 @@ def edition_of(
         standings(pipeline.loaded, pipeline.tables).to_dict(),
         matches,
         forecast.settled,
-        bracket,
-        paths,
+        (),
+        SimulatorData.of(pipeline),
         **_timeline(own, unmoved),
         **without_folders({"notes": forecast.notes, "caveats": forecast.caveats}),
         ratings=[row for row in ratings if row["team"] in competition.index],

@@ -5,26 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
 from formbook.site.figures import Json
 from formbook.site.names import Names, names_of, race_names
 from formbook.site.pool_ratings import PoolRatings
 from formbook.site.racing import Racing
+from formbook.site.simulator.data import SimulatorData
 from formbook.site.slugs import slugs
-
-
-class PathSample(NamedTuple):
-    """A sample of simulated paths, along the last axis of each array. Teams are as in `Edition`."""
-
-    fixtures: list[int]  # positions in `Edition.fixtures`
-    outcomes: NDArray[np.uint8]  # of those: 0 a home win, 1 a draw, 2 an away win
-    reached: Mapping[str, NDArray[np.bool_]]  # by column, such as p_champion, as (teams, paths)
-    points: NDArray[np.int16] | None = None
 
 
 @dataclass(frozen=True)
@@ -37,7 +25,7 @@ class Edition:
     fixtures: Sequence[Json] = ()  # played and to come, each with its `grid` and `explanation`
     settled: Mapping[str, Sequence[str]] = field(default_factory=dict)  # proved columns, by team
     bracket: Sequence[Json] = ()
-    paths: PathSample | None = None
+    simulator: SimulatorData | None = None
     opening: Json | None = None  # the forecast from before the first match
     since_opening: Json | None = None
     trend: Sequence[Json] = ()
