@@ -15,7 +15,7 @@ COVERAGE := all that one source lists for the 24 teams of the Asian Cup, most of
 WINTER ?= ../shared/data/winter
 TSC := npx --yes --package typescript@5.9.3 tsc --project src/formbook/site/assets/what-if
 
-.PHONY: demo test lint wheel bench kernels snapshot europe-snapshot race-snapshots
+.PHONY: demo test lint wheel bench reference kernels snapshot europe-snapshot race-snapshots
 
 demo: .venv/with-core
 	@$(BIN)/formbook forecast asian-cup-2027
@@ -39,6 +39,9 @@ bench: .venv/with-bench
 
 kernels: .venv/with-core
 	$(BIN)/python tools/usual_kernels.py
+
+reference: .venv/with-core
+	$(BIN)/python tools/reference.py
 
 snapshot: .venv/with-core europe-snapshot
 	grep -v '^$(DOUBTFUL)' $(DATA)/recent/results.csv > .venv/recent.csv
