@@ -11,6 +11,8 @@ from formbook.data.sections import Name, Section
 MAX_STARTERS = 1000
 
 Starters = Annotated[int, Field(ge=1, le=MAX_STARTERS)]
+Points = Annotated[int, Field(ge=0, le=1000)]
+_BOUNDED = Field(max_length=MAX_STARTERS)
 _WHOSE = {"M": "Men's ", "W": "Women's ", "Mixed": ""}
 
 
@@ -40,9 +42,9 @@ class RaceDefaults(Section):
     """For races: the starters of each nation. By default the sport's quota, or no limit in a race
     for points.
     """
-    points: tuple[Annotated[int, Field(ge=0, le=1000)], ...] = ()
+    points: Annotated[tuple[Points, ...], _BOUNDED] = ()
     """For races: the points for each place. By default, the sport's."""
-    bonus: Annotated[int, Field(ge=0, le=1000)] = 0
+    bonus: Points = 0
     """For races: the most points that an athlete can score besides. They are not simulated, and
     only keep `can_win` and `needs` true.
     """
@@ -52,7 +54,7 @@ class RaceDefaults(Section):
     """For races: a nation has one more starter if its next athlete is this high in the standings.
     They are found as for `qualify`.
     """
-    neutral: tuple[Name, ...] = ()
+    neutral: Annotated[tuple[Name, ...], _BOUNDED] = ()
     """For races: nations whose athletes start only as individuals, and form no team."""
 
 
@@ -77,7 +79,7 @@ class RaceSection(RaceDefaults):
     """The size of a jumping hill, for models that use it."""
     period: Annotated[int, Field(ge=1, le=5)] | None = None
     """The part of the season, for the model `gam`."""
-    defending: tuple[Name, ...] = ()
+    defending: Annotated[tuple[Name, ...], _BOUNDED] = ()
     """Champions who start in addition to their nations' quotas."""
     field: Starters | None = None
     """The number of starters in all, who are chosen by `qualify`."""

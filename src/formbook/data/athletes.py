@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
+from itertools import chain, count
 from operator import itemgetter
 
 import polars as pl
@@ -239,7 +240,7 @@ class Directory:
                     yield athlete
 
     def _unused(self, name: str, nation: str | None, sex: str | None) -> str:
-        marks = filter(None, (nation, sex, *map(str, range(2, len(self.athletes) + 3))))
+        marks = filter(None, chain((nation, sex), map(str, count(2))))
         if name not in self.athletes:
             return name
         return next(marked for mark in marks if (marked := f"{name} ({mark})") not in self.athletes)

@@ -95,8 +95,9 @@ class Attendance:
         latest = _season_after(days)
         if (since := self._recent) == latest:
             return self.careers.filter(last > latest)
-        races = self.starts.join(self.held, _KIND, nulls_equal=True).join(self.careers, "athlete")
-        missed = races.filter(pl.col("date") > latest, last <= latest)["athlete"].value_counts()
+        races = self.held.filter(pl.col("date") > latest).select(_KIND)
+        absent = self.starts.join(self.careers.filter(last <= latest), "athlete", "semi")
+        missed = absent.join(races, _KIND, nulls_equal=True)["athlete"].value_counts()
         gone = missed.filter(pl.col("count") >= _GONE)
         return self.careers.filter(last > since).join(
             gone, "athlete", "anti", maintain_order="left"

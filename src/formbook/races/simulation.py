@@ -72,7 +72,7 @@ def finishing_orders(
     skill, shift = (_NONE if a is None else np.ascontiguousarray(a) for a in (skill, shift))
     network = _network(size, len(order))
     draws, luck = np.empty((2, _LANES), np.float32)
-    room = np.empty((size, _LANES), np.int32), draws, luck
+    room = _aligned(size), draws, luck
     table = _normal_table() if len(skill) else _day_table(outlook.shape)
     _race(entrants, stream.key, table, skill, shift, network, room, order)
     return order
@@ -98,6 +98,12 @@ def simulate(outlook: Outlook, p_start: Floats, stream: Stream, sims: int) -> Fl
         for block in blocks(stream, sims)
     )
     return np.minimum(within_thresholds(np.asarray(counts)) / sims, p_start[:, None])
+
+
+def _aligned(rows: int) -> Keys:
+    """Room for keys that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(rows * _LANES + 16, np.int32)
+    return room[-room.ctypes.data % 64 // 4 :][: rows * _LANES].reshape(rows, _LANES)
 
 
 @cache

@@ -28,7 +28,6 @@ _SQUAD = pl.Schema(
 )
 _START_LIST = {name: kind for name, kind in LINKED.items() if name not in OUTCOME}
 _START_LIST |= {"event": pl.String(), "period": pl.Int8()}
-_BLANK = pl.DataFrame(schema=_START_LIST)
 
 
 def of(careers: pl.DataFrame, directory: Directory) -> pl.DataFrame:
@@ -128,19 +127,20 @@ def _entries(
     squads: pl.DataFrame, event: str, sex: str, defending: Collection[str]
 ) -> pl.DataFrame:
     """One row an athlete of that sex, in order of nation. A row for this event wins."""
-    here = pl.col("discipline").eq_missing(event)
-    return (
-        squads.lazy()
-        .filter(pl.col("sex").fill_null(sex) == sex if sex != "Mixed" else pl.lit(True))
-        .with_columns(
-            named=here,
-            p_start=pl.when(here | pl.col("discipline").is_null()).then("p_start"),
-            personal=pl.col("athlete").is_in(list(defending)),
-        )
-        .sort("nation", "personal", "athlete", ~here, pl.col("p_start").is_null(), nulls_last=True)
-        .filter(pl.col("athlete").is_first_distinct())
-        .collect()
-    )
+    columns = (squads[name].to_list() for name in ("athlete", "sex", "nation", "discipline"))
+    stated, found = squads["p_start"].to_list(), []
+    for row, (athlete, own, nation, entry) in enumerate(zip(*columns, strict=True)):
+        if sex == "Mixed" or own in (None, sex):
+            p_start = stated[row] if entry in (None, event) else None
+            group = nation is None, nation or "", athlete in defending
+            found.append((group, athlete, entry != event, p_start is None, row, p_start))
+    first: dict[str, tuple[int, float | None, bool, bool]] = {}
+    for group, athlete, elsewhere, _, row, p_start in sorted(found):
+        first.setdefault(athlete, (row, p_start, not elsewhere, group[2]))
+    rows, *values = zip(*first.values(), strict=True) if first else [()] * 4
+    kinds = {"p_start": pl.Float64, "named": pl.Boolean, "personal": pl.Boolean}
+    own = [pl.Series(name, each, kinds[name]) for name, each in zip(kinds, values, strict=True)]
+    return squads[np.array(rows, np.uint32)].with_columns(own)
 
 
 def by_leg(
@@ -162,8 +162,8 @@ def at_event(rows: pl.DataFrame, event: RaceSection, discipline: str) -> pl.Data
     facts = event.model_dump(include={"date", "venue", "country", "elevation", "hill_size"})
     facts |= {"discipline": discipline, "category": event.sex, "race": event.title}
     facts |= {"race_id": 0, "finishers_only": False, "event": event.event, "period": event.period}
-    columns = {column.name: column for column in _BLANK.clear(rows.height)}
-    for name in _START_LIST.keys() & {*rows.columns} - facts.keys():
+    shared = pl.from_dicts([facts], _START_LIST).with_columns(season=SEASON)
+    columns = {c.name: c for c in shared[np.zeros(rows.height, np.uint32)].get_columns()}
+    for name in _START_LIST.keys() & {*rows.columns} - {*facts, "season"}:
         columns[name] = rows[name].cast(_START_LIST[name])
-    known = (pl.lit(v, _START_LIST[k]).alias(k) for k, v in facts.items() if v is not None)
-    return pl.DataFrame(list(columns.values())).with_columns(known).with_columns(season=SEASON)
+    return pl.DataFrame(list(columns.values()))

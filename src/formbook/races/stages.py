@@ -64,6 +64,11 @@ class Race:
     def title(self) -> str:
         return self.rules.title
 
+    @cached_property
+    def names(self) -> pl.DataFrame:
+        """Each entrant's `athlete`, who in a team is the first member, and `nation`."""
+        return self.entrants.select(pl.col("members").list[0].alias("athlete"), "nation")
+
     @property
     def places(self) -> list[int]:
         """Athletes who really tied share one."""
@@ -92,7 +97,8 @@ class Race:
 
     def count(self, outcome: Outcome) -> list[Counts]:
         """How often each entrant reached each threshold, and started."""
-        return [_reached(outcome, self), np.count_nonzero(outcome.figures, axis=1)]
+        starts = outcome.figures.view(np.uint8).sum(axis=1, dtype=np.uint16)  # of one batch
+        return [_reached(outcome, self), starts.astype(np.int64)]
 
     def _starters(
         self, outlook: Outlook, skill: Singles, paths: "Paths", stream: Stream
@@ -127,9 +133,9 @@ class Race:
         if rules.medallists:
             medals = {race: (1, 1, 1) for race in self.earlier if not race.rules.points}
             won = _points(paths, medals, self) > 0
-            np.maximum(merit, 0, out=merit, where=won)  # a medallist is there
+            merit = np.where(won & (merit == -np.inf), np.float32(0), merit)  # a medallist is there
             sure |= won
-        return np.add(merit, SURE, out=merit, where=sure)
+        return np.asarray(merit + SURE * sure, np.float32)
 
     def _leaders(self, merit: Singles, places: int, paths: "Paths") -> Singles:
         """Those who lead the standings before this race. The next replaces one who is not there."""
@@ -171,15 +177,18 @@ class Ranking:
         for race in races:
             race.depth = max(race.depth, len(race.rules.points))
         key = "athlete" if self.by_points else "nation"
-        tables = [race.entrants.with_columns(athlete=pl.col("members").list[0]) for race in races]
-        listed = tables if carried is None else [*tables, carried]
-        everyone = pl.concat(table.select("athlete", "nation") for table in listed).drop_nulls(key)
+        tables = [race.names for race in races]
+        listed = tables if carried is None else [*tables, carried["athlete", "nation"]]
+        everyone = pl.concat(listed).drop_nulls(key)
         members = pl.concat_list("athlete").list.head(int(self.by_points))
         self.entrants = everyone.unique(key, keep="last").sort(key).with_columns(members=members)
         self.places = list(range(1, min(DEEPEST, self.entrants.height) + 1))
         self._index = index = {name: row for row, name in enumerate(self.entrants[key].to_list())}
         # A spare last row takes NOBODY, and an athlete of no nation.
-        self._rows = [np.array([index.get(n, len(index)) for n in [*t[key], None]]) for t in tables]
+        self._rows = [
+            np.array([index.get(name, len(index)) for name in [*table[key].to_list(), None]])
+            for table in tables
+        ]
         self._scales = [race.rules.points if self.by_points else (1, 1, 1) for race in races]
         medals = sum(place <= 3 for race in races for place in race.places)
         self._carried, self._at_most = np.zeros((2, len(index) + 1), np.int32)
@@ -199,26 +208,28 @@ class Ranking:
         order = np.empty((0, paths.width), np.int32)
         if self.by_points or paths.placings:
             lots = (paths.stream / self.title).uniform(*figures.shape[1:])
-            order = np.argsort(-self._standing(figures) - lots, axis=0).astype(np.int32)
-        return Outcome(order[:DEEPEST], figures)
+            keys = np.ascontiguousarray((-self._standing(figures) - lots).T)
+            order = keys.argsort()[:, :DEEPEST].T.astype(np.int32, order="C")
+        return Outcome(order, figures)
 
     def count(self, outcome: Outcome) -> list[Counts]:
         """How often each entrant reached each threshold, had the lead or a share of it, and had
-        each value of each figure.
+        each value of each figure that is reported.
         """
         standing, rows = self._standing(outcome.figures), np.arange(self.entrants.height)[:, None]
+        shown = slice(3 if self.by_points else 0, 4)
         values = (
             np.bincount((rows * span + figure).ravel(), minlength=len(rows) * span).reshape(
                 -1, span
             )
-            for figure, span in zip(outcome.figures, self._spans, strict=True)
+            for figure, span in zip(outcome.figures[shown], self._spans[shown], strict=True)
         )
         first = (standing == standing.max(axis=0, initial=0)).sum(axis=1)
         return [_reached(outcome, self), first, *values]
 
     def carried_by(self, race: Race) -> Singles:
         """The points of the standings that were given, for each of a race's entrants."""
-        rows = [self._index.get(name, -1) for name in race.entrants["members"].list[0].to_list()]
+        rows = [self._index.get(name, -1) for name in race.names["athlete"].to_list()]
         return self._carried[rows].astype(np.float32)
 
     def so_far(self) -> Counts:
@@ -252,16 +263,18 @@ class Ranking:
         """Add one race to the figures. Returns their totals."""
         places, scale = np.array(self.races[number].places, np.int64), self._scales[number]
         order = np.ascontiguousarray(order, np.int32)
-        for points, totals in zip([(1,), (0, 1), (0, 0, 1), scale], figures, strict=True):
-            _award(order, places, self._rows[number], np.array(points, np.int32), totals)
+        _award(order, places, self._rows[number], np.array(scale, np.int32), figures)
         return figures[3]
 
     def _best_of(self, scores: list[Keys]) -> Any:
         return np.sort(scores, axis=0)[-self.counted :].sum(axis=0) if scores else 0
 
     def _standing(self, figures: Counts) -> Counts:
-        keys = figures[[3, 0, 1, 2] if self.by_points else slice(3)].astype(np.int64)
-        return reduce(lambda major, minor: major * self._spans[0] + minor, keys)
+        standing = np.zeros(figures.shape[1:], np.int64)
+        for figure in (3, 0, 1, 2) if self.by_points else range(3):
+            standing *= self._spans[0]
+            standing += figures[figure]
+        return standing
 
 
 Stage = Race | Ranking
@@ -332,12 +345,12 @@ def _points(paths: Paths, scales: Mapping[Race, Sequence[int]], race: Race) -> S
     """What the entrants of a race have scored in some earlier ones."""
     rows = np.full(len(paths.skill), race.entrants.height)  # a spare row takes everyone else
     rows[paths.members[race][:, 0]] = np.arange(race.entrants.height)
-    points = np.zeros((race.entrants.height + 1, paths.width), np.int32)
+    points = np.zeros((1, race.entrants.height + 1, paths.width), np.int32)
     for earlier, scale in scales.items():
         own = np.append(rows[paths.members[earlier][:, 0]], race.entrants.height)
         places = np.array(earlier.places, np.int64)
         _award(paths.outcomes[earlier].order, places, own, np.array(scale, np.int32), points)
-    return points[:-1].astype(np.float32)
+    return points[0, :-1].astype(np.float32)
 
 
 def _by_points(points: Singles, merit: Singles) -> Singles:
@@ -351,8 +364,12 @@ def _reached(outcome: Outcome, stage: Stage) -> Counts:
 
 
 @kernel
-def _award(order: Keys, places: Counts, rows: Counts, scale: Keys, totals: Keys) -> None:
+def _award(order: Keys, places: Counts, rows: Counts, scale: Keys, figures: Keys) -> None:
+    """The last of the figures takes the points. Any before it count first places, and so on."""
+    last = len(figures) - 1
     for k in range(min(len(places), len(order))):
-        points = scale[places[k] - 1] if places[k] <= len(scale) else 0
-        for path in range(order.shape[1] if points else 0):
-            totals[rows[order[k, path]], path] += points
+        place = places[k] - 1
+        for path in range(order.shape[1] if place < len(scale) else 0):
+            figures[last, rows[order[k, path]], path] += scale[place]
+        for path in range(order.shape[1] if place < last else 0):
+            figures[place, rows[order[k, path]], path] += 1
