@@ -1,7 +1,7 @@
 """Playing what is left of a competition many times."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import starmap
 
 import numpy as np
@@ -44,7 +44,10 @@ class Simulation:
         self._placings = placings
         self._share = extra_time_share or progress.competition.spec.extra_time_share
         self.watched = watched_matches(progress) if watched is None else list(watched)
-        self.tallier = Tallier(progress, self.watched)
+
+    @cached_property
+    def tallier(self) -> Tallier:
+        return Tallier(self.progress, self.watched)
 
     @property
     def inputs(self) -> tuple[object, ...]:

@@ -97,7 +97,7 @@ class Adjuster:
 
     def once(self, make: Callable[[], Kept], *key: object) -> Kept:
         if key not in self.kept:
-            self.kept[key] = make()
+            self.kept.setdefault(key, make())  # another thread may have been quicker
         return self.kept[key]
 
     def _described(self, table: Callable[[], pl.DataFrame], *key: object) -> pl.DataFrame:

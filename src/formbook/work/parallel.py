@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+Start = Callable[[Callable[[], Any]], Callable[[], Any]]
+
 WORTH_PROCESSES = 3.0
 """Seconds that sharing must save. A process needs one or two to start and load its kernels."""
 
@@ -117,6 +119,26 @@ def threaded(
         # A few items at a time keep memory flat.
         while work := list(islice(items, 32 * threads)):
             yield from pool.map(task, work)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def ahead(threads: int) -> Iterator[Start]:
+    """Gives a function that starts a task on a spare thread, and returns the way to its result.
+
+    A task that has not begun when its result is wanted is done there and then.
+    """
+    pool = ThreadPoolExecutor(max(threads - 1, 1))
+
+    def start(task: Callable[[], Any]) -> Callable[[], Any]:
+        if threads == 1:
+            return task
+        future = pool.submit(task)
+        return lambda: task() if future.cancel() else future.result()
+
+    try:
+        yield start
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

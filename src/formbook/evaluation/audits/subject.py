@@ -30,22 +30,17 @@ from formbook.pools.policies import Policies
 
 
 class Scaled:
-    """`doubt` and `home` are factors. Scenarios ask for the same fixtures, so answers are kept."""
+    """`doubt` and `home` are factors."""
 
     def __init__(self, model: Forecaster, doubt: float, home: float) -> None:
         self._model, self._doubt, self._home = model, doubt, home
-        self._answered: list[tuple[pl.DataFrame, Rates]] = []
 
     def rates(self, fixtures: pl.DataFrame) -> Rates:
-        for asked, rates in self._answered:
-            if asked.equals(fixtures):
-                return rates
         mean, covariance = self._model.rates(fixtures)
         if self._home != 1:
             neutral = self._model.rates(fixtures.with_columns(neutral=True)).mean
             mean = neutral + self._home * (mean - neutral)
-        self._answered.append((fixtures, rates := Rates(mean, self._doubt**2 * covariance)))
-        return rates
+        return Rates(mean, self._doubt**2 * covariance)
 
     def errors(self, teams: Sequence[str], on: date) -> Floats:
         return self._doubt * self._model.errors(teams, on)

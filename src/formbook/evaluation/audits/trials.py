@@ -24,10 +24,9 @@ from formbook.methods.venues import pool_inputs
 from formbook.pools.fitting import Fit, fit
 from formbook.pools.history import History
 from formbook.work import progress
-from formbook.work.parallel import Job, each
+from formbook.work.parallel import each, threaded
 
 SCORED_DAYS = timedelta(1461)
-_SECONDS_A_RESULT = 3e-5
 
 
 class Trials:
@@ -43,6 +42,10 @@ class Trials:
     def run(self, variations: Sequence[Variation]) -> tuple[Hits, list[Tried]]:
         """The forecast's own hits, and the outcome of each variation."""
         self._refit([change for v in variations for change in (v.change, v.control)])
+        # Each refit rates every pairing anew. The first also makes what they all share.
+        refits = [variation for variation in variations if variation.change.refit]
+        for some in (refits[:1], refits[1:]):
+            list(threaded(self._obstacle, some, self._subject.run.threads))
         with progress.stage("Preparing scenarios") as stage:
             reasons = list(stage.count(map(self._obstacle, variations), len(variations)))
         live = [v for v, reason in zip(variations, reasons, strict=True) if not reason]
@@ -136,9 +139,9 @@ class Trials:
         wanted = {_fit_key(c): c for c in changes if c.refit and self.can_refit}
         if wanted:
             bare = replace(self._history, pool=None, progress=[])
-            tasks = [partial(_refitted, bare, change) for change in wanted.values()]
-            seconds = [_SECONDS_A_RESULT * bare.matches.height] * len(tasks)
-            self._fits |= zip(wanted, Job(tasks, seconds, list).run("Refitting"), strict=True)
+            refit, threads = partial(_refitted, bare), self._subject.run.threads
+            fits = each(refit, list(wanted.values()), "Refitting", threads=threads)
+            self._fits |= zip(wanted, fits, strict=True)
 
 
 def _base(variation: Variation) -> Change:
@@ -153,4 +156,5 @@ def _fit_key(change: Change) -> str:
 def _refitted(history: History, change: Change) -> Fit:
     if change.home == 0:
         history = replace(history, matches=history.matches.with_columns(neutral=True))
-    return fit(history, configure(change.refit or {}))
+    fitted = fit(history, configure(change.refit or {}))
+    return replace(fitted, learned=fitted.learned.clear())  # a copy of the history, for each refit

@@ -36,6 +36,7 @@ from formbook.work import progress
 
 MAX_TEAMS = 4000
 _CELLS_A_STINT = 30 * 10**9
+_ROWS_AT_ONCE = 8192  # whose working arrays then stay in the cache
 _ACTIVE_DAYS = 4 * YEAR
 
 
@@ -99,13 +100,17 @@ class Dynamic:
         return model, self._rates(*forecasts[np.argsort(order)].T)
 
     def rates(self, fixtures: pl.DataFrame) -> Rates:
-        order = canonical_order(fixtures)
-        f, index = encode(fixtures[order], self.index)
+        order = np.arange(fixtures.height)
+        if fixtures["date"].n_unique() > 1:  # a table of all pairings is long, and has one date
+            fixtures = fixtures[order := canonical_order(fixtures)]
+        f, index = encode(fixtures, self.index)
         view, forecasts = self._working(index), np.empty((fixtures.height, 4))
         journey = travel.journeys(self._circles(index), f) if view.p.travel else 0 * f.at_home
         design = view.design(f, journey)
         for start, stop in view.spells(f):
-            forecasts[order[start:stop]] = view.moments(f, design, slice(start, stop))
+            for first in range(start, stop, _ROWS_AT_ONCE):
+                rows = slice(first, min(first + _ROWS_AT_ONCE, stop))
+                forecasts[order[rows]] = view.moments(f, design, rows)
         return self._rates(*forecasts.T)
 
     def errors(self, teams: Sequence[str], on: date) -> Floats:
