@@ -74,7 +74,7 @@ def test_the_ratings_page_is_that_of_the_command(site):
     assert sheet["Rating"].to_list() == pytest.approx(rated["rating"].to_list(), abs=1e-3)
     assert sheet["Give or take"][0] == pytest.approx(1.645 * rated["sd"][0], abs=1e-3)
     page = said(site / "asian-cup-2027/ratings.html")
-    assert f"{rated['team'][0]} are the strongest of {rated.height} national teams" in page
+    assert f"of {rated.height} national teams, of whom {rated['team'][0]} are first" in page
     assert pl.read_csv(site / "asian-cup-2027/data/ratings-entrants.csv").height == 24
 
 

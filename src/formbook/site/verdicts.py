@@ -12,7 +12,7 @@ NO_ODDS = (
     "they are usually hard to beat."
 )
 
-_A_LITTLE = 0.03
+_NEAR, _A_LITTLE = 0.02, 0.04  # gaps between what was said and what happened
 
 
 class Favourites(NamedTuple):
@@ -35,7 +35,7 @@ class Favourites(NamedTuple):
     @property
     def how_often(self) -> str:
         gap = self.won - self.said
-        if abs(gap) <= max(Z * sqrt(self.said * (1 - self.said) / self.number), 0.01):
+        if abs(gap) <= max(Z * sqrt(self.said * (1 - self.said) / self.number), _NEAR):
             return "about as often as"
         return f"{'a little ' * (abs(gap) < _A_LITTLE)}{'more' if gap > 0 else 'less'} often than"
 

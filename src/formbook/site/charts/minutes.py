@@ -8,12 +8,14 @@ from markupsafe import Markup
 from formbook.data.match_state import BREAKS
 from formbook.site.charts import svg
 from formbook.site.charts.plots import Caption
-from formbook.site.charts.svg import SOFT, Chart, box, clipped, dot, line, tag, text
+from formbook.site.charts.svg import SOFT, Chart, box, breadth, dot, line, tag, text
 from formbook.site.figures import Json, percent
 
-_TOP, _FOOT, _LANE = 72, 282, 15  # pixels; the key and the events lie above the plot
-_LANES = 3
+_TOP, _FOOT, _LANE = 88, 298, 15  # pixels; the key and the events lie above the plot
+_LANES, _SHORT_NAME = 3, 15
+_KEYS = ((0, 22, None), (0.5, 22, "middle"), (1, 22, "end"))
 _TICKS = ("0", "15", "30", "HT", "60", "75", "FT", "ET HT", "AET")
+_SCORES = ("home_score", "away_score")
 _COLOURS = {"home": svg.HOME, "draw": SOFT, "away": svg.AWAY}
 
 
@@ -32,17 +34,20 @@ def by_minute(caption: Caption, match: Json) -> Chart:
         marks.append(text(tick, x[tick], _FOOT + 14, "middle", SOFT))
     marks += _events(rows, x)
     names = {"home": match["home"], "draw": "Draw", "away": match["away"]}
+    # Extra time starts afresh, so the lines break there. Long names take a row each.
+    restart = minutes.index("FT") + 1
+    long = max(map(breadth, names.values())) > _SHORT_NAME
+    keys = ((0, 6, None), (1, 6, "end"), (0, 22, None)) if long else _KEYS
     courses = []
-    for (side, colour), place, anchor in zip(
-        _COLOURS.items(), (0, 0.5, 1), (None, "middle", "end"), strict=True
-    ):
+    for (side, colour), (place, row_y, anchor) in zip(_COLOURS.items(), keys, strict=True):
         points = [(x[row["minute"]], _y(row[f"p_{side}"])) for row in rows]
-        course = " ".join(f"{1000 * across:.0f},{height:.1f}" for across, height in points)
         stroke = {"stroke": colour, "stroke_width": 2, "vector_effect": "non-scaling-stroke"}
-        courses.append(tag("polyline", points=course, fill="none", **stroke))
+        for period in filter(None, (points[:restart], points[restart:])):
+            course = " ".join(f"{1000 * across:.0f},{height:.1f}" for across, height in period)
+            courses.append(tag("polyline", points=course, fill="none", **stroke))
         chance = rows[-1][f"p_{side}"]
-        key = clipped(names[side], 18) + (f" {percent(chance)}" if 0 < chance < 1 else "")
-        marks.append(text(key, place, 6, anchor, colour, font_size=13, font_weight=700))
+        key = names[side] + (f" {percent(chance)}" if 0 < chance < 1 else "")
+        marks.append(text(key, place, row_y, anchor, colour, font_size=13, font_weight=700))
         marks.append(dot(*points[-1], colour))
     frame = {"viewBox": f"0 0 1000 {_FOOT}", "preserveAspectRatio": "none", "overflow": "visible"}
     marks.append(tag("svg", *courses, width="100%", height=_FOOT, **frame))
@@ -56,7 +61,6 @@ def _y(chance: float) -> float:
 
 
 def _to_come(played: Sequence[str], end: int) -> list[str]:
-
     whole = (name for m in range(end + 1) for name in (str(m), BREAKS.get(m)) if name)
     return [minute for minute in whole if minute not in played]
 
@@ -70,6 +74,10 @@ def _events(rows: Sequence[Json], x: dict[str, float]) -> Iterator[Markup]:
                 if row[f"{side}_{figure}"] == before[f"{side}_{figure}"]:
                     continue
                 at, colour = x[row["minute"]], _COLOURS[side]
+                if figure == "score" and all(row[k] > before[k] for k in _SCORES):
+                    if side == "away":  # both scored in one minute, which has one label
+                        continue
+                    colour = SOFT
                 free = (k for k, last in enumerate(taken) if at - last > 0.05)
                 lane = next(free, taken.index(min(taken)))
                 taken[lane], y = at, _TOP - 14 - _LANE * lane

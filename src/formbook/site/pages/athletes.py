@@ -1,6 +1,7 @@
 """Each athlete's page. There are hundreds, so none has a chart or a file of its own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from formbook.competitions.places import ordinal
 from formbook.data.nations import nation_name
@@ -11,12 +12,14 @@ from formbook.site.pages import ratings
 from formbook.site.pages.layout import Entry, Links, Page, Section, Tiles
 from formbook.site.pool_ratings import RatingList
 from formbook.site.programme import Athlete, Programme
-from formbook.site.slugs import slugs
 from formbook.site.tables import Column, Table
 
 _MEDALS = ("gold", "silver", "bronze")
 _DAY = parts.DATE._replace(minor=False)
 _RACE = Column("discipline", "Race", "name")
+_VENUE = Column("venue", "Venue", "text", minor=True)
+_NEXT = 8
+_PARTIAL = "From the results that we have, which may not be all."
 _IN_A_TEAM = "In a team event, the chances are the team's, and the place in it is our guess."
 
 
@@ -34,33 +37,32 @@ def _page(programme: Programme, name: str, rated: Sequence[Json]) -> Page:
     coming = programme.to_come(name)
     held = [row for row in athlete.entries[::-1] if row["held"]]
     note = parts.MAY_NOT_START + f" {_IN_A_TEAM}" * any("team" in row for row in coming)
-    chances = [parts.EVENT, *parts.when(programme), *parts.chances(programme, coming)]
+    where = [_VENUE] if programme.repeats else [parts.DATE]
+    chances = [parts.EVENT, *where, *parts.chances(programme, coming)]
     titles = [Column("title", "Standings", "name"), Column("position", "Now")]
     titles += [c for c in parts.STANDINGS if any(r[c.key] is not None for r in athlete.standings)]
     proved = parts.decided(athlete.standings, "title")
     ranks = [Column("list", "Discipline", "name"), Column("of", "Rank", "span")]
-    elsewhere = [_RACE, _DAY, Column("venue", "Venue", "text", minor=True), parts.PLACE]
+    ranks += ratings.columns(rated)
+    elsewhere = [_RACE, _DAY, _VENUE, parts.PLACE]
 
-    def section(
-        title: str, columns: Sequence[Column], rows: Sequence[Json], lede: str = ""
-    ) -> Section:
-        return Section(
-            title,
-            [Table(slugs([title])[title], title, columns, rows, "", links, proved, csv=False)],
-            lede,
-        )
+    def table(name: str, title: str, columns: Sequence[Column], rows: Sequence[Json]) -> Table:
+        return Table(name, title, columns, rows, "", links, proved, csv=False)
 
+    events = table("events", "Event by event", chances, coming[:_NEXT])
+    form = [
+        table("results", "Results so far", [parts.EVENT, *where, parts.PLACE], held),
+        replace(table("ratings", "Ratings", ranks, rated), note=ratings.OF_ATHLETES),
+        table("recent", "Recent results elsewhere", elsewhere, racing.results.get(name, ())),
+        table("wins", "Latest earlier wins", [_RACE, _DAY], racing.wins.get(name, ())),
+    ]
     nation = nation_name(athlete.nation or "")
     sections = [
-        section("The season", titles, athlete.standings),
-        section("Results here", [parts.EVENT, *parts.when(programme), parts.PLACE], held),
-        section("Event by event", chances, coming, note),
-        section("Ratings", ranks + ratings.columns(rated), rated, ratings.OF_ATHLETES),
-        section(
-            "Recent results", elsewhere, racing.results.get(name, ()), "Of those that we have."
-        ),
-        section(
-            "Earlier wins", [_RACE, _DAY], racing.wins.get(name, ()), "The latest that we know of."
+        Section("The season", [table("titles", "The season", titles, athlete.standings)]),
+        Section("Event by event", [events], note),
+        Section("Form", [replace(each, captioned=True) for each in form], _PARTIAL, "pair"),
+        Section(
+            "Later events", [table("later", "Later events", chances, coming[_NEXT:])], folded=True
         ),
         Section("Team-mates", [Links([(links[nation], nation, "")] if nation else [])]),
     ]
@@ -86,7 +88,7 @@ def _said(programme: Programme, name: str, athlete: Athlete) -> list[str]:
     medals = [counted(places.count(k), m) for k, m in enumerate(_MEDALS, 1) if k in places]
     if medals and programme.has_medals:
         said.append(f"{name} has won {listed(medals)}.")
-    elif places:
+    elif places and not athlete.standings:
         said.append(f"{name}'s best place here is {ordinal(min(places))}.")
     coming = programme.to_come(name)
     if coming and athlete.standings:
@@ -131,15 +133,9 @@ def _in_standings(name: str, row: Json) -> str:
 
 
 def _tiles(programme: Programme, athlete: Athlete) -> Tiles | None:
-    """Chances add up to an expected number, however the races hang together."""
     own = [row for row in athlete.entries if "athlete" in row]
     if all(row["held"] for row in own):
         return None
-    wins, podiums = (sum(row[key] for row in own) for key in ("p_win", "p_podium"))
-    first, second = ("golds", "medals") if programme.has_medals else ("wins", "podiums")
-    figures = [
-        (f"Expected individual {what}", f"{total:.1f}" if total >= 0.05 else "<0.1")
-        for what, total in ((first, wins), (second, podiums))
-    ]
+    figures = parts.expected(programme, own, "individual ")
     titles = [row for row in athlete.standings[:1] if not parts.is_decided(row)]
     return Tiles([*((row["title"], percent(row["p_champion"])) for row in titles), *figures])

@@ -69,7 +69,7 @@ def _page(programme: Programme, code: str, medals: Json | None) -> Page:
         " ".join(said),
         sections,
         flag=flag,
-        picture=_tiles(medals, bool(podiums)) if medals and programme.coming else None,
+        picture=_tiles(programme, code, medals) if coming else None,
         entries=[Entry(name, "Nation", flag=flag, also=code)],
     )
 
@@ -99,14 +99,8 @@ def _hope(name: str, row: Json) -> str:
     )
 
 
-def _tiles(medals: Json, has_one: bool) -> Tiles:
-    figures = [
-        (f"Expected {what}", f"{medals[key]:.1f}")
-        for what, key in (("golds", "gold"), ("medals", "total"))
-    ]
-    if "p_first" in medals:
+def _tiles(programme: Programme, code: str, medals: Json | None) -> Tiles:
+    figures = parts.expected(programme, programme.nations[code])
+    if medals and "p_first" in medals:
         figures.append(("Top the table", percent(medals["p_first"])))
-        figures += [("Any medal", percent(medals["p_medal"]))] * (
-            not has_one and medals["total"] < 3
-        )
     return Tiles(figures)

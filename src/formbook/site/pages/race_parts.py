@@ -57,6 +57,19 @@ def when(programme: Programme) -> list[Column]:
     return [] if programme.repeats else [DATE]
 
 
+def expected(programme: Programme, rows: Sequence[Json], kind: str = "") -> list[tuple[str, str]]:
+    """Chances add up to an expected number, however the races hang together.
+
+    A season's past races may be known only from its standings, so they are not counted.
+    """
+    titles = {"p_win": f"Expected {kind}golds", "p_podium": f"Expected {kind}medals"}
+    if not programme.has_medals:
+        titles = {"p_win": "Wins to expect", "p_podium": "Podiums to expect"}
+        rows = [row for row in rows if not row["held"]]
+    totals = {title: sum(row[key] for row in rows) for key, title in titles.items()}
+    return [(title, f"{total:.1f}" if total >= 0.05 else "<0.1") for title, total in totals.items()]
+
+
 def is_decided(row: Json) -> bool:
     """Whether an athlete is proved to have won a title, or to be out of the race for it."""
     return row["needs"] == 0 or not row["can_win"]

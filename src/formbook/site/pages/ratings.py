@@ -29,6 +29,7 @@ _A_RATING = (
     "A rating is an athlete's level now, from every result that we have, with recent ones "
     "counting most."
 )
+_APART = "No result links these teams to those above, so their ratings do not compare."
 _MARGIN = "Nine times in ten, the true rating is within the margin."
 _BARS = "Nine times in ten, the true rating is within the bar."
 _RANK = Column("rank", "Rank", short="#")
@@ -76,48 +77,47 @@ def _lead(rows: Sequence[Json], names: Sequence[str]) -> str:
 
 
 def _of_teams(edition: Edition, rated: PoolRatings) -> Page:
-    names, (first, *apart) = edition.names, rated.lists
-    rows = first.rows
-    printed = [names(row["name"]) for row in rows]
-    own = [row for row in rows if row["name"] in edition.team_pages]
-    scale = edition.sport.worded(_OF_TEAMS) if rows[0]["margin"] else "Higher is stronger."
-    said, sections = [_lead(rows, printed)], []
-    if own and own[0] is not rows[0]:
-        said.append(
-            f"The best in this competition are {names(own[0]['name'])}, {ordinal(own[0]['rank'])}."
-        )
-    if rated.leagues:
-        leagues = [row["league"] for row in rated.leagues]
-        said.append(f"The strongest leagues, in order: {listed(leagues[:3])}.")
-        compared, every_league = _leagues(rated.leagues)
-        sections.append(compared)
-    if own and len(own) < len(rows):
-        table = _teams(edition, "ratings-entrants", "Ratings of this competition's teams", own)
-        sections.append(Section("In this competition", [table], scale))
-    everyone = f"All {len(rows):,} {first.title}"
-    folded = bool(sections) and len(rows) > _UNFOLDED and bool(own)
-    sections.append(
-        Section(everyone, [_teams(edition, "ratings", everyone, rows)], scale, folded=folded)
+    """It leads with the competition's own teams, unless one of them tops the whole pool."""
+    names, (pool, *apart) = edition.names, rated.lists
+    own = [row for row in pool.rows if row["name"] in edition.team_pages]
+    top = own if own and own[0] is not pool.rows[0] else pool.rows
+    printed, count = [names(row["name"]) for row in top], f"{len(pool.rows):,} {pool.title}"
+    headline, title = f"{printed[0]} are the strongest of {count}", f"The strongest {pool.title}"
+    said = [_lead(top, printed)]
+    if top is own:
+        headline, title = f"{printed[0]} are the strongest team here", "The strongest teams here"
+        best = names(pool.rows[0]["name"])
+        said.insert(0, f"They rank {ordinal(own[0]['rank'])} of {count}, of whom {best} are first.")
+    if leagues := [row["league"] for row in rated.leagues[:3]]:
+        said.append(f"The strongest leagues, in order: {listed(leagues)}.")
+
+    scale = edition.sport.worded(_OF_TEAMS) if top[0]["margin"] else "Higher is stronger."
+    some = own if len(own) < len(pool.rows) else []
+    entrants = (
+        [_teams(edition, "ratings-entrants", "This competition's teams", some)] if some else []
     )
-    sections += [every_league] if rated.leagues else []
-    for number, other in enumerate(apart, 2):
-        title, why = (
-            f"Set {number}",
-            "No result links these teams to those above, so their ratings do not compare.",
-        )
-        sections.append(
-            Section(title, [_teams(edition, f"ratings-{number}", title, other.rows)], why)
-        )
+    everyone = _teams(edition, "ratings", f"All {count}", pool.rows)
+    compared = _leagues(rated.leagues) if rated.leagues else ()
+    sections = [
+        *compared[:1],
+        Section("In this competition", entrants, scale),
+        Section(
+            everyone.title, [everyone], scale, folded=bool(some) and len(pool.rows) > _UNFOLDED
+        ),
+        *compared[1:],
+        *(
+            Section(f"Set {k}", [_teams(edition, f"ratings-{k}", f"Set {k}", other.rows)], _APART)
+            for k, other in enumerate(apart, 2)
+        ),
+    ]
     return Page(
         "ratings.html",
         "Ratings",
         " ".join(filter(None, said)),
         sections,
         tab="Ratings",
-        headline=f"{printed[0]} are the strongest of {len(rows):,} {first.title}",
-        picture=_chart(
-            "ratings", f"The strongest {first.title}", rows[:_PICTURED], printed[:_PICTURED]
-        ),
+        headline=headline,
+        picture=_chart("ratings", title, top[:_PICTURED], printed[:_PICTURED]),
     )
 
 
@@ -133,7 +133,7 @@ def _teams(edition: Edition, name: str, title: str, rows: Sequence[Json]) -> Tab
     return Table(name, title, shown, rows, note, edition.team_pages, sortable=True)
 
 
-def _leagues(rows: Sequence[Json]) -> tuple[Section, Section]:
+def _leagues(rows: Sequence[Json]) -> tuple[Section, ...]:
     """The strongest, and all of them folded."""
     shown = [_RANK, Column("league", "League", "name", flag="country"), *columns(rows)]
     shown.append(Column("results_to", "Results to", "date", minor=True))
@@ -170,7 +170,7 @@ def _of_athletes(edition: Edition, rated: PoolRatings) -> Page:
         lede,
         sections,
         tab="Ratings",
-        headline="Who is best at what",
+        headline="The best athletes in each discipline",
         picture=_athletes_chart("ratings", shown, _PICTURED),
     )
 

@@ -15,9 +15,12 @@ _SIDES = ("home", "away")
 def section(edition: Edition, match: Json) -> Section:
     if not (rows := edition.timelines.get(match["row"])):
         return Section("", [])
+    match = edition.names.within(match)
     title = f"{match['home']} v {match['away']}, minute by minute"
     chart = subjects.chances_by_minute(match | {"timeline": rows, "title": title})
-    known = "goals and red cards" if _has_cards(edition) else "goals alone, without any red cards"
+    known = (
+        "goals and red cards" if _has_cards(edition) else "goals alone: red cards are not counted"
+    )
     note = f"{chart.note} Rebuilt afterwards from the {known}."
     chart = replace(chart, name=f"{match['slug']}-minutes", note=note)
     return Section("How the match swung", [chart], _turning_point(match, rows))
