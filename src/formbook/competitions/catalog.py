@@ -113,6 +113,11 @@ def find_any(competition: object) -> Competition | LeagueChoice:
         return LeagueChoice(found[1], _league(found[1]), found[2] and f"{found[2]}/{found[3]}")
     if path.suffix or path.exists():
         return LeagueChoice(path.stem, None)
+    if own := [entry.name for entry in entries() if entry.pool == name]:
+        raise FormbookError(
+            f"{name} is a pool. Name one of its competitions, such as {own[0]}, whose site also "
+            "has the pool's ratings."
+        )
     names = [entry.name for entry in listed()]
     names += [*games, *(f"{league}-2026-27" for league in _heads(LEAGUES))]
     editions = sorted(each for each in names if re.fullmatch(rf"{re.escape(name)}-[-\d]+", each))
