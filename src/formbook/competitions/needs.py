@@ -14,6 +14,7 @@ import numpy as np
 from formbook.arrays import Flags, Floats, Indices, Shorts
 from formbook.competitions import tiebreaks
 from formbook.competitions.competition import Competition
+from formbook.competitions.final_points import final_points
 from formbook.competitions.paths import Paths
 from formbook.competitions.progress import Progress
 from formbook.competitions.ranking import Ranking, Record
@@ -182,10 +183,11 @@ def _by_points(
     if rules[:1] != ["points"] or table.stage.rules.tiebreaks[0] != "points":
         return unknown
     now = Record(len(table.index), table.sides, table.scores, weights).count("points")[:, 0]
-    left = np.bincount(table.sides[~table.locked].ravel(), minlength=len(now))
-    low, high = (
-        np.sort((now + left * end)[teams])[-place] for end in table.stage.rules.points.span
-    )
+    totals = list(final_points(table, now, teams))
+    if len(totals) > 1:
+        totals = [np.hstack([[each.min(axis=0), each.max(axis=0)] for each in totals])]
+    held = np.sort(totals[0], axis=1)[:, -place]
+    low, high = held.min(), held.max()
     return (low, *unknown[0][1:]), (high, *unknown[1][1:])
 
 

@@ -1,13 +1,15 @@
 """What is certain, whatever the scores to come. Any other 0 or 1 is only what paths showed."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from formbook.arrays import Flags, Shorts
+from formbook.competitions.final_points import final_points
 from formbook.competitions.slots import EMPTY
 from formbook.competitions.stages.knockout import Knockout
+from formbook.competitions.stages.table import Table
 
 if TYPE_CHECKING:
     from formbook.competitions.progress import Progress
@@ -17,7 +19,15 @@ Places = Mapping[str, Flags]
 """By table whose teams are known, as (places, teams): at least the places that each can take."""
 
 
-def holders(progress: "Progress", places: Places | None = None) -> Flags:
+class Rest(NamedTuple):
+    """The teams that are sure to be among a ranking's best if they enter it, and sure not to be."""
+
+    stage: Table
+    through: list[int]
+    out: list[int]
+
+
+def holders(progress: "Progress", places: Places | None = None, rest: Rest | None = None) -> Flags:
     """As (slots, teams): at least the teams that may come to hold each slot."""
     competition, known = progress.competition, progress.known
     slots, places = known.slots[:, known.possible], places or {}
@@ -51,33 +61,35 @@ def holders(progress: "Progress", places: Places | None = None) -> Flags:
             for rows in stage.groups.values():
                 entering = stage.entering if stage.rules.pots else [stage.entering[k] for k in rows]
                 feed([stage.places[row] for row in rows], list(entering))
-            feed(list(stage.best), list(stage.entering))
+            out = rest.out if rest and rest.stage is stage else []
+            feed(list(stage.best), list(stage.entering), out)
     return may
 
 
 def open_places(table: "TableMatches", points: Shorts, seen: Flags) -> Flags:
     """As (places, teams). Points bound them while a group plays, and then they are those `seen`."""
     assert table.groups is not None
-    worth = table.stage.rules.points.span
     left = np.bincount(table.sides[~table.locked].ravel(), minlength=len(points))
-    least, most = points + min(worth) * left, points + max(worth) * left
+    least, most = (points + worth * left for worth in table.stage.rules.points.span)
     by_points = table.stage.rules.tiebreaks[0] == "points"
     places = np.zeros_like(seen)
     for rows, teams in zip(table.stage.groups.values(), table.groups.values(), strict=True):
         if not left[teams].any() and not table.stage.rules.listed:
             places[rows] = seen[rows]
             continue
-        above = (least[teams] > most[teams, None]).sum(axis=1) * by_points
-        below = (most[teams] < least[teams, None]).sum(axis=1) * by_points
+        # Rivals that are yet to meet cannot all have their best results, or all their worst.
+        totals = [each[..., None] for each in final_points(table, points, teams)]
+        above = sum((each > most[teams]).sum(axis=1).min(axis=0) for each in totals) * by_points
+        below = sum((each < least[teams]).sum(axis=1).min(axis=0) for each in totals) * by_points
         place = np.arange(len(rows))[:, None]
         places[np.ix_(rows, teams)] = (above <= place) & (place < len(rows) - below)
     return places
 
 
-def proved(progress: "Progress", places: Places) -> dict[str, Flags]:
+def proved(progress: "Progress", places: Places, rest: Rest | None = None) -> dict[str, Flags]:
     """By event, the teams that are sure to make it or sure to miss it."""
     competition, known = progress.competition, progress.known
-    may, slots, found = holders(progress, places), known.slots[:, known.possible], {}
+    may, slots, found = holders(progress, places, rest), known.slots[:, known.possible], {}
     for event, own in competition.events.items():
         sure = ~np.asarray(may[list(own)].any(axis=0))
         theirs = slots[list(own)]
@@ -86,7 +98,10 @@ def proved(progress: "Progress", places: Places) -> dict[str, Flags]:
         for team in set(moving[:, 0].tolist()) - {EMPTY}:
             sure[team] = (theirs == team).any(axis=0).all()
         for key, open_ in places.items():
-            inside = np.isin(competition.places_of(progress.tables[key].stage), own)
-            sure |= open_.any(axis=0) & ~open_[~inside].any(axis=0)
+            rows = competition.places_of(progress.tables[key].stage)
+            missing = open_ & ~np.isin(rows, own)[:, None]
+            if rest and set(rest.stage.best) <= set(own):
+                missing[np.ix_(np.isin(rows, rest.stage.entering), rest.through)] = False
+            sure |= open_.any(axis=0) & ~missing.any(axis=0)
         found[event] = sure
     return found

@@ -6,16 +6,8 @@ import polars as pl
 
 from formbook.competitions.conditions import Condition
 from formbook.competitions.counts import Tally
-from formbook.competitions.needs import (
-    OUTCOMES,
-    LastRound,
-    Places,
-    Thirds,
-    best_of_the_rest,
-    last_rounds,
-    onward_slots,
-    places,
-)
+from formbook.competitions.endings import Endings, is_possible
+from formbook.competitions.needs import LastRound, Places, Thirds, onward_slots
 from formbook.competitions.progress import Progress
 from formbook.competitions.stakes import shares
 
@@ -27,18 +19,14 @@ _SCHEMA = (
 )
 
 
-def needs(progress: Progress, tally: Tally) -> pl.DataFrame:
+def needs(progress: Progress, tally: Tally, endings: Endings | None) -> pl.DataFrame:
     """One row for each team of such a group, and each set of outcomes of the matches left."""
     competition = progress.competition
-    if not (rounds := list(last_rounds(progress))):
+    if not endings:
         return pl.DataFrame(schema=_SCHEMA)
-    table, rows = rounds[0].table, []
-    through = onward_slots(competition, table.stage)
-    proofs = {outcomes: places(progress, rounds, outcomes) for outcomes in OUTCOMES}
-    ranked = best_of_the_rest(competition, table.stage)
-    thirds = Thirds(progress, table, _endings(rounds, proofs)) if ranked else None
-    for code, (outcomes, proof) in enumerate(proofs.items()):
-        for last in (last for last in rounds if _possible(last, outcomes)):
+    through, rows = onward_slots(competition, endings.table.stage), []
+    for code, (outcomes, proof) in enumerate(endings.proofs.items()):
+        for last in (last for last in endings.rounds if is_possible(last, outcomes)):
             for team in last.teams:
                 missed, made = tally.last_round[team, code]
                 rows.append(
@@ -46,7 +34,7 @@ def needs(progress: Progress, tally: Tally) -> pl.DataFrame:
                         "group": last.group or None,
                         "team": competition.teams[team],
                         **_results(last, outcomes, competition.teams[team]),
-                        **_verdict(last, through, proof, thirds, team),
+                        **_verdict(last, through, proof, endings.thirds, team),
                         "p_advance": float(shares(made, missed + made)),
                         "p_outcomes": (missed + made) / tally.paths.sum(),
                     }
@@ -54,27 +42,6 @@ def needs(progress: Progress, tally: Tally) -> pl.DataFrame:
     frame = pl.DataFrame(rows, _SCHEMA).fill_nan(None)
     own = pl.col("own").cast(pl.Enum(["win", "draw", "loss"]))
     return frame.sort("group", "team", own, maintain_order=True)
-
-
-def _endings(
-    rounds: list[LastRound], proofs: dict[tuple[int, int], Places]
-) -> dict[str, list[Places]]:
-    """The proofs that may hold for each group that is finished or in its last round."""
-    table = rounds[0].table
-    playing = {match.group for match in table.matches if not match.locked}
-    endings = {name: [proofs[0, 0]] for name in table.stage.groups if name not in playing}
-    for last in rounds:
-        endings[last.group] = [proofs[each] for each in OUTCOMES if _possible(last, each)]
-    return endings
-
-
-def _possible(last: LastRound, outcomes: tuple[int, int]) -> bool:
-    """A lone match is counted as if a second always ended in a home win."""
-    given = (last.table.matches[position].given for position in last.matches)
-    return not any(outcomes[len(last.matches) :]) and all(
-        condition is None or condition.live or condition.lead == 1 - outcome
-        for condition, outcome in zip(given, outcomes, strict=False)
-    )
 
 
 def _results(last: LastRound, outcomes: tuple[int, int], team: str) -> dict[str, str | None]:

@@ -12,6 +12,7 @@ from formbook.competitions.batches import PATHS, Sample
 from formbook.competitions.competition import has_run_in
 from formbook.competitions.conditions import read_conditions
 from formbook.competitions.counts import Tallier, Tally
+from formbook.competitions.endings import Endings
 from formbook.competitions.placings import rarity
 from formbook.competitions.real_tables import RealTables
 from formbook.competitions.simulation import Simulation
@@ -77,6 +78,10 @@ class Pipeline:
     @cached_property
     def tables(self) -> RealTables:
         return RealTables(self.loaded.progress, self.run.seed)
+
+    @cached_property
+    def endings(self) -> Endings | None:
+        return Endings.of(self.progress)
 
     @cached_property
     def simulations(self) -> list[Simulation]:

@@ -40,7 +40,7 @@ def report(pipeline: Pipeline) -> Forecast:
         opponents=team_chances.opponents(pipeline),
         finals=team_chances.finals(pipeline),
         stakes=match_chances.stakes(pipeline),
-        needs=needs(progress, pipeline.tally),
+        needs=needs(progress, pipeline.tally, pipeline.endings),
         adjustments=adjustments(progress),
         rounds={stage.key: stage.title for stage in competition.road},
         prizes=list(competition.prizes),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from formbook.arrays import Counts, Floats
+from formbook.arrays import Counts, Flags, Floats
 from formbook.competitions import proofs
 from formbook.competitions.events import ADVANCE, CHAMPION
 from formbook.competitions.real_tables import RealTables
@@ -135,7 +135,16 @@ def by_event(pipeline: Pipeline) -> dict[str, Floats]:
     }
 
 
+def possible_holders(pipeline: Pipeline) -> Flags:
+    """As (slots, teams): at least the teams that may come to hold each slot."""
+    return proofs.holders(pipeline.progress, *_open_places(pipeline))
+
+
 def _proved(pipeline: Pipeline) -> dict[str, Any]:
+    return proofs.proved(pipeline.progress, *_open_places(pipeline))
+
+
+def _open_places(pipeline: Pipeline) -> tuple[proofs.Places, proofs.Rest | None]:
     progress, competition = pipeline.progress, pipeline.competition
     tables = RealTables(progress, pipeline.run.seed) if progress.given else pipeline.tables
     open_ = {}
@@ -143,7 +152,9 @@ def _proved(pipeline: Pipeline) -> dict[str, Any]:
         if key in tables.rows and table.groups and not (table.finished or table.waits):
             seen = pipeline.tally.places[competition.places_of(table.stage)] > 0
             open_[key] = proofs.open_places(table, tables.points(table.stage), seen)
-    return proofs.proved(progress, open_)
+    if not (endings := pipeline.endings) or (key := endings.table.stage.key) not in open_:
+        return open_, None
+    return open_ | {key: endings.narrowed(open_[key])}, endings.rest()
 
 
 def _doubts(pipeline: Pipeline, proved: Mapping[str, Any]) -> dict[str, Any]:
