@@ -28,6 +28,14 @@ def percent(chance: float, digits: int = 0) -> str:
     return f"{share(chance, digits)}%"
 
 
+def a_chance(chance: float) -> str:
+    """Within a sentence: "a 35% chance", or "an 8% chance"."""
+    figure = percent(chance)
+    if figure[0] in "<>":
+        return f"{'less' if figure[0] == '<' else 'better'} than a {figure[1:]} chance"
+    return f"{'an' if figure.startswith(('8', '11', '18')) else 'a'} {figure} chance"
+
+
 def signed(value: float, digits: int = 0) -> str:
     text = f"{value:+.{digits}f}"
     return text.replace("-", MINUS) if float(text) else text[1:]

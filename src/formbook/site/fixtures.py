@@ -6,7 +6,7 @@ import numpy as np
 
 from formbook.arrays import Floats
 from formbook.competitions.competition import Competition
-from formbook.competitions.match import DOUBTS, Match
+from formbook.competitions.match import Match
 from formbook.evaluation.stages import stage_of
 from formbook.forecasts import explanation
 from formbook.forecasts.match_chances import OUTCOMES
@@ -63,7 +63,6 @@ def _facts(match: Match, competition: Competition, figures: Json) -> Json:
     )
     by_month = competition.is_long and not knockout
     group = f"Group {match.group}" if match.group and not competition.season else ""
-    doubts = [DOUBTS[key] for key, holds in match.doubts.items() if holds]
     return {
         **figures,
         **_after_90_minutes(match, competition),
@@ -72,7 +71,7 @@ def _facts(match: Match, competition: Competition, figures: Json) -> Json:
         "time": match.setting.time,
         "time_zone": match.setting.time and competition.spec.time_zone,
         "stage": (month(match.day) if match.day else "Not dated") if by_month else stage,
-        "label": ", ".join(filter(None, (stage + leg if knockout else group, *doubts))),
+        "label": stage + leg if knockout else group,
         "knockout": knockout is not None,
         "round": knockout and knockout.key,
         "series": bool(knockout and knockout.rules.best_of > 1),

@@ -1,7 +1,7 @@
 """A table, and its cells as HTML."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from markupsafe import Markup, escape
@@ -15,6 +15,7 @@ Style = Literal[
     "prose",
     "date",
     "span",
+    "place",
     "number",
     "signed",
     "chance",
@@ -41,10 +42,11 @@ class Column(NamedTuple):
     minor: bool = False  # hidden on a narrow screen
     tone: Literal["", "lead", "risk"] = ""
     flag: str = ""  # the key of the nation whose flag goes before it. A team's name needs none
+    under: str = ""  # the key of a remark that goes under it
 
     @property
     def classes(self) -> str:
-        kind = self.style if self.style in ("name", "text", "prose", "chance") else ""
+        kind = self.style if self.style in (*_WORDS, "chance", "place") else ""
         kind = "text" if self.style == "date" else kind
         return " ".join(filter(None, (kind, "minor" * self.minor, self.tone)))
 
@@ -93,12 +95,18 @@ class Table:
             lines.append("</tr>\n")
         return Markup("".join(lines))
 
+    def marking(self, name: str) -> "Table":
+        """With one row picked out."""
+        return replace(self, marks={**self.marks, name: f"{self.marks.get(name, '')} own".strip()})
+
     def _words(self, column: Column, row: Json, attributes: str, root: str, names: Names) -> str:
         value = "" if row.get(column.key) is None else str(row[column.key])
         is_name = column.style == "name"
         text = str(escape(names(value) if is_name else value))
         if link := self.links.get(value):
             text = f'<a href="{escape(root + link)}">{text}</a>'
+        if column.under and row.get(column.under):
+            text += f" <small>{escape(row[column.under])}</small>"
         if column.flag and value:
             attributes += str(flagged(flag_of(row.get(column.flag))))
         elif is_name:
@@ -112,6 +120,8 @@ class Table:
             return f"<td{attributes}></td>"
         if self.sortable and isinstance(value, int | float):
             attributes += f' data-value="{value:.6g}"'
+        if column.style == "change" and value:
+            attributes += f' data-way="{"up" if value > 0 else "down"}"'
         if column.style == "chance" and value >= _SHADED:
             attributes += f' style="--p:{_PROVED if proved else value:.2f}"'
         text = (_YES if value else _NO) if proved else escape(column.written(value))

@@ -7,7 +7,7 @@ import numpy as np
 from formbook.arrays import Floats
 from formbook.site.charts import plots
 from formbook.site.charts.plots import Caption, Estimate, per_cent
-from formbook.site.charts.svg import Chart, clipped
+from formbook.site.charts.svg import Chart
 from formbook.site.figures import DASH, Json, percent
 
 _BANDS = 4  # for each side, of which the last is open
@@ -60,6 +60,6 @@ def _bands(team: str, chances: Floats, width: int) -> list[tuple[str, float]]:
     spans = [f"{k + 1}" + f"{DASH}{k + width}" * (width > 1) for k in closed] + [f"{last + 1}+"]
     parts = np.split(chances, [*closed[1:], last])
     return [
-        (f"{clipped(team, 14)} by {span}", part.sum())
+        (f"{team} by {span}", part.sum())
         for span, part in zip(spans, parts, strict=True)
     ]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from formbook.site.charts import svg
-from formbook.site.charts.svg import INK, SOFT, Chart, box, clipped, dot, line, room, tag, text
+from formbook.site.charts.svg import INK, SOFT, Chart, box, dot, label, line, room, tag, text
 from formbook.site.figures import MINUS, day, month, percent, share, signed
 
 Wording = Callable[[float], str]
-_ROW = 22
+_ROW = 24
 _AXIS = 22
 _SAID = 8  # rows that a summary reads out
 
@@ -77,14 +77,14 @@ def estimates(caption: Caption, rows: Sequence[Estimate], wording: Wording, *, b
     """A row each: a bar from zero or a dot, with any interval."""
     ends = [v for row in rows for v in (row.value, row.low, row.high) if v is not None]
     x, bottom = Scale.over([*ends, *[0.0] * bars], 4), _ROW * len(rows)
-    labels, marks = [clipped(row.label) for row in rows], []
+    labels, marks = [row.label for row in rows], []
     for tick in x.ticks:
         marks.append(line(x(tick), 0, x(tick), bottom))
         marks.append(text(wording(tick), x(tick), bottom + 12, "middle", SOFT))
     right = room([row.shown for row in rows]) + 4
-    for k, (row, label) in enumerate(zip(rows, labels, strict=True)):
+    for k, row in enumerate(rows):
         y = _ROW * (k + 0.5)
-        marks.append(text(label, 0, y, "end", dx=-8))
+        marks.append(label(row.label, 0, y, "end", dx=-8))
         marks.append(text(row.shown, 1, y, "end", dx=right, font_weight=600))
         if bars:
             marks.append(box(x(0), x(row.value), y - 7, 14, svg.HEAT))
@@ -125,9 +125,10 @@ def lines(
     marks += [
         text(name, x(day), tall + 14, "middle", SOFT) for day, name in date_ticks(first, last)
     ]
-    labels = [clipped(name, 16) for name in series]
-    heights = _apart([y(each[-1].value) for each in series.values()], tall)
-    for each, colour, label, height in zip(
+    labels = list(series)
+    gap = 24 if room(labels) < svg.LETTER * max(map(svg.breadth, labels)) else 14  # for two lines
+    heights = _apart([y(each[-1].value) for each in series.values()], tall, gap)
+    for each, colour, name, height in zip(
         series.values(), svg.SERIES, labels, heights, strict=False
     ):
         if any(point.margin for point in each):
@@ -141,7 +142,7 @@ def lines(
             tag("polyline", points=course, fill="none", stroke_linejoin="round", **stroke)
         )
         marks.append(dot(x(each[-1].day), y(each[-1].value), colour))
-        marks.append(text(label, 1, height, fill=colour, dx=8, font_weight=600))
+        marks.append(label(name, 1, height, fill=colour, dx=8, font_weight=600))
     stretched = {
         "viewBox": f"0 0 1000 {tall}",
         "preserveAspectRatio": "none",
@@ -163,7 +164,7 @@ def _levels(scale: Scale, y: Callable[[float], float], wording: Wording) -> list
     ]
 
 
-def _apart(heights: Sequence[float], lowest: float, gap: float = 14) -> list[float]:
+def _apart(heights: Sequence[float], lowest: float, gap: float) -> list[float]:
     """The nearest heights at which labels do not overlap."""
     order, placed = sorted(range(len(heights)), key=heights.__getitem__), list(heights)
     for above, below in pairwise(order):
@@ -183,14 +184,14 @@ def heat_map(
     ringed: tuple[int, int] | None = None,
 ) -> Chart:
     """Chances in a grid. Those under a half per cent are left blank. `axes` is (across, down)."""
-    wide, top, labels = 1 / len(columns), 38, [clipped(label) for label in rows]
+    wide, top, labels = 1 / len(columns), 38, list(rows)
     cells = [(p, r, c) for r, row in enumerate(rows.values()) for c, p in enumerate(row)]
     most, at_row, at_column = max(cells)
     marks = [text(axes[0], 0.5, 6, "middle", SOFT)]
     marks += [text(name, wide * (c + 0.5), 26, "middle", SOFT) for c, name in enumerate(columns)]
-    for r, label in enumerate(labels):
+    for r, name in enumerate(labels):
         marks.append(line(0, top + height * r, 1, top + height * r))
-        marks.append(text(label, 0, top + height * (r + 0.5), "end", dx=-8))
+        marks.append(label(name, 0, top + height * (r + 0.5), "end", dx=-8))
     for p, r, c in cells:
         edges = wide * c, wide * (c + 1), top + height * r, height
         if p >= 0.005:
@@ -223,40 +224,40 @@ def split_bar(caption: Caption, parts: Sequence[tuple[str, float]]) -> Chart:
     """Home, draw and away, as shares of one bar. A part with no label is left out."""
     marks, start = [], 0.0
     places = ((0, None), (0.5, "middle"), (1, "end"))
-    for (label, p), colour, (x, anchor) in zip(
+    for (name, p), colour, (x, anchor) in zip(
         parts, (svg.HOME, svg.DRAW, svg.AWAY), places, strict=True
     ):
-        if not label:
+        if not name:
             continue
         marks.append(box(start, start + p, 54, 18, colour, stroke=svg.PAPER, stroke_width=2))
-        marks.append(text(clipped(label, 18), x, 8, anchor, SOFT, font_size=13))
+        marks.append(label(name, x, 8, anchor, INK, font_weight=600))
         ink = SOFT if colour == svg.DRAW else colour
         marks.append(text(percent(p), x, 38, anchor, ink, font_size=28, font_weight=700))
         start += p
-    summary = ", ".join(f"{label} {percent(p)}" for label, p in parts if label)
-    return Chart(*caption, summary, marks, 74)
+    summary = ", ".join(f"{name} {percent(p)}" for name, p in parts if name)
+    return Chart(*caption, summary, marks, 74, narrowest=2 * room(name for name, _ in parts))
 
 
 def waterfall(caption: Caption, steps: Sequence[tuple[str, float]]) -> Chart:
     """From a first chance, through the chance after each step, to the last of them."""
     rows = [(steps[0][0], 0.0, steps[0][1], svg.DRAW, percent(steps[0][1], 1))]
-    for (_, before), (label, after) in pairwise(steps):
+    for (_, before), (name, after) in pairwise(steps):
         colour = svg.HOME if after >= before else svg.AWAY
-        rows.append((label, before, after, colour, signed(100 * (after - before), 1)))
+        rows.append((name, before, after, colour, signed(100 * (after - before), 1)))
     rows.append(("Forecast", 0.0, steps[-1][1], svg.HEAT, percent(steps[-1][1], 1)))
     x, step = Scale.over([0, *(p for _, p in steps)], 4), 30
     marks, bottom = [], step * len(rows)
     for tick in x.ticks:
         marks.append(line(x(tick), 0, x(tick), bottom))
         marks.append(text(per_cent(tick), x(tick), bottom + 12, "middle", SOFT))
-    for k, (label, start, end, colour, shown) in enumerate(rows):
+    for k, (name, start, end, colour, shown) in enumerate(rows):
         y = step * (k + 0.5)
-        marks.append(text(label, 0, y, "end", dx=-8))
+        marks.append(label(name, 0, y, "end", dx=-8))
         marks.append(box(x(start), x(end), y - 9, 18, colour))
         marks.append(text(shown, 1, y, "end", dx=52, font_weight=600))
         if k < len(rows) - 1:
             marks.append(line(x(end), y - 9, x(end), y + step + 9, SOFT))
-    summary = ", ".join(f"{label} {shown}" for label, *_, shown in rows)
+    summary = ", ".join(f"{name} {shown}" for name, *_, shown in rows)
     return Chart(*caption, summary, marks, bottom + _AXIS, room([row[0] for row in rows]), 52)
 
 

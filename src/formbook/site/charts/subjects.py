@@ -12,13 +12,15 @@ from formbook.site.charts import plots
 from formbook.site.charts.margins import by_margin
 from formbook.site.charts.minutes import by_minute
 from formbook.site.charts.plots import Caption, Estimate, Point, number, per_cent
-from formbook.site.charts.svg import SERIES, Chart, clipped
+from formbook.site.charts.svg import SERIES, Chart, breadth
 from formbook.site.figures import Json, basis, day, percent, words
 
 OUTCOMES = ("p_home_win", "p_draw", "p_away_win")
 GOALS = 6  # a score grid's last row and column hold this many or more
 
 _LEADERS = 12
+_AXIS_LETTERS = 34
+_LIKELY = 0.005
 _NORMAL_90 = 1.644854
 
 
@@ -37,7 +39,7 @@ def favourites(cup: Json) -> Chart | None:
     ]
     note = "The chance of the title."
     if any(row.high is not None for row in rows):
-        note += " Lines show where it could lie, 9 times in 10, if the teams' strengths were known."
+        note += " Nobody knows the teams' true strengths: the lines cover 9 possibilities in 10."
     caption = Caption("favourites", f"Who will win? {cup['title']}", note)
     return plots.estimates(caption, rows, per_cent, bars=True) if len(rows) > 1 else None
 
@@ -57,7 +59,7 @@ def trend(rows: Sequence[Json], event: str, title: str) -> Chart | None:
     caption = Caption(
         f"trend-{event}",
         f"{what} chances over time: {title}",
-        "Each point knows only earlier days.",
+        "Earlier points were rebuilt afterwards, each from the results known on its day.",
     )
     return plots.lines(
         caption, {team: series[team] for team in ranked[: len(SERIES)]}, per_cent, floor=0
@@ -66,9 +68,9 @@ def trend(rows: Sequence[Json], event: str, title: str) -> Chart | None:
 
 def positions(season: Json) -> Chart | None:
     rows = {team["team"]: team["p_position"] for team in season["team_predictions"]}
-    note = "The chance of each final place, in per cent. Blank is under a half."
+    note = "The chance of each final place, in per cent. Blank is under 0.5%."
     caption = Caption("positions", f"Where will they finish? {season['title']}", note)
-    places = [str(k + 1) for k in range(len(rows))]
+    places = [str(k + 1) for k in range(max(map(len, rows.values())))]
     return (
         plots.heat_map(caption, rows, places, ("Final place", "")) if season["remaining"] else None
     )
@@ -92,26 +94,28 @@ def points(season: Json) -> Chart | None:
 
 def places(team: Json, slug: str) -> Chart:
     rows = [Estimate(ordinal(k), p, percent(p)) for k, p in enumerate(team["p_position"], 1)]
+    likely = [k for k, row in enumerate(rows) if row.value >= _LIKELY]
+    rows = rows[likely[0] : likely[-1] + 1] if likely else rows
     caption = Caption(
-        f"{slug}-places", f"Where will {team['team']} finish?", "The chance of each place."
+        f"{slug}-places",
+        f"Where will {team['team']} finish?",
+        "The chance of each place. Any that are left out are under 0.5%.",
     )
     return plots.estimates(caption, rows, per_cent, bars=True)
 
 
-def rating(rows: Sequence[Json], slug: str, sport: MatchSport) -> Chart | None:
+def rating(rows: Sequence[Json], team: str, slug: str, sport: MatchSport) -> Chart | None:
     if len(rows) < 2:
         return None
     course = [
         Point(date.fromisoformat(row["date"]), row["rating"], _NORMAL_90 * (row.get("sd") or 0))
         for row in rows
     ]
-    note = "The rating as it stood at the time. Higher is stronger."
+    note = "Higher is stronger. Each rating was rebuilt from the results up to its day."
     if course[-1].margin:
-        note = "0 is the average rated team, and each 0.1 adds about a tenth to goals scored and "
-        note += "takes as much from goals conceded. The band is a 90% interval."
-        note = sport.worded(note)
+        note += " 0 is an average team, and the band shows how unsure the rating is."
     digits = (3 if sport.score == "points" else 2) if course[-1].margin else 0
-    caption = Caption(f"{slug}-rating", f"{rows[0]['team']}: rating over time", note)
+    caption = Caption(f"{slug}-rating", f"{team}: strength over time", note)
     return plots.lines(caption, {f"{course[-1].value:.{digits}f}": course}, number)
 
 
@@ -128,7 +132,8 @@ def outcome(match: Json, prefix: str = "") -> Chart:
     caption = Caption(
         f"{prefix}outcome",
         f"{match['home']} v {match['away']}",
-        _sport(match).worded("Chances after 90 minutes."),
+        _sport(match).worded("The chance of each result after 90 minutes.")
+        + " Rebuilt afterwards." * bool(match.get("locked_score")),
     )
     return plots.split_bar(
         caption, [(n, match[key]) for n, key in zip(labels, OUTCOMES, strict=True)]
@@ -138,6 +143,7 @@ def outcome(match: Json, prefix: str = "") -> Chart:
 def scores(match: Json, prefix: str = "") -> Chart:
     if not _sport(match).is_football:
         title, note = f"By how much? {match['home']} v {match['away']}", "The final margin."
+        note += " Rebuilt afterwards." * bool(match.get("locked_score"))
         return by_margin(Caption(f"{prefix}scores", title, note), match)
     grid = np.pad(match["grid"], (0, GOALS))
     grid = np.add.reduceat(np.add.reduceat(grid, range(GOALS + 1), 0), range(GOALS + 1), 1)
@@ -145,12 +151,16 @@ def scores(match: Json, prefix: str = "") -> Chart:
     if (score := match.get("locked_score")) and not match.get("extra_time"):
         home, away = (min(int(part), GOALS) for part in score.split("-"))
         note, ringed = " The result is outlined.", (home, away)
+    note += " Rebuilt afterwards." * bool(score)
     caption = Caption(
         f"{prefix}scores",
         f"Every score: {match['home']} v {match['away']}",
-        f"Chances after 90 minutes, in per cent. Blank is under a half.{note}",
+        f"Chances after 90 minutes, in per cent. Blank is under 0.5%.{note}",
     )
-    axes = f"{clipped(match['away'])} goals", f"{clipped(match['home'])} goals"
+    sides = match["away"], match["home"]
+    if max(map(breadth, sides)) > _AXIS_LETTERS:
+        sides = "Second team's", "First team's"
+    axes = f"{sides[0]} goals", f"{sides[1]} goals"
     rows = dict(zip(goals, grid.tolist(), strict=True))
     return plots.heat_map(caption, rows, goals, axes, height=34, ringed=ringed)
 
@@ -169,7 +179,7 @@ def causes(match: Json, prefix: str = "") -> Chart | None:
         f"{prefix}waterfall",
         f"Why {match['home']} are on {percent(steps[-1]['p_home'])} to beat {match['away']}",
         _sport(match).worded(
-            "From an even match to the forecast, in percentage points of the chance to win."
+            "Start from an even match. Each step adds to their chance, or takes from it."
         ),
     )
     named = [(_sport(match).worded(words(step["step"])), step["p_home"]) for step in steps]

@@ -5,6 +5,7 @@ keeps one size. Colours are written out, for drawing programs; a dark page resty
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from os import PathLike
@@ -39,6 +40,9 @@ FONT = "Inter, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 LETTER = 6.7  # pixels: a generous mean width at the charts' type size
 
 _PAD = 20
+_ONE_LINE = 22  # letters
+_LEAST_PLOT = 90
+_HOLE = "<g/>"
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -66,6 +70,7 @@ def across(share: float) -> str:
     return f"{100 * share:.4g}%"
 
 
+@lru_cache(8192)
 def text(
     words: str, x: float, y: float, anchor: str | None = None, fill: str = INK, **more: object
 ) -> Markup:
@@ -73,10 +78,12 @@ def text(
     return tag("text", words, x=across(x), y=y + 4, text_anchor=anchor, fill=fill, **more)
 
 
+@lru_cache(4096)
 def line(x1: float, y1: float, x2: float, y2: float, stroke: str = RULE, **more: object) -> Markup:
     return tag("line", x1=across(x1), y1=y1, x2=across(x2), y2=y2, stroke=stroke, **more)
 
 
+@lru_cache(8192)
 def box(x1: float, x2: float, y: float, height: float, fill: str, **more: object) -> Markup:
     x, width = across(min(x1, x2)), across(abs(x2 - x1))
     return tag("rect", x=x, y=y, width=width, height=height, fill=fill, **more)
@@ -86,6 +93,7 @@ def dot(x: float, y: float, fill: str, r: float = 3.5) -> Markup:
     return tag("circle", cx=across(x), cy=y, r=r, fill=fill)
 
 
+@lru_cache(4096)
 def breadth(words: str) -> float:
     """In ordinary letters. Capitals and other alphabets are wider, and ideographs nearly double."""
     return sum(
@@ -95,16 +103,31 @@ def breadth(words: str) -> float:
 
 
 @lru_cache(4096)
-def clipped(label: str, letters: int = 24) -> str:
-    if breadth(label) <= letters:
-        return label
-    kept = max(k for k in range(letters) if breadth(label[:k]) < letters - 1)
-    return label[:kept].rstrip() + "…"
+def _lines(name: str) -> tuple[str, ...]:
+    """A long name is broken once, at the space or hyphen nearest to its middle."""
+    breaks = [found.end() for found in re.finditer("[ -]", name)]
+    if breadth(name) <= _ONE_LINE or not breaks:
+        return (name,)
+    at = min(breaks, key=lambda k: abs(2 * k - len(name)))
+    return name[:at].rstrip(), name[at:]
 
 
-def room(labels: list[str]) -> int:
+@lru_cache(4096)
+def label(
+    name: str, x: float, y: float, anchor: str | None = None, fill: str = INK, **more: object
+) -> Markup:
+    """As `text`, for a name, which is never cut short."""
+    first, *rest = _lines(name)
+    if not rest:
+        return text(first, x, y, anchor, fill, **more)
+    more["font_size"] = 11
+    return text(first, x, y - 5, anchor, fill, **more) + text(rest[0], x, y + 5, anchor, fill, **more)
+
+
+def room(labels: Iterable[str]) -> int:
     """The margin that these labels need."""
-    return round(LETTER * max(map(breadth, labels), default=0)) + 12
+    lines = (line for name in labels for line in _lines(name))
+    return round(LETTER * max(map(breadth, lines), default=0)) + 12
 
 
 @lru_cache(256)
@@ -132,11 +155,16 @@ class Chart:
 
     @cached_property
     def plot(self) -> Markup:
-        return tag("g", *self.marks, font_size=12)
+        return Markup(f'<g font-size="12">{"".join(self.marks)}</g>')
 
-    def framed(self, plot: Markup) -> Markup:
-        """A whole image around a plot, with the title, the date and the credit."""
-        width = max(640, self.narrowest + 2 * _PAD)
+    @property
+    def least_width(self) -> int:
+        return max(self.narrowest, self.left + self.right + _LEAST_PLOT)
+
+    @cached_property
+    def frame(self) -> Markup:
+        """A whole image, with the title, the date and the credit, around a hole for the plot."""
+        width = max(640, self.least_width + 2 * _PAD)
         letters = (width - 2 * _PAD) / 6.1
         heads = [(each, 17, INK, 700) for each in wrapped(self.title, letters / 1.5)]
         heads += [(each, 12, SOFT, 400) for each in wrapped(self.note, letters)]
@@ -148,7 +176,7 @@ class Chart:
             )
         inner = width - 2 * _PAD - self.left - self.right
         place = {"x": _PAD + self.left, "y": y + 16, "width": inner, "height": self.height}
-        parts.append(tag("svg", plot, **place, overflow="visible"))
+        parts.append(tag("svg", Markup(_HOLE), **place, overflow="visible"))
         y += self.height + 27
         for words in wrapped(self.stamp, letters):
             y += 15
@@ -167,7 +195,7 @@ class Chart:
         )
 
     def svg(self) -> str:
-        return str(self.framed(self.plot))
+        return str(self.frame).replace(_HOLE, self.plot)
 
     def png(self) -> bytes:
         """At twice the size, for sharp screens."""

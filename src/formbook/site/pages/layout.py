@@ -53,6 +53,7 @@ class Matches(NamedTuple):
 
     rows: Sequence[Json]
     title: str = ""
+    remarks: Mapping[str, str] | None = None  # by slug
 
 
 class Rounds(NamedTuple):

@@ -1,76 +1,102 @@
 """The list of matches, and each match's own page."""
 
 from itertools import groupby
+from math import ceil
 
 import numpy as np
 
 from formbook.goals.sports import MatchSport
+from formbook.site.cards import scoreline, when
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, day, percent, signed, words
-from formbook.site.pages import shared, timeline
+from formbook.site.figures import DASH, Json, a_chance, day, percent, words
+from formbook.site.pages import shared, stakes, timeline
 from formbook.site.pages.layout import Links, Matches, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
 _IFS = [
     Column("p_if_win", "With a win", "chance", short="Win"),
-    Column("p_if_draw", "A draw", "chance", short="Draw"),
-    Column("p_if_loss", "A loss", "chance", short="Loss"),
+    Column("p_if_draw", "With a draw", "chance", short="Draw"),
+    Column("p_if_loss", "With a defeat", "chance", short="Defeat"),
 ]
 _TIE_IFS = [
     Column("p_if_win", "If through", "chance"),
     Column("p_if_loss", "If not", "chance"),
 ]
-_LEAST_STAKE = 0.005
+_UNFOLDED, _CLOSE = 20, 0.08
 
 
 def pages(edition: Edition) -> list[Page]:
     if not edition.matches:
         return []
+    worded, names = edition.sport.worded, edition.names
+    listed = [match for match in edition.coming if not match["fixture_inferred"]]
+    inferred = [match for match in edition.coming if match["fixture_inferred"]]
+    inferred.sort(key=lambda match: (names(match["home"]), names(match["away"])))
+    hosts = groupby(inferred, lambda match: names(match["home"]))
     sections = [
-        Section(f"{label}{suffix}", [Matches(list(rows))])
-        for matches, suffix in ((edition.coming, ""), (edition.played[::-1], ": results"))
-        for label, rows in groupby(matches, lambda match: match["stage"])
+        *_by_stage(listed, "", ""),
+        Section(
+            "Still to play",
+            [Matches(list(rows), f"{host} at home") for host, rows in hosts],
+            f"{shared.INFERRED} They are listed by name.",
+            folded=bool(edition.played),
+        ),
+        *_by_stage(edition.played[::-1], ": results", f"The chances were {shared.REBUILT}."),
     ]
-    lede = "Chances after 90 minutes. A result stands beside the forecast made before it."
-    lede, title = map(edition.sport.worded, (lede, "Matches"))
+    lede, title = worded("Each side's chance of winning after 90 minutes."), worded("Matches")
     listing = Page("matches.html", title, lede, sections, tab=title)
     return [listing, *(_page(edition, match) for match in edition.matches)]
 
 
+def _by_stage(matches: list[Json], suffix: str, lede: str) -> list[Section]:
+    """Only the nearest are unfolded."""
+    sections, shown = [], 0
+    for stage, each in groupby(matches, lambda match: match["stage"]):
+        rows = list(each)
+        sections.append(Section(stage + suffix, [Matches(rows)], lede, folded=shown >= _UNFOLDED))
+        shown += len(rows)
+    return sections
+
+
 def _page(edition: Edition, match: Json) -> Page:
-    home, away, prefix = match["home"], match["away"], f"{match['slug']}-"
-    when = match["date"] and "About " * match.get("date_estimated", False) + day(match["date"])
-    ground = f"{match['host']} at home" if match["host"] else "Neutral ground"
-    time = match.get("time_zone") and f"{match['time']} ({match['time_zone']})"
-    facts = filter(None, (match["label"], when, time, match.get("venue"), ground))
-    score = (match["locked_score"] or "v").replace("-", DASH)
-    sections = [_tie(edition, match), timeline.section(edition, match)]
+    names, sport, prefix = edition.names, edition.sport, f"{match['slug']}-"
+    printed, title = names.within(match), scoreline(match, names)
+    sections, picture, lede = [_tie(edition, match), timeline.section(edition, match)], None, ""
+    sections.append(Section("What is at stake", [_stakes(edition, match)], layout="pair"))
     if match["grid"] is not None or match.get("lines"):
-        title = "The forecast before the match" if match["locked_score"] else "Forecast"
-        title, sport = edition.sport.worded(title), edition.sport
+        picture = subjects.outcome(printed, prefix)
+        lede = f"{_verdict(printed, sport)} {stakes.remark(edition, match)}".strip()
+        charts = [subjects.scores(printed, prefix), subjects.causes(printed, prefix)]
+        rebuilt = f"These figures were {shared.REBUILT}." * bool(match["locked_score"])
+        heading = sport.worded("Before the match") if rebuilt else "The score"
+        blocks = [charts[0], _tiles(printed, sport)]
         sections += [
-            Section(
-                title,
-                [subjects.outcome(match, prefix), _tiles(match, sport)],
-                _verdict(match, sport),
-                "pair",
-            ),
-            Section(
-                "Scores and causes" if match["explanation"] else "Scores",
-                [subjects.scores(match, prefix), subjects.causes(match, prefix)],
-                layout="pair",
-            ),
+            Section(heading, blocks, rebuilt, "pair"),
+            Section("What makes the forecast", charts[1:], layout="pair"),
         ]
-    sides = Links([(edition.team_pages[team], team, "") for team in (home, away)])
+    links = [(edition.team_pages[team], names(team), "") for team in (match["home"], match["away"])]
     sections += [
-        Section("What is at stake", [_stakes(edition, match)], layout="pair"),
         Section("Team news and conditions", [_news(edition, match)]),
-        Section("The teams", [sides]),
+        Section("More on the teams", [Links(links)]),
     ]
+    dated = match["date"] and not (match["fixture_inferred"] or match["date_estimated"])
+    detail = ", ".join(filter(None, (match["label"], dated and day(match["date"]))))
+    raw = [match[side] for side in ("home", "away") if match[side] != printed[side]]
     return Page(
-        f"matches/{match['slug']}.html", f"{home} {score} {away}", " · ".join(facts), sections
+        f"matches/{match['slug']}.html",
+        title,
+        f"{lede} {shared.INFERRED_ONE * match['fixture_inferred']}".strip(),
+        sections,
+        facts=_facts(printed),
+        picture=picture,
+        entries=[Entry(title, sport.worded("Match"), detail, also=" ".join(raw))],
     )
+
+
+def _facts(match: Json) -> list[str]:
+    ground = f"{match['host']} at home" if match["host"] else "Neutral ground"
+    return [*filter(None, (match["label"], when(match, year=True), match.get("venue"), ground))]
 
 
 def _tie(edition: Edition, match: Json) -> Section:
@@ -83,10 +109,10 @@ def _tie(edition: Edition, match: Json) -> Section:
     )
     if not (key := (onward | {"third_place": "p_third_place"}).get(match["round"])):
         return Section("", [])
-    chances = {team["team"]: team[key] for team in edition.teams}
-    tiles = Tiles([(match[side], percent(chances[match[side]])) for side in ("home", "away")])
+    chances, names = {team["team"]: team[key] for team in edition.teams}, edition.names
+    tiles = Tiles([(names(match[s]), percent(chances[match[s]])) for s in ("home", "away")])
     lede = "Over the whole tie, with any extra time and penalties." + "".join(
-        f" The first leg ended {m['home']} {m['locked_score'].replace('-', DASH)} {m['away']}."
+        f" The first leg ended {scoreline(m, names)}."
         for m in edition.played
         if m["m"] == match["m"]
     )
@@ -99,44 +125,52 @@ def _tie(edition: Edition, match: Json) -> Section:
 
 def _tiles(match: Json, sport: MatchSport) -> Tiles:
     expected = (
-        sport.worded("Expected goals"),
+        sport.worded("Goals, on average"),
         f"{match['lam_home']:.1f}{DASH}{match['lam_away']:.1f}",
     )
     if lines := match.get("lines"):
-        spread = f"{match['home']} {signed(lines.spread, 1)}", percent(lines.p_cover)
-        return Tiles(
-            [expected, spread, (f"Over {lines.total} {sport.score}", percent(lines.p_over))]
-        )
+        side, lead = ("home", -lines.spread) if lines.spread < 0 else ("away", lines.spread)
+        cover = lines.p_cover if side == "home" else 1 - lines.p_cover
+        margin = f"{match[side]} by {ceil(lead)} or more", percent(cover)
+        total = f"{ceil(lines.total)} {sport.score} or more in all", percent(lines.p_over)
+        return Tiles([expected, *[margin] * (lead > 1), total])
     grid = np.asarray(match["grid"])
     home, away = np.unravel_index(grid.argmax(), grid.shape)
     goals = np.add.outer(*[np.arange(len(grid))] * 2)
     figures = [
         expected,
         ("Likeliest score", f"{home}{DASH}{away}"),
-        ("Over 2.5 goals", percent(grid[goals > 2].sum())),
-        ("Both score", percent(grid[1:, 1:].sum())),
+        ("Three goals or more", percent(grid[goals > 2].sum())),
+        ("Both teams score", percent(grid[1:, 1:].sum())),
     ]
     return Tiles(figures)
 
 
 def _verdict(match: Json, sport: MatchSport) -> str:
-    said = []
+    said, in_time = [], " in 90 minutes" * sport.is_football
+    if not match["locked_score"]:
+        (low, other), (high, likelier) = sorted(
+            (match[f"p_{side}_win"], match[side]) for side in ("home", "away")
+        )
+        odds = f"{a_chance(high)} of winning{in_time * match['knockout']}"
+        if high - low < _CLOSE:
+            return f"It is close: {likelier} have {odds}, and {other} {percent(low)}."
+        return f"{likelier} are favourites, with {odds}."
     if (outcome := match["outcome"]) is not None:
-        what = (f"A win for {match['home']}", "A draw", f"A win for {match['away']}")[outcome]
-        chance = percent(match[subjects.OUTCOMES[outcome]])
-        said.append(f"{what}{' in 90 minutes' * sport.is_football} had been given {chance}.")
+        what = (f"a win for {match['home']}", "a draw", f"a win for {match['away']}")[outcome]
+        chance = a_chance(match[subjects.OUTCOMES[outcome]])
+        said.append(f"Rebuilt from earlier results, the forecast gives {what}{in_time} {chance}.")
     if match.get("extra_time"):
         said.append(f"The score includes {'extra time' if sport.is_football else 'overtime'}.")
     if match["shootout_winner"]:
-        said.append(f"{match['shootout_winner']} won on penalties.")
+        how = "on penalties" if sport.is_football else "the shoot-out"
+        said.append(f"{match['shootout_winner']} won {how}.")
     return " ".join(said)
 
 
 def _stakes(edition: Edition, match: Json) -> Table:
     rows = [
-        row | {"event": shared.event_name(row["event"])}
-        for row in edition.stakes.get((match["date"], match["home"], match["away"]), ())
-        if abs((row["p_if_win"] or 0) - (row["p_if_loss"] or 0)) >= _LEAST_STAKE
+        row | {"event": shared.event_name(row["event"])} for row in stakes.stakes_of(edition, match)
     ]
     # The loser of a tie is out, and no draw can end it.
     out = {row["team"]: ["p_if_loss"] for row in rows} if match["knockout"] else {}
@@ -144,7 +178,8 @@ def _stakes(edition: Edition, match: Json) -> Table:
     if match["knockout"] and match["round"] == [*edition.forecast["rounds"]][-1]:
         rows = []  # the final's winner is the champion
     columns = [shared.TEAM, Column("event", "Chance of", "prose"), *ifs]
-    return Table(f"stakes/{match['slug']}", "What is at stake", columns, rows, settled=out)
+    links = edition.team_pages
+    return Table(f"stakes/{match['slug']}", "What is at stake", columns, rows, "", links, out)
 
 
 def _news(edition: Edition, match: Json) -> Table:

@@ -1,46 +1,62 @@
 """The front page of a competition of matches. It has the sections that its stages give."""
 
-import re
-from collections.abc import Mapping
-from itertools import groupby
+from dataclasses import replace
 
-from formbook.competitions.places import ordinal
 from formbook.site.charts import subjects
+from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, day, group_title, listed, percent, words
-from formbook.site.pages import market
-from formbook.site.pages.layout import Block, Matches, Page, Rounds, Section
-from formbook.site.pages.shared import EXPECTED, TEAM, event_name
+from formbook.site.figures import DASH, Json, words
+from formbook.site.pages import lead, market, movers, stakes, standings
+from formbook.site.pages.layout import Entry, Links, Matches, Page, Rounds, Section
+from formbook.site.pages.shared import EXPECTED, REBUILT, TEAM, zone_places
 from formbook.site.tables import Column, Table
 
-_MOVERS = 5
-_BESIDE = 7  # columns of chances with long titles that leave room for the next games
-_LEAST_MOVE = 0.005
-_STANDING = [Column("played", "P", minor=True), Column("points", "Pts")]
+_RESULTS = 6
+_MOST_TEAMS, _MOST_PLACES, _MOST_TIES = 48, 24, 16  # past these, a part has a page of its own
+_STANDING = [
+    Column("position", "Now", minor=True),
+    Column("played", "P", minor=True),
+    Column("points", "Pts"),
+]
+_BRACKET = (
+    "Solid boxes are ties that are fixed, with each side's chance of winning the tie. Dashed boxes "
+    "are one likely way for it to go, with each team's chance of reaching that round by any route."
+)
 
 
-def page(edition: Edition) -> Page:
-    forecast, count = edition.forecast, 6 if edition.is_league else 4
-    latest = Matches(edition.played[::-1][:count], "Latest results")
-    matches = (
-        Matches(edition.coming[:count], edition.sport.worded("Next matches"))
-        if edition.coming
-        else latest
-    )
-    blocks: list[Block | None] = [_chances(edition), matches, _adjustments(edition)]
-    if edition.is_league:
-        title = "Projected table" if forecast["remaining"] else "Final table"
-        sections = [*_season(edition), _movers(edition)]
-    else:
-        trend = subjects.trend(edition.trend, "champion", edition.title)
-        title, blocks = "Chances by round", [*blocks, subjects.favourites(forecast), trend]
-        sections = [_movers(edition), _points(forecast), *_stages(edition)]
-    is_wide = len(events(edition)) > _BESIDE and not edition.sport.is_football
-    sections[:0] = [
-        Section(title, blocks, layout="" if is_wide else "aside"),
+def pages(edition: Edition) -> list[Page]:
+    """The front page, and then one for each part that is too long for it."""
+    forecast = edition.forecast | {"team_predictions": [*map(edition.names.within, edition.teams)]}
+    (chances, all_teams), (bracket, all_rounds) = _all_chances(edition), _bracket(edition)
+    places, all_places = _places(edition, forecast)
+    tables = _tables(edition)
+    in_knockouts = all(match["knockout"] for match in edition.coming)
+    favourites = None if edition.is_league else subjects.favourites(forecast)
+    sections = [
+        stakes.section(edition),
+        *[bracket] * in_knockouts,
+        chances,
+        movers.section(edition),
         market.section(edition),
+        *([tables] if in_knockouts else [tables, bracket]),
+        *places,
+        Section("How the chances have moved", _trends(edition), layout="pair"),
+        _latest(edition),
+        Section("How sure is this?", [favourites], layout="pair", folded=True),
     ]
-    return Page("index.html", edition.title, _headline(edition), sections, tab="Forecast")
+    headline, lede, picture = lead.lead(edition)
+    front = Page(
+        "index.html",
+        edition.title,
+        lede,
+        sections,
+        tab="Forecast",
+        headline=headline,
+        facts=lead.facts(edition),
+        picture=picture,
+        preview=favourites or (subjects.points(forecast) if _has_points(forecast) else None),
+    )
+    return [front, *filter(None, (all_teams, all_rounds, all_places))]
 
 
 def events(edition: Edition) -> list[Column]:
@@ -52,7 +68,7 @@ def events(edition: Edition) -> list[Column]:
             f"p_{name}",
             words(name),
             "chance",
-            short=_places(zone),
+            short=zone_places(zone),
             minor=0 < k < len(zones) - 1,
             tone="risk" if zone["goal"] == "avoid" else "",
         )
@@ -81,21 +97,40 @@ def _road(edition: Edition) -> list[Column]:
     return columns + [Column("p_champion", "Title", "chance", tone="lead")] * titled
 
 
+def _apart(path: str, title: str, *sections: Section) -> Page:
+    return Page(path, title, "", sections, entries=[Entry(title, "Page")])
+
+
+def _all_chances(edition: Edition) -> tuple[Section, Page | None]:
+    table, title = _chances(edition), "Every team's chances"
+    if edition.is_league:
+        title = "The projected table" if edition.forecast["remaining"] else "Final table"
+    lede = "" if edition.is_league or not edition.forecast["rounds"] else f"{table.title}."
+    whole = Section(title, [table, _adjustments(edition)], lede)
+    if len(table.rows) <= _MOST_TEAMS:
+        return whole, None
+    page = _apart("teams.html", f"All {len(table.rows)} teams", whole)
+    leaders = replace(table, rows=table.rows[: _MOST_TEAMS // 2], csv=False)
+    blocks = leaders, Links([(page.path, page.title, "")])
+    return Section("The leading teams", blocks, lede), page
+
+
 def _chances(edition: Edition) -> Table:
     """The main table, with a row for each team."""
-    forecast, title = edition.forecast, "Each team's chance of reaching each round"
+    forecast, title = edition.forecast, "The chance of reaching each round, and of winning it all"
     columns = [Column("group", "Group", "text", minor=True)] * bool(edition.teams[0].get("group"))
     if edition.is_league:
         title = edition.sport.worded("The table, with each club's chance of each zone")
-        projected = [EXPECTED, Column("range", "80% range", "span", minor=True)]
+        projected = [EXPECTED, Column("range", "Likely range", "span", minor=True)]
         columns += _STANDING + projected * bool(forecast["remaining"])
-    named = ((words(zone["zone"]), _places(zone)) for zone in forecast["zones"])
-    zones = [f"{name} is {places}." for name, places in named if name.lower() != places]
+    named = ((words(zone["zone"]), zone_places(zone)) for zone in forecast["zones"])
+    zones = [f"{name}: {places}." for name, places in named if name.lower() != places]
     notes = [
-        "Zones are places in the table." * bool(zones),
+        "Places in the table that count." * bool(zones),
         *zones,
+        "Eight seasons in ten end in the likely range." * any(c.key == "range" for c in columns),
         "Points are halved at the split, and projections allow for that." * edition.halved,
-        "A tick or a dash marks what is certain." * any(edition.settled.values()),
+        "A tick is certain, and a dash impossible." * any(edition.settled.values()),
     ]
     rows = [
         t | {"range": f"{t.get('points_low')}{DASH}{t.get('points_high')}"} for t in edition.teams
@@ -105,122 +140,60 @@ def _chances(edition: Edition) -> Table:
     return Table("chances", title, columns, rows, note, links, settled, sortable=True)
 
 
-def _headline(edition: Edition) -> str:
-    forecast = edition.forecast
+def _tables(edition: Edition) -> Section:
     if edition.is_league:
-        top = {team["team"]: team["p_position"][0] for team in edition.teams}
-        leader = max(top, key=top.__getitem__)
-        if top[leader] == 1 and not forecast["remaining"]:
-            return f"{leader} finished top."
-        if any(edition.sure_of(f"p_{z['zone']}") for z in forecast["zones"] if z["last"] == 1):
-            return f"{leader} are certain to finish top."
-        return race(top, "likeliest to finish top")
-    if champion := edition.sure_of("p_champion"):
-        return f"{champion} are the champions."
-    if edition.teams[0]["p_champion"] is None:
-        return "Every team's chances" + ("." if forecast["prizes"] else " in its group.")
-    return race({t["team"]: t["p_champion"] for t in edition.teams}, "favourites for the title")
+        return Section("", [])
+    over = not edition.forecast["remaining"]
+    if phase := standings.league_phase(edition):
+        return Section("The table", [phase], folded=over)
+    tables = [*standings.groups(edition).values(), standings.thirds(edition)]
+    lede = "" if over else "Each team's chance of its place in the group, and of going through."
+    return Section("The groups", tables, lede, "grid", folded=over and bool(edition.bracket))
 
 
-def race(chances: Mapping[str, float], leading: str) -> str:
-    """Who leads and who is next. Teams on the same figure are named together."""
-    ranked = sorted(chances, key=lambda team: -chances[team])
-    levels = groupby(ranked, lambda team: percent(chances[team]))
-    return " ".join(
-        f"{listed(teams := list(level))} are {what}, on {figure}{' each' * (len(teams) > 1)}."
-        for what, (figure, level) in zip((leading, "next"), levels, strict=False)
-        if not figure.startswith("<")
-    )
+def _bracket(edition: Edition) -> tuple[Section, Page | None]:
+    ties = [tie for each in edition.bracket for tie in each["ties"]]
+    lede = _BRACKET if not all(tie["fixed"] for tie in ties) else ""
+    if not lede and not all(tie["decided"] for tie in ties):
+        lede = "Percentages are each side's chance of winning the tie."
+    late = [each for each in edition.bracket if len(each["ties"]) <= _MOST_TIES]
+    if len(late) == len(edition.bracket):
+        return Section("The bracket", [Rounds(late)], lede), None
+    page = _apart("bracket.html", "The whole bracket", Section("Every round", [Rounds(edition.bracket)], lede))
+    return Section("The bracket", [Rounds(late), Links([(page.path, page.title, "")])], lede), page
 
 
-def _season(edition: Edition) -> list[Section]:
-    season = edition.forecast
-    zones = [zone["zone"] for zone in season["zones"]]
-    ends = dict.fromkeys(zones[:1] + zones[-1:])
-    trends = [subjects.trend(edition.trend, zone, edition.title) for zone in ends]
-    return [
-        Section("Every place", [subjects.positions(season)]),
-        _points(season),
-        Section("Over time", trends, layout="pair"),
-    ]
-
-
-def _points(forecast: Json) -> Section:
-    """Of the table that has zones, while it is open."""
+def _has_points(forecast: Json) -> bool:
+    """Whether a table with zones is still open."""
     tabled = all(team.get("points") is not None for team in forecast["team_predictions"])
-    open_ = (forecast["zones"] or forecast["season"]) and forecast["remaining"] and tabled
-    return Section(
-        "Points", [subjects.points(forecast), _zones(forecast)] if open_ else [], layout="pair"
-    )
+    return bool((forecast["zones"] or forecast["season"]) and forecast["remaining"] and tabled)
 
 
-def _stages(edition: Edition) -> list[Section]:
-    """The groups come first until they are over."""
-    groups = Section("Groups", _groups(edition), layout="grid")
-    lede = "The likeliest team in each open place, none twice in a round, and its chance of "
-    lede = "" if edition.sure_of("p_champion") else f"{lede}being there."
-    bracket = Section("Bracket", [Rounds(edition.bracket)], lede)
-    return [bracket, groups] if all(m["knockout"] for m in edition.coming) else [groups, bracket]
-
-
-def _groups(edition: Edition) -> list[Table]:
-    standing = {row["team"]: row for row in reversed((edition.standings or {}).get("rows", ()))}
-    places = [key for key in edition.teams[0] if re.fullmatch(r"p_finish_\w+_group", key)]
-    tables = []
-    for k, group in enumerate(sorted({team["group"] for team in edition.teams} - {None})):
-        rows = [{**t, **standing[t["team"]]} for t in edition.teams if t["group"] == group]
-        columns = [TEAM]
-        if begun := any(row["played"] for row in rows):
-            rows.sort(key=lambda row: row["position"])
-            columns += [
-                Column("played", "P"),
-                Column("goal_difference", edition.sport.difference, "signed"),
-            ]
-            columns += [Column("points", "Pts")]
-        else:
-            rows.sort(key=lambda row: sum(n * row[key] for n, key in enumerate(places)))
-        shown = places[: 1 if begun else 3]
-        columns += [Column(key, key.split("_")[2], "chance") for key in shown] or [EXPECTED]
-        if rows[0]["p_advance_groups"] is not None:
-            columns.append(Column("p_advance_groups", "Through", "chance"))
-        name = f"group-{group.lower() if re.fullmatch('[A-Z]', group) else k + 1}"
-        title = group_title(group)
-        links, settled = edition.team_pages, edition.settled
-        tables.append(Table(name, words(title), columns, rows, "", links, settled, captioned=True))
-    if standing and not tables:
-        rows = sorted((t for t in edition.teams if t["position"]), key=lambda row: row["position"])
-        columns = [TEAM, Column("played", "P"), Column("points", "Pts"), EXPECTED]
-        tables.append(Table("table", "The table", columns, rows, "", edition.team_pages))
-    return tables
-
-
-def _movers(edition: Edition) -> Section:
-    if not (moved := edition.movers):
-        return Section("Movers", [])
-    columns = [
-        TEAM,
-        Column("p_from", "Then", "per cent"),
-        Column("p_to", "Now", "per cent"),
-        Column("change", "Change", "change", 1),
+def _places(edition: Edition, forecast: Json) -> tuple[list[Section], Page | None]:
+    if not _has_points(forecast):
+        return [], None
+    ranked = sorted(forecast["team_predictions"], key=lambda team: team["expected_position"])
+    forecast = forecast if edition.is_league else forecast | {"team_predictions": ranked}
+    sections = [
+        Section("Where they will finish", [subjects.positions(forecast)]),
+        Section("The points it will take", [subjects.points(forecast), _zones(forecast)], layout="pair"),
     ]
-    tables = []
-    for event in dict.fromkeys(row["event"] for row in moved["rows"]):
-        rows = [r for r in moved["rows"] if r["event"] == event and abs(r["change"]) >= _LEAST_MOVE]
-        rows = sorted(rows[:_MOVERS], key=lambda row: -row["change"])
-        proved = {t: ["p_to"] for t, keys in edition.settled.items() if f"p_{event}" in keys}
-        title, links = event_name(event), edition.team_pages
-        tables.append(
-            Table(f"movers-{event}", title, columns, rows, "", links, proved, captioned=True)
-        )
-    lede = f"The largest changes since the morning of {day(moved['since'])}, in percentage points."
-    return Section("Movers", tables, lede, "grid")
+    if len(ranked) <= _MOST_PLACES:
+        return sections, None
+    page = _apart("places.html", "Every final place, and the points it will take", *sections)
+    return [Section("Where they will finish", [Links([(page.path, page.title, "")])])], page
 
 
-def _places(zone: Json) -> str:
-    first, last = zone["first"], zone["last"]
-    return (
-        ordinal(last) if first == last else f"top {last}" if first == 1 else f"{first}{DASH}{last}"
-    )
+def _trends(edition: Edition) -> list[Chart | None]:
+    zones = [zone["zone"] for zone in edition.forecast["zones"]]
+    ends = dict.fromkeys(zones[:1] + zones[-1:] if edition.is_league else ["champion"])
+    rows = [edition.names.within(row) for row in edition.trend if row["event"] in ends]
+    return [subjects.trend(rows, event, edition.title) for event in ends]
+
+
+def _latest(edition: Edition) -> Section:
+    rows = edition.played[::-1][:_RESULTS]
+    return Section("Latest results", [Matches(rows)], f"The chances beside them were {REBUILT}.")
 
 
 def _zones(season: Json) -> Table:
@@ -228,15 +201,15 @@ def _zones(season: Json) -> Table:
         zone
         | {
             "aim": words("avoid_" * (zone["goal"] == "avoid") + zone["zone"]),
-            "places": _places(zone),
+            "places": zone_places(zone),
         }
         for zone in season["zones"]
     ]
     columns = [
         Column("aim", "Aim", "name"),
         Column("places", "Places", "text", minor=True),
-        Column("points_for_50", "Even chance"),
-        Column("points_for_90", "90% chance"),
+        Column("points_for_50", "For an even chance", short="Even"),
+        Column("points_for_90", "For a 90% chance", short="90%"),
     ]
     note = "The final total that is enough in half of the simulated seasons, and in 9 of 10."
     return Table("zones", "Points likely needed", columns, rows, note, captioned=True)

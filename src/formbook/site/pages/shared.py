@@ -1,17 +1,54 @@
-"""The columns and the names of events that several pages have."""
+"""The columns and the words for events that several pages have."""
 
-from formbook.site.figures import words
+import re
+
+from formbook.competitions.places import ordinal
+from formbook.site.figures import DASH, Json, words
 from formbook.site.tables import Column
 
 TEAM = Column("team", "Team", "name")
 EXPECTED = Column("expected_points", "Projected points", short="Proj.")
+REBUILT = "rebuilt afterwards from the results known at the time"
+INFERRED = "No source lists these. They follow from the format, and their dates and order are unknown."
+INFERRED_ONE = "No source lists this fixture: it is inferred from the format."
 
 _EVENTS = {
     "champion": "Title",
     "advance_groups": "Going through",
     "finish_1st_group": "Winning the group",
 }
+_PHRASES = {
+    "champion": "the title",
+    "title": "the title",
+    "advance_groups": "going through",
+    "finish_1st_group": "winning the group",
+    "qualified": "qualifying",
+    "promoted": "promotion",
+    "relegated": "relegation",
+    "europe": "a place in Europe",
+}
 
 
 def event_name(event: str) -> str:
     return _EVENTS.get(event) or words(event)
+
+
+def event_phrase(event: str) -> str:
+    """What follows "a chance of"."""
+    if event in _PHRASES:
+        return _PHRASES[event]
+    if event.endswith("_league"):
+        return f"a {words(event)} place"
+    text = event.replace("_", " ").replace("play off", "play-off")
+    return f"the {text}" if re.match(r"top |bottom |play-off|.* play-off$", text) else text
+
+
+def zone_places(zone: Json) -> str:
+    first, last = zone["first"], zone["last"]
+    return (
+        ordinal(last) if first == last else f"top {last}" if first == 1 else f"{first}{DASH}{last}"
+    )
+
+
+def possessive(name: str) -> str:
+    return f"{name}'" if name.endswith("s") else f"{name}'s"

@@ -1,93 +1,167 @@
-"""Each team's page: its rating over time, and the road ahead."""
+"""Each team's page: what it needs, its chances, its matches and its rating over time."""
 
 from collections.abc import Sequence
 
 from formbook.competitions.places import ordinal
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, counted, group_title, percent, verdict
+from formbook.site.figures import DASH, Json, a_chance, counted, group_title, percent
+from formbook.site.pages import needs, stakes, standings
 from formbook.site.pages.layout import Block, Entry, Matches, Page, Section, Tiles
+from formbook.site.pages.shared import INFERRED, REBUILT, event_phrase
 from formbook.site.tables import Column, Table
+
+_NEXT = 6  # matches in sight, of a long list
 
 
 def pages(edition: Edition, events: Sequence[Column]) -> list[Page]:
     ratings: dict[str, list[Json]] = {}
     for row in edition.ratings:
         ratings.setdefault(row["team"], []).append(row)
-    return [_page(edition, team, events, ratings.get(team["team"], [])) for team in edition.teams]
+    matches: dict[str, list[Json]] = {team["team"]: [] for team in edition.teams}
+    for match in edition.matches:
+        for side in ("home", "away"):
+            matches[match[side]].append(match)
+    groups = {} if edition.is_league else standings.groups(edition)
+    thirds = standings.thirds(edition)
+    return [
+        _page(edition, team, events, matches[name], ratings.get(name, []), tables)
+        for team in edition.teams
+        for name, tables in [(team["team"], (groups.get(team.get("group") or ""), thirds))]
+    ]
 
 
-def _page(edition: Edition, team: Json, events: Sequence[Column], ratings: list[Json]) -> Page:
+def _page(
+    edition: Edition,
+    team: Json,
+    events: Sequence[Column],
+    matches: list[Json],
+    ratings: list[Json],
+    tables: tuple[Table | None, Table | None],
+) -> Page:
+    """`tables` are its group, and the best of the rest."""
     name = team["team"]
-    slug, proved = edition.team_slugs[name], edition.settled.get(name, ())
-    tiles = [
-        (c.title, ("Yes" if team[c.key] else "No") if c.key in proved else percent(team[c.key]))
-        for c in events
-    ]
-    road: Block | None
-    if edition.is_league:
-        road = subjects.places(team, slug) if edition.forecast["remaining"] else None
-        record = (
-            f"{counted(team['points'], 'point')} from {counted(team['played'], 'match', 'matches')}"
-        )
-        lede = (
-            f"{ordinal(team['position'])}, with {edition.sport.worded(record)}."
-            if team["played"]
-            else "Yet to play."
-        )
-        if road:
-            span = f"{team['points_low']}{DASH}{team['points_high']} in 8 seasons of 10"
-            lede += f" On course for {team['expected_points']:.0f} points ({span})."
-            lede += " Points are halved at the split." * edition.halved
-    else:
-        road, lede = _road(edition, team, slug), group_title(team["group"] or "")
-    coming, played = (
-        [match for match in matches if name in (match["home"], match["away"])]
-        for matches in (edition.coming, edition.played)
-    )
+    printed, flag, slug = edition.names(name), edition.names.flag(name), edition.team_slugs[name]
+    coming = [match for match in matches if not match["locked_score"]]
+    played = [match for match in reversed(matches) if match["locked_score"]]
+    need = needs.in_group(edition, name)
+    road: Block | None = None
+    if not edition.is_league:
+        road = _road(edition, team, slug)
+    elif edition.forecast["remaining"]:
+        road = subjects.places(edition.names.within(team), slug)
+    rating = subjects.rating(ratings, printed, slug, edition.sport)
     sections = [
-        Section("Chances", [Tiles(tiles)]),
-        Section(
-            "Strength and the road ahead",
-            [subjects.rating(ratings, slug, edition.sport), road],
-            layout="pair",
-        ),
-        Section("What they need", [_needs(edition, name, slug)]),
-        Section(edition.sport.worded("Matches to come"), [Matches(coming)]),
-        Section("Results", [Matches(played[::-1])]),
+        _group(edition, team, *tables),
+        *_coming(edition, name, coming),
+        Section("The road ahead" if road else "Strength", [road, rating], layout="pair"),
+        Section("Results", [Matches(played)], f"The chances beside them were {REBUILT}."),
     ]
-    printed, flag = edition.names(name), edition.names.flag(name)
-    entries = [Entry(printed, "Team", flag=flag, also=name * (name != printed))]
-    return Page(edition.team_pages[name], printed, lede, sections, flag=flag, entries=entries)
+    return Page(
+        edition.team_pages[name],
+        printed,
+        need or _outlook(edition, team, coming),
+        sections,
+        flag=flag,
+        facts=_facts(edition, team),
+        picture=_tiles(edition, team, events),
+        entries=[Entry(printed, "Team", flag=flag, also=name * (name != printed))],
+    )
 
 
-def _road(edition: Edition, team: Json, slug: str) -> Table:
-    rows, proved = [], {}
+def _tiles(edition: Edition, team: Json, events: Sequence[Column]) -> Tiles | None:
+    proved = edition.settled.get(team["team"], ())
+    figures = [
+        (c.title, ("✓ Yes" if p else f"{DASH} No") if c.key in proved else percent(p))
+        for c in events
+        if (p := team[c.key]) is not None
+    ]
+    return Tiles(figures) if figures else None
+
+
+def _facts(edition: Edition, team: Json) -> list[str]:
+    group = group_title(team.get("group") or "")
+    if not team.get("played"):
+        return [group] * bool(group)
+    games = edition.sport.worded(counted(team["played"], "match", "matches"))
+    place = ordinal(team["position"]) + (f" in {group}" if group else " in the table")
+    return [place, f"{counted(team['points'], 'point')} from {games}"]
+
+
+def _outlook(edition: Edition, team: Json, coming: list[Json]) -> str:
+    name, said = edition.names(team["team"]), []
+    if edition.is_league and edition.forecast["remaining"]:
+        span = f"{team['points_low']} to {team['points_high']} in 8 seasons of 10"
+        said.append(f"{name} are on course for {team['expected_points']:.0f} points ({span}).")
+        said.append("Points are halved at the split." * edition.halved)
+    elif edition.is_league:
+        said.append(f"{name} finished {ordinal(team['position'])}.")
+    else:
+        said.append(_standing(edition, team))
+    said.append(needs.in_table(edition, team))
+    if coming and not said[-1] and not coming[0]["fixture_inferred"] and not coming[0]["knockout"]:
+        rival = edition.names(coming[0]["away" if coming[0]["home"] == team["team"] else "home"])
+        stake = stakes.remark(edition, coming[0], team["team"])
+        said.append(stake and f"Next, against {rival}, {stake}")
+    return " ".join(filter(None, said))
+
+
+def _standing(edition: Edition, team: Json) -> str:
+    """How far it has got in a cup, and its chance of the next step and of the title."""
+    name, proved = edition.names(team["team"]), edition.settled.get(team["team"], ())
+    if "p_champion" in proved:
+        return f"{name} are the champions." if team["p_champion"] else f"{name} are out."
+    rounds = [(f"p_reach_{key}", title) for key, title in edition.forecast["rounds"].items()]
+    onward = [(key, title) for key, title in rounds if key not in proved]
+    aims = [(key, f"reaching the {title.lower()}") for key, title in onward]
+    aims = [max(aims, key=lambda aim: (team[aim[0]] < 0.9, team[aim[0]]))] if aims else []
+    prizes = ["champion"] if team["p_champion"] is not None else edition.forecast["prizes"][:1]
+    aims += [(f"p_{prize}", event_phrase(prize)) for prize in prizes if f"p_{prize}" not in proved]
+    said = " and ".join(f"{a_chance(team[key])} of {what}" for key, what in aims)
+    return said and f"{name} have {said}."
+
+
+def _group(edition: Edition, team: Json, group: Table | None, thirds: Table | None) -> Section:
+    """The best of the rest is shown while the team may yet be one of them."""
+    name = team["team"]
+    cases = needs.table(edition, name)
+    waits = "p_advance_groups" not in edition.settled.get(name, ())
+    ranked = thirds and (waits or any(row["team"] == name for row in thirds.rows))
+    tables = [each.marking(name) for each in (group, thirds if ranked else None) if each]
+    if not edition.forecast["remaining"] and not waits and team.get("p_advance_groups"):
+        return Section("How their group ended", tables, layout="pair", folded=True)
+    if cases.rows:
+        return Section("What they need", [cases, *tables[::-1]], layout="pair")
+    return Section("Their group", tables, layout="pair")
+
+
+def _coming(edition: Edition, name: str, coming: list[Json]) -> list[Section]:
+    """Fixtures that were inferred have no order, so they are listed by ground and by name."""
+    worded = edition.sport.worded
+    listed = [match for match in coming if not match["fixture_inferred"]]
+    inferred = [match for match in coming if match["fixture_inferred"]]
+    inferred.sort(key=lambda match: [edition.names(match[side]) for side in ("home", "away")])
+    at_home, away = ([m for m in inferred if m[side] == name] for side in ("home", "away"))
+    return [
+        Section(worded("Next matches" if listed[1:] else "Next match"), [Matches(listed[:_NEXT])]),
+        Section(worded("Later matches"), [Matches(listed[_NEXT:])], folded=True),
+        Section("Still to play", [Matches(at_home, "At home"), Matches(away, "Away")], INFERRED),
+    ]
+
+
+def _road(edition: Edition, team: Json, slug: str) -> Table | None:
+    rows, proved, names = [], {}, edition.names
     for key, title in edition.forecast["rounds"].items():
         met = [each for each in team["likeliest_opponents"] if each["round"] == key]
-        shown = [f"{each['opponent']} {percent(each['p_if_reached'])}" for each in met]
-        opponents = met[0]["opponent"] if len(met) == 1 else ", ".join(shown)
+        shown = [f"{names(each['opponent'])} {percent(each['p_if_reached'])}" for each in met]
+        opponents = names(met[0]["opponent"]) if len(met) == 1 else ", ".join(shown)
         p = team[f"p_reach_{key}"]
         rows.append({"round": title, "p": p, "opponents": opponents or "A bye" * (p > 0)})
         proved[title] = ["p"] * (f"p_reach_{key}" in edition.settled.get(team["team"], ()))
     columns = [
         Column("round", "Round", "name"),
         Column("p", "Chance", "chance"),
-        Column("opponents", "Likeliest opponents there", "prose"),
+        Column("opponents", "Likeliest opponents, if they get there", "prose"),
     ]
-    return Table(f"roads/{slug}", "Round by round", columns, rows, settled=proved, captioned=True)
-
-
-def _needs(edition: Edition, name: str, slug: str) -> Table:
-    rows = [
-        row | {"verdict": verdict(row)} | ({} if row["depends_on"] else {"p_advance": None})
-        for row in edition.forecast.get("needs", ())
-        if row["team"] == name
-    ]
-    columns = [
-        Column("own", "Their match", "text"),
-        Column("other", "Elsewhere", "prose"),
-        Column("verdict", "Then they are", "prose"),
-        Column("p_advance", "Through", "chance"),
-    ]
-    return Table(f"needs/{slug}", "What they need in the last round", columns, rows)
+    table = Table(f"roads/{slug}", "Round by round", columns, rows, settled=proved, captioned=True)
+    return table if any(row["p"] for row in rows) else None

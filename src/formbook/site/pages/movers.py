@@ -1,0 +1,67 @@
+"""How the chances have changed, and which results did it."""
+
+from formbook.site.cards import scoreline
+from formbook.site.edition import Edition
+from formbook.site.figures import Json, day, percent
+from formbook.site.pages.layout import Section
+from formbook.site.pages.shared import REBUILT, TEAM, event_name, event_phrase, possessive
+from formbook.site.tables import Column, Table
+
+_SHOWN, _LEAST, _NEWS = 5, 0.005, 0.02
+_COLUMNS = [
+    TEAM._replace(under="after"),
+    Column("p_from", "Then", "per cent"),
+    Column("p_to", "Now", "per cent"),
+    Column("change", "Change", "change", 1),
+]
+
+
+def moves(edition: Edition, event: str) -> list[Json]:
+    """The largest first, each with the results that it came `after`."""
+    rows = [row for row in (edition.movers or {}).get("rows", ()) if row["event"] == event]
+    rows = [row for row in rows if abs(row["change"]) >= _LEAST]
+    printed = {
+        f"{match['home']} {match['locked_score']} {match['away']}": scoreline(match, edition.names)
+        for match in edition.played
+    }
+    causes = ((row.get("because") or "").split("; ") for row in rows)
+    return [
+        row | {"after": " and ".join(printed[each] for each in own if each in printed)}
+        for row, own in zip(rows, causes, strict=True)
+    ]
+
+
+def news(edition: Edition, chief: str) -> str:
+    """The largest change in the chief event, or else in any, as a sentence."""
+    if not (moved := edition.movers):
+        return ""
+    events = dict.fromkeys([chief, *(row["event"] for row in moved["rows"])])
+    found = (row for e in events for row in moves(edition, e)[:1] if abs(row["change"]) >= _NEWS)
+    if not (row := next(found, None)):
+        return ""
+    name, what = edition.names(row["team"]), event_phrase(row["event"])
+    then, now = percent(row["p_from"]), percent(row["p_to"])
+    after = f"After {row['after']}" if row["after"] else f"Since {day(moved['since'], year=False)}"
+    if f"p_{row['event']}" in edition.settled.get(row["team"], ()):
+        fate = "are sure of" if row["p_to"] else "have no chance left of"
+        return f"{after}, {name} {fate} {what}. They had been on {then}."
+    way = "risen" if row["change"] > 0 else "fallen"
+    return f"{after}, {possessive(name)} chance of {what} has {way} from {then} to {now}."
+
+
+def section(edition: Edition) -> Section:
+    if not (moved := edition.movers):
+        return Section("", [])
+    tables = []
+    for event in dict.fromkeys(row["event"] for row in moved["rows"]):
+        rows = sorted(moves(edition, event)[:_SHOWN], key=lambda row: -row["change"])
+        proved = {t: ["p_to"] for t, keys in edition.settled.items() if f"p_{event}" in keys}
+        title, links = event_name(event), edition.team_pages
+        tables.append(
+            Table(f"movers-{event}", title, _COLUMNS, rows, "", links, proved, captioned=True)
+        )
+    lede = (
+        f"The biggest moves since {day(moved['since'])}, in percentage points, with the results "
+        f"behind them. That morning's forecast was {REBUILT}."
+    )
+    return Section("What changed", tables, lede, "grid")
