@@ -39,6 +39,19 @@ def fixtures(pipeline: Pipeline, listed: list[Json]) -> list[Json]:
     return sorted(found, key=lambda each: (each["date"] or "9", each.get("time") or "", each[last]))
 
 
+def outline(competition: Competition) -> Json:
+    """Fields of an `Edition`: its days, its hosts, and what a match is worth in its only table."""
+    final = [leg.date for each in competition.knockouts[-1:] for leg in each.pairings[0].legs]
+    rules = [stage.rules for stage in competition.tables]
+    by_points = len(rules) == 1 and rules[0].tiebreaks[0] == "points"
+    return {
+        "start": None if competition.season else competition.start,
+        "end": final[-1] if final else competition.spec.end,
+        "hosts": competition.spec.hosts,
+        "most_points": rules[0].points.span[1] if by_points else 0,
+    }
+
+
 def _figures(pipeline: Pipeline, rows: list[int]) -> Iterator[Json]:
     """Each match's chances, with football's grid. Grids of points are too large to keep."""
     of_football = pipeline.history.sport.is_football

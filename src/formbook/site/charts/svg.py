@@ -102,6 +102,13 @@ def breadth(words: str) -> float:
     )
 
 
+def clipped(title: str, letters: int) -> str:
+    if breadth(title) <= letters:
+        return title
+    kept = max(k for k in range(letters) if breadth(title[:k]) < letters - 1)
+    return title[:kept].rstrip() + "…"
+
+
 @lru_cache(4096)
 def _lines(name: str) -> tuple[str, ...]:
     """A long name is broken once, at the space or hyphen nearest to its middle."""

@@ -40,6 +40,9 @@ class Leaders(NamedTuple):
     title: str
     note: str = ""
 
+    def to_dict(self) -> Json:
+        return self._asdict() | {"rows": [row._asdict() for row in self.rows]}
+
 
 class Partial(NamedTuple):
     """A block with a template of its own, which sees `values`, `root` and `edition`."""

@@ -11,7 +11,7 @@ from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, a_chance, day, percent, words
 from formbook.site.pages import shared, stakes, timeline
-from formbook.site.pages.layout import Links, Matches, Page, Section, Tiles
+from formbook.site.pages.layout import Entry, Links, Matches, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
 _IFS = [
