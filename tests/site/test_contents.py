@@ -51,7 +51,7 @@ def test_what_has_no_data_is_left_out(site):
     for name in ("predictions_live", "live_delta", "matchday_intelligence"):
         assert (odd / f"data/{name}.json").exists()
         assert not (cup / f"data/{name}.json").exists()
-    for heading, page in (("Movers", "index"), ("This competition so far", "evidence")):
+    for heading, page in (("What changed", "index"), ("This competition so far", "evidence")):
         assert heading in read(odd / f"{page}.html")
         assert heading not in read(cup / f"{page}.html")
     assert "Bookmakers" in read(cup / "evidence.html")

@@ -11,7 +11,7 @@ from sites import said
 
 import formbook as fb
 from formbook.site.figures import percent
-from formbook.site.pages.overview import race
+from formbook.site.pages.lead import race
 from formbook.site.slugs import slugs
 
 FOUR = ["Japan", "Iran", "Qatar", "Iraq"]
@@ -32,19 +32,19 @@ def test_a_two_legged_tie_is_not_taken_for_one_match(tmp_path):
     page = said(tmp_path / "cup/matches/iraq-v-japan.html")
     assert f"The first leg ended Japan 0\N{EN DASH}2 Iraq. Iraq {percent(through)}" in page
     assert "If through" in page
-    assert "A loss" not in page
+    assert "defeat" not in page
 
 
 def test_rounds_that_are_not_drawn_yet_have_no_bracket(tmp_path):
     rounds = '[[rounds]]\nname = "Semi-final"\n[[rounds]]\nname = "Final"\n'
     (cup := tmp_path / "cup.toml").write_text(CUP + rounds)
     fb.publish(cup, tmp_path, **QUICK)
-    assert "Bracket" not in said(tmp_path / "index.html")
+    assert "The bracket" not in said(tmp_path / "index.html")
     played = results(("2026-09-01", "Japan", "Iraq", 2, 1)).with_columns(extra_time=True)
     fb.publish(cup, tmp_path, played, **QUICK)
-    assert "Semi-final Japan ✓ 2 Iraq 1" in said(tmp_path / "index.html")
+    assert "Semi-final 1 Sep Japan ✓ 2 Iraq 1" in said(tmp_path / "index.html")
     page = said(tmp_path / "cup/matches/japan-v-iraq.html")
-    assert "A draw in 90 minutes" in page
+    assert "a draw in 90 minutes" in page
     assert "includes extra time" in page
     assert "outlined" not in page
 
@@ -58,8 +58,9 @@ def test_a_title_that_goes_to_lots_names_no_champion(tmp_path):
 
 def test_teams_on_one_figure_are_named_together():
     chances = {"A": 0.402, "B": 0.398, "C": 0.2}
-    assert race(chances, "ahead") == "A and B are ahead, on 40% each. C are next, on 20%."
-    assert race({"A": 0.999, "B": 0.001}, "ahead") == "A are ahead, on >99%."
+    assert race(chances, "it") == ("A and B each have a 40% chance of it", "C are next, on 20%.")
+    alone = "A are favourites, with better than a 99% chance of it"
+    assert race({"A": 0.999, "B": 0.001}, "it") == (alone, "")
 
 
 def test_a_leagues_ticks_hold_whatever_happens(site, inputs):
@@ -96,7 +97,7 @@ def test_a_finished_season_is_final_and_so_is_missing_its_play_off(tmp_path):
     played = results(*((f"2024-09-0{k + 1}", *pair, 1, 0) for k, pair in enumerate(pairs)))
     fb.publish(league, tmp_path, played, **QUICK)
     page = said(tmp_path / "index.html")
-    assert "A finished top." in page
+    assert "A finished top" in page
     assert "Final table" in page
     assert len(re.findall(r"\d%", page.partition("CSV")[0])) == 2
 

@@ -24,14 +24,15 @@ def final_points(table: "TableMatches", points: Shorts, teams: list[int]) -> Ite
     left = left[np.isin(left, teams).any(axis=1)]
     is_plain = not (worth.weights.heeds_overtime or worth.close_loss)
     for linked in _linked(left, teams) if is_plain and len(left) <= 2 * len(teams) else [teams]:
+        now: Indices = points[linked].astype(np.intp)
         plays = left[:, :, None] == np.array(linked)
         plays = plays[plays.any(axis=(1, 2))]
         if is_plain and len(plays) <= _MOST_MATCHES:
             gains = np.array([worth.win, worth.draw, worth.loss])
             outcomes = _outcomes(len(plays))
-            yield points[linked] + gains[outcomes] @ plays[:, 0] + gains[2 - outcomes] @ plays[:, 1]
+            yield now + gains[outcomes] @ plays[:, 0] + gains[2 - outcomes] @ plays[:, 1]
         else:
-            yield points[linked] + np.outer(worth.span, plays.sum(axis=(0, 1)))
+            yield np.outer(worth.span, plays.sum(axis=(0, 1))) + now
 
 
 def _linked(sides: Indices, teams: list[int]) -> list[list[int]]:

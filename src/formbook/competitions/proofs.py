@@ -101,7 +101,7 @@ def proved(progress: "Progress", places: Places, rest: Rest | None = None) -> di
             rows = competition.places_of(progress.tables[key].stage)
             missing = open_ & ~np.isin(rows, own)[:, None]
             if rest and set(rest.stage.best) <= set(own):
-                missing[np.ix_(np.isin(rows, rest.stage.entering), rest.through)] = False
+                missing[:, rest.through] &= ~np.isin(rows, rest.stage.entering)[:, None]
             sure |= open_.any(axis=0) & ~missing.any(axis=0)
         found[event] = sure
     return found

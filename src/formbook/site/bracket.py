@@ -17,7 +17,7 @@ _LARGEST_POT = 2  # a draw from more makes no pairing likely
 
 
 def bracket(pipeline: Pipeline, forecast: Forecast) -> list[Json]:
-    """Each round's `title` and `ties`, and whether it `forks` into the next in pairs.
+    """Each round's `title` and `ties`, and whether it is `drawn` and `forks` into the next.
 
     A tie is `fixed` or projected. Its sides have `p`: in a fixed tie the chance of winning it, and
     otherwise that of reaching the round at all, which may be `proved`.
@@ -42,11 +42,15 @@ def bracket(pipeline: Pipeline, forecast: Forecast) -> list[Json]:
         shown = [ties[stage][pairing.number] for pairing in order]
         if is_drawn:
             shown, forks = [tie for tie in shown if tie["fixed"]], False
-        rounds.insert(0, {"title": stage.title, "ties": shown, "forks": forks})
+        rounds.insert(0, _round(stage, shown, forks))
     for stage in (stage for stage in competition.knockouts if stage.placing):
         fixed = [tie for tie in projection.ties(stage).values() if tie["fixed"]]
-        rounds.append({"title": stage.title, "ties": fixed, "forks": False})
+        rounds.append(_round(stage, fixed, False))
     return [each for each in rounds if each["ties"]]
+
+
+def _round(stage: Knockout, ties: list[Json], forks: bool) -> Json:
+    return {"title": stage.title, "ties": ties, "forks": forks, "drawn": bool(stage.pots)}
 
 
 def _feeding(pairing: Pairing) -> list[int]:
@@ -122,7 +126,7 @@ class _Projection:
         fixed = all(certain) and (bool(games) or not stage.rules.if_level)
         onward, winner = self._onward(pairing), games and self._progress.winner(games[0])
         key = onward if fixed else f"p_reach_{stage.key}"
-        sides = [
+        sides: list[Json] = [
             {
                 "team": team,
                 "certain": sure,
@@ -133,7 +137,9 @@ class _Projection:
             }
             for team, sure in zip(teams, certain, strict=True)
         ]
-        if fixed and not isclose(sum(side["p"] or 0 for side in sides), 1):  # a loser may yet return
+        if fixed and not isclose(
+            sum(side["p"] or 0 for side in sides), 1
+        ):  # a loser may yet return
             sides = [side | {"p": None} for side in sides]
         ranked = sorted(
             filter(None, teams), key=lambda t: (t != winner, -(self._chances[t].get(onward) or 0))

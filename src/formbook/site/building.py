@@ -25,7 +25,7 @@ from formbook.site.pages import (
     teams,
     what_if,
 )
-from formbook.site.pages.layout import Page
+from formbook.site.pages.layout import Leaders, Page
 from formbook.site.previews import IMAGE, Preview
 from formbook.site.schemas import FILES, schema_of
 from formbook.site.tables import Table
@@ -79,7 +79,10 @@ class Folder:
     @property
     def card(self) -> Json:
         basis = figures.basis(self.edition.forecast["provenance"])
-        return {"title": self.edition.title, "lede": self.pages[0].summary, "basis": basis}
+        front = self.pages[0]
+        told = {"headline": front.headline, "lede": front.lede}
+        shown = front.picture.to_dict() if isinstance(front.picture, Leaders) else None
+        return {"title": self.edition.title, **told, "basis": basis, "leaders": shown}
 
     def html(self, page: Page, root: str, social: Markup, home: str | None = None) -> bytes:
         """`root` leads from the page to this folder, and `home` to the front page."""
@@ -124,7 +127,7 @@ class Folder:
         if edition.of_races:
             return [*championship.pages(edition), *ratings.pages(edition), evidence.page(edition)]
         events = overview.events(edition)
-        pages = [overview.page(edition), *matches.pages(edition), *teams.pages(edition, events)]
+        pages = [*overview.pages(edition), *matches.pages(edition), *teams.pages(edition, events)]
         if edition.simulator:
             pages.append(what_if.page(edition, edition.simulator, events))
             self.files |= what_if.files(edition, edition.simulator, events)
@@ -164,7 +167,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {"day": figures.day, "percent": figures.percent, "basis": figures.basis}
     environment.filters |= {"dated": figures.dated, "signed": figures.signed, "findings": findings}
     environment.filters["kind"] = lambda block: type(block).__name__
-    environment.globals |= {"generator": Markup(folders.GENERATOR), "hole": Markup("<g/>")}
+    environment.globals |= {"generator": Markup(folders.GENERATOR)}
     return environment
 
 

@@ -18,6 +18,7 @@ from formbook.evaluation import scorecards
 from formbook.evaluation.audits.audit import MIN_SIMS, audit
 from formbook.evaluation.tuning_years import tuned_until
 from formbook.forecasts import changes
+from formbook.forecasts.causes import with_causes
 from formbook.forecasts.championships import run_championship
 from formbook.forecasts.market import towards_market
 from formbook.forecasts.pipeline import Pipeline
@@ -27,9 +28,10 @@ from formbook.forecasts.spec import ForecastSpec
 from formbook.forecasts.tables import standings
 from formbook.results import plain
 from formbook.site import pool_ratings, track_record
+from formbook.site.bracket import bracket
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
-from formbook.site.fixtures import fixtures
+from formbook.site.fixtures import fixtures, outline
 from formbook.site.privacy import without_folders
 from formbook.site.racing import racing
 from formbook.site.simulator.data import SimulatorData
@@ -79,7 +81,7 @@ def edition_of(
         standings(pipeline.loaded, pipeline.tables).to_dict(),
         matches,
         forecast.settled,
-        (),
+        bracket(pipeline, forecast),
         SimulatorData.of(pipeline),
         **_timeline(own, unmoved),
         **without_folders({"notes": forecast.notes, "caveats": forecast.caveats}),
@@ -92,7 +94,7 @@ def edition_of(
         decisions=_decisions(decisions or usual),
         timelines=timelines(pipeline, events),
         halved=bool(halves and main is not pipeline.tables.shown),
-        start=None if competition.season else competition.start,
+        **outline(competition),
     )
 
 
@@ -141,12 +143,16 @@ def _timeline(pipeline: Pipeline, latest: Forecast) -> dict[str, Any]:
     wanted |= dict.fromkeys((days[0], previous), latest.sims)
 
     made: dict[date, Forecast] = {}
+    moved = None
     with progress.stage("Forecasting earlier days") as stage:
         for day, sims in stage.count(sorted(wanted.items()), len(wanted)):
             try:
-                made[day] = report(changes.as_of(pipeline.spec, day, sims=sims, season=season))
+                earlier = changes.as_of(pipeline.spec, day, sims=sims, season=season)
+                made[day] = report(earlier)
             except FormbookError:
                 continue
+            if day == previous:
+                moved = with_causes(changes.between(made[day], latest).rows, earlier, pipeline)
     if not made:
         return {}
 
@@ -157,6 +163,6 @@ def _timeline(pipeline: Pipeline, latest: Forecast) -> dict[str, Any]:
     return {
         "opening": without_folders(made[days[0]].to_dict()) if days[0] in made else None,
         "since_opening": since(days[0]),
-        "movers": since(previous),
+        "movers": None if moved is None else plain({"since": previous, "rows": moved}),
         "trend": plain(changes.across(made | {days[-1] + timedelta(1): latest}).rows),
     }

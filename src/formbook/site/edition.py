@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
+from formbook.site.cards import card
 from formbook.site.figures import Json
 from formbook.site.names import Names, names_of, race_names
 from formbook.site.pool_ratings import PoolRatings
@@ -44,6 +45,9 @@ class Edition:
     notes: Sequence[str] = ()  # those of `forecast`, with their remedies apart
     caveats: Sequence[str] = ()
     start: date | None = None  # as a tournament's format states it
+    end: date | None = None  # the same, if it dates the last match
+    hosts: Sequence[str] = ()
+    most_points: int = 0  # that a match can bring in its only table, if that is ordered by points
 
     @property
     def title(self) -> str:
@@ -101,16 +105,25 @@ class Edition:
         return [{**each, "slug": named[n]} for each, n in zip(self.fixtures, names, strict=True)]
 
     @cached_property
+    def cards(self) -> dict[str, str]:
+        return {each["slug"]: card(each, self.names, self.has_draws) for each in self.matches}
+
+    @cached_property
+    def table_games_left(self) -> Counter[str]:
+        games = (match for match in self.coming if not match["knockout"])
+        return Counter(match[side] for match in games for side in ("home", "away"))
+
+    @cached_property
     def stakes(self) -> dict[tuple[str | None, str, str], list[Json]]:
         found: dict[tuple[str | None, str, str], list[Json]] = {}
         for row in self.forecast["stakes"]:
             found.setdefault((row["date"], row["home"], row["away"]), []).append(row)
         return found
 
-    @property
+    @cached_property
     def coming(self) -> list[Json]:
         return [match for match in self.matches if not match["locked_score"]]
 
-    @property
+    @cached_property
     def played(self) -> list[Json]:
         return [match for match in self.matches if match["locked_score"]]

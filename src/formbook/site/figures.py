@@ -28,6 +28,11 @@ def percent(chance: float, digits: int = 0) -> str:
     return f"{share(chance, digits)}%"
 
 
+def in_words(chance: float) -> str:
+    """As `percent`, within a sentence."""
+    return percent(chance).replace("<", "under ").replace(">", "over ")
+
+
 def a_chance(chance: float) -> str:
     """Within a sentence: "a 35% chance", or "an 8% chance"."""
     figure = percent(chance)

@@ -25,7 +25,9 @@ def script(title: str, found: Sequence[Entry]) -> bytes:
 
 def page(found: Sequence[Entry]) -> Page:
     """Matches have a list of their own."""
-    named = [entry for entry in found if entry.kind != "Page" and not entry.path.startswith("matches/")]
+    named = [
+        entry for entry in found if entry.kind != "Page" and not entry.path.startswith("matches/")
+    ]
     named.sort(key=lambda entry: (_initial(entry), fold(entry.name)))
     sections = [
         Section(letter, [Index(list(rows))], layout="letter")

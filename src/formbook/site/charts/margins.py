@@ -59,7 +59,4 @@ def _bands(team: str, chances: Floats, width: int) -> list[tuple[str, float]]:
     *closed, last = range(0, _BANDS * width, width)
     spans = [f"{k + 1}" + f"{DASH}{k + width}" * (width > 1) for k in closed] + [f"{last + 1}+"]
     parts = np.split(chances, [*closed[1:], last])
-    return [
-        (f"{team} by {span}", part.sum())
-        for span, part in zip(spans, parts, strict=True)
-    ]
+    return [(f"{team} by {span}", part.sum()) for span, part in zip(spans, parts, strict=True)]

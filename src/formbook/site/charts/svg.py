@@ -128,7 +128,9 @@ def label(
     if not rest:
         return text(first, x, y, anchor, fill, **more)
     more["font_size"] = 11
-    return text(first, x, y - 5, anchor, fill, **more) + text(rest[0], x, y + 5, anchor, fill, **more)
+    return text(first, x, y - 5, anchor, fill, **more) + text(
+        rest[0], x, y + 5, anchor, fill, **more
+    )
 
 
 def room(labels: Iterable[str]) -> int:

@@ -76,13 +76,7 @@ class Links(NamedTuple):
     entries: Sequence[tuple[str, str, str]]  # address, text and remark
 
 
-class Picks(NamedTuple):
-    """The controls of a what-if."""
-
-    rows: Sequence[Json]
-
-
-Block = Table | Chart | Matches | Rounds | Tiles | Prose | Links | Picks | Index | Leaders | Partial
+Block = Table | Chart | Matches | Rounds | Tiles | Prose | Links | Index | Leaders | Partial
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,8 @@ def lead(edition: Edition) -> Lead:
             return Lead(f"{name} are the champions", _final(edition))
         over = not edition.forecast["remaining"]
         headline = f"{name} finished top" if over else f"{name} are certain to finish top"
-        return Lead(headline, "" if over else movers.news(edition, event))
-    news = movers.news(edition, event)
+        return Lead(headline, "" if over else movers.news(edition))
+    news = movers.news(edition)
     if not (top or event in ("champion", "title")):
         return _of_many(edition, event, chances, news)
     printed = {edition.names(team): chance for team, chance in chances.items()}
@@ -93,7 +93,9 @@ def _final(edition: Edition) -> str:
         return ""
     final = edition.names.within(games[0])
     score = f"{final['home']} {final['locked_score'].replace('-', DASH)} {final['away']}"
-    return f"The final ended {score}" + (", and went to a shoot-out." if final["shootout_winner"] else ".")
+    return f"The final ended {score}" + (
+        ", and went to a shoot-out." if final["shootout_winner"] else "."
+    )
 
 
 def _of_many(edition: Edition, event: str, chances: Mapping[str, float], news: str) -> Lead:
@@ -119,7 +121,9 @@ def _picture(
     ranked = sorted(chances, key=lambda team: -chances[team])[:_LEADERS]
     names, pages = edition.names, edition.team_pages
     rows = [
-        Leader(names(t), chances[t], percent(chances[t]), pages[t], names.flag(t), changes.get(t, 0))
+        Leader(
+            names(t), chances[t], percent(chances[t]), pages[t], names.flag(t), changes.get(t, 0)
+        )
         for t in ranked
         if chances[t]
     ]

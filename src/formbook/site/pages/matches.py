@@ -81,7 +81,7 @@ def _page(edition: Edition, match: Json) -> Page:
         Section("More on the teams", [Links(links)]),
     ]
     dated = match["date"] and not (match["fixture_inferred"] or match["date_estimated"])
-    detail = ", ".join(filter(None, (match["label"], dated and day(match["date"]))))
+    detail = ", ".join(filter(None, (match["label"], day(match["date"]) if dated else "")))
     raw = [match[side] for side in ("home", "away") if match[side] != printed[side]]
     return Page(
         f"matches/{match['slug']}.html",

@@ -2,17 +2,25 @@
 
 from formbook.site.cards import scoreline
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, day, percent
+from formbook.site.figures import Json, day, in_words
 from formbook.site.pages.layout import Section
-from formbook.site.pages.shared import REBUILT, TEAM, event_name, event_phrase, possessive
+from formbook.site.pages.shared import (
+    REBUILT,
+    TEAM,
+    event_name,
+    event_phrase,
+    event_weight,
+    possessive,
+)
 from formbook.site.tables import Column, Table
 
 _SHOWN, _LEAST, _NEWS = 5, 0.005, 0.02
+_FATES = {("advance_groups", True): "are through", ("advance_groups", False): "are out"}
 _COLUMNS = [
     TEAM._replace(under="after"),
     Column("p_from", "Then", "per cent"),
     Column("p_to", "Now", "per cent"),
-    Column("change", "Change", "change", 1),
+    Column("change", "Change", "change"),
 ]
 
 
@@ -31,20 +39,24 @@ def moves(edition: Edition, event: str) -> list[Json]:
     ]
 
 
-def news(edition: Edition, chief: str) -> str:
-    """The largest change in the chief event, or else in any, as a sentence."""
+def news(edition: Edition) -> str:
+    """The change that matters most, as a sentence. One with a clear cause is preferred."""
     if not (moved := edition.movers):
         return ""
-    events = dict.fromkeys([chief, *(row["event"] for row in moved["rows"])])
-    found = (row for e in events for row in moves(edition, e)[:1] if abs(row["change"]) >= _NEWS)
-    if not (row := next(found, None)):
+    events = dict.fromkeys(row["event"] for row in moved["rows"])
+    rows = [row for event in events for row in moves(edition, event) if abs(row["change"]) >= _NEWS]
+    if not rows:
         return ""
+    row = max(
+        rows, key=lambda r: abs(r["change"]) * event_weight(r["event"]) * (1 + bool(r["after"]))
+    )
     name, what = edition.names(row["team"]), event_phrase(row["event"])
-    then, now = percent(row["p_from"]), percent(row["p_to"])
+    then, now = in_words(row["p_from"]), in_words(row["p_to"])
     after = f"After {row['after']}" if row["after"] else f"Since {day(moved['since'], year=False)}"
     if f"p_{row['event']}" in edition.settled.get(row["team"], ()):
         fate = "are sure of" if row["p_to"] else "have no chance left of"
-        return f"{after}, {name} {fate} {what}. They had been on {then}."
+        fate = _FATES.get((row["event"], bool(row["p_to"])), f"{fate} {what}")
+        return f"{after}, {name} {fate}. Their chance had been {then}."
     way = "risen" if row["change"] > 0 else "fallen"
     return f"{after}, {possessive(name)} chance of {what} has {way} from {then} to {now}."
 
@@ -64,4 +76,4 @@ def section(edition: Edition) -> Section:
         f"The biggest moves since {day(moved['since'])}, in percentage points, with the results "
         f"behind them. That morning's forecast was {REBUILT}."
     )
-    return Section("What changed", tables, lede, "grid")
+    return Section("What changed", tables, lede, "grid" if len(tables) % 2 else "pair")

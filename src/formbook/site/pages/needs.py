@@ -53,7 +53,9 @@ def _effect(rows: Sequence[Json], whom: str) -> str:
     seen = [row for row in rows if row["p_outcomes"]]
     if not seen:
         return f"leaves {whom} in doubt"
-    chance = sum(r["p_advance"] * r["p_outcomes"] for r in seen) / sum(r["p_outcomes"] for r in seen)
+    chance = sum(r["p_advance"] * r["p_outcomes"] for r in seen) / sum(
+        r["p_outcomes"] for r in seen
+    )
     return f"gives {whom} {a_chance(chance)}" + " of going through" * (whom != "them")
 
 
@@ -127,5 +129,7 @@ def _to_be_sure(edition: Edition, team: Json, zone: Json) -> int | None:
     if sum(left.values()) != 2 * edition.forecast["remaining"]:  # some are not known yet
         return None
     rivals = (t for t in edition.teams if t is not team and t["points"] is not None)
-    best = sorted((t["points"] + left[t["team"]] * edition.most_points for t in rivals), reverse=True)
+    best = sorted(
+        (t["points"] + left[t["team"]] * edition.most_points for t in rivals), reverse=True
+    )
     return best[places - 1] + 1 - team["points"] if places <= len(best) else None

@@ -31,18 +31,21 @@ def pages(edition: Edition) -> list[Page]:
     places, all_places = _places(edition, forecast)
     tables = _tables(edition)
     in_knockouts = all(match["knockout"] for match in edition.coming)
+    leads = not (in_knockouts or tables.layout)  # a league phase that is being played
+    race = "How the chances have moved" if edition.is_league else "The race for the title"
     favourites = None if edition.is_league else subjects.favourites(forecast)
     sections = [
         stakes.section(edition),
         *[bracket] * in_knockouts,
+        *[tables] * leads,
         chances,
         movers.section(edition),
         market.section(edition),
-        *([tables] if in_knockouts else [tables, bracket]),
+        *[tables] * (not leads),
+        *[bracket] * (not in_knockouts),
         *places,
-        Section("How the chances have moved", _trends(edition), layout="pair"),
+        Section(race, [*_trends(edition), favourites], layout="pair"),
         _latest(edition),
-        Section("How sure is this?", [favourites], layout="pair", folded=True),
     ]
     headline, lede, picture = lead.lead(edition)
     front = Page(
@@ -126,7 +129,7 @@ def _chances(edition: Edition) -> Table:
     named = ((words(zone["zone"]), zone_places(zone)) for zone in forecast["zones"])
     zones = [f"{name}: {places}." for name, places in named if name.lower() != places]
     notes = [
-        "Places in the table that count." * bool(zones),
+        "Zones are places in the table." * bool(zones),
         *zones,
         "Eight seasons in ten end in the likely range." * any(c.key == "range" for c in columns),
         "Points are halved at the split, and projections allow for that." * edition.halved,
@@ -156,10 +159,14 @@ def _bracket(edition: Edition) -> tuple[Section, Page | None]:
     lede = _BRACKET if not all(tie["fixed"] for tie in ties) else ""
     if not lede and not all(tie["decided"] for tie in ties):
         lede = "Percentages are each side's chance of winning the tie."
+    if any(each["drawn"] and not tie["fixed"] for each in edition.bracket for tie in each["ties"]):
+        lede += " A draw has yet to settle who meets whom."
     late = [each for each in edition.bracket if len(each["ties"]) <= _MOST_TIES]
     if len(late) == len(edition.bracket):
         return Section("The bracket", [Rounds(late)], lede), None
-    page = _apart("bracket.html", "The whole bracket", Section("Every round", [Rounds(edition.bracket)], lede))
+    page = _apart(
+        "bracket.html", "The whole bracket", Section("Every round", [Rounds(edition.bracket)], lede)
+    )
     return Section("The bracket", [Rounds(late), Links([(page.path, page.title, "")])], lede), page
 
 
@@ -176,7 +183,9 @@ def _places(edition: Edition, forecast: Json) -> tuple[list[Section], Page | Non
     forecast = forecast if edition.is_league else forecast | {"team_predictions": ranked}
     sections = [
         Section("Where they will finish", [subjects.positions(forecast)]),
-        Section("The points it will take", [subjects.points(forecast), _zones(forecast)], layout="pair"),
+        Section(
+            "The points it will take", [subjects.points(forecast), _zones(forecast)], layout="pair"
+        ),
     ]
     if len(ranked) <= _MOST_PLACES:
         return sections, None

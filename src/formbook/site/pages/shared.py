@@ -9,7 +9,7 @@ from formbook.site.tables import Column
 TEAM = Column("team", "Team", "name")
 EXPECTED = Column("expected_points", "Projected points", short="Proj.")
 REBUILT = "rebuilt afterwards from the results known at the time"
-INFERRED = "No source lists these. They follow from the format, and their dates and order are unknown."
+INFERRED = "No source lists these. They follow from the format, in no known order."
 INFERRED_ONE = "No source lists this fixture: it is inferred from the format."
 
 _EVENTS = {
@@ -17,6 +17,7 @@ _EVENTS = {
     "advance_groups": "Going through",
     "finish_1st_group": "Winning the group",
 }
+_WEIGHTS = {"champion": 3, "title": 3, "finish_1st_group": 0.4}
 _PHRASES = {
     "champion": "the title",
     "title": "the title",
@@ -41,6 +42,11 @@ def event_phrase(event: str) -> str:
         return f"a {words(event)} place"
     text = event.replace("_", " ").replace("play off", "play-off")
     return f"the {text}" if re.match(r"top |bottom |play-off|.* play-off$", text) else text
+
+
+def event_weight(event: str) -> float:
+    """How much a point of its chance is news, beside one of going through."""
+    return _WEIGHTS.get(event, 1)
 
 
 def zone_places(zone: Json) -> str:

@@ -3,14 +3,13 @@
 from datetime import date, timedelta
 
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, percent
+from formbook.site.figures import Json, in_words
 from formbook.site.pages.layout import Matches, Section
-from formbook.site.pages.shared import event_phrase, possessive
+from formbook.site.pages.shared import event_phrase, event_weight, possessive
 
 LEAST = 0.005  # swing that is worth a row
 
 _SHOWN, _SOON, _WORTH_SAYING = 3, timedelta(3), 0.03
-_CHIEF = 3  # times as much as another, that a swing in the title counts
 
 
 def stakes_of(edition: Edition, match: Json) -> list[Json]:
@@ -30,17 +29,18 @@ def remark(edition: Edition, match: Json, team: str | None = None) -> str:
     if not rows or swing(row := max(rows, key=_weight)) < _WORTH_SAYING:
         return ""
     chance = f"{possessive(edition.names(row['team']))} chance of {event_phrase(row['event'])}"
-    win, loss = percent(row["p_if_win"]), percent(row["p_if_loss"])
+    win, loss = in_words(row["p_if_win"]), in_words(row["p_if_loss"])
     if not match["knockout"]:
         return f"{chance} is {win} with a win and {loss} with a defeat."
-    return "" if row["p_if_win"] == 1 or row["p_if_loss"] else f"{chance} is {win} if they go through."
+    is_plain = row["p_if_win"] == 1 or row["p_if_loss"]
+    return "" if is_plain else f"{chance} is {win} if they go through."
 
 
 def section(edition: Edition) -> Section:
     """Of the next days' matches, those that move the chances most."""
     listed = [m for m in edition.coming if not m["fixture_inferred"]]
     days = sorted(match["date"] for match in listed if match["date"])
-    last = days and max(days[:_SHOWN][-1], str(date.fromisoformat(days[0]) + _SOON))
+    last = max(days[:_SHOWN][-1], str(date.fromisoformat(days[0]) + _SOON)) if days else ""
     soon = [m for m in listed if m["date"] and m["date"] <= last] if last else edition.coming
     ties = {frozenset((m["home"], m["away"])): m for m in reversed(soon)}.values()
     weighed = sorted(ties, key=lambda m: -sum(map(_weight, stakes_of(edition, m))))
@@ -51,9 +51,12 @@ def section(edition: Edition) -> Section:
     title = title if len(soon) > len(rows) else "Next matches" if len(rows) > 1 else "Next match"
     lede = "Each side's chance of winning after 90 minutes, and what hangs on it."
     lede += " No source gives their dates or their order." * (not last)
+    now = edition.forecast["provenance"]["cutoff"] or edition.today.isoformat()
+    if days and days[0] < now:
+        lede += " Some matches are past their dates, but this forecast has no result for them."
     title, lede = map(edition.sport.worded, (title, lede))
     return Section(title, [Matches(rows, remarks=remarks)], lede)
 
 
 def _weight(row: Json) -> float:
-    return swing(row) * (_CHIEF if row["event"] in ("champion", "title") else 1)
+    return swing(row) * event_weight(row["event"])

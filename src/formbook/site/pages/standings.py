@@ -17,7 +17,7 @@ def groups(edition: Edition) -> dict[str, Table]:
     standing = {row["team"]: row for row in reversed((edition.standings or {}).get("rows", ()))}
     places = [key for key in edition.teams[0] if re.fullmatch(r"p_finish_\w+_group", key)]
     tables = {}
-    for k, group in enumerate(sorted({team.get("group") for team in edition.teams} - {None})):
+    for k, group in enumerate(sorted({t["group"] for t in edition.teams if t.get("group")})):
         rows = [{**t, **standing[t["team"]]} for t in edition.teams if t["group"] == group]
         if begun := any(row["played"] for row in rows):
             rows.sort(key=lambda row: row["position"])
@@ -62,7 +62,9 @@ def league_phase(edition: Edition) -> Table | None:
     standing = {row["team"]: row for row in reversed((edition.standings or {}).get("rows", ()))}
     if not standing or edition.teams[0].get("group"):
         return None
-    rows = [t | standing[t["team"]] for t in edition.teams if t["position"] and t["team"] in standing]
+    rows = [
+        t | standing[t["team"]] for t in edition.teams if t["position"] and t["team"] in standing
+    ]
     begun, zones = any(row["played"] for row in rows), edition.forecast["zones"]
     rows.sort(key=lambda row: row["position" if begun else "expected_position"])
     chances = [Column(f"p_{zone['zone']}", words(zone["zone"]), "chance") for zone in zones]
