@@ -119,3 +119,15 @@ def test_a_name_gets_the_accents_that_its_sport_lists():
     rows = pl.DataFrame({"date": "2026-01-01", "athlete": ["NOEL Clement"], "place": 1})
     named = assemble(read_races(rows), Sport(accents=("Clément Noël",)), Directory())
     assert named.select("athlete", "spelled").row(0) == ("Clément Noël", "NOEL Clement")
+
+
+def test_results_without_a_discipline_serve_an_event_with_one(tmp_path):
+    text = f'title = "Cup"\nevents = [{{ date = {NEXT}, event = "Run" }}]'
+    made = fb.forecast(typed(tmp_path, text, "cup.toml"), PAST.drop("discipline"), sims=500)
+    assert made.events[0].entrants["athlete"][0] == name(0)
+
+
+def test_every_mass_start_of_a_world_cup_is_full():
+    made = fb.forecast("biathlon-world-cup-2026-27", as_of="2026-11-26", sims=50)
+    fields = [e.entrants["p_start"].sum() for e in made.events if "Mass start" in e.title]
+    assert fields == pytest.approx([30] * 10, abs=0.1)

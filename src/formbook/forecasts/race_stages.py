@@ -43,8 +43,11 @@ class RaceStage:
     note: str | None = None
 
     def __post_init__(self) -> None:
-        self.discipline = self.history.sport.discipline(self.event.event)
-        usual = MAX_STARTERS if self.event.points else self.history.sport.quota
+        sport, held = self.history.sport, self.history.attendance.held["discipline"]
+        # Results that name no discipline are of the one that the file names.
+        unnamed = not sport.disciplines and set(held.to_list()) == {UNNAMED}
+        self.discipline = sport.discipline(UNNAMED if unnamed else self.event.event)
+        usual = MAX_STARTERS if self.event.points else sport.quota
         self.quota = self.event.quota or usual
         self.is_distant = bool(self.event.points) and (
             self.event.date > self.history.next_day + _DISTANT and not self.event.defending

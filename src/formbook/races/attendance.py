@@ -124,6 +124,8 @@ class Attendance:
             np.max([self._shares[name, category][0] for name in (discipline, *names)], axis=0)
             for names in (pursuits, related + pursuits)
         )
+        if sport.discipline(discipline).field:  # whoever missed it may not have qualified
+            own = borrowed
         weight = self._shares[discipline, category][1]
         latest, last = self.last_held(), self.last_held(discipline, category)
         age = (latest - last).days / 365 if latest and last else math.inf
