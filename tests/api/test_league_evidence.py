@@ -282,6 +282,18 @@ def test_a_split_needs_its_rules(columns):
         left(joined(rows, halves, league(12, start=date(2025, 8, 9))[:30]))
 
 
+def test_one_round_within_the_halves_is_a_split_and_one_across_them_is_not():
+    rows, _, order = split_season()
+
+    def round_of(homes, aways):
+        pairs = [(after(rows), *pair, 1, 0) for pair in zip(homes, aways, strict=True)]
+        return joined(rows, pl.DataFrame(pairs, rows.schema, orient="row"))
+
+    with stops("seems to have split"):
+        fb.table(within := round_of(order[::2], order[1::2]))
+    assert games(within, meetings=3) == games(round_of(order[:6], order[6:])) == ({23}, 12)
+
+
 @pytest.mark.parametrize("simulation", ["drift", "chronological"])
 def test_the_halves_of_a_split_may_meet_twice(tmp_path, simulation):
     rules = "meetings = 2\nsplit = { top = 6, meetings = 2, halve_points = true }"

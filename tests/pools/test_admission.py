@@ -65,7 +65,7 @@ def test_a_late_qualifier_takes_the_day_of_the_meeting_that_is_left():
     [
         (("Arsenal", "Manchester City"), "2027-01-02", False, None, "2026-11-28", "E0"),
         (("Arsenal", "Man City"), "2026-11-29", True, None, "2026-11-29", "E0"),
-        (("Arsenal", "Man City"), "2026-12-15", True, None, "2026-12-15", None),
+        (("Arsenal", "Man City"), "2026-12-15", True, None, "2026-12-15", "E0"),
         (("Arsenal", "Man City"), "2027-01-02", False, "FA Cup", "2027-01-02", "FA Cup"),
         (("Man City", "Arsenal"), "2026-12-01", False, None, "2026-12-01", None),
         (("Arsenal", "Man City"), "2027-09-04", False, None, "2027-09-04", None),

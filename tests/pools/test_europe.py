@@ -1,14 +1,16 @@
 """The pool europe, and the countries' pools that are its parts."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
 
 import formbook as fb
 from formbook.competitions import catalog
+from formbook.competitions.result_rows import rows_of
 from formbook.data.clubs import club_countries
 from formbook.data.matches import conform
+from formbook.data.readers.matches.scores import read_scores
 from formbook.data.store.clocks import Clock
 from formbook.pools import edits
 from formbook.pools.ledger import ABSENT
@@ -153,3 +155,24 @@ def test_leagues_are_ranked_by_their_current_clubs(shared):
     assert (top["clubs"], top["less_certain"]) == (20, False)
     assert top["rating"] == pytest.approx(clubs["rating"].mean())
     assert top["sd"] < leagues.filter(division="UKR", less_certain=True)["sd"].item()
+
+
+def test_an_alias_holds_in_every_pool_that_has_the_club():
+    fb.alias("Gooners", "Arsenal", pool="england")
+    fb.alias("Toon", "Newcastle", pool="europe")
+    assert fb.match("Gooners", "Celtic", pool="europe").home == "Arsenal"
+    fb.add("Toon 1-0 Gooners", pool="england", date="2026-12-23", tournament="FA Cup")
+    assert fb.stored("england").rows["home_team", "away_team"].row(0) == ("Newcastle", "Arsenal")
+
+
+def test_a_score_days_from_its_fixture_is_the_leagues():
+    due = fb.forecast("premier-league-2026-27", sims=100).matches.row(0, named=True)
+    day = due["date"] + timedelta(4)
+    fb.add(f"{due['home']} 1-0 {due['away']}", pool="europe", date=day)
+    assert fb.stored("europe").rows["tournament", "date"].row(0) == ("E0", day)
+
+
+@pytest.mark.parametrize(("day", "rows"), [(date(2027, 2, 13), 0), (date(2027, 2, 17), 1)])
+def test_two_clubs_of_a_country_meet_in_uefas_cup_only_on_its_days(day, rows):
+    score = read_scores(["Arsenal 1-0 Liverpool"], day=day, hypothetical=True)
+    assert len(rows_of(catalog.shipped("champions-league-2026-27"), score)) == rows

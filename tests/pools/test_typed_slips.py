@@ -100,3 +100,25 @@ def test_a_lone_high_score_is_judged_by_its_pool():
     fb.add(frame(*SEASON), pool="sunday")
     with pytest.raises(FormbookError, match="looks like a slip"):
         fb.add("Ash 45-3 Elm", pool="sunday", date=DAY)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "Women's friendlies\n{header}\n{row}"),
+        ("a.csv", "{header}\n2026-12-19,Iran,Iraq,1,0\nWomen\n{row}"),
+        ("a.csv", "competition,division,{header}\nFriendly,Women,{row}"),
+        ("women/a.csv", "{header}\n{row}"),
+    ],
+)
+def test_womens_rows_stay_out_of_the_mens_pool_wherever_they_are_marked(tmp_path, name, text):
+    (path := tmp_path / name).parent.mkdir(exist_ok=True)
+    path.write_text(text.format(header=",".join(COLUMNS), row="2026-12-20,Japan,Wales,2,0"))
+    with pytest.raises(FormbookError, match="Japan v Wales is for women"):
+        fb.add(path, pool=MEN)
+
+
+def test_a_title_tells_a_pool_whose_its_stored_rows_were(tmp_path):
+    fb.add(frame(*SEASON), pool="county")
+    (path := tmp_path / "a.csv").write_text("Women's league\n" + frame(*SEASON).write_csv())
+    assert fb.add(path, pool="county").tallies[0].new == 0

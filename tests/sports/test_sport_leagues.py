@@ -58,6 +58,13 @@ def test_every_game_to_come_hands_out_its_three_points(hockey):
     assert season.matches["p_draw"].max() == 0
 
 
+def test_a_supposed_loss_in_overtime_earns_its_point(hockey):
+    games = ["Kings 3-2 Flyers OT", "Flyers 1-0 Bears", "Wolves 1-0 Flyers"]
+    season = fb.forecast(hockey, points="3-2-1-0", sims=500, given=games)
+    flyers = season.teams.filter(team="Flyers").row(0, named=True)
+    assert flyers["expected_points"] == pytest.approx((2 + 1 + 3) + (1 + 3 + 0))
+
+
 def test_a_pool_keeps_its_sport(hockey):
     fb.add(hockey, pool="rink", sport="ice-hockey")
     assert not [note for note in fb.ratings("rink").notes if "Assumed" in note]

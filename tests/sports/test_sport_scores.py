@@ -100,6 +100,24 @@ def test_a_sport_with_no_name_is_forecast_from_its_results_alone(play):
     assert ours["p_draw"].mean() == pytest.approx(drawn, abs=0.025)
 
 
+def test_a_few_weeks_of_even_teams_without_a_draw_show_neither_draws_nor_favourites():
+    rng = np.random.default_rng(0)
+    sides = np.concatenate([rng.permutation(30).reshape(-1, 2) for _ in range(8)])
+    home, away = rng.negative_binomial(7, 7 / 29, (2, len(sides)))
+    games = pl.DataFrame(
+        {
+            "date": [date(2025, 9, 1) + timedelta(7 * (k // 15)) for k in range(len(sides))],
+            "home_team": [f"Side {k}" for k in sides[:, 0]],
+            "away_team": [f"Side {k}" for k in sides[:, 1]],
+            "home_score": home + 3 * (home == away),
+            "away_score": away,
+        }
+    )
+    priced = fb.fit(games).price(games.select("home_team", "away_team")).to_frame()
+    assert priced["p_draw"].mean() < 0.008
+    assert priced["p_home"].std() < 0.06
+
+
 def test_the_fitted_distribution_sees_no_result_that_it_is_tested_on():
     games = played_out(handball, seasons=2).drop("truth")
     late = pl.col("date") > date(2022, 1, 1)

@@ -24,6 +24,7 @@ def new(spec: StarterSpec) -> Path:
         meetings: Group matches between each pair.
         legs: Legs in each tie before the final.
         third_place: Play for third place.
+        encoding: That of the file of teams, such as "cp1250".
 
     Returns:
         The file's path, which `forecast` takes.

@@ -24,6 +24,7 @@ def catalog(json: o.Json = False) -> None:
 
 @o.takes(
     "pool",
+    "encoding",
     out=option("--out FILE.toml", "The file to write.", Path),
     title=option("--title", "The competition's name."),
     start=option("--start DATE", "The first day. By default, today."),

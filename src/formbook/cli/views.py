@@ -104,7 +104,7 @@ def title(cup: Forecast) -> None:
     played = cup.provenance.worded(played)
     say(f"{basis(cup.provenance)}{played} {cup.sims:,} simulations, seed {cup.provenance.seed}.")
     say()
-    what_if_views.conditions(cup.given)
+    what_if_views.conditions(cup.given, cup.provenance.worded)
 
 
 def basis(made: Provenance) -> str:

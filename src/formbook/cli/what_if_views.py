@@ -9,6 +9,8 @@ from formbook.cli.render import Column, columns, grid, heading, percent, say
 from formbook.site.figures import verdict
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     import polars as pl
 
     from formbook.forecasts.match_result import MatchForecast
@@ -20,12 +22,12 @@ _EVENTS = {
 }
 
 
-def conditions(given: pl.DataFrame | None) -> None:
+def conditions(given: pl.DataFrame | None, worded: Callable[[str], str] = str) -> None:
     if given is None:
         return
     say("A what-if. Each chance here is given the conditions above it.", bold=True)
     rows = given.to_dicts()
-    match: list[Column] = [("Match", lambda r: r["home"] and f"{r['home']} v {r['away']}")]
+    match: list[Column] = [(worded("Match"), lambda r: r["home"] and f"{r['home']} v {r['away']}")]
     shown = [("If", "condition"), *[*match, ("Date", when)] * ("home" in given)]
     columns(rows, *shown, ("Chance", "p:%"), left=range(len(shown)))
     legend(rows)

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import polars as pl
 
 from formbook.competitions.competition import Competition
+from formbook.data.clubs import EUROPE, club_countries
 from formbook.data.matches import Row, place
+from formbook.data.tiers import is_continental
 
 _TIME_ZONES = timedelta(1)
 _SAME_EDITION = timedelta(30)
@@ -54,6 +56,8 @@ def rows_of(
     entrants = pl.all_horizontal(pl.col("home_team", "away_team").is_in(competition.teams))
     claimed = pl.col("tournament").is_in(ours).fill_null(False)
     misdated = claimed & pl.col("typed") & (near & entrants | pl.col("tournament").is_in(edition))
+    if competition.spec.pool == EUROPE and is_continental(competition.label):
+        entrants &= ~_domestic(competition)
     if competition.spec.stages:  # a long fixture list may have no dates yet
         during = during.fill_null(pl.col("home_score").is_null())
     return (
@@ -62,6 +66,20 @@ def rows_of(
         .filter(during & (entrants | claimed) | misdated)
         .to_dicts()
     )
+
+
+def _domestic(competition: Competition) -> pl.Expr:
+    """Unlabelled matches between clubs of one country, away from the days of the knockout ties."""
+    days = {leg.date for each in competition.knockouts for tie in each.pairings for leg in tie.legs}
+    near = [day + k * _TIME_ZONES for day in days if day for k in (-1, 0, 1)]
+    countries = {team: club_countries().get(team) for team in competition.teams}
+    home, away = (
+        pl.col(side).replace_strict(countries, default=None, return_dtype=pl.String)
+        for side in ("home_team", "away_team")
+    )
+    day = pl.col("date")
+    timely = day.is_in(near) if near else day.dt.weekday().is_between(2, 4)  # Tuesday to Thursday
+    return (pl.col("tournament").is_null() & (home == away) & ~timely).fill_null(False)
 
 
 def fits(row: Row, day: date | None, deadline: date = date.max) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 MEN, WOMEN, SENIOR = "men", "women", "senior"
+_HEADING_WORDS = 12
 
 _SEXES = {
     WOMEN: r"wom[ae]n\w*|ladies|girls?|female|frauen\w*|damen|f[eé]minin\w*|femenin\w*|femenil"
@@ -57,6 +58,19 @@ def sex_of(text: str, *, coded: bool = False) -> str | None:
         if _says(words, text) or (coded and re.fullmatch(_CODES[sex], text, re.IGNORECASE)):
             return sex
     return None
+
+
+def sex_in_heading(text: str) -> str | None:
+    """The one sex that a title, a subheading or a folder names. A sentence may only mention one."""
+    named = [sex for sex, words in _SEXES.items() if _says(words, text.removesuffix(" W"))]  # wins
+    return named[0] if len(named) == 1 and len(text.split()) <= _HEADING_WORDS else None
+
+
+def sex_of_folder(source: str | None) -> str | None:
+    """What the two folders above a file say, as in `women/2026/results.csv`."""
+    folders = re.split(r"[/\\]", source or "")[-3:-1]
+    short = (name for name in reversed(folders) if len(re.findall(r"[^\W_]{2,}", name)) <= 3)
+    return None if "://" in (source or "") else next(filter(None, map(sex_in_heading, short)), None)
 
 
 def age_group_of(text: str) -> str | None:

@@ -32,7 +32,7 @@ PAIRS = pl.Schema({"row": pl.UInt32(), "row_new": pl.UInt32()})
 MISDATED_DAYS = 14
 """Within this, the same sides and score are likelier one match than two."""
 
-_BROUGHT_FORWARD_DAYS = 45
+BROUGHT_FORWARD_DAYS = 45
 _POSTPONED_DAYS = 300
 _A_LISTING = 4  # results, from which a source's silence about a day is evidence
 _SOURCE = pl.col("source").str.replace(r" #\d+$", "")  # a competition's file numbers its results
@@ -214,7 +214,7 @@ def _fills_fixture(last_result: int | None) -> pl.Expr:
     """A league fixture that was played, or given a new date, away from its first date."""
     result_day = pl.when(_old("decided")).then(_old("day")).otherwise(_new("day"))
     fixture_day = pl.when(_old("decided")).then(_new("day")).otherwise(_old("day"))
-    played = _either("decided") & (result_day >= fixture_day - _BROUGHT_FORWARD_DAYS)
+    played = _either("decided") & (result_day >= fixture_day - BROUGHT_FORWARD_DAYS)
     same_round = _old("round") == _new("round")
     moved = _GAP.is_null() | _either("postponed") | played | same_round
     in_season = _IN_SEASON & moved

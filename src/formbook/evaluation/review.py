@@ -72,9 +72,10 @@ class Plan:
         first: date | None,
         last: date | None,
         dates: DateOrder | None = None,
+        encoding: str | None = None,
     ) -> None:
         self.review, self.notes = review, list[str]()
-        self.rivals = [read_forecasts(source, dates) for source in several(review.rivals)]
+        self.rivals = [read_forecasts(source, dates, encoding) for source in several(review.rivals)]
         end = last or matches.filter(HAS_RESULT)["date"].max() or date.today()
         assert isinstance(end, date)
         if review.folds and review.folds * review.fold_days > end.toordinal():

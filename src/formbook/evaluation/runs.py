@@ -92,7 +92,8 @@ def _job(spec: BacktestSpec, first: date | None, last: date | None, results: Res
     if spec.teams:
         raise FormbookError("--teams is for results of races, and these are matches. Drop it.")
     matches, margin = spec.matches(results), spec.margin or DEFAULT_MARGIN
-    plan, game = Plan(spec, matches, first, last, spec.dates), sport_of(spec.sport, matches)
+    plan = Plan(spec, matches, first, last, spec.dates, spec.encoding)
+    game = sport_of(spec.sport, matches)
     labelled = {name: blank(m, matches, sport=game, before=plan.start) for name, m in named.items()}
     if spec.tails or spec.convention != RECORDED:
         game.require_football("--tails" if spec.tails else "--convention")

@@ -99,6 +99,7 @@ def price_table(
         prices = prices.with_columns(draw_odds=pl.coalesce("^draw_odds$", odds.NEVER))
     if market := _market_chances(prices, options.margin or odds.DEFAULT_MARGIN):
         ours = ours[:, :3].hstack(market).hstack(ours[:, 3:])
+    notes = [*notes, *_unpriced(listed, market)]
     taken = dict.fromkeys([*listed.own.columns, *ours.columns])
     renamed = {
         name: unused_title(f"given_{name}", taken) for name in ours.columns if name in listed.own
@@ -125,6 +126,20 @@ def _markets(rated: Rated, options: PriceOptions, rule: TipRule | None) -> pl.Da
         results_before=pl.lit(rated.before, pl.Date),
     )
     return market_table(parts, Lines(*lines), rule).hstack(basis)
+
+
+def _unpriced(listed: FixtureList, market: list[pl.Series]) -> list[str]:
+    """Why some rows with odds on the result have no chances from them."""
+    if "home_odds" not in listed.odds:
+        return []
+    if not market or market[0].name != _MARKETS[ODDS][0]:
+        return ["The odds give no market chances, as the draw has no price."]
+    if count := (listed.odds["home_odds"].is_not_null() & market[0].is_null()).sum():
+        return [
+            f"Rows whose odds give no market chances: {count:,}. A price is missing, or the "
+            "three are far from adding up to 100%."
+        ]
+    return []
 
 
 def _market_chances(prices: pl.DataFrame, margin: str) -> list[pl.Series]:

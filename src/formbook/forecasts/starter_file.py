@@ -37,13 +37,14 @@ class StarterSpec:
     meetings: int = 1
     legs: int = 1
     third_place: bool = False
+    encoding: str | None = None
 
 
 def write_starter(spec: StarterSpec) -> Path:
     teams, hosts, pool, title, out = spec.teams, spec.hosts, spec.pool, spec.title, spec.out
     titles = [title, out and Path(out).stem]
     if isinstance(teams, str | PathLike):
-        titles, teams = [*titles, Path(teams).stem], read_teams(teams)
+        titles, teams = [*titles, Path(teams).stem], read_teams(teams, spec.encoding)
     teams = [team.strip() for team in teams if team.strip()]
     if not 2 <= len(teams) <= MAX_TEAMS:
         raise FormbookError(

@@ -19,11 +19,18 @@ from formbook.goals.sports import MatchSport
 FEWEST = 15  # results that a distribution can be fitted to
 _LATEST, _PASSES = 3000, 3
 _COUNTS_BELOW = 4  # a side's mean score
-_TOO_FEW, _NEVER = 0.03, 1e-4  # chances of so few draws, at which most or all are played off
-_GAPS = (1, 1 / 3, 3)  # multiples of the usual variance between teams, of which one is chosen
-_BETWEEN_TEAMS = ("founder_variance", "newcomer_variance", "summer_variance", "strength_drift")
+_NEVER = 1e-4  # the chance of no draw, at which all are taken to be played off
+# By assumption, the share of sports in which so many level games stand as draws.
+_STANDING = {0.0: 0.3, 0.1: 0.25, 0.4: 0.1, 1.0: 0.35}
+_GAPS = (1 / 27, 1 / 9, 1 / 3, 1, 3)  # multiples of the usual variance between teams
+_USUAL_LUCK, _GAP_DOUBT = 0.3, 1.2  # the link's scale at which 1 is expected; a deviation in logs
+_BETWEEN_TEAMS = (
+    *("founder_variance", "newcomer_variance", "summer_variance"),
+    *("strength_drift", "form_variance"),
+)
 _OVERTIME_SHARE = 0.08
 _USUAL_SETS = 3
+_A_FEW = 3  # draws, beyond which their own count is trusted
 
 # These bend football's scores, or rest on its shots and its map.
 _PLAIN = dict.fromkeys(
@@ -72,14 +79,23 @@ def _sets(played: pl.DataFrame) -> SportScores:
 def _with_gaps(model: Dynamic, played: pl.DataFrame) -> Dynamic:
     """Teams differ far more in netball than in baseball, beside the luck of one game."""
     margins = (played["home_score"] - played["away_score"]).to_numpy()
-    usual, found = model.parameters, []
+    plain = replace(model, options=replace(model.options, evidence=()))
+
+    def scaled(model: Dynamic, times: float) -> Dynamic:
+        gaps = {name: times * getattr(model.parameters, name) for name in _BETWEEN_TEAMS}
+        return replace(model, parameters=model.parameters._replace(**gaps))
+
+    # The more of a score is luck, the less teams are expected to differ beside it.
+    likely, fits = 1.5 * math.log(_USUAL_LUCK / model.scores.link.scale), []
     for times in _GAPS:
-        scaled = {name: times * getattr(usual, name) for name in _BETWEEN_TEAMS}
-        tried = replace(model, parameters=usual._replace(**scaled))
-        plain = replace(tried, options=replace(model.options, evidence=()))
-        errors = margins - plain.absorb(played)[1].expected_goals() @ [1, -1]
-        found.append((len(errors) / 2 * math.log(np.mean(errors**2) + 0.1) + (times != 1), tried))
-    return min(found, key=lambda each: each[0])[1]
+        prior = -(((math.log(times) - likely) / _GAP_DOUBT) ** 2) / 2
+        errors = margins - scaled(plain, times).absorb(played)[1].expected_goals() @ [1, -1]
+        fits.append(prior - len(errors) / 2 * math.log(np.mean(errors**2) + 0.1))
+    return scaled(model, float(f"{math.exp(_mean(np.log(_GAPS), np.array(fits))):.2g}"))
+
+
+def _mean(values: np.ndarray, log_weights: np.ndarray) -> float:
+    return float(np.average(values, weights=np.exp(log_weights - log_weights.max())))
 
 
 def _fitted(model: Dynamic, played: pl.DataFrame) -> SportScores:
@@ -110,19 +126,21 @@ def _fitted(model: Dynamic, played: pl.DataFrame) -> SportScores:
 
 def _with_endings(scores: SportScores, played: pl.DataFrame, due: float) -> SportScores:
     """Fewer draws than are `due` show overtime, and more show that sides play for one."""
-    from scipy.special import pdtr
+    from scipy.special import xlogy
 
     is_level = played["home_score"] == played["away_score"]
     level, overtime = int(is_level.sum()), int((played["extra_time"] & ~is_level).sum())
     if level > due + math.sqrt(due):  # twice as many games as are due to be level are won by one
         return replace(scores, equalise=min((level - due) / (2 * due + 20), 0.5))
-    if pdtr(level, due) > _TOO_FEW and (level or not overtime):
+    shares = np.array([*_STANDING])
+    standing = _mean(shares, np.log([*_STANDING.values()]) + xlogy(level, shares) - shares * due)
+    if standing > 0.5 and (level or not overtime):
         return scores
-    never = not level and (overtime or pdtr(0, due) < _NEVER)
+    never = not level and (overtime or math.exp(-due) < _NEVER)
     margin = math.sqrt(2 * scores.typical / scores.link.precision)
     return replace(
         scores,
-        settled=1.0 if never else 1 - (level + 0.3) / (due + 0.3),
+        settled=1.0 if never else 1 - ((level + 0.3) / (due + 0.3) if level > _A_FEW else standing),
         overtime_score=float(int(_OVERTIME_SHARE * scores.typical)),
         overtime_margin=float(max(int(margin / 2), 1)),
     )

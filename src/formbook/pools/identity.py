@@ -13,6 +13,7 @@ from formbook.data.categories import (
     SENIOR,
     WOMEN,
     category_in_name,
+    sex_of_folder,
     split_category,
     stated_category,
 )
@@ -123,11 +124,21 @@ def category_of_results(results: pl.DataFrame, pool: str | None) -> str:
     sex, age = split_category(
         _labelled_category(results) or next(iter(named), None) or stated_category(pool)
     )
+    marks = results.select("age_group", sex=sex_of_rows(results))
     sex, age = (
-        next(iter(results[column].drop_nulls().mode().sort()), otherwise)
+        next(iter(marks[column].drop_nulls().mode().sort()), otherwise)
         for column, otherwise in (("sex", sex), ("age_group", age))
     )
     return " ".join([WOMEN] * (sex == WOMEN) + [age] * (age != SENIOR)) or MEN
+
+
+def sex_of_rows(table: pl.DataFrame) -> pl.Expr:
+    """By their column, or else by their files' folders."""
+    files = table.select(pl.col("source").filter(pl.col("line").is_not_null()).unique()).to_series()
+    said = {source: sex for source in files if (sex := sex_of_folder(source))}
+    if not said:
+        return pl.col("sex")
+    return pl.col("sex").fill_null(pl.col("source").replace_strict(said, default=None))
 
 
 def category_in_names(table: pl.DataFrame) -> pl.Expr:

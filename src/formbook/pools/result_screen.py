@@ -8,6 +8,7 @@ import polars as pl
 
 from formbook.data import store
 from formbook.data.categories import (
+    sex_of_folder,
     split_category,
     stated_category,
 )
@@ -27,6 +28,7 @@ from formbook.pools.identity import (
     PoolIdentity,
     category_in_names,
     category_of_results,
+    sex_of_rows,
     stated,
 )
 from formbook.pools.ledger import ABSENT
@@ -36,6 +38,7 @@ _DIVISION_CODE = re.compile(r"(?:[BDEFGINPT]|S[CP])\d|EC")  # football-data.co.u
 _STRAY = 0.01  # up to this share of a provider's history is set aside, and the rest loads
 _KNOWN = 0.25  # a division of the pool's country has this share of its teams, or more
 _SHARED = 0.1  # no larger share of one pool's matches is another's by chance
+_RESULT = ["date", "home_team", "away_team", "home_score", "away_score"]
 _A_LEAGUE = 6  # teams
 _ENOUGH = 20  # results that can be told from a pool's own
 
@@ -60,6 +63,9 @@ def screen(
     stored = store.visible(pool) if pool and stored is None else stored
     founding = [stored] if stored is not None and stored.height else []
     basis = pl.concat(founding or tables, how="diagonal")
+    if founding and not basis["sex"].count():  # a new copy of a stored match may say whose it is
+        again = (table.join(basis, _RESULT, "semi") for table in tables if table["sex"].count())
+        basis = pl.concat([basis, *again], how="diagonal")
     identity = stated(pool)
     identity = identity.model_copy(
         update={"category": identity.category or category_of_results(basis, pool)}
@@ -106,8 +112,8 @@ def _foreign(identity: PoolIdentity, table: pl.DataFrame, *, by_name: bool = Fal
         if said:
             signs.append(pl.col(column).replace_strict(said, default=None, return_dtype=pl.String))
     sex, age = split_category(identity.category)
-    marks = {"sex": sex, "age_group": age}
-    others: list[pl.Expr] = [pl.when(pl.col(c) != own).then(c) for c, own in marks.items()]
+    marks = (sex_of_rows(table), sex), (pl.col("age_group"), age)
+    others: list[pl.Expr] = [pl.when(mark != own).then(mark) for mark, own in marks]
     if by_name:
         others.append(category_in_names(table))
     if identity.category != ANY and table.select(pl.coalesce(others).count()).item():
@@ -144,6 +150,8 @@ def _of_category(
         log.warning("%s Set aside: %s such rows.", found, f"{others.height:,}")
         return table.filter(~foreign)
     mend = "Keep such results apart, in a file and a pool of their own."
+    if not row["sex"] and sex_of_folder(row["source"]) not in (None, identity.category):
+        mend += " If its folder's name misleads, move the file."
     if not pool and not (row["sex"] or row["age_group"]):
         mend += " If they are the same teams, say whose all rows are in a sex or age_group column."
     elif pool and pool not in stated_pools():

@@ -89,5 +89,5 @@ def _by_results(routs: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
         expected *= ((total + usual) / (others + 1) / usual).clip(1)
         known &= others >= _MET
     # Where routs are common, as among nations, so few matches understate the gaps.
-    expected = expected.clip(sides["goals"].top_k(_COMMON).sort()[0] / _ODD[0])
+    expected = expected.clip(sides["goals"].top_k(_COMMON).sort()[0] / _ABSURD[0])
     return routs.with_columns(expected=expected, known=known).filter(usual < _LOW_SCORING)

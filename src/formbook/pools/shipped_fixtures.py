@@ -12,9 +12,12 @@ from formbook.competitions.progress import Progress
 from formbook.competitions.result_rows import rows_of
 from formbook.data import store
 from formbook.data.clubs import EUROPE, whole_of
-from formbook.data.matches import Row
+from formbook.data.duplicates import BROUGHT_FORWARD_DAYS
+from formbook.data.matches import SCHEMA, Row, conform
 from formbook.data.merge import merge
 from formbook.data.names import Names
+from formbook.data.spellings import listed_teams
+from formbook.errors import log
 from formbook.pools.snapshot import shipped
 
 _CATCHING_UP = timedelta(30)
@@ -45,7 +48,27 @@ def from_fixture(pool: str, score: Row, today: date) -> dict[str, object]:
             day = score["date"] or min(listed, today)
             if abs(day - listed) <= _SAME_ROUND:
                 return {"date": day, "tournament": score["tournament"] or league.label}
+            if score["date"] and not score["tournament"] and _was_moved(pool, score, listed):
+                log.warning(
+                    "%s v %s is taken for the %s match that was listed for %s. A cup tie or a "
+                    "friendly needs its --tournament.",
+                    *(score["home_team"], score["away_team"], league.title, listed),
+                )
+                return {"tournament": league.label}
     return {}
+
+
+def _was_moved(pool: str, score: Row, listed: date) -> bool:
+    """Whether a score that is days from its league fixture is that match, and no tie of a cup."""
+    day = score["date"]
+    if day < listed - timedelta(BROUGHT_FORWARD_DAYS):
+        return False
+    names = Names(listed_teams(pool), pool)
+    sides = {side: names.canonical(score[side]) for side in ("home_team", "away_team")}
+    row = conform(pl.DataFrame([{**score, **sides}], SCHEMA))
+    cups = shipped_cups(EUROPE, row["date"])
+    opened = (cup for cup in cups if progress_of(cup, store.visible(EUROPE)).tables_finished)
+    return not any(rows_of(cup, row) for cup in opened)
 
 
 def shipped_cups(

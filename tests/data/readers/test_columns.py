@@ -110,3 +110,20 @@ def test_a_slip_of_the_shift_key_makes_no_other_division(save):
     lines = "2026-06-14,Mali,Togo,1-0,Division One", "2026-06-18,Togo,Mali,1-0,division one"
     table = read_matches(save("Date,Home,Away,Score,Division", *lines))[0]
     assert table["tournament"].to_list() == ["Division One"] * 2
+
+
+@pytest.mark.parametrize(
+    "titles", ["home_odds,draw_odds,away_odds", "B365H,B365D,B365A", "H,D,A", "ml_1,ml_x,ml_2"]
+)
+def test_american_and_fractional_odds(read, titles):
+    written = ["-200,+300,+550", "-200,300,550", "1/2,3-1,11/2", "150,220,EVEN", "1.02,21,101"]
+    table = read(
+        f"home,away,score,{titles}", *(f"Ash {k},Elm,1-0,{row}" for k, row in enumerate(written))
+    )
+    expected = [*[(1.5, 4, 6.5)] * 3, (2.5, 3.2, 2), (1.02, 21, 101)]
+    assert table.select("home_odds", "draw_odds", "away_odds").rows() == expected
+
+
+def test_odds_that_a_spreadsheet_made_into_dates_are_named(read, caplog):
+    read("home,away,score,B365H,B365D,B365A", "A,B,1-0,05-Feb,09-Apr,01-Jan")
+    assert "row 2: not read as odds: 05-Feb" in caplog.text

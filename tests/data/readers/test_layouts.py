@@ -154,11 +154,11 @@ def test_odds_under_any_usual_headers(read, caplog, titles):
 
 
 def test_unused_columns_are_named(read, caplog):
-    titles = "odds_home,odds_draw,odds_away,xg_us,Playoff series"
+    titles = "odds_us,odds_draw,odds_them,xg_us,Playoff series"
     table = read(f"date,home,away,score,{titles}", "2026-06-14,A,B,2-1,+150,+220,+180,1.2,yes")
     assert table["home_odds"].count() == 0
     assert [message.split(": ", 1)[1].split(".")[0] for message in caplog.messages] == [
-        "not read as decimal odds: odds_home, odds_draw, odds_away",
+        "not read as odds: odds_us, odds_draw, odds_them",
         "not read as xG: xg_us",
         "not read as a stage: Playoff series",
     ]

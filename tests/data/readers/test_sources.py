@@ -10,8 +10,10 @@ import xlsxwriter
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+import formbook as fb
 from formbook.data.matches import SCHEMA
 from formbook.data.readers import cells, files, read_sheet
+from formbook.data.readers.forecasts import read_forecasts
 from formbook.data.readers.matches.results import read_matches
 from formbook.errors import FormbookError
 
@@ -215,3 +217,12 @@ def test_any_file_gives_a_table_or_a_message(tmp_path_factory, titles, rows):
         assert read_matches(path)[0].schema == SCHEMA
     except FormbookError as error:
         assert "any.csv" in str(error)
+
+
+def test_the_encoding_reaches_rivals_and_lists_of_teams(save, tmp_path):
+    lines = "date,home,away,p_home,p_draw,p_away", "2026-06-01,Łódź,Płock,0.5,0.3,0.2"
+    rival = read_forecasts(save(*lines, encoding="cp1250"), encoding="cp1250")
+    assert rival["home_team"].item() == "Łódź"
+    teams = save("Łódź", "Płock", encoding="cp1250")
+    made = fb.new(teams, out=tmp_path / "cup.toml", encoding="cp1250")
+    assert "Płock" in made.read_text(encoding="utf-8")

@@ -13,6 +13,7 @@ from formbook.competitions.leagues.clubs import Pair, appearances, is_knockout, 
 from formbook.data.matches import linked_teams, teams_of
 
 _MOST_CLUBS = 24  # that are taken to meet twice
+_USUAL_TOP = 6  # clubs above a split
 _LONGEST_SEASON = 450  # days
 
 _NO_ROUND_ROBIN = (
@@ -35,6 +36,11 @@ SPLIT = (
     "This league splits after its round robins, and the file cannot show how points carry over. "
     "Describe it in a TOML file with `split` (docs/competitions.md), or pass --meetings {} for "
     "the table before the split."
+)
+_MAY_SPLIT = (
+    "The last round pairs each half of the table with itself, so the league seems to have split. "
+    "Describe it in a TOML file with `split` (docs/leagues.md), or pass --meetings {} for the "
+    "table before the split. If all clubs meet again, pass --meetings {}."
 )
 
 
@@ -69,6 +75,14 @@ def without_replayed(rows: pl.DataFrame) -> pl.DataFrame:
         return rows
     off = pl.col("status").is_in(["postponed", "void"])
     return rows.filter(~off | (~off).sum().over("home_team", "away_team").eq(0))
+
+
+def _points(rows: pl.DataFrame) -> Counter[str]:
+    points = Counter[str]()
+    scores = rows.select("home_team", "away_team", pl.col("home_score") - pl.col("away_score"))
+    for home, away, lead in scores.drop_nulls().rows():
+        points.update({home: 3 * (lead > 0) + (not lead), away: 3 * (lead < 0) + (not lead)})
+    return points
 
 
 class _Shape:
@@ -124,13 +138,28 @@ class _Shape:
         early = self.rows.head(first.height).filter(pl.col("meeting") > self.laps).height
         if early > self.clubs // 2 or opening.height < len(teams_of(opening)):
             return False
-        points = Counter[str]()
-        scores = first.select("home_team", "away_team", pl.col("home_score") - pl.col("away_score"))
-        for home, away, lead in scores.drop_nulls().rows():
-            points.update({home: 3 * (lead > 0) + (not lead), away: 3 * (lead < 0) + (not lead)})
-        order, third = [club for club, _ in points.most_common()], self.clubs // 3
+        order, third = [club for club, _ in _points(first).most_common()], self.clubs // 3
         top, foot = set(order[:third]), set(order[-third:])
         return bool(top) and not any(part & top and part & foot for part in linked_teams(opening))
+
+    @property
+    def parts(self) -> bool:
+        """Whether the one round after the round robins pairs each half of the table with itself.
+
+        By chance, that happens in a few seasons of a hundred.
+        """
+        if self.laps < 2 or self.clubs < 10:
+            return False
+        if not self.clubs // 2 - 1 <= self.extra.height < self.clubs - 1:
+            return False
+        points = _points(self.rows.filter(pl.col("meeting") <= self.laps))
+        totals = sorted(points.values(), reverse=True)
+        pairs = [sorted(points[club] for club in pair) for pair in pairs_of(self.extra)]
+        return len(totals) == self.clubs and any(
+            totals[0] > totals[-1]
+            and all(low >= totals[top - 1] or high <= totals[top] for low, high in pairs)
+            for top in (_USUAL_TOP, self.clubs // 2)
+        )
 
     @property
     def ends_in_knockouts(self) -> bool:
@@ -179,6 +208,8 @@ def schedule(rows: pl.DataFrame, evidence: Evidence) -> Schedule:
         before = None
     if now.split:
         return Schedule(now.laps, SPLIT.format(now.laps), True)
+    if not before and now.parts:
+        return Schedule(now.laps, _MAY_SPLIT.format(now.laps, now.laps + 1), True)
     if now.laps and is_knockout(now.extra, 2) and len(linked_teams(now.extra)) == 1:
         return Schedule(min(now.laps, 4))
     if now.restarts and not (before and before.begun > 2):

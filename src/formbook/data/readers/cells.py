@@ -67,12 +67,17 @@ class Number:
 
 
 class Odds(Number):
-    """A parser of decimal odds, which also reads 11/2 and evens."""
+    """A parser of decimal odds, which also reads 11/2, 11-2, evens, +550 and -200."""
 
     def __call__(self, text: str) -> float:
-        if fraction := re.fullmatch(r"([1-9]\d{0,3}) ?/ ?([1-9]\d{0,3})", text):
+        if fraction := re.fullmatch(r"([1-9]\d{0,3}) ?[-/\u2044] ?([1-9]\d{0,3})", text):
             return 1 + int(fraction[1]) / int(fraction[2])
-        return 2.0 if text.casefold() in ("evens", "evs") else super().__call__(text)
+        if line := re.fullmatch(r"([-+\u2013\u2212])([1-9]\d{2,6})(?:\.0)?", text):
+            return 1 + (int(line[2]) / 100 if line[1] == "+" else 100 / int(line[2]))
+        return 2.0 if text.casefold() in ("evens", "even", "evs", "ev") else super().__call__(text)
+
+    def in_bulk(self, cells: pl.Series) -> pl.Series | None:
+        return None if cells.str.starts_with("+").any() else super().in_bulk(cells)
 
 
 number = Number("is not a number. Write it like 1.25, or leave it empty.")

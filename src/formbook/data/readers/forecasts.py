@@ -8,6 +8,7 @@ from formbook.data.matches import ODDS
 from formbook.data.readers import cells
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.matches.headers import HEADERS
+from formbook.data.readers.matches.odds import read_odds
 from formbook.data.readers.sheet import Header
 from formbook.data.readers.sources import Source, read_sheet
 from formbook.errors import FormbookError, log
@@ -24,24 +25,26 @@ _LAYOUTS: dict[tuple[str, ...], tuple[str, ...]] = {
     ("odds_home_avg", "odds_draw_avg", "odds_away_avg"): ODDS,
 }
 _CHANCE = cells.Number("is not a chance. Write it like 0.45, or 45 for a percentage.", 0, 100)
-_PRICE = cells.Number("is not a decimal price. Write it like 2.25.", 1)
 _ROUNDING = 0.021  # the most by which three rounded chances may miss 1
 
 
-def read_forecasts(source: Source, dates: DateOrder | None = None) -> pl.DataFrame:
+def read_forecasts(
+    source: Source, dates: DateOrder | None = None, encoding: str | None = None
+) -> pl.DataFrame:
     """`forecaster`, `date` and the teams, with the columns of either `CHANCES` or `ODDS`."""
     wanted = f"A rival needs {', '.join(_FIXTURE)}, and {', '.join(CHANCES)} or {', '.join(ODDS)}."
-    sheet = read_sheet(source, lambda header: bool(_titles(header)), wanted)
+    sheet = read_sheet(source, lambda header: bool(_titles(header)), wanted, encoding=encoding)
     day, home, away, *figures = _titles(sheet.header)
     names = _LAYOUTS[tuple(figures)]
     named = sheet.header.find("forecaster", "model", "source")
+    if names == CHANCES:
+        values = [sheet.parse(title, _CHANCE, pl.Float64()) for title in figures]
+    else:
+        values = read_odds(sheet, figures, lenient=False)
     table = pl.DataFrame(
         {"date": read_dates(sheet, day, dates)}
         | {"home_team": sheet.text(home), "away_team": sheet.text(away)}
-        | {
-            name: sheet.parse(title, _CHANCE if names == CHANCES else _PRICE, pl.Float64())
-            for name, title in zip(names, figures, strict=True)
-        }
+        | dict(zip(names, values, strict=True))
     ).with_columns(
         forecaster=pl.coalesce(named and sheet.text(named), pl.lit(PurePath(sheet.name).stem))
     )

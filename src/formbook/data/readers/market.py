@@ -12,7 +12,7 @@ from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.forecasts import CHANCES
 from formbook.data.readers.matches.headers import HEADERS
 from formbook.data.readers.matches.layouts import LAYOUTS
-from formbook.data.readers.matches.odds import best_odds
+from formbook.data.readers.matches.odds import best_odds, with_plus
 from formbook.data.readers.sheet import Header, Sheet, header_key
 from formbook.data.readers.sources import Source, read_sheet
 from formbook.errors import FormbookError, did_you_mean, some_of
@@ -98,7 +98,7 @@ def _of_matches(sheet: Sheet, order: DateOrder | None) -> list[MatchPrice]:
             stamp = stamp or (day if played else None)
             prices.append(MatchPrice(f"{sheet.name}, row {line}", stamp, day, home, away, (*odds,)))
         elif not played:
-            sheet.note_lines([line], "give two teams, and three decimal odds such as 2.50.")
+            sheet.note_lines([line], "give two teams, and three odds such as 2.50.")
     return prices
 
 
@@ -169,13 +169,12 @@ def _quoted(sheet: Sheet, title: str) -> tuple[str | None, pl.Series]:
             raise FormbookError(
                 f'{sheet.name}: "{title}" could be decimal odds or cents. Rename it odds or cents.'
             )
+    if unit == "odds" and texts.str.contains(r"^-\d{3}").any():  # a spreadsheet drops each +
+        figures = sheet.parse(with_plus(sheet.column(title)), _figure, pl.Float64())
     if unit == "odds":
         return unit, 1 / figures
     return unit, figures / (100 if unit in ("cents", "percent") or (figures > 1).any() else 1)
 
 
 def _figure(text: str) -> float:
-    """A number, or fractional or American odds as decimal ones."""
-    if re.fullmatch(r"[-+][1-9]\d{2,}", text):
-        return 1 + (int(text) / 100 if text[0] == "+" else -100 / int(text))
     return _FIGURE(text.strip("$%¢ "))

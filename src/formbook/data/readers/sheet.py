@@ -71,6 +71,7 @@ class Sheet:
     cells: pl.DataFrame  # one text column a title, in order; any further one is an overrun
     lines: pl.Series  # each row's number in the source
     faults: dict[int, str] = field(default_factory=dict)  # the first one of each line
+    headings: dict[int, str] = field(default_factory=dict)  # titles and subheadings, by line
 
     def __post_init__(self) -> None:
         # A file's name may hold bytes that are no text, which a table cannot keep.
@@ -175,6 +176,10 @@ class Sheet:
             return self
         kept = ~self.lines.is_in(lines)
         return replace(self, cells=self.cells.filter(kept), lines=self.lines.filter(kept))
+
+    def without_headings(self, headings: Mapping[int, str]) -> "Sheet":
+        """The sheet less some rows that hold only these words."""
+        return replace(self.without(list(headings)), headings={**self.headings, **headings})
 
     def first_fault(self) -> str:
         """The earliest fault with its place, and where the next ones are."""

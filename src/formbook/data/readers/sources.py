@@ -80,7 +80,11 @@ def read_sheet(
     seen: list[_Candidate] = []
     for each in _candidates(source, name, records, encoding, lines):
         if is_header(each.header):
-            return _chosen(_sheet(name, each.header, each.read_rows()), each.page)
+            sheet = _sheet(name, each.header, each.read_rows())
+            above = (str(row.header) for row in seen if row.page == each.page)
+            titles = [*dict.fromkeys(filter(None, [each.page, *above]))]
+            sheet.headings |= dict(enumerate(titles, -len(titles)))
+            return _chosen(sheet, each.page)
         seen.append(each)
     for each in islice((each for each in seen if _width(each.header) >= 3), _RESHAPED):
         rows = _rows_if_readable(each) if reshape else None
@@ -236,7 +240,8 @@ def _sheet(name: str, header: Header, rows: pl.DataFrame) -> Sheet:
     if len(doubtful):
         suspects = rows.filter(cells[lead].is_in(doubtful.implode(), nulls_equal=True)).rows()
     sheet = Sheet(name, header, pl.DataFrame(cells), lines.cast(pl.Int32))
-    return sheet.without([line for line, *row in suspects if _is_idle(row, header)])
+    idle = {line: row[lead] or "" for line, *row in suspects if _is_idle(row, header)}
+    return sheet.without_headings(idle)
 
 
 def _is_idle(cells: Sequence[str | None], header: Header) -> bool:

@@ -12,12 +12,14 @@ from formbook.errors import FormbookError
 _TITLES = ("team", "teams", "club", "name")
 
 
-def read_teams(path: str | os.PathLike[str]) -> list[str]:
+def read_teams(path: str | os.PathLike[str], encoding: str | None = None) -> list[str]:
     try:
-        sheet = read_sheet(path, lambda header: header.find(*_TITLES) is not None, "")
+        sheet = read_sheet(
+            path, lambda header: header.find(*_TITLES) is not None, "", encoding=encoding
+        )
     except WrongFile:
         name = os.fspath(path)
-        text = decode(name, read_bytes(name))
+        text = decode(name, read_bytes(name), encoding)
         lines = text.replace(";", ",").replace("\t", ",").splitlines()
         try:
             return [cell.strip() for row in csv.reader(lines) for cell in row if cell.strip()]

@@ -28,6 +28,7 @@ from formbook.data.store.kinds import (
 )
 from formbook.data.store.record_files import by_squad
 from formbook.data.store.summaries import ChangeCounts
+from formbook.data.store.views import shared_aliases
 from formbook.errors import FormbookError, log
 
 _PROVIDER_ROWS = 100  # a longer ranking or list of squads may name teams that have no results
@@ -44,7 +45,7 @@ class Transaction:
         new_teams: Iterable[str],
     ) -> None:
         self._database, self._pool = database, pool
-        self._shipped = shipped_teams
+        self._shipped, self._shared = shipped_teams, shared_aliases(pool)
         self._new_teams = [new_teams] if isinstance(new_teams, str) else list(new_teams)
         self._sets: dict[str, ChangeSet] = {}
 
@@ -82,7 +83,7 @@ class Transaction:
 
     def _names(self) -> Names:
         aliases = dict(self._set(ALIASES.name).records.select("folded", "team").iter_rows())
-        return self._set(RESULTS.name).names(self._shipped, aliases)
+        return self._set(RESULTS.name).names(self._shipped, self._shared | aliases)
 
     def _take(self, kind: str, tables: list[pl.DataFrame], clock: Clock | None) -> None:
         if clock:

@@ -4,7 +4,9 @@ from datetime import UTC, date, datetime, time
 
 import polars as pl
 
+from formbook.data.clubs import EUROPE, family
 from formbook.data.consolidation import DECIDED, settle
+from formbook.data.spellings import listed_teams, namesakes, shipped_aliases
 from formbook.data.store.database import reading
 from formbook.data.store.kinds import ALIASES, RESULTS, Kind, kind_named
 from formbook.data.store.versions import read_versions
@@ -48,7 +50,21 @@ def pools(kind: str = "%") -> list[str]:
 
 def stored_aliases(pool: str) -> dict[str, str]:
     """The user's own aliases, folded, and the team that each means."""
-    return dict(visible(pool, ALIASES.name).select("folded", "team").iter_rows())
+    return shared_aliases(pool) | dict(visible(pool, ALIASES.name).select("folded", "team").rows())
+
+
+def shared_aliases(pool: str) -> dict[str, str]:
+    """Those that the other pools of europe have for this one's clubs, if they mean nothing else."""
+    others = {*family(pool)[1:]}
+    if not (others := others and others.intersection(pools(ALIASES.name))):
+        return {}
+    rows = pl.concat(visible(other, ALIASES.name) for other in others).unique(["folded", "team"])
+    rows = rows.filter(pl.col("team").is_in(listed_teams(pool))).unique("folded", keep="none")
+    return {
+        alias: team
+        for alias, team in rows.select("folded", "team").rows()
+        if alias not in shipped_aliases(pool) and not (pool == EUROPE and namesakes(alias))
+    }
 
 
 def all_versions(pool: str, kind: Kind) -> pl.DataFrame:

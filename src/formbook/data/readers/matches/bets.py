@@ -8,7 +8,7 @@ import polars as pl
 
 from formbook.data.readers import cells
 from formbook.data.readers.matches.headers import sides
-from formbook.data.readers.matches.odds import PRICE
+from formbook.data.readers.matches.odds import read_odds
 from formbook.data.readers.sheet import Header, Sheet
 from formbook.errors import FormbookError, log
 
@@ -66,8 +66,7 @@ def total_odds(sheet: Sheet) -> list[pl.Series]:
     for book in _BOOKS:
         pair = [f"{book}{sign}2.5" for sign in "><"]
         if all(title in titles for title in pair):
-            written = (sheet.cells.to_series(titles.index(title)) for title in pair)
-            over, under = (sheet.parse(c, PRICE, pl.Float64(), lenient=True) for c in written)
+            over, under = read_odds(sheet, [sheet.cells.to_series(titles.index(t)) for t in pair])
             prices = [over.set(under.is_null(), None), under.set(over.is_null(), None)]
             best = [a.fill_null(b) for a, b in zip(best or prices, prices, strict=True)]
     return [prices.alias(name) for prices, name in zip(best, TOTAL_ODDS, strict=False)]

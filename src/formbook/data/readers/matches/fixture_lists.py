@@ -94,7 +94,7 @@ def read_fixtures(
     # A long list repeats itself, so each distinct row is parsed once and each fixture kept once.
     first, written = _distinct(whole.cells)
     header = Header("" if _OUR_PRICES.match(title) else title for title in whole.header.titles)
-    sheet = Sheet(whole.name, header, whole.cells[first], whole.lines[first])
+    sheet = Sheet(whole.name, header, whole.cells[first], whole.lines[first], {}, whole.headings)
     bets = read_bets(sheet, columns).hstack(total_odds(sheet))
     parsed = _fixtures(sheet, of_matches, dates).join(bets, "line", maintain_order="left")
     sheet.refuse_faults()
@@ -158,7 +158,7 @@ def _fixtures(sheet: Sheet, columns: Mapping[str, str], dates: DateOrder | None)
         if table.is_empty():
             raise FormbookError(f"{sheet.name}: no row names two teams.")
         return table
-    odds = best_odds(sheet, recognise(sheet.header).bookmakers)
+    odds = best_odds(sheet, recognise(sheet.header).bookmakers, typed=True)
     return conform(pl.DataFrame({"line": sheet.lines, "source": sheet.name, **odds}))
 
 

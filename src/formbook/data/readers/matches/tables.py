@@ -4,15 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
-from functools import partial
 
 import polars as pl
 
-from formbook.data.categories import MEN, SENIOR, age_group_of, sex_of
 from formbook.data.matches import LABELS, ODDS, SCHEMA, SIDES, conform
 from formbook.data.readers import cells
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.limits import MAX_TEXT
+from formbook.data.readers.matches.categories import read_categories
 from formbook.data.readers.matches.checks import (
     check_rows,
     note_wrong_years,
@@ -24,7 +23,7 @@ from formbook.data.readers.matches.checks import (
 )
 from formbook.data.readers.matches.fixture_cells import split_pairings
 from formbook.data.readers.matches.layouts import Layout, locate, recognise
-from formbook.data.readers.matches.odds import ODDS_WORD, PRICE, best_odds
+from formbook.data.readers.matches.odds import ODDS_WORD, best_odds, read_odds
 from formbook.data.readers.matches.outcomes import read_outcomes
 from formbook.data.readers.matches.placeholders import without_placeholders
 from formbook.data.readers.matches.team_logs import log_matches, prepare_log
@@ -42,7 +41,7 @@ _DATE_LIKE = (
     r"\d[-/.] ?\d\d?[-/.] ?\d|\d\W+\p{L}{3,}\W+\d\d|\p{L}{3} \d\d?,? \d{4}|^(19|20)\d{6}$|^1\d{9}$"
 )
 _WORTH_NAMING = {
-    "home_odds": (ODDS_WORD, "decimal odds", "home_odds=HEADER,draw_odds=HEADER,away_odds=HEADER"),
+    "home_odds": (ODDS_WORD, "odds", "home_odds=HEADER,draw_odds=HEADER,away_odds=HEADER"),
     "home_xg": ("xg|expectedgoals", "xG", "home_xg=HEADER,away_xg=HEADER"),
     "stage": ("stage|phase|playoff|etapa|postseason", "a stage", "stage=HEADER"),
 }
@@ -83,11 +82,13 @@ def match_table(
         require_scores(sheet, titles, days)
     if is_log := "venue" in titles:
         sheet, titles = prepare_log(sheet, titles)
-    details = _details(sheet, titles, typed) | _categories(sheet, titles)
+    details = _details(sheet, titles, typed) | read_categories(sheet, titles)
     details |= {name: cells.one_spelling(details[name]) for name in LABELS if name in details}
     details |= _neutral_venues(sheet, titles)
+    if priced := {name: titles[name] for name in ODDS if name in titles}:
+        details |= zip(priced, read_odds(sheet, [*priced.values()], lenient=not typed), strict=True)
     if "home_odds" not in titles:
-        details |= best_odds(sheet, layout.bookmakers)
+        details |= best_odds(sheet, layout.bookmakers, typed=typed or as_listed)
     table = pl.DataFrame({"date": days, **details})
     table = read_outcomes(sheet, titles, table).with_columns(line=sheet.lines)
     table = without_placeholders(sheet, table)
@@ -203,8 +204,8 @@ def _without_notes(sheet: Sheet, titles: Mapping[str, str]) -> Sheet:
         return sheet
     rows = zip(sheet.lines.filter(teamless), sheet.cells.filter(teamless).iter_rows(), strict=True)
     filled = ((line, [cell for cell in row if cell]) for line, row in rows)
-    return sheet.without(
-        [n for n, row in filled if len(row) == 1 and not _DATA.search(row[0], 0, MAX_TEXT)]
+    return sheet.without_headings(
+        {n: row[0] for n, row in filled if len(row) == 1 and not _DATA.search(row[0], 0, MAX_TEXT)}
     )
 
 
@@ -216,7 +217,6 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
         **{name: cells.count for name in SCHEMA if name.endswith(_STATISTICS)},
         **dict.fromkeys(("home_cards", "away_cards"), _card_points),
         **dict.fromkeys(("home_xg", "away_xg"), _XG),
-        **dict.fromkeys(ODDS, PRICE),
         "neutral": cells.boolean,
         "season": cells.season_label,
         "round": lambda text: text.removesuffix(".0"),
@@ -226,22 +226,6 @@ def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, 
         for name, parser in parsers.items()
         if name in titles
     }
-
-
-def _categories(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]:
-    """`sex` and `age_group`. In a column that marks only some rows, the rest are senior men's."""
-    found = {}
-    for name, column, parser, usual in (
-        ("sex", "category", sex_of, MEN),  # here a letter may be a group or a grade
-        ("sex", "sex", partial(sex_of, coded=True), MEN),
-        ("age_group", "category", age_group_of, SENIOR),
-        ("age_group", "age_group", age_group_of, SENIOR),
-    ):
-        if column in titles:
-            marks = sheet.parse(titles[column], parser, lenient=True)
-            if marks.count():
-                found[name] = marks if usual in marks else marks.fill_null(usual)
-    return found
 
 
 def _neutral_venues(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Series]:
