@@ -12,7 +12,8 @@ _SHOWN = 3
 _SIDES = ["home_team", "away_team"]
 _SCORE = ["home_score", "away_score"]
 _OCCASION = ["date", "sex", "age_group", *LABELS]
-_LATELY = timedelta(3 * 365)
+_YEARS, _LATELY = timedelta(3 * 365), timedelta(60)
+_A_HISTORY = 5000  # results
 _BUSY = 0.1  # the share of games that follow another within a day, where that is the custom
 
 
@@ -58,13 +59,14 @@ def refuse_two_scores(table: pl.DataFrame, times: Sequence[str] = ()) -> None:
     """Stop at a match that a file lists twice on one day, with no label or time to part the two.
 
     That is no slip where teams often play again within a day, as in a series or a festival. One
-    that is years old changes little.
+    that is years old, or months old in a long history, changes little.
     """
     day, sides = pl.col("date"), pl.col(_SIDES)
     results = table.filter(PLAYED).select(*_SIDES, *_SCORE, *_OCCASION, *times, "source", "line")
     pair = pl.min_horizontal(sides).alias("one"), pl.max_horizontal(sides).alias("other")
     match = pl.struct(*pair, *_OCCASION, *times)
-    twice = results.filter(day > day.max() - _LATELY).filter(match.is_duplicated())
+    lately = _LATELY if results.height > _A_HISTORY else _YEARS
+    twice = results.filter(day > day.max() - lately).filter(match.is_duplicated())
     if twice.is_empty():
         return
     games = results.unpivot(_SIDES, index="date").sort("date")

@@ -80,11 +80,11 @@ def read_sheet(
     seen: list[_Candidate] = []
     for each in _candidates(source, name, records, encoding, lines):
         if is_header(each.header):
-            sheet = _sheet(name, each.header, each.read_rows())
+            table = _sheet(name, each.header, each.read_rows())
             above = (str(row.header) for row in seen if row.page == each.page)
             titles = [*dict.fromkeys(filter(None, [each.page, *above]))]
-            sheet.headings |= dict(enumerate(titles, -len(titles)))
-            return _chosen(sheet, each.page)
+            table.headings |= dict(enumerate(titles, -len(titles)))
+            return _chosen(table, each.page)
         seen.append(each)
     for each in islice((each for each in seen if _width(each.header) >= 3), _RESHAPED):
         rows = _rows_if_readable(each) if reshape else None

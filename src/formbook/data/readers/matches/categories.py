@@ -1,6 +1,6 @@
 """Whose matches a sheet's rows are, by its columns, its title and its subheadings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import polars as pl
@@ -25,11 +25,12 @@ def read_categories(sheet: Sheet, titles: Mapping[str, str]) -> dict[str, pl.Ser
     """`sex` and `age_group`. In a column that marks only some rows, the rest are senior men's."""
     labels = [*_other_divisions(sheet, titles), titles.get("category")]
     found = _by_headings(sheet)
-    for name, title, parser, usual in (
+    columns: tuple[tuple[str, str | None, Callable[[str], str | None], str], ...] = (
         *(("sex", title, sex_of, MEN) for title in labels),  # here a letter may be a group
         ("sex", titles.get("sex"), partial(sex_of, coded=True), MEN),
         *(("age_group", t, age_group_of, SENIOR) for t in (*labels, titles.get("age_group"))),
-    ):
+    )
+    for name, title, parser, usual in columns:
         if title and (marks := sheet.parse(title, parser, lenient=True)).count():
             found[name] = marks if usual in marks else marks.fill_null(found.get(name, usual))
     return found

@@ -19,6 +19,7 @@ _OUTCOMES = [
     *(("heim", "remis", "gast"), ("local", "empate", "visitante")),
 ]
 _LONG, _UNSIGNED = 100, r"^\s*([1-9]\d{2,6})(?:\.0)?\s*$"
+_STRAY = 0.01  # the share of rows that may go unread in silence
 _TWO_WAY_BOOK = 0.98  # less than this, and a price for the draw is missing
 _OTHER_MARKET = re.compile(r"ht|half|1st|2nd|corner|handicap|prob|implied")
 _PREFERENCE = ("clos", "avg|average|mean", "^(?!.*(open|max|best))")
@@ -87,7 +88,7 @@ def _report_unread(sheet: Sheet, titles: Sequence[str], read: pl.Series) -> None
     if not read.has_nulls():
         return
     written = pl.DataFrame([sheet.text(title) for title in titles]).with_columns(line=sheet.lines)
-    if (unread := written.filter(read.is_null()).drop_nulls()).height:
+    if (unread := written.filter(read.is_null()).drop_nulls()).height > _STRAY * len(read):
         log.warning(
             "%s, row %s: not read as odds: %s. Write them like 2.50, 3/2 or +150, in cells that "
             "a spreadsheet holds as text.",
