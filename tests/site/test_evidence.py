@@ -90,3 +90,16 @@ def test_a_file_of_scorers_charts_the_matches_whose_goals_it_has(tmp_path, caplo
     page = said(site.path / name.replace("/", "/matches/").replace("-minutes", ".html"))
     assert "Rebuilt afterwards from the goals alone" in page
     assert re.search("Iran.*goals.csv make it", caplog.text)
+
+
+def test_odds_with_no_draw_are_scored_on_the_winner(inputs, tmp_path):
+    """These bookmakers give every winner 90%, so their error is 0.1 squared."""
+    home, away = pl.col("home_score"), pl.col("away_score")
+    games = pl.read_csv(inputs["league"]).with_columns(home + 100 + (home == away), away + 100)
+    games = games.with_columns(
+        home_odds=pl.when(home > away).then(1 / 0.9).otherwise(10),
+        away_odds=pl.when(home > away).then(10).otherwise(1 / 0.9),
+    )
+    site = fb.publish(games, tmp_path, folders="nba", sport="basketball", sims=100, audit=False)
+    record = pl.read_csv(site.path / "nba/data/record.csv").filter(Forecaster="Bookmakers")
+    assert record["Error"].item() == pytest.approx(0.01, abs=1e-4)

@@ -122,6 +122,7 @@ class _Walked(NamedTuple):
     model: str
     tuned: date  # the last day that the model was tuned on
     start: date  # the first that is scored
+    overtime: bool  # whether the sport's chances and odds include it
 
 
 def _walked(
@@ -140,9 +141,8 @@ def _walked(
         elo = replace(cast(Elo, elo), scores=model.scores)
     models = {model.name: model} | {"elo": elo}
     first = min([start, *(cup.start for cup in cups)])
-    return _Walked(
-        walk_forward(with_stages(results, cups), models, first), model.name, tuned, start
-    )
+    walked = walk_forward(with_stages(results, cups), models, first)
+    return _Walked(walked, model.name, tuned, start, model.scores.has_overtime)
 
 
 def _record(
@@ -150,11 +150,11 @@ def _record(
 ) -> Json | None:
     if not whole or whole.forecasts.where(among & (pl.col("date") >= whole.start)).sum() < _FEWEST:
         return None
-    walked, model, tuned, start = whole
+    walked, model, tuned, start, overtime = whole
     walked = walked.take(walked.where(among))
     tested = walked.take(walked.where(pl.col("date") >= start))
 
-    samples = {"All matches": tested, "Matches with odds": _priced(tested, prices)}
+    samples = {"All matches": tested, "Matches with odds": _priced(tested, prices, overtime)}
     scores = pl.concat(
         (
             breakdown(each, pl.repeat(name, pl.len()).alias("sample"))
@@ -185,13 +185,14 @@ def _record(
     )
 
 
-def _priced(tested: Backtest, prices: Sequence[pl.DataFrame]) -> Backtest | None:
-    """Beside the bookmakers, on the matches that they priced, after 90 minutes."""
-    tested = conventions.scored_by(conventions.NINETY_MINUTES, tested)
+def _priced(tested: Backtest, prices: Sequence[pl.DataFrame], overtime: bool) -> Backtest | None:
+    """Beside the bookmakers, on the matches that they priced: in football, after 90 minutes."""
+    if not overtime:
+        tested = conventions.scored_by(conventions.NINETY_MINUTES, tested)
     if prices:
         forecasts = rivals.as_chances(pl.concat(prices), DEFAULT_MARGIN)
         return rivals.beside(tested, forecasts, "bookmakers", conventions.NINETY_MINUTES)
-    chances = odds.chances(odds.prices(tested.matches), DEFAULT_MARGIN)
+    chances = odds.chances(odds.prices(tested.matches, two_way=overtime), DEFAULT_MARGIN)
     priced = ~np.isnan(chances[:, 0])
     both = replace(tested, chances={**tested.chances, "bookmakers": chances})
     return both.take(priced) if priced.sum() >= _FEWEST else None

@@ -34,7 +34,8 @@ def pages(programme: Programme, lists: Sequence[RatingList]) -> list[Page]:
 
 def _page(programme: Programme, name: str, rated: Sequence[Json]) -> Page:
     athlete, links, racing = programme.athletes[name], programme.links, programme.racing
-    coming = programme.to_come(name)
+    # That a team starts says nothing of whether this athlete does.
+    coming = [row | {"p_start": None} if "team" in row else row for row in programme.to_come(name)]
     held = [row for row in athlete.entries[::-1] if row["held"]]
     note = parts.MAY_NOT_START + f" {_IN_A_TEAM}" * any("team" in row for row in coming)
     where = [_VENUE] if programme.repeats else [parts.DATE]
@@ -54,7 +55,7 @@ def _page(programme: Programme, name: str, rated: Sequence[Json]) -> Page:
         table("results", "Results so far", [parts.EVENT, *where, parts.PLACE], held),
         replace(table("ratings", "Ratings", ranks, rated), note=ratings.OF_ATHLETES),
         table("recent", "Recent results elsewhere", elsewhere, racing.results.get(name, ())),
-        table("wins", "Latest earlier wins", [_RACE, _DAY], racing.wins.get(name, ())),
+        table("wins", "Earlier wins in our records", [_RACE, _DAY], racing.wins.get(name, ())),
     ]
     nation = nation_name(athlete.nation or "")
     sections = [

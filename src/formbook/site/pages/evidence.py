@@ -13,9 +13,9 @@ from formbook.site.tables import Column, Table
 _UNTESTED = Record(
     None,
     [
-        "These forecasts have no track record yet, so we cannot say how often favourites win.",
-        "Nor have they been tested against Elo ratings or the bookmakers.",
-        "Read them with that in mind.",
+        "We have no track record to show here, so we cannot say how often our favourites win.",
+        "Nor can we say how we compare with the bookmakers, or any other forecaster.",
+        "Read these forecasts with that in mind.",
     ],
     facts=(),
     picture=None,

@@ -28,7 +28,7 @@ def _where(programme: Programme) -> list[Column]:
     """The date, and the sport and the venue if they are not the same throughout."""
     varying = (k for k in ("sport", "venue") if len({e[k] for e in programme.events}) > 1)
     return [
-        *parts.when(programme),
+        *(column._replace(minor=False) for column in parts.when(programme)),
         *(Column(key, key.title(), "text", minor=True) for key in varying),
     ]
 

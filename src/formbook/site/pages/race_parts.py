@@ -42,7 +42,7 @@ def chances(programme: Programme, rows: Sequence[Json]) -> list[Column]:
         Column("p_top10", "Top 10", "chance"),
         Column("p_top30", "Top 30", "chance", minor=True),
     ]
-    sure = all(row["p_start"] == 1 for row in rows)
+    sure = all(row["p_start"] in (1, None) for row in rows)
     return [c for c in columns[sure:] if any(row.get(c.key) is not None for row in rows)]
 
 
