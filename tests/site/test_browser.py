@@ -6,6 +6,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from sites import AWKWARD
 
+from formbook.competitions.match import DOUBTS
+from formbook.site.cards import when
 from formbook.site.charts import subjects
 
 CUP, LEAGUE = "asian-cup-2027", "valley-2023-24"
@@ -112,3 +114,50 @@ def test_awkward_names_stay_text_and_lead_to_their_pages(visit):
         page.wait_for_url("**/teams/*")
         assert page.locator("h1").inner_text() == name
         page.go_back()
+
+
+def test_the_search_ignores_accents_loads_when_asked_and_works_by_keyboard(visit, engine):
+    page = visit(f"{CUP}/teams/iran.html", engine)
+    assert page.locator("script[src*=search-index]").count() == 0
+    box = page.get_by_role("combobox")
+    box.fill("JÁP")
+    page.get_by_role("option").first.wait_for()
+    assert page.get_by_role("option").first.locator("span").inner_text() == "Japan"
+    box.fill("qatar jap")
+    box.press("ArrowDown")
+    box.press("Enter")
+    page.wait_for_url("**/matches/japan-v-qatar.html")
+
+
+def test_the_list_of_competitions_searches_them_all(visit):
+    page = visit("index.html")
+    page.get_by_role("combobox").fill("frome")
+    page.get_by_role("option").first.click()
+    page.wait_for_url(f"**/{LEAGUE}/teams/frome.html")
+
+
+def test_without_javascript_the_search_is_a_list_from_a_to_z(visit):
+    page = visit(f"{CUP}/index.html", java_script_enabled=False)
+    page.get_by_role("search").get_by_role("link").click()
+    names = page.locator(".index a").all_inner_texts()
+    assert (len(names), names) == (24, sorted(names))
+
+
+def test_a_tables_headings_stay_in_sight(visit, size):
+    page = visit(f"{CUP}/index.html", size=size)
+    page.locator("#chances-table [data-fits=true]").wait_for()
+    page.locator("#chances-table tbody tr").nth(12).evaluate("row => row.scrollIntoView()")
+    assert page.locator("#chances-table thead th").first.bounding_box()["y"] == pytest.approx(
+        0, abs=1
+    )
+
+
+def test_a_kick_off_is_in_the_readers_zone_or_else_says_whose(visit, site, tmp_path):
+    match = dict.fromkeys(DOUBTS, False) | {"date": "2027-06-05", "time": "21:00"}
+    script = (site / CUP / "assets/site.js").read_text("utf-8")
+    words = when(match | {"time_zone": "Europe/Paris"})
+    (path := tmp_path / "a.html").write_text(f"<body>{words}<script>{script}</script>", "utf-8-sig")
+    assert (
+        visit(path, java_script_enabled=False).inner_text("time") == "Sat 5 Jun, 21:00 Paris time"
+    )
+    assert visit(path, timezone_id="Asia/Tokyo").inner_text("time") == "Sun 6 Jun, 04:00 GMT+9"
