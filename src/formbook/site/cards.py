@@ -27,7 +27,7 @@ def _moment(iso: str, clock: str | None, zone: str | None, year: bool) -> Markup
     """With a zone, site.js can rewrite it in the reader's."""
     words = f"{_WEEKDAYS[date.fromisoformat(iso).weekday()]} {day(iso, year=year)}"
     if clock:
-        words += f", {clock}"
+        words += f", {clock}" + " local time" * (not zone)
     if clock and zone:
         words += f" {zone.rpartition('/')[2].replace('_', ' ')}" + " time" * ("/" in zone)
         try:

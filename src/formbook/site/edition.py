@@ -9,7 +9,7 @@ from functools import cached_property
 from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
 from formbook.site.cards import card
 from formbook.site.figures import Json
-from formbook.site.names import Names, names_of, race_names
+from formbook.site.names import Names, names_among, names_of, race_names
 from formbook.site.pool_ratings import PoolRatings
 from formbook.site.racing import Racing
 from formbook.site.simulator.data import SimulatorData
@@ -60,7 +60,10 @@ class Edition:
 
     @cached_property
     def names(self) -> Names:
-        return race_names() if self.of_races else names_of(self.forecast["provenance"]["pool"])
+        if self.of_races:
+            return race_names()
+        pool = self.forecast["provenance"]["pool"]
+        return names_of(pool) if pool else names_among([team["team"] for team in self.teams])
 
     @cached_property
     def has_draws(self) -> bool:

@@ -84,6 +84,7 @@ def basis(made: Json) -> str:
     opening = "A scenario, with supposed results" if supposed else "Results"
     results = f"{opening} to {day(last)}" if last else "No results"
     known = f", as known on {day(made['cutoff'])}" if made["cutoff"] else ""
+    known += " (rebuilt afterwards)" * bool(known and made["cutoff"] < date.today().isoformat())
     return results + known + moved(made.get("configuration", {}))
 
 

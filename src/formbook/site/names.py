@@ -1,6 +1,6 @@
 """Teams and nations as a paper prints them: in full, with their accents and their flags."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -14,6 +14,7 @@ from formbook.data.spellings import listed_teams
 from formbook.site.figures import Json
 
 _NAMED = ("team", "home", "away", "host", "opponent", "shootout_winner")
+_NATIONS = "men-international"
 _INDICATOR, _TAG = 0x1F1E6 - ord("A"), 0xE0000
 
 
@@ -49,6 +50,13 @@ class Names:
 def flagged(flag: str) -> Markup:
     """The stylesheet draws it, so that it is not sorted, copied or read out with the name."""
     return Markup(f' data-flag="{flag}"')
+
+
+def names_among(teams: Collection[str]) -> Names:
+    """For teams of no stated pool: those of a shipped list, if it has every one of them."""
+    if all(team in club_countries() for team in teams):
+        return Names(names_of(EUROPE).printed)
+    return names_of(_NATIONS if all(team in _by_name() for team in teams) else None)
 
 
 @cache

@@ -27,8 +27,8 @@ Style = Literal[
 _PROVED = 0.15  # the shade of a tick, which should not outshine what is still open
 _SHADED = 0.005
 _WORDS = ("name", "text", "prose")
-_YES, _NO = (
-    f'<span role="img" aria-label="{word}">{symbol}</span>'
+YES, NO = (
+    Markup(f'<span role="img" aria-label="{word}">{symbol}</span>')
     for word, symbol in (("yes", "✓"), ("no", DASH))
 )
 
@@ -124,5 +124,5 @@ class Table:
             attributes += f' data-way="{"up" if value > 0 else "down"}"'
         if column.style == "chance" and value >= _SHADED:
             attributes += f' style="--p:{_PROVED if proved else value:.2f}"'
-        text = (_YES if value else _NO) if proved else escape(column.written(value))
+        text = (YES if value else NO) if proved else escape(column.written(value))
         return f"<td{attributes}>{text}</td>"

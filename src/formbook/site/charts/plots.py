@@ -78,9 +78,10 @@ def estimates(caption: Caption, rows: Sequence[Estimate], wording: Wording, *, b
     ends = [v for row in rows for v in (row.value, row.low, row.high) if v is not None]
     x, bottom = Scale.over([*ends, *[0.0] * bars], 4), _ROW * len(rows)
     labels, marks = [row.label for row in rows], []
-    for tick in x.ticks:
+    for k, tick in enumerate(x.ticks):
+        sparse = {"class": "minor" if k % 2 and len(x.ticks) > 3 else None}  # on a phone
         marks.append(line(x(tick), 0, x(tick), bottom))
-        marks.append(text(wording(tick), x(tick), bottom + 12, "middle", SOFT))
+        marks.append(text(wording(tick), x(tick), bottom + 12, "middle", SOFT, **sparse))
     right = room([row.shown for row in rows]) + 4
     for k, row in enumerate(rows):
         y = _ROW * (k + 0.5)

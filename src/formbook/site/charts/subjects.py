@@ -76,7 +76,7 @@ def positions(season: Json) -> Chart | None:
     )
 
 
-def points(season: Json) -> Chart | None:
+def points(season: Json, unit: str = "points") -> Chart | None:
     rows = [
         Estimate(
             t["team"],
@@ -88,7 +88,7 @@ def points(season: Json) -> Chart | None:
         for t in season["team_predictions"]
     ]
     note = "The dot is the expected total. Eight seasons in ten end within the bar."
-    caption = Caption("points", f"Final points: {season['title']}", note)
+    caption = Caption("points", f"Final {unit}: {season['title']}", note)
     return plots.estimates(caption, rows, number, bars=False) if season["remaining"] else None
 
 
@@ -132,7 +132,7 @@ def outcome(match: Json, prefix: str = "") -> Chart:
     caption = Caption(
         f"{prefix}outcome",
         f"{match['home']} v {match['away']}",
-        _sport(match).worded("The chance of each result after 90 minutes.")
+        f"The chance of each result{' after 90 minutes' * _sport(match).is_football}."
         + " Rebuilt afterwards." * bool(match.get("locked_score")),
     )
     return plots.split_bar(

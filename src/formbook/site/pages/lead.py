@@ -10,7 +10,7 @@ from formbook.site.pages import movers
 from formbook.site.pages.layout import Leader, Leaders
 from formbook.site.pages.shared import event_name, event_phrase
 
-_LEADERS = 6
+_LEADERS, _FEWEST, _LEAST = 6, 3, 0.01
 
 
 class Lead(NamedTuple):
@@ -124,8 +124,8 @@ def _picture(
         Leader(
             names(t), chances[t], percent(chances[t]), pages[t], names.flag(t), changes.get(t, 0)
         )
-        for t in ranked
-        if chances[t]
+        for k, t in enumerate(ranked)
+        if chances[t] >= _LEAST or (chances[t] and k < _FEWEST)
     ]
     note = f"From {edition.forecast['n_simulations_total']:,} simulations."
     if edition.movers and any(row.change for row in rows):

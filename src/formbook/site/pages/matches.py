@@ -44,7 +44,10 @@ def pages(edition: Edition) -> list[Page]:
         ),
         *_by_stage(edition.played[::-1], ": results", f"The chances were {shared.REBUILT}."),
     ]
-    lede, title = worded("Each side's chance of winning after 90 minutes."), worded("Matches")
+    lede, title = (
+        f"Each side's chance of winning{shared.in_time(edition.sport)}.",
+        worded("Matches"),
+    )
     listing = Page("matches.html", title, lede, sections, tab=title)
     return [listing, *(_page(edition, match) for match in edition.matches)]
 
@@ -63,18 +66,14 @@ def _page(edition: Edition, match: Json) -> Page:
     names, sport, prefix = edition.names, edition.sport, f"{match['slug']}-"
     printed, title = names.within(match), scoreline(match, names)
     sections, picture, lede = [_tie(edition, match), timeline.section(edition, match)], None, ""
-    sections.append(Section("What is at stake", [_stakes(edition, match)], layout="pair"))
+    sections.append(Section("What is at stake", [_stakes(edition, match)]))
     if match["grid"] is not None or match.get("lines"):
         picture = subjects.outcome(printed, prefix)
         lede = f"{_verdict(printed, sport)} {stakes.remark(edition, match)}".strip()
         charts = [subjects.scores(printed, prefix), subjects.causes(printed, prefix)]
         rebuilt = f"These figures were {shared.REBUILT}." * bool(match["locked_score"])
-        heading = sport.worded("Before the match") if rebuilt else "The score"
-        blocks = [charts[0], _tiles(printed, sport)]
-        sections += [
-            Section(heading, blocks, rebuilt, "pair"),
-            Section("What makes the forecast", charts[1:], layout="pair"),
-        ]
+        heading = sport.worded("Before the match") if rebuilt else "The forecast in detail"
+        sections.append(Section(heading, [_tiles(printed, sport), *charts], rebuilt, "pair"))
     links = [(edition.team_pages[team], names(team), "") for team in (match["home"], match["away"])]
     sections += [
         Section("Team news and conditions", [_news(edition, match)]),
@@ -147,7 +146,7 @@ def _tiles(match: Json, sport: MatchSport) -> Tiles:
 
 
 def _verdict(match: Json, sport: MatchSport) -> str:
-    said, in_time = [], " in 90 minutes" * sport.is_football
+    said, in_time = [], shared.in_time(sport)
     if not match["locked_score"]:
         (low, other), (high, likelier) = sorted(
             (match[f"p_{side}_win"], match[side]) for side in ("home", "away")

@@ -2,7 +2,7 @@
 
 from formbook.site.cards import scoreline
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, day, in_words
+from formbook.site.figures import DASH, Json, day, in_words
 from formbook.site.pages.layout import Section
 from formbook.site.pages.shared import (
     REBUILT,
@@ -25,7 +25,7 @@ _COLUMNS = [
 
 
 def moves(edition: Edition, event: str) -> list[Json]:
-    """The largest first, each with the results that it came `after`."""
+    """The largest first, each with the results that it came `after`, and the chief `cause`."""
     rows = [row for row in (edition.movers or {}).get("rows", ()) if row["event"] == event]
     rows = [row for row in rows if abs(row["change"]) >= _LEAST]
     printed = {
@@ -34,8 +34,9 @@ def moves(edition: Edition, event: str) -> list[Json]:
     }
     causes = ((row.get("because") or "").split("; ") for row in rows)
     return [
-        row | {"after": " and ".join(printed[each] for each in own if each in printed)}
+        row | {"after": ", ".join(named), "cause": next(iter(named), "")}
         for row, own in zip(rows, causes, strict=True)
+        for named in [[printed[each] for each in own if each in printed]]
     ]
 
 
@@ -52,7 +53,8 @@ def news(edition: Edition) -> str:
     )
     name, what = edition.names(row["team"]), event_phrase(row["event"])
     then, now = in_words(row["p_from"]), in_words(row["p_to"])
-    after = f"After {row['after']}" if row["after"] else f"Since {day(moved['since'], year=False)}"
+    cause = row["cause"].replace(DASH, f"{DASH}\N{WORD JOINER}")  # a score stays on one line
+    after = f"After {cause}" if cause else f"Since {day(moved['since'], year=False)}"
     if f"p_{row['event']}" in edition.settled.get(row["team"], ()):
         fate = "are sure of" if row["p_to"] else "have no chance left of"
         fate = _FATES.get((row["event"], bool(row["p_to"])), f"{fate} {what}")

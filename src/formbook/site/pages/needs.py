@@ -5,9 +5,10 @@ from itertools import groupby
 
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, a_chance, counted, verdict
-from formbook.site.pages.shared import event_phrase
+from formbook.site.pages.shared import event_phrase, tallied
 from formbook.site.tables import Column, Table
 
+_IN_DOUBT, _WINS_APART = 0.02, 2
 _RESULTS = {"win": "a win", "draw": "a draw", "loss": "a defeat"}
 
 
@@ -23,11 +24,11 @@ def in_group(edition: Edition, team: str) -> str:
 
 def sentence(rows: Sequence[Json], name: str, rival: str | None) -> str:
     """`rows` are a team's `needs`, from a win to a defeat. With no `rival`, it has finished."""
-    if (verdicts := {row["verdict"] for row in rows}) in ({"through"}, {"out"}):
+    if _is_settled(rows):
         whatever = f", whatever happens against {rival}" if rival else ""
-        return f"{name} are {verdicts.pop()}{whatever}."
+        return f"{name} are {rows[0]['verdict']}{whatever}."
     if not rival:
-        return f"{name} have finished, and waiting {_effect(rows, 'them')}."
+        return f"{name} have played all their matches, and what is left {_effect(rows, 'them')}."
     by_result = [(own, list(each)) for own, each in groupby(rows, lambda row: row["own"])]
     clauses: list[str] = []
     for _, same in groupby(by_result, lambda each: _effect(each[1], "")):
@@ -38,6 +39,10 @@ def sentence(rows: Sequence[Json], name: str, rival: str | None) -> str:
         else:
             clauses.append(f"{subject.capitalize()} against {rival} {_effect(theirs[0], name)}")
     return f"{', '.join(clauses[:-1])}, and {clauses[-1]}." if clauses[1:] else f"{clauses[0]}."
+
+
+def _is_settled(rows: Sequence[Json]) -> bool:
+    return {row["verdict"] for row in rows} in ({"through"}, {"out"})
 
 
 def _effect(rows: Sequence[Json], whom: str) -> str:
@@ -61,14 +66,16 @@ def _effect(rows: Sequence[Json], whom: str) -> str:
 
 def table(edition: Edition, team: str) -> Table:
     """Every case, unless they all end alike."""
-    rows = _rows(edition, team)
+    cases: list[Json] = []
+    for _, each in groupby(_rows(edition, team), lambda row: row["own"]):
+        own = list(each)
+        cases += [own[0] | {"other": "Anything"}] if own[1:] and _is_settled(own) else own
     rows = [
         row
         | {"own": row["own"] and _RESULTS[row["own"]].capitalize()}
         | {"verdict": verdict(row).capitalize()}
         | ({} if row["depends_on"] else {"p_advance": None})
-        for row in rows
-        if {each["verdict"] for each in rows} not in ({"through"}, {"out"})
+        for row in ([] if _is_settled(cases) else cases)
     ]
     columns = [
         Column("own", "Their result", "text"),
@@ -110,17 +117,19 @@ def in_table(edition: Edition, team: Json) -> str:
     games = edition.sport.worded(f"last {left} matches" if left > 1 else "last match")
     most, sure = left * edition.most_points, _to_be_sure(edition, team, zone)
     likely = zone["points_for_90"] - team["points"]
-    if sure is not None and 0 < sure <= most:
-        return f"{_more(sure)} from their {games} would make sure of {aim}."
-    if 0 < likely <= most:
-        return f"{_more(likely)} from their {games} would be enough for {aim} 9 times in 10."
+    near = likely + _WINS_APART * edition.most_points  # a far larger number tells nobody much
+    if sure is not None and 0 < sure <= min(most, max(near, edition.most_points)):
+        return f"{_more(edition, sure)} from their {games} would make sure of {aim}."
+    if not _IN_DOUBT < team[f"p_{zone['zone']}"] < 1 - _IN_DOUBT or likely <= 0:
+        return ""
     if likely > most:
-        return f"Even a perfect finish would leave them needing help for {aim}."
-    return ""
+        return f"Even a perfect finish may not be enough for {aim}."
+    more = _more(edition, likely)
+    return f"Nine times in ten, {more} from their {games} would be enough for {aim}."
 
 
-def _more(points: int) -> str:
-    return counted(points, "more point")
+def _more(edition: Edition, points: int) -> str:
+    return tallied(edition, counted(points, "more point"))
 
 
 def _to_be_sure(edition: Edition, team: Json, zone: Json) -> int | None:

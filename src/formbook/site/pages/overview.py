@@ -8,11 +8,19 @@ from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, words
 from formbook.site.pages import lead, market, movers, stakes, standings
 from formbook.site.pages.layout import Entry, Links, Matches, Page, Rounds, Section
-from formbook.site.pages.shared import EXPECTED, REBUILT, TEAM, zone_places
+from formbook.site.pages.shared import (
+    EXPECTED,
+    REBUILT,
+    TEAM,
+    tallied,
+    tallied_columns,
+    zone_places,
+)
 from formbook.site.tables import Column, Table
 
 _RESULTS = 6
-_MOST_TEAMS, _MOST_PLACES, _MOST_TIES = 48, 24, 16  # past these, a part has a page of its own
+# Past these, a part has a page of its own.
+_MOST_TEAMS, _MOST_PLACES, _MOST_TIES, _MOST_GROUPS = 48, 20, 16, 16
 _STANDING = [
     Column("position", "Now", minor=True),
     Column("played", "P", minor=True),
@@ -29,9 +37,9 @@ def pages(edition: Edition) -> list[Page]:
     forecast = edition.forecast | {"team_predictions": [*map(edition.names.within, edition.teams)]}
     (chances, all_teams), (bracket, all_rounds) = _all_chances(edition), _bracket(edition)
     places, all_places = _places(edition, forecast)
-    tables = _tables(edition)
+    tables, all_groups = _tables(edition)
     in_knockouts = all(match["knockout"] for match in edition.coming)
-    leads = not (in_knockouts or tables.layout)  # a league phase that is being played
+    leads = not (in_knockouts or edition.teams[0].get("group"))  # a league phase in play
     race = "How the chances have moved" if edition.is_league else "The race for the title"
     favourites = None if edition.is_league else subjects.favourites(forecast)
     sections = [
@@ -57,9 +65,9 @@ def pages(edition: Edition) -> list[Page]:
         headline=headline,
         facts=lead.facts(edition),
         picture=picture,
-        preview=favourites or (subjects.points(forecast) if _has_points(forecast) else None),
+        preview=favourites or (_points(edition, forecast) if _has_points(forecast) else None),
     )
-    return [front, *filter(None, (all_teams, all_rounds, all_places))]
+    return [front, *filter(None, (all_teams, all_groups, all_rounds, all_places))]
 
 
 def events(edition: Edition) -> list[Column]:
@@ -72,7 +80,7 @@ def events(edition: Edition) -> list[Column]:
             words(name),
             "chance",
             short=zone_places(zone),
-            minor=0 < k < len(zones) - 1,
+            minor=0 < k < len(zones) - 1 or not edition.is_league,
             tone="risk" if zone["goal"] == "avoid" else "",
         )
         for k, (name, zone) in enumerate(zones.items())
@@ -104,6 +112,10 @@ def _apart(path: str, title: str, *sections: Section) -> Page:
     return Page(path, title, "", sections, entries=[Entry(title, "Page")])
 
 
+def _link(page: Page) -> Links:
+    return Links([(page.path, page.title, "")])
+
+
 def _all_chances(edition: Edition) -> tuple[Section, Page | None]:
     table, title = _chances(edition), "Every team's chances"
     if edition.is_league:
@@ -114,7 +126,7 @@ def _all_chances(edition: Edition) -> tuple[Section, Page | None]:
         return whole, None
     page = _apart("teams.html", f"All {len(table.rows)} teams", whole)
     leaders = replace(table, rows=table.rows[: _MOST_TEAMS // 2], csv=False)
-    blocks = leaders, Links([(page.path, page.title, "")])
+    blocks = leaders, _link(page)
     return Section("The leading teams", blocks, lede), page
 
 
@@ -125,7 +137,7 @@ def _chances(edition: Edition) -> Table:
     if edition.is_league:
         title = edition.sport.worded("The table, with each club's chance of each zone")
         projected = [EXPECTED, Column("range", "Likely range", "span", minor=True)]
-        columns += _STANDING + projected * bool(forecast["remaining"])
+        columns += tallied_columns(edition, _STANDING + projected * bool(forecast["remaining"]))
     named = ((words(zone["zone"]), zone_places(zone)) for zone in forecast["zones"])
     zones = [f"{name}: {places}." for name, places in named if name.lower() != places]
     notes = [
@@ -143,15 +155,19 @@ def _chances(edition: Edition) -> Table:
     return Table("chances", title, columns, rows, note, links, settled, sortable=True)
 
 
-def _tables(edition: Edition) -> Section:
+def _tables(edition: Edition) -> tuple[Section, Page | None]:
     if edition.is_league:
-        return Section("", [])
+        return Section("", []), None
     over = not edition.forecast["remaining"]
     if phase := standings.league_phase(edition):
-        return Section("The table", [phase], folded=over)
-    tables = [*standings.groups(edition).values(), standings.thirds(edition)]
+        return Section("The table", [phase], folded=over), None
+    groups = standings.groups(edition)
     lede = "" if over else "Each team's chance of its place in the group, and of going through."
-    return Section("The groups", tables, lede, "grid", folded=over and bool(edition.bracket))
+    whole = Section("The groups", [*groups.values(), standings.thirds(edition)], lede, "grid")
+    if len(groups) <= _MOST_GROUPS:
+        return replace(whole, folded=over and bool(edition.bracket)), None
+    page = _apart("groups.html", f"All {len(groups)} groups", whole)
+    return Section(whole.title, [_link(page)]), page
 
 
 def _bracket(edition: Edition) -> tuple[Section, Page | None]:
@@ -167,7 +183,7 @@ def _bracket(edition: Edition) -> tuple[Section, Page | None]:
     page = _apart(
         "bracket.html", "The whole bracket", Section("Every round", [Rounds(edition.bracket)], lede)
     )
-    return Section("The bracket", [Rounds(late), Links([(page.path, page.title, "")])], lede), page
+    return Section("The bracket", [Rounds(late), _link(page)], lede), page
 
 
 def _has_points(forecast: Json) -> bool:
@@ -184,13 +200,20 @@ def _places(edition: Edition, forecast: Json) -> tuple[list[Section], Page | Non
     sections = [
         Section("Where they will finish", [subjects.positions(forecast)]),
         Section(
-            "The points it will take", [subjects.points(forecast), _zones(forecast)], layout="pair"
+            tallied(edition, "The points it will take"),
+            [_points(edition, forecast), _zones(edition)],
+            layout="pair",
         ),
     ]
     if len(ranked) <= _MOST_PLACES:
         return sections, None
-    page = _apart("places.html", "Every final place, and the points it will take", *sections)
-    return [Section("Where they will finish", [Links([(page.path, page.title, "")])])], page
+    title = tallied(edition, "Every final place, and the points it will take")
+    page = _apart("places.html", title, *sections)
+    return [Section("Where they will finish", [_link(page)])], page
+
+
+def _points(edition: Edition, forecast: Json) -> Chart | None:
+    return subjects.points(forecast, tallied(edition, "points"))
 
 
 def _trends(edition: Edition) -> list[Chart | None]:
@@ -205,14 +228,14 @@ def _latest(edition: Edition) -> Section:
     return Section("Latest results", [Matches(rows)], f"The chances beside them were {REBUILT}.")
 
 
-def _zones(season: Json) -> Table:
+def _zones(edition: Edition) -> Table:
     rows = [
         zone
         | {
             "aim": words("avoid_" * (zone["goal"] == "avoid") + zone["zone"]),
             "places": zone_places(zone),
         }
-        for zone in season["zones"]
+        for zone in edition.forecast["zones"]
     ]
     columns = [
         Column("aim", "Aim", "name"),
@@ -221,7 +244,8 @@ def _zones(season: Json) -> Table:
         Column("points_for_90", "For a 90% chance", short="90%"),
     ]
     note = "The final total that is enough in half of the simulated seasons, and in 9 of 10."
-    return Table("zones", "Points likely needed", columns, rows, note, captioned=True)
+    title = tallied(edition, "Points likely needed")
+    return Table("zones", title, columns, rows, note, captioned=True)
 
 
 def _adjustments(edition: Edition) -> Table:

@@ -1,8 +1,11 @@
 """The columns and the words for events that several pages have."""
 
 import re
+from collections.abc import Iterable
 
 from formbook.competitions.places import ordinal
+from formbook.goals.sports import MatchSport
+from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, words
 from formbook.site.tables import Column
 
@@ -17,6 +20,7 @@ _EVENTS = {
     "advance_groups": "Going through",
     "finish_1st_group": "Winning the group",
 }
+_AS_WINS = {"Points": "Wins", "points": "wins", "Point": "Win", "point": "win", "Pts": "Wins"}
 _WEIGHTS = {"champion": 3, "title": 3, "finish_1st_group": 0.4}
 _PHRASES = {
     "champion": "the title",
@@ -28,6 +32,17 @@ _PHRASES = {
     "relegated": "relegation",
     "europe": "a place in Europe",
 }
+
+
+def tallied(edition: Edition, text: str) -> str:
+    """Our own words for a table's points, as wins where those are all that it counts."""
+    if edition.most_points != 1 or edition.has_draws:
+        return text
+    return re.sub(r"\b(?:[Pp]oints?|Pts)\b", lambda found: _AS_WINS[found[0]], text)
+
+
+def tallied_columns(edition: Edition, columns: Iterable[Column]) -> list[Column]:
+    return [column._replace(title=tallied(edition, column.title)) for column in columns]
 
 
 def event_name(event: str) -> str:
@@ -54,6 +69,11 @@ def zone_places(zone: Json) -> str:
     return (
         ordinal(last) if first == last else f"top {last}" if first == 1 else f"{first}{DASH}{last}"
     )
+
+
+def in_time(sport: MatchSport) -> str:
+    """The chances of other sports include any overtime."""
+    return " in 90 minutes" * sport.is_football
 
 
 def possessive(name: str) -> str:

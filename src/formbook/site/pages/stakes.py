@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, in_words
 from formbook.site.pages.layout import Matches, Section
-from formbook.site.pages.shared import event_phrase, event_weight, possessive
+from formbook.site.pages.shared import event_phrase, event_weight, in_time, possessive
 
 LEAST = 0.005  # swing that is worth a row
 
@@ -49,7 +49,7 @@ def section(edition: Edition) -> Section:
     remarks = {match["slug"]: remark(edition, match) for match in rows}
     title = "The next matches that matter most" if last else "Matches that matter"
     title = title if len(soon) > len(rows) else "Next matches" if len(rows) > 1 else "Next match"
-    lede = "Each side's chance of winning after 90 minutes, and what hangs on it."
+    lede = f"Each side's chance of winning{in_time(edition.sport)}, and what hangs on it."
     lede += " No source gives their dates or their order." * (not last)
     now = edition.forecast["provenance"]["cutoff"] or edition.today.isoformat()
     if days and days[0] < now:

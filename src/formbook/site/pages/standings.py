@@ -5,7 +5,7 @@ import re
 from formbook.competitions.places import ordinal
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, group_title, words
-from formbook.site.pages.shared import EXPECTED, TEAM, zone_places
+from formbook.site.pages.shared import EXPECTED, TEAM, tallied, tallied_columns, zone_places
 from formbook.site.tables import Column, Table
 
 _THROUGH = Column("p_advance_groups", "Through", "chance")
@@ -49,7 +49,7 @@ def thirds(edition: Edition) -> Table | None:
         f"The {ordinal(place)}-placed teams",
         [TEAM, Column("group", "Group", "text", short="Gp"), *_record(edition), _THROUGH],
         rows,
-        f"The best {len(through)}, above the line, go through.",
+        f"As they stand. The best {len(through)}, above the line, go through.",
         edition.team_pages,
         edition.settled,
         captioned=True,
@@ -70,7 +70,8 @@ def league_phase(edition: Edition) -> Table | None:
     chances = [Column(f"p_{zone['zone']}", words(zone["zone"]), "chance") for zone in zones]
     played, *record = _record(edition)
     columns = [_PLACE, TEAM, played._replace(minor=True), *record] if begun else [TEAM]
-    columns += [EXPECTED._replace(minor=begun)] * bool(edition.forecast["remaining"])
+    if edition.forecast["remaining"]:
+        columns += tallied_columns(edition, [EXPECTED._replace(minor=begun)])
     marks = {row["team"]: _mark(row["position"], zones) for row in rows if begun}
     lines = " and the ".join(map(zone_places, zones))
     note = f"Lines close the {lines}." * bool(zones and begun)
@@ -86,4 +87,8 @@ def _mark(position: int, zones: list[Json]) -> str:
 
 def _record(edition: Edition) -> list[Column]:
     difference = Column("goal_difference", edition.sport.difference, "signed")
-    return [Column("played", "P"), difference, Column("points", "Pts", tone="lead")]
+    return [
+        Column("played", "P"),
+        difference,
+        Column("points", tallied(edition, "Pts"), tone="lead"),
+    ]

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from formbook.competitions.places import ordinal
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, Json, a_chance, counted, group_title, percent
+from formbook.site.figures import Json, a_chance, counted, group_title, percent
 from formbook.site.pages import needs, stakes, standings
 from formbook.site.pages.layout import Block, Entry, Matches, Page, Section, Tiles
-from formbook.site.pages.shared import INFERRED, REBUILT, event_phrase
-from formbook.site.tables import Column, Table
+from formbook.site.pages.shared import INFERRED, REBUILT, event_phrase, tallied
+from formbook.site.tables import NO, YES, Column, Table
 
+_LIKELY = 0.9  # a round is then no longer the one to speak of
 _NEXT = 6  # matches in sight, of a long list
 
 
@@ -72,7 +73,7 @@ def _page(
 def _tiles(edition: Edition, team: Json, events: Sequence[Column]) -> Tiles | None:
     proved = edition.settled.get(team["team"], ())
     figures = [
-        (c.title, ("✓ Yes" if p else f"{DASH} No") if c.key in proved else percent(p))
+        (c.title, (YES if p else NO) if c.key in proved else percent(p))
         for c in events
         if (p := team[c.key]) is not None
     ]
@@ -85,14 +86,15 @@ def _facts(edition: Edition, team: Json) -> list[str]:
         return [group] * bool(group)
     games = edition.sport.worded(counted(team["played"], "match", "matches"))
     place = ordinal(team["position"]) + (f" in {group}" if group else " in the table")
-    return [place, f"{counted(team['points'], 'point')} from {games}"]
+    return [place, f"{tallied(edition, counted(team['points'], 'point'))} from {games}"]
 
 
 def _outlook(edition: Edition, team: Json, coming: list[Json]) -> str:
     name, said = edition.names(team["team"]), []
     if edition.is_league and edition.forecast["remaining"]:
         span = f"{team['points_low']} to {team['points_high']} in 8 seasons of 10"
-        said.append(f"{name} are on course for {team['expected_points']:.0f} points ({span}).")
+        total = tallied(edition, f"{team['expected_points']:.0f} points")
+        said.append(f"{name} are on course for {total} ({span}).")
         said.append("Points are halved at the split." * edition.halved)
     elif edition.is_league:
         said.append(f"{name} finished {ordinal(team['position'])}.")
@@ -109,16 +111,31 @@ def _outlook(edition: Edition, team: Json, coming: list[Json]) -> str:
 def _standing(edition: Edition, team: Json) -> str:
     """How far it has got in a cup, and its chance of the next step and of the title."""
     name, proved = edition.names(team["team"]), edition.settled.get(team["team"], ())
-    if "p_champion" in proved:
+    if "p_champion" in proved and team["p_champion"] is not None:
         return f"{name} are the champions." if team["p_champion"] else f"{name} are out."
-    rounds = [(f"p_reach_{key}", title) for key, title in edition.forecast["rounds"].items()]
-    onward = [(key, title) for key, title in rounds if key not in proved]
-    aims = [(key, f"reaching the {title.lower()}") for key, title in onward]
-    aims = [max(aims, key=lambda aim: (team[aim[0]] < 0.9, team[aim[0]]))] if aims else []
+    grouped = team.get("p_advance_groups") is not None and edition.forecast["remaining"]
+    if grouped and "p_advance_groups" not in proved and not edition.table_games_left[team["team"]]:
+        chance = a_chance(team["p_advance_groups"])
+        return f"{name} must wait for other results, and have {chance} of going through."
+    aims = [(key, f"reaching the {title.lower()}") for key, title in _steps(edition)]
+    aims = [aim for aim in aims if aim[0] not in proved]
+    aims = [max(aims, key=lambda aim: (team[aim[0]] < _LIKELY, team[aim[0]]))] if aims else []
     prizes = ["champion"] if team["p_champion"] is not None else edition.forecast["prizes"][:1]
     aims += [(f"p_{prize}", event_phrase(prize)) for prize in prizes if f"p_{prize}" not in proved]
     said = " and ".join(f"{a_chance(team[key])} of {what}" for key, what in aims)
-    return said and f"{name} have {said}."
+    through = "are through, and " * bool(grouped and "p_advance_groups" in proved)
+    return said and f"{name} {through}have {said}."
+
+
+def _steps(edition: Edition) -> list[tuple[str, str]]:
+    """The column and the title of each round but those that the best teams skip."""
+    rounds = [(f"p_reach_{key}", title) for key, title in edition.forecast["rounds"].items()]
+    best = edition.teams[0]
+    return [
+        each
+        for k, each in enumerate(rounds)
+        if all(best[each[0]] >= best[key] for key, _ in rounds[k:])
+    ]
 
 
 def _group(edition: Edition, team: Json, group: Table | None, thirds: Table | None) -> Section:
@@ -131,7 +148,7 @@ def _group(edition: Edition, team: Json, group: Table | None, thirds: Table | No
     if not edition.forecast["remaining"] and not waits and team.get("p_advance_groups"):
         return Section("How their group ended", tables, layout="pair", folded=True)
     if cases.rows:
-        return Section("What they need", [cases, *tables[::-1]], layout="pair")
+        return Section("What they need", [cases, *reversed(tables)], layout="pair")
     return Section("Their group", tables, layout="pair")
 
 
