@@ -64,9 +64,11 @@ def refuse_two_scores(table: pl.DataFrame, times: Sequence[str] = ()) -> None:
     day, sides = pl.col("date"), pl.col(_SIDES)
     results = table.filter(PLAYED).select(*_SIDES, *_SCORE, *_OCCASION, *times, "source", "line")
     pair = pl.min_horizontal(sides).alias("one"), pl.max_horizontal(sides).alias("other")
-    match = pl.struct(*pair, *_OCCASION, *times)
-    lately = _LATELY if results.height > _A_HISTORY else _YEARS
-    twice = results.filter(day > day.max() - lately).filter(match.is_duplicated())
+    long = results.height > _A_HISTORY  # which may give both legs one date
+    match = pl.struct(*(_SIDES if long else pair), *_OCCASION, *times)
+    twice = results.filter(day > day.max() - (_LATELY if long else _YEARS)).filter(
+        match.is_duplicated()
+    )
     if twice.is_empty():
         return
     games = results.unpivot(_SIDES, index="date").sort("date")

@@ -14,7 +14,7 @@ _PICTURE = "\U0001f1e6-\U0001f1ff\U0001f3c6\U0001f3f4\U000e0020-\U000e007f\u26bd
 _MARKUP = re.compile(rf"</?[a-zA-Z][^<>]*>|\[\w\]|\[\[|\]\]|[*\u2020\u2021{_PICTURE}]")
 _SEED = r"[(\[]#?\d{1,3}[)\]]"
 _FLAG = r"(?!i[iv]\b)(?:[a-z]{2}|eng|sct|wls|nir)"  # as FBref's tables are copied
-_STANDING = r"\((?:[HANCQEP]|(?i:hosts?|holders?|home|away))\)"
+_STANDING = r"\((?:[HANCQE]|(?i:hosts?|holders?|home|away))\)"
 _BEFORE = re.compile(rf"^(?:{_SEED} ?|(?:#|No\. ?)?\d\d?[.)]? |{_FLAG} (?=[A-Z]))")
 _AFTER = re.compile(rf"(?: ?{_SEED}| ?{_STANDING}|(?<=[a-z]) {_FLAG})+$")
 

@@ -13,6 +13,7 @@ from formbook.pools.snapshot import TeamSnapshot, shipped
 _ROUT = 10  # goals: fewer take one key
 _ODD, _ABSURD = (2, 5), (3, 8)  # times the goals expected, and so many more
 _ENOUGH = 20  # results that show what to expect
+_A_HISTORY = 1000  # results, among which an old slip changes little
 _MET = 3  # matches that show as much of one team
 _COMMON = 3  # routs that are no run of slips
 _LOW_SCORING = 4  # a side's mean score, below which the sport has such limits
@@ -53,7 +54,7 @@ def check_routs(pool: str | None, new: pl.DataFrame, matches: pl.DataFrame) -> N
             f"{place(row)}: {doubt(row)} Correct it. If it is right, mark it as awarded, which "
             "counts it in tables and keeps it out of the ratings."
         )
-    warn_of(routs.filter(odd), doubt)
+    warn_of(routs.filter(odd, recent | (new.height < _A_HISTORY)), doubt)
 
 
 def _by_ratings(routs: pl.DataFrame, snapshot: TeamSnapshot) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from formbook.data.matches import SCHEMA, place
 from formbook.data.readers.matches.scores import read_scores
+from formbook.data.store.importer import is_score
 from formbook.errors import FormbookError
 
 DAY = date(2026, 6, 14)
@@ -91,3 +92,40 @@ def test_only_a_hypothetical_score_may_lie_ahead():
 
 def test_no_scores():
     assert read_scores([], day=DAY).shape == (0, len(SCHEMA))
+
+
+@pytest.mark.parametrize(
+    ("text", "winner"),
+    [
+        ("FT: Japan 1, Qatar 1", None),
+        ("Japan v Qatar 1-1 (HT 1-0)", None),
+        ("Japan 1 (4)-(3) 1 Qatar", "Japan"),
+        ("Japan 1-1 Qatar (Qatar won 4-3 on penalties)", "Qatar"),
+        ("Japan 1 Qatar 1 aet, Qatar 4-3 pens", "Qatar"),
+    ],
+)
+def test_scores_as_reports_write_them(text, winner):
+    row = read_scores([text], day=date(2026, 1, 1)).row(0, named=True)
+    sides = [row[key] for key in ("home_team", "home_score", "away_score", "away_team")]
+    assert (sides, row["shootout_winner"]) == (["Japan", 1, 1, "Qatar"], winner)
+
+
+def test_numbers_and_dashes_in_names_are_no_score():
+    assert not is_score("Mainz 05 v Schalke 04")
+    row = read_scores(["Rot - Weiss 2-1 Mainz 05"], day=date(2026, 1, 1))
+    assert row["home_team", "away_team"].row(0) == ("Rot - Weiss", "Mainz 05")
+
+
+def test_a_win_on_penalties_needs_a_level_score(read):
+    with pytest.raises(FormbookError, match="went to penalties"):
+        read_scores(["Japan 2-1 Qatar (pens)"], day=date(2026, 1, 1))
+    header = "date,home,away,score,notes"
+    with pytest.raises(FormbookError, match=r"row 2: .* went to penalties"):
+        read(header, "2026-01-01,Japan,Qatar,2-1,on penalties")
+    assert read(header, "2026-01-01,Japan,Qatar,2-1,2 penalties").height == 1
+
+
+def test_basketball_references_schedule(results):
+    header = "Date,Start (ET),Visitor/Neutral,PTS,Home/Neutral,PTS,,,Attend.,Notes"
+    row = "Tue Oct 22 2024,7:30p,Knicks,109,Celtics,132,Box Score,,19156,"
+    assert results(header, row) == ["Celtics 132-109 Knicks"]

@@ -20,7 +20,7 @@ from formbook.data.readers import DateOrder, Source
 from formbook.data.readers.dates import latest_today
 from formbook.data.readers.files import SUFFIXES
 from formbook.data.readers.matches.results import read_matches
-from formbook.data.readers.matches.scores import read_scores
+from formbook.data.readers.matches.scores import AFTER_EACH, read_scores
 from formbook.data.readers.sheet import WrongFile
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import (
@@ -38,7 +38,7 @@ Tables = dict[str, list[pl.DataFrame]]
 """Tables by the name of their kind."""
 
 
-_GOALS = re.compile(r"\d ?[-:\u2010-\u2015] ?-?\d")
+_GOALS = re.compile(rf"\d ?(\(\d+\) ?)?[-:\u2010-\u2015] ?[-(]?\d|^{AFTER_EACH}")
 
 
 def is_score(source: Source) -> bool:

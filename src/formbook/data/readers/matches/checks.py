@@ -25,6 +25,7 @@ _OF_A_FIXTURE = {
     *("time", "kickoff", "kickofftime", "ko", "day", "matchnumber"),
     *("venue", "stadium", "ground", "location"),
 }
+_ON_PENALTIES = r"(?i)(^|\(|[-:]\d+ |\b(on|after) )(pens?|penalties|pso|pks)\W*$"
 _IN_ORDER = 10  # rows, which show that a file is sorted
 _SAMPLED_DAYS = 200  # of a long file, on which to look for matches from both sides
 _FEWEST_TWICE = 4
@@ -93,6 +94,18 @@ def note_wrong_years(sheet: Sheet, table: pl.DataFrame) -> None:
         "{date} is a year before the rows around it. Did you mean {meant}? "
         "If the date is right, move the row to its place.",
     )
+
+
+def note_counted_kicks(sheet: Sheet, titles: Mapping[str, str], table: pl.DataFrame) -> None:
+    """Note a win that is said to be on penalties, as its score may then hold the shoot-out."""
+    for title in filter(None, map(titles.get, ("status", "notes", "score"))):
+        if (said := sheet.column(title).str.contains(_ON_PENALTIES)).any():
+            won = table.filter(_HOME_SCORE != _AWAY_SCORE, pl.col("shootout_winner").is_null())
+            sheet.note_rows(
+                won.filter(pl.col("line").is_in(sheet.lines.filter(said).implode())),
+                "{home_team} v {away_team} went to penalties, but its score is not level. Give "
+                'the score before them and then theirs, as in "1-1 (4-3 pens)".',
+            )
 
 
 def refuse_both_sides(sheet: Sheet, table: pl.DataFrame) -> None:

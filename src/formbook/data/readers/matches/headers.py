@@ -59,8 +59,8 @@ _GOALS = sides(
     "score.ft.{side}, full time {side} goals, FT {side}, result.{side}, teams.{side}.score, "
     "teams.{side}.goals, int {side} score, {side} FT, {s} score",
 )
-_TEAMS["home_team"] += ("team A",)
-_TEAMS["away_team"] += ("team B",)
+_TEAMS["home_team"] += ("team A", "home/neutral")
+_TEAMS["away_team"] += ("team B", "visitor/neutral")
 _GOALS["home_score"] += ("score A", "goals A", "team A score", "team A goals")
 _GOALS["away_score"] += ("score B", "goals B", "team B score", "team B goals")
 _GOALS["away_score"] += ("v goal", "v goals")

@@ -7,7 +7,7 @@ from formbook.data.readers.sheet import header_key
 
 DASH = r"\s*[-:\u2010-\u2015\u2212]\s*"
 _GOALS = r"(?:0|[1-9]\d{0,2})"
-_PENS = r"(?:on )?(?:penalties|pens?|pso|p)\.?"
+_PENS = r"(?:on )?(?:penalties|pens?|pso|pks?|p)\.?"
 OVERTIME = r"(?<=[\d (/])(?:\d?ot\d?(?:/so)?|overtime|(?-i:SO|S/O))(?=\W*$)"
 """Either way the score has a winner, for a shoot-out in ice hockey counts as one goal."""
 TYPED_OVERTIME = re.compile(rf"(?i:{OVERTIME})|\d ?\(?(?:\d?OT\d?|SO)\b")

@@ -14,6 +14,7 @@ from formbook.data.readers.limits import MAX_TEXT
 from formbook.data.readers.matches.categories import read_categories
 from formbook.data.readers.matches.checks import (
     check_rows,
+    note_counted_kicks,
     note_wrong_years,
     refuse_both_sides,
     require_column,
@@ -99,6 +100,7 @@ def match_table(
         refuse_both_sides(sheet, table)
     if typed and not as_listed:
         note_wrong_years(sheet, table)
+        note_counted_kicks(sheet, titles, table)
     if (typed or not layout.has_repeats) and not as_listed:
         table = without_repeats(sheet, table, typed)
     has_xg = pl.col("home_xg") + pl.col("away_xg") > 0  # providers write a missing xG as 0-0
@@ -125,7 +127,7 @@ def _with_goal_titles(sheet: Sheet, titles: dict[str, str]) -> tuple[Sheet, dict
         columns = (sheet.cells.to_series(i) for i in beside if keys[i] == key)
         return [each for each in columns if 2 * each.str.contains(pattern).sum() > each.count()]
 
-    for key in ("score", "goals", "g") if "score" in titles else ("goals", "g", ""):
+    for key in ("score", "goals", "g") if "score" in titles else ("goals", "g", "pts", ""):
         if len(goals := holding(key, r"^\s*\d+(\.0)?\s*$")) == 2:
             found = {"home_score": goals[home > away], "away_score": goals[home < away]}
             others = {name: title for name, title in titles.items() if name != "score"}
