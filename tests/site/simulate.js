@@ -1,6 +1,7 @@
 // Runs the what-if page's simulator under Node. It reads a list of cases, and prints their answers.
 
 import { Forecast } from "../../src/formbook/site/assets/what-if/simulator/forecast.js";
+import { Learner } from "../../src/formbook/site/assets/what-if/simulator/learner.js";
 import { Known } from "../../src/formbook/site/assets/what-if/simulator/picks.js";
 import { unpackModel } from "../../src/formbook/site/assets/what-if/simulator/ratings.js";
 import { tablesOf } from "../../src/formbook/site/assets/what-if/simulator/tables.js";
@@ -10,9 +11,9 @@ async function solve({ competition, models, scenarios, paths, compare }) {
   if (!models) {
     return picked.map((picks) => tablesOf(competition, new Known(competition, picks), () => 0));
   }
-  const unpacked = await Promise.all(models.map(unpackModel));
+  const learner = new Learner(competition, await Promise.all(models.map(unpackModel)));
   const played = (picks, count) => {
-    const forecast = new Forecast(competition, unpacked, picks);
+    const forecast = new Forecast(learner, picks);
     while (forecast.paths < count) forecast.playBatch();
     return forecast;
   };

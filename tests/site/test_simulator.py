@@ -343,3 +343,14 @@ def test_only_what_a_pick_can_reach_is_said_to_move_or_to_be_certain(simulate):
     assert same["estimates"] == answer["estimates"]
     reasons = sorted(each["why"] for each in same["setAside"])
     assert reasons == ["impossible", "open", "unknown", "unknown", "unknown"]
+
+
+def test_an_answer_does_not_depend_on_the_questions_before_it(simulate):
+    pipeline = Pipeline(ForecastSpec("asian-cup-2027", as_of=EVE))
+    picks = {match["id"]: won(1) for match in competition_data(pipeline.progress)["matches"]}
+    changed = picks | {next(iter(picks)): won(-1)}
+    ((first, other, again, kept),) = simulate(
+        case_of(pipeline, picks, changed, picks, picks, paths=100)
+    )
+    assert first == again == kept
+    assert other["logChances"] != first["logChances"]

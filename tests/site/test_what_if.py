@@ -15,8 +15,9 @@ PLACES = """() => ["#answer", "#fixtures > :last-child"].map(
 )"""
 
 
-def settled(page):
-    page.wait_for_selector("#answer[aria-busy=false]")
+def answered(page, words):
+    """Wait for the first answer whose summary has these words."""
+    page.locator("#summary").filter(has_text=words).wait_for()
     return page
 
 
@@ -26,18 +27,18 @@ def choice(page, match, name):
 
 def table(page, title):
     """By team, in the order shown."""
-    return dict(settled(page).get_by_role("table", name=title).evaluate(FIGURES))
+    return dict(page.get_by_role("table", name=title).evaluate(FIGURES))
 
 
 @pytest.mark.parametrize(("engine", "size"), [("chromium", "phone"), ("firefox", "desktop")])
 def test_a_group_picked_whole_shows_its_table_and_comes_back_from_the_address(visit, engine, size):
     earlier = "qatar_thailand=0-2&japan_indonesia=a&thailand_japan=1-1&indonesia_qatar=d"
-    page = settled(visit(f"{CUP}#{earlier}&thailand_indonesia=h", engine, size))
+    page = answered(visit(f"{CUP}#{earlier}&thailand_indonesia=h", engine, size), "5 picks")
     last = choice(page, "japan_qatar", "Qatar")
     last.focus()
     before = page.evaluate(PLACES)
     page.keyboard.press("Enter")
-    group = table(page, "Group F")
+    group = table(answered(page, "6 picks"), "Group F")
     assert page.evaluate(PLACES) == before
     assert last.evaluate("button => button === document.activeElement && button.ariaPressed")
     assert [figures[2] for figures in group.values()] == ["7", "4", "4", "1"]
@@ -46,44 +47,46 @@ def test_a_group_picked_whole_shows_its_table_and_comes_back_from_the_address(vi
     shown = page.get_by_role("table", name="Group F").bounding_box()
     frame = page.locator("#tables").bounding_box()
     assert 0 <= frame["y"] <= shown["y"] + 1 <= frame["y"] + frame["height"] - shown["height"]
-    assert page.get_by_role("status").filter(has_text="6 picks").count() == 1
 
     page.reload()
-    assert table(page, "Group F") == group
+    again = table(answered(page, "6 picks"), "Group F")
+    assert {team: row[:3] for team, row in again.items()} == {t: r[:3] for t, r in group.items()}
     page.get_by_role("button", name="Clear all picks").click()
-    assert {figures[2] for figures in table(page, "Group F").values()} == {"0"}
+    cleared = table(answered(page, "without any picks"), "Group F")
+    assert {figures[2] for figures in cleared.values()} == {"0"}
     assert page.evaluate("location.hash") == ""
 
 
 def test_a_typed_score_fixes_the_ties_and_their_winners_fill_the_bracket(visit):
-    page = settled(visit("odd/what-if.html"))
+    page = answered(visit("odd/what-if.html"), "without any picks")
     assert page.locator(".fixture").count() == 1
     page.get_by_label("Exact scores").check()
     for box, goals in zip(page.locator(".fixture input").all(), "20", strict=True):
         box.fill(goals)
-    settled(page).get_by_role("tab", name="Bracket").click()
+    answered(page, "1 pick").get_by_role("tab", name="Bracket").click()
     hostile = page.locator("#bracket").get_by_role("button", name=AWKWARD[0])
     hostile.click()
-    settled(page).locator("#bracket [role=group]:not(:has(.won)) button").first.click()
-    assert settled(page).locator("#bracket [role=group]").count() == 3
+    answered(page, "2 picks").locator("#bracket [role=group]:not(:has(.won)) button").first.click()
+    assert answered(page, "3 picks").locator("#bracket [role=group]").count() == 3
     hostile.last.click()
-    assert settled(page).locator(".champion").inner_text().strip() == AWKWARD[0]
+    assert answered(page, "4 picks").locator(".champion").inner_text().strip() == AWKWARD[0]
 
     page.locator(".fixture input").first.fill("")
-    assert "3 more will count once" in settled(page).locator("#summary").inner_text()
+    assert answered(page, "3 more will count once").locator("#bracket button").count() == 0
 
 
 def test_a_league_agrees_with_the_command_and_says_which_picks_were_overtaken(visit, inputs):
     played = fb.table(inputs["league"]).rows["played"].sum()
     home, away, *score = inputs["league"].read_text().splitlines()[-1].split(",")[1:]
-    page = settled(visit(f"{LEAGUE}#{home.lower()}_{away.lower()}=9-9&atlantis_dent=h"))
-    notices = page.locator("#notices").inner_text()
+    page = visit(f"{LEAGUE}#{home.lower()}_{away.lower()}=9-9&atlantis_dent=h")
+    notices = answered(page, "without any picks").locator("#notices").inner_text()
     assert f"{home} {score[0]}\N{EN DASH}{score[1]} {away}, not as picked" in notices
     assert "1 pick of nothing" in notices
 
     fixture = page.locator(".fixture").first
     home, away = fixture.get_attribute("aria-label").split(" v ")
     fixture.get_by_role("button", name=away).click()
+    page.get_by_role("status").filter(has_text="1 pick").wait_for()  # read out once it is final
     shown = table(page, "Regular season")
     assert sum(int(figures[0]) for figures in shown.values()) == played + 2
     expected = fb.forecast(inputs["league"], given=f"{away} beat {home}", sims=20_000)

@@ -201,6 +201,8 @@ interface SetAside {
 interface FixedTie extends KnownTie {
   id: string;
   stage: number;
+  /** The side on which its first team was drawn. */
+  side: number;
   /** Its id names the teams the other way round. */
   turned: boolean;
   real: KnownTie | null;

@@ -58,8 +58,7 @@ export class Certainty {
     }
   }
 
-  /** The ties whose teams are certain, each with the side on which its first team was drawn.
-   * @returns {(FixedTie & {side: number})[]} */
+  /** The ties whose teams are certain. @returns {FixedTie[]} */
   fixedTies() {
     return this.competition.stages.flatMap((round, stage) => {
       if (round.kind !== "round") return [];

@@ -1,7 +1,9 @@
 // Counting a scenario's paths batch by batch, and comparing them with those that have no picks.
 
-import { PATHS_A_WORLD, Scenario } from "./scenario.js";
+import { PATHS_A_WORLD, scenarioOf } from "./scenario.js";
 import { tablesOf } from "./tables.js";
+
+/** @import { Learner } from "./learner.js" */
 
 const WORLDS_A_BATCH = 10;
 export const PATHS_A_BATCH = WORLDS_A_BATCH * PATHS_A_WORLD;
@@ -11,10 +13,11 @@ const STANDARD_ERRORS = 4;
 const FEWEST_BATCHES = 12;
 
 export class Forecast {
-  /** @param {Competition} competition @param {Model[]} models @param {Picks} picks */
-  constructor(competition, models, picks) {
+  /** @param {Learner} learner @param {Picks} picks */
+  constructor(learner, picks) {
+    const { competition } = learner;
     this.competition = competition;
-    this.scenario = new Scenario(competition, models, picks);
+    this.scenario = scenarioOf(learner, picks);
     /** As (slots, teams). */
     this.holding = new Float32Array(competition.slots * competition.teams.length);
     /** Each batch's sums, as (events and then points, teams). @type {Float32Array[]} */
@@ -59,7 +62,7 @@ export class Forecast {
     ]);
     return {
       paths: this.paths,
-      counted: scenario.known.placed.length,
+      counted: scenario.known.matchPicks.length + scenario.known.tiePicks.length,
       setAside: scenario.setAside,
       ties: scenario.ties,
       tables: tablesOf(competition, scenario.known, (table, team) => -this.meanPlace(table, team)),

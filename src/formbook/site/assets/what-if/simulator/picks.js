@@ -7,9 +7,10 @@ import { resultOf, turnedResult } from "../results.js";
 import { pairKey, tieLead } from "./knockout.js";
 import { OVERTIME } from "./scores.js";
 
-/** A pick that counts, of a table's match or of a tie. `game` is null for the whole tie.
- * @typedef {{id: string, result: Result} & (
- *   {match: number} | {stage: number, teams: Pair, game: number | null})} Placed */
+/** @typedef {{id: string, result: Result, match: number}} MatchPick */
+
+/** `game` is null for the whole tie.
+ * @typedef {{id: string, result: Result, stage: number, teams: Pair, game: number | null}} TiePick */
 
 /** @param {Competition} competition @param {number} stage @param {Pair} teams */
 export function tieId(competition, stage, teams) {
@@ -29,8 +30,10 @@ export class Known {
       const real = stage.kind === "round" ? structuredClone(stage.real) : [];
       return new Map(real.map((tie) => [pairKey(...tie.teams), tie]));
     });
-    /** @type {Placed[]} */
-    this.placed = [];
+    /** @type {MatchPick[]} */
+    this.matchPicks = [];
+    /** @type {TiePick[]} */
+    this.tiePicks = [];
     /** @type {SetAside[]} */
     this.setAside = [];
     const matches = new Map(competition.matches.map(({ id }, match) => [id, match]));
@@ -50,7 +53,7 @@ export class Known {
       this.setAside.push({ id, why: "played", teams: sides, real });
     } else {
       this.results[match] = result;
-      this.placed.push({ id, result, match });
+      this.matchPicks.push({ id, result, match });
     }
   }
 
@@ -101,13 +104,12 @@ export class Known {
       tie.won[game] = lead ? lead > 0 : null;
     }
     this.ties[stage].set(pairKey(...teams), tie);
-    this.placed.push({ id, result, stage, teams, game });
+    this.tiePicks.push({ id, result, stage, teams, game });
   }
 
   /** Scores that decide a tie overrule a picked winner, which then teaches nothing more. */
   decideByScores() {
-    this.placed = this.placed.filter((pick) => {
-      if ("match" in pick) return true;
+    this.tiePicks = this.tiePicks.filter((pick) => {
       const tie = /** @type {KnownTie} */ (this.ties[pick.stage].get(pairKey(...pick.teams)));
       const lead = leadByScores(/** @type {Round} */ (this.competition.stages[pick.stage]), tie);
       if (lead) tie.winner = tie.teams[lead > 0 ? 0 : 1];

@@ -1,7 +1,8 @@
 // A model's belief about the teams: what picks teach it, as in posterior.py, and draws from it.
 
 import { NORMAL_NODES } from "./likelihood.js";
-import { Luck } from "./luck.js";
+
+/** @import { Luck } from "./luck.js" */
 
 const LEAST_CHANCE = 1e-9;
 
@@ -48,6 +49,14 @@ export class Ratings {
     this.logChance = 0;
   }
 
+  copy() {
+    const copy = new Ratings(this.model);
+    copy.factor.set(this.factor);
+    copy.bias.set(this.bias);
+    copy.logChance = this.logChance;
+    return copy;
+  }
+
   /** Take the normal with the posterior's mean and covariance, unless the result is impossible.
    * @param {Pair} sides @param {number} period
    * @param {(ours: number, theirs: number) => number} chance of the result, given the multipliers
@@ -75,17 +84,27 @@ export class Ratings {
     const shared = mean(({ u, v }) => (u - centreU) * (v - centreV)) / (spreadU || 1);
     const spreadV = Math.sqrt(Math.max(mean(({ v }) => (v - centreV) ** 2) - shared ** 2, 0));
 
-    for (let row = 0; row < this.bias.length; row++) {
-      const own = this.row(row);
-      const [alongU, alongV] = [dot(own, ours.loading), dot(own, theirs.loading)];
-      this.bias[row] += alongU * centreU + alongV * centreV;
-      const [byU, byV] = [alongU * (spreadU - 1) + alongV * shared, alongV * (spreadV - 1)];
-      for (let k = 0; k < own.length; k++) {
-        own[k] += byU * ours.loading[k] + byV * theirs.loading[k];
-      }
-    }
+    this.update(ours.loading, theirs.loading, [centreU, centreV], [spreadU, shared, spreadV]);
     this.logChance += Math.log(total);
     return true;
+  }
+
+  /** Give u and v a new mean, and a new Cholesky factor.
+   * @param {Float64Array} u @param {Float64Array} v @param {Pair} centre @param {number[]} spread */
+  update(u, v, [centreU, centreV], [spreadU, shared, spreadV]) {
+    const { factor, bias, sources } = this;
+    for (let row = 0, start = 0; row < bias.length; row++, start += sources) {
+      let alongU = 0;
+      let alongV = 0;
+      for (let k = 0; k < sources; k++) {
+        alongU += factor[start + k] * u[k];
+        alongV += factor[start + k] * v[k];
+      }
+      bias[row] += alongU * centreU + alongV * centreV;
+      const byU = alongU * (spreadU - 1) + alongV * shared;
+      const byV = alongV * (spreadV - 1);
+      for (let k = 0; k < sources; k++) factor[start + k] += byU * u[k] + byV * v[k];
+    }
   }
 
   /** @param {Luck} luck */

@@ -1,6 +1,6 @@
 // Drawing a score from two scoring rates, as goals/sampler.py and goals/sport_sampler.py do.
 
-import { Luck } from "./luck.js";
+/** @import { Luck } from "./luck.js" */
 
 /** Added to both scores of a table's game that went to overtime. */
 export const OVERTIME = 4096;

@@ -1,6 +1,7 @@
 // The worker answers the page's latest question: soon at first, and then on more and more paths.
 
 import { Forecast, PATHS_A_BATCH } from "./forecast.js";
+import { Learner } from "./learner.js";
 import { unpackModel } from "./ratings.js";
 
 const PATHS = 20_000;
@@ -9,7 +10,7 @@ const [FIRST_PATHS, FIRST_TIME] = [2 * PATHS_A_BATCH, 60];
 /** Milliseconds between looks for a newer question. */
 const TURN = 25;
 
-/** @type {Promise<{competition: Competition, models: Model[], plain: Forecast}>} */
+/** @type {Promise<{learner: Learner, plain: Forecast}>} */
 let loaded;
 let latest = 0;
 
@@ -24,32 +25,31 @@ function pause() {
 
 /** @param {Competition} competition @param {Model<Packed>[]} packed */
 async function load(competition, packed) {
-  const models = await Promise.all(packed.map(unpackModel));
-  return { competition, models, plain: new Forecast(competition, models, new Map()) };
+  const learner = new Learner(competition, await Promise.all(packed.map(unpackModel)));
+  return { learner, plain: new Forecast(learner, new Map()) };
 }
 
 /** @param {number} asked @param {Picks} picks */
 async function answer(asked, picks) {
   const began = performance.now();
-  const { competition, models, plain } = await loaded;
+  const { learner, plain } = await loaded;
   await pause();
   if (asked !== latest) return;
-  const forecast = picks.size ? new Forecast(competition, models, picks) : plain;
-  let [due, length] = [FIRST_PATHS, FIRST_TIME];
+  const forecast = picks.size ? new Forecast(learner, picks) : plain;
+  let due = 0;
   while (asked === latest) {
-    const until = performance.now() + length;
+    const until = performance.now() + (due ? TURN : FIRST_TIME);
     while (forecast.paths < PATHS && (forecast.paths < FIRST_PATHS || performance.now() < until)) {
       forecast.playBatch();
-      if (due > FIRST_PATHS && plain.paths < forecast.paths) plain.playBatch();
     }
-    const done = forecast.paths >= PATHS;
-    while (done && plain.paths < PATHS) plain.playBatch();
+    // The first answer does not wait for the paths that tell a change from noise.
+    while (due && plain.paths < forecast.paths) plain.playBatch();
+    const done = Math.min(forecast.paths, plain.paths) >= PATHS;
     if (done || forecast.paths >= due) {
       postMessage({ ...forecast.report(plain), asked, done, spent: performance.now() - began });
       due = 4 * forecast.paths;
     }
     if (done) return;
-    length = TURN;
     await pause();
   }
 }
