@@ -2,8 +2,9 @@
 
     python benchmarks/what_if.py
 
-Chromium slows only a page's own thread, so the worker's time is counted four times over. It exits
-with 1 if a pick waits more than a second.
+Chromium can slow only a page's own thread, and not its worker. So the figure is four times the
+processor time of all the page's threads, as if they shared one slow core. It exits with 1 if a pick
+waits more than a second.
 """
 
 import logging
@@ -16,7 +17,7 @@ from playwright.sync_api import sync_playwright
 
 import formbook as fb
 
-SLOWER, AIM, REPEATS = 4, 1000, 3
+SLOWER, AIM = 4, 1000
 DAYS = {
     "asian-cup-2027": "2027-01-02",
     "world-cup-2026": "2026-06-11",
@@ -24,26 +25,39 @@ DAYS = {
     "premier-league-2026-27": "2026-08-21",
 }
 IDS = "formbookWhatIf.competition.matches.filter((m) => m.id && !m.score).map((m) => m.id)"
-# A mark has the time of each first answer, and the worker's share of it.
-ANSWERS = "performance.getEntriesByName('answered').map((mark) => [mark.startTime, mark.detail])"
-PICK = """() => {
-    const began = performance.now();
-    document.querySelector(".fixture [aria-pressed=false]").click();
-    return began;
-}"""
+# Once `last` is set, the worker is stopped at its next answer, so that no refining is counted.
+WATCH = """window.Worker = class extends Worker {
+    constructor(address) {
+        super(address);
+        this.addEventListener("message", () => {
+            if (!window.last) return;
+            this.terminate();
+            requestAnimationFrame(() => console.log("answered"));
+        });
+    }
+};"""
+PICK = """window.last = true; document.querySelector(".fixture [aria-pressed=false]").click()"""
 
 
-def waits(browser, address):
-    """Milliseconds from opening an address to its answer, and from one more pick to the next."""
+def wait(browser, address, picking):
+    """Milliseconds to the first answer: from opening an address, or else from one more pick."""
+    session = browser.new_browser_cdp_session()
+
+    def used():
+        processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+        return {each["id"]: each["cpuTime"] for each in processes if each["type"] == "renderer"}
+
     with browser.new_context(viewport={"width": 360, "height": 740}) as context:
+        context.set_default_timeout(300_000)
+        context.add_init_script(WATCH + "window.last = true;" * (not picking))
         page = context.new_page()
-        context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWER})
-        page.goto(address)
-        page.wait_for_selector("#answer[aria-busy=false]")
-        began = page.evaluate(PICK)
-        page.wait_for_function(f"{ANSWERS}.length === 2")
-        marks = zip((0, began), page.evaluate(ANSWERS), strict=True)
-        return [at - start + (SLOWER - 1) * worker for start, (at, worker) in marks]
+        if picking:
+            page.goto(address)
+            page.wait_for_selector("#answer[aria-busy=false]")
+        before = used()
+        with page.expect_console_message():
+            page.evaluate(PICK) if picking else page.goto(address)
+        return 1000 * SLOWER * max(now - before.get(key, 0) for key, now in used().items())
 
 
 def main():
@@ -61,8 +75,7 @@ def main():
                 ids = page.evaluate(IDS)
             for count in (10, len(ids)):
                 picks = "&".join(f"{each}={'hda'[k % 3]}" for k, each in enumerate(ids[:count]))
-                runs = [waits(browser, f"{address}#{picks}") for _ in range(REPEATS)]
-                opening, picking = map(min, zip(*runs, strict=True))
+                opening, picking = (wait(browser, f"{address}#{picks}", p) for p in (False, True))
                 print(f"| `{name}` | {count} | {opening:.0f} | {picking:.0f} |", flush=True)
                 longest = max(longest, picking)
     sys.exit(longest > AIM)

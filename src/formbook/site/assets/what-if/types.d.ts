@@ -233,8 +233,6 @@ interface Answer {
   asked: number;
   paths: number;
   done: boolean;
-  /** The milliseconds that it has taken. */
-  spent: number;
   counted: number;
   setAside: SetAside[];
   ties: FixedTie[];

@@ -95,7 +95,6 @@ function receive(answer) {
       noticesOf(answer, state.picks).map((text) => element("p", {}, text)),
     );
     followPick();
-    performance.mark("answered", { detail: answer.spent });
   }
   const paths = counted(answer.paths, "simulation");
   byId("summary").textContent = summaryOf(answer);

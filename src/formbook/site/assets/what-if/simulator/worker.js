@@ -31,7 +31,6 @@ async function load(competition, packed) {
 
 /** @param {number} asked @param {Picks} picks */
 async function answer(asked, picks) {
-  const began = performance.now();
   const { learner, plain } = await loaded;
   await pause();
   if (asked !== latest) return;
@@ -46,7 +45,7 @@ async function answer(asked, picks) {
     while (due && plain.paths < forecast.paths) plain.playBatch();
     const done = Math.min(forecast.paths, plain.paths) >= PATHS;
     if (done || forecast.paths >= due) {
-      postMessage({ ...forecast.report(plain), asked, done, spent: performance.now() - began });
+      postMessage({ ...forecast.report(plain), asked, done });
       due = 4 * forecast.paths;
     }
     if (done) return;
