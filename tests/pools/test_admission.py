@@ -47,6 +47,13 @@ def test_a_late_score_takes_the_day_of_its_fixture():
     assert day_played("men-international", score | {"away_team": "Japan"}) == score["date"]
 
 
+def test_a_score_for_a_match_that_is_days_away_is_refused():
+    score = {"home_team": "Japan", "away_team": "Qatar", "tournament": None}
+    score |= {"date": date(2027, 1, 11), "home_score": 2, "away_score": 0}
+    with pytest.raises(fb.FormbookError, match="not due until 2027-01-20"):
+        day_played("men-international", score)
+
+
 def test_a_score_typed_again_later_is_the_same_match():
     score = {"home_team": "Canada", "away_team": "South Africa", "tournament": None}
     score |= {"date": date(2026, 7, 2), "home_score": 1, "away_score": 0}

@@ -122,3 +122,8 @@ def test_a_title_tells_a_pool_whose_its_stored_rows_were(tmp_path):
     fb.add(frame(*SEASON), pool="county")
     (path := tmp_path / "a.csv").write_text("Women's league\n" + frame(*SEASON).write_csv())
     assert fb.add(path, pool="county").tallies[0].new == 0
+
+
+def test_a_days_internationals_used_alone_point_to_the_pool():
+    made = fb.match("Japan", "Qatar", results=frame((DAY, "Japan", "Qatar", 1, 0)))
+    assert any("--pool adds them" in note for note in made.notes)

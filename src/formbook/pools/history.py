@@ -28,7 +28,7 @@ from formbook.data.spellings import fold
 from formbook.data.tiers import with_divisions
 from formbook.errors import FormbookError, did_you_mean
 from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
-from formbook.notes import Note, Remedy
+from formbook.notes import Note, Remedy, option
 from formbook.pools.catalog import known_pools, known_teams, require_teams
 from formbook.pools.entrants import enter, with_labels, with_rankings
 from formbook.pools.identity import PoolIdentity, identify, identify_sport
@@ -212,6 +212,8 @@ def load(
             raise FormbookError(misfit.message)
         history.notes.append(misfit.message)
     _check_future(history)
+    if not (pool or tournament or league):
+        _note_few(history)
     for table in given:
         refuse_misdated(pool, table, matches)
         refuse_two_scores(table.filter(~pl.col("typed"), pl.col("season").is_not_null()))
@@ -302,6 +304,15 @@ def _order(order: Sequence[str], tournament: Competition, names: Names) -> list[
             f"{tournament.name}, best first, with commas between them."
         )
     return teams
+
+
+def _note_few(history: History) -> None:
+    """A day's internationals were more likely meant to go on top of the shipped ratings."""
+    count = history.matches["home_score"].count()
+    if history.kind == "nations" and 0 < count < 2 * len(teams_of(history.matches)):
+        text = f"These ratings rest only on the results given ({count}), which say very little."
+        mend = Remedy("{} adds them to a pool's, such as men-international.", option("--pool"))
+        history.notes.append(Note(text, mend))
 
 
 def _check_future(history: History) -> None:

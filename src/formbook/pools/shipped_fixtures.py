@@ -17,7 +17,7 @@ from formbook.data.matches import SCHEMA, Row, conform
 from formbook.data.merge import merge
 from formbook.data.names import Names
 from formbook.data.spellings import listed_teams
-from formbook.errors import log
+from formbook.errors import FormbookError, log
 from formbook.pools.snapshot import shipped
 
 _CATCHING_UP = timedelta(30)
@@ -101,6 +101,11 @@ def _day_in_cup(pool: str, score: Row, today: date) -> date | None:
         repeated = [m for m in theirs if m.score == f"{goals[m.home]}-{goals[m.away]}"]
         if found := due or repeated:
             return min(found[0].day or today, today)
+        for match in () if cup.is_long else (m for m in theirs if not m.result):
+            raise FormbookError(
+                f"{match.home} v {match.away} is not due until {match.day}, in {cup.name}. Check "
+                "the teams. If they did meet, give the day, with --date or in a date column."
+            )
     return None
 
 

@@ -15,7 +15,7 @@ from formbook.data.readers.sheet import Header, Sheet
 from formbook.errors import FormbookError, excerpt
 
 _THEN_REMARKS = r"(?=$|,| \(| a\.?e\.?t| OT| SO)"
-AFTER_EACH = rf"([^\d(),]+) (\d+),? (?!(?i:vs?)\b)([^\W\d][^\d(),]*) (\d+){_THEN_REMARKS}"
+AFTER_EACH = rf"([^\d,]+) (\d+),? (?!(?i:vs?)\b)([^\d(:\u2013-][^\d,]*) (\d+){_THEN_REMARKS}"
 """`Japan 2, Qatar 1`."""
 
 _STRAY_SCORE = re.compile(r"\(\d+ ?[-:\u2013] ?\d+\)| \d\d?[-:\u2013]\d\d?$")
