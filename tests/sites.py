@@ -11,6 +11,7 @@ import polars as pl
 
 AWKWARD = ["<script>alert(1)</script>", "../x", "=1+1", 'O\'Hara & "Sons"', "東京", "CON"]
 CLUBS = ["Ashby", "Brill", "Corfe", "Dent", "Eyam", "Frome", "Goole", "Hythe"]
+SIZES = {"phone": {"width": 360, "height": 740}, "desktop": {"width": 1280, "height": 800}}
 
 _CUP = """
 title = "Odd </title> Cup"

@@ -3,12 +3,11 @@ import shutil
 from functools import cache
 
 import pytest
-from sites import write_cup, write_league
+from sites import SIZES, write_cup, write_league
 
 import formbook as fb
 
 PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
-SIZES = {"phone": {"width": 360, "height": 740}, "desktop": {"width": 1280, "height": 800}}
 
 
 @pytest.fixture(scope="session")

@@ -2,26 +2,13 @@ import struct
 from dataclasses import replace
 from xml.etree import ElementTree
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from sites import AWKWARD
 
 from formbook.competitions.match import DOUBTS
 from formbook.site.cards import when
 from formbook.site.charts import subjects
 
-CUP, LEAGUE = "asian-cup-2027", "valley-2023-24"
-PAGES = [
-    "index.html",
-    *(f"{CUP}/{name}.html" for name in ("index", "what-if", "evidence", "teams/japan", "data")),
-    f"{CUP}/matches/japan-v-qatar.html",
-    *("odd/index.html", "odd/matches.html", f"{LEAGUE}/index.html", f"{LEAGUE}/teams/dent.html"),
-    *(f"biathlon-worlds-2027/{name}.html" for name in ("index", "events/single-mixed-relay")),
-]
-# Only the findings cross to Python, since a whole report takes longer to send than to make.
-SERIOUS = """async () => (await axe.run({preload: false, resultTypes: ["violations"]})).violations
-    .filter((each) => ["serious", "critical"].includes(each.impact))
-    .map((each) => [each.id, each.nodes[0].html])"""
+CUP = "asian-cup-2027"
 OUTSIDE = """() => [...document.querySelectorAll("text")].filter((text) => {
     const [own, image] = [text, text.closest("body > svg")].map((e) => e.getBoundingClientRect());
     return own.left < image.left || own.right > image.right || own.bottom > image.bottom;
@@ -36,17 +23,6 @@ def column(page, table, key):
         return [...table.tBodies[0].rows].map(pair);
     }"""
     return dict(page.locator(f"#{table}-table table").evaluate(read, key))
-
-
-@pytest.mark.parametrize("path", PAGES)
-def test_a_page_fits_a_phone_and_has_no_serious_accessibility_finding(visit, path):
-    page = visit(path)
-    page.evaluate(Axe().axe_script)
-    for scheme, width in (("light", 1280), ("dark", 375)):
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.evaluate(SERIOUS) == []
 
 
 def test_no_words_fall_outside_a_saved_chart(visit, site):

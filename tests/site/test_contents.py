@@ -120,11 +120,6 @@ def test_the_publishers_folders_are_not_published(site):
     ]
 
 
-def test_the_front_page_is_light(site):
-    needed = ("index.html", "assets/site.css", "assets/site.js")
-    assert sum((site / "asian-cup-2027" / name).stat().st_size for name in needed) < 300_000
-
-
 def test_result_objects_draw_themselves(inputs, tmp_path):
     season = fb.forecast(inputs["league"], sims=100)
     assert list(season.charts()) == ["positions", "points"]

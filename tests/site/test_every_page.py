@@ -1,0 +1,96 @@
+"""Every kind of page, in each browser and at each size. `visit` fails on errors and requests."""
+
+import re
+from pathlib import PurePosixPath
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from sites import SIZES
+
+CUP, ODD, LEAGUE, GAMES = "asian-cup-2027", "odd", "valley-2023-24", "biathlon-worlds-2027"
+PAGES = [
+    "index.html",
+    *(f"{CUP}/{name}.html" for name in ("index", "what-if", "teams/japan", "data")),
+    f"{CUP}/matches/japan-v-qatar.html",
+    *(f"{ODD}/{name}.html" for name in ("index", "matches", "evidence", "a-z", "teams/script*")),
+    *(f"{LEAGUE}/{name}.html" for name in ("index", "ratings", "teams/dent", "matches/ashby*")),
+    *(f"{GAMES}/{name}.html" for name in ("index", "events", "events/single-mixed-relay")),
+    *(f"{GAMES}/{name}.html" for name in ("athletes/*perrot", "nations/norway")),
+]
+# axe is slow, so each browser takes one size and one scheme.
+AUDITED = {"chromium": "phone", "firefox": "desktop"}
+
+# Only the findings cross to Python, since a whole report takes longer to send than to make.
+SERIOUS = """async () => (await axe.run({preload: false, resultTypes: ["violations"]})).violations
+    .filter((each) => ["serious", "critical"].includes(each.impact))
+    .map((each) => [each.id, each.nodes[0].html])"""
+FAULTS = """() => {
+    const width = document.documentElement.clientWidth;
+    const clipped = (box) => box.clientWidth > 1 && box.scrollWidth > box.clientWidth + 1
+        && ["hidden", "clip"].includes(getComputedStyle(box).overflowX);
+    const astray = (text) => {
+        const {left, right} = text.getBoundingClientRect();
+        return !text.closest(".scroll") && (left < -1 || right > width + 1);
+    };
+    const cut = [
+        ...[...document.body.querySelectorAll(":not(svg, svg *)")].filter(clipped),
+        ...[...document.querySelectorAll("text")].filter(
+            (text) => astray(text) || text.textContent.includes("…")),
+    ];
+    const sideways = document.documentElement.scrollWidth > width;
+    return [...cut.map((each) => `cut off: ${each.textContent}`), ...sideways ? ["scrolls"] : []];
+}"""
+
+
+def kind(path):
+    """The folder of a page that is one of many, and otherwise its name."""
+    return PurePosixPath(path).parts[:2][-1]
+
+
+def found(site, pattern):
+    return min(site.glob(pattern))
+
+
+def test_every_kind_of_page_is_listed(site):
+    published = {kind(page.relative_to(site).as_posix()) for page in site.rglob("*.html")}
+    assert published == {kind(page) for page in PAGES}
+
+
+def test_every_page_fits_and_is_accessible(visit, site, engine):
+    page, axe, faults = visit("index.html", engine, color_scheme="dark"), Axe().axe_script, {}
+    for path in PAGES:
+        page.goto(found(site, path).as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
+        for size, viewport in SIZES.items():
+            page.set_viewport_size(viewport)
+            faults[path, size] = page.evaluate(FAULTS)
+            if size == AUDITED[engine]:
+                page.evaluate(axe)
+                faults[path, size] += page.evaluate(SERIOUS)
+    assert {where: each for where, each in faults.items() if each} == {}
+
+
+def test_every_page_reads_without_javascript(visit, site):
+    def figures(page, path):
+        page.goto(found(site, path).as_uri())
+        assert page.locator("h1").is_visible(), path
+        assert page.evaluate(FAULTS) == [], path
+        return set(re.findall(r"[\d.]+%", page.locator("main").inner_text()))
+
+    bare, whole = (
+        visit("index.html", size="phone", java_script_enabled=on) for on in (False, True)
+    )
+    for path in PAGES:
+        if kind(path) == "what-if.html":  # whose figures a script works out afresh
+            assert figures(bare, path)
+        else:
+            assert figures(bare, path) >= figures(whole, path), path
+
+
+@pytest.mark.parametrize("folder", ["", CUP, LEAGUE, GAMES])
+def test_a_front_page_is_light_with_all_that_it_loads(site, folder):
+    page = site / folder / "index.html"
+    loads = r'<(?:link rel="stylesheet" href|(?:script|img)[^>]* src)="([^"]+)"'
+    loaded = [page.parent / name for name in re.findall(loads, page.read_text("utf-8"))]
+    assert loaded
+    assert sum(path.stat().st_size for path in (page, *loaded)) < 150_000
