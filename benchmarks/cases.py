@@ -159,6 +159,7 @@ CASES = [
     Case(
         "publish/season",
         Call("publish", "league-half.csv", out="out/site"),
+        Aim(IMPORT, 7, "cold"),
         cold=True,
         python=False,
     ),
@@ -166,6 +167,8 @@ CASES = [
     Case(
         "publish/cup-256-teams",
         Call("publish", "cup-256.toml", out="out/site"),
+        Aim(IMPORT, 20, "cold"),
+        megabytes=600,
         after=add(USUAL),
         cold=True,
         python=False,

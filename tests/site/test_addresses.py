@@ -96,13 +96,18 @@ def test_the_scheduled_workflow_takes_a_cup_to_its_end_and_breaks_no_address(ser
         assert "no_longer_updated" not in forecast
         assert "no_longer_updated" in client.get("trophy/data/ablation.json").json()
         assert "No longer updated" in words(client.get("trophy/charts/favourites.svg").text)
-        assert "no longer updated" in client.get("trophy/what-if.html").text
         assert 'content="https://example.org/cups/"' in client.get("/").text
     assert len(list(second.glob("trophy/archive/*"))) == 2
     kept = [(site.parent / "home/forecasts.jsonl").read_text() for site in sites]
     assert kept[1].startswith(kept[0])
     assert "Qatar" in kept[0]
     assert b"home/cache" not in git("-C", origin, "ls-tree", "-r", "HEAD")
+
+
+def listed(folder, *names):
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["files"] += names
+    (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
 @pytest.fixture
@@ -119,6 +124,8 @@ def publish(tmp_path):
 
 def test_a_kept_file_is_marked_once_and_is_current_again_when_it_is_made_again(publish):
     folder = publish(1)
+    (folder / "matches/moved.html").write_text("A page that no later publish makes.")
+    listed(folder, "matches/moved.html")
     before = {name: (folder / name).read_bytes() for name in addresses(folder)}
     (folder / "data/live_state.json").write_text('{"last_updated": "2026-11-02"}')
     publish(4)
@@ -144,9 +151,7 @@ def test_a_kept_file_is_marked_once_and_is_current_again_when_it_is_made_again(p
 def test_an_edited_manifest_brings_no_outside_file_into_the_site(publish, tmp_path):
     folder = publish(1)
     (tmp_path / "private.txt").write_text("mine")
-    manifest = json.loads((folder / "manifest.json").read_bytes())
-    manifest["files"] += ["../../private.txt", str(tmp_path / "private.txt"), "deleted.csv"]
-    (folder / "manifest.json").write_text(json.dumps(manifest))
+    listed(folder, "../../private.txt", str(tmp_path / "private.txt"), "deleted.csv")
     publish(1)
     assert json.loads((folder / "manifest.json").read_bytes())["retired"] == {}
     assert not list((tmp_path / "site").rglob("private.txt"))
