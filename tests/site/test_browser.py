@@ -2,13 +2,14 @@ import struct
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import pytest
 from sites import AWKWARD
 
 from formbook.competitions.match import DOUBTS
 from formbook.site.cards import when
 from formbook.site.charts import subjects
 
-CUP = "asian-cup-2027"
+CUP, LEAGUE = "asian-cup-2027", "valley-2023-24"
 OUTSIDE = """() => [...document.querySelectorAll("text")].filter((text) => {
     const [own, image] = [text, text.closest("body > svg")].map((e) => e.getBoundingClientRect());
     return own.left < image.left || own.right > image.right || own.bottom > image.bottom;
