@@ -46,11 +46,13 @@ def check(folder: Path) -> None:
     cup = json.loads(formbook("forecast", "asian-cup-2027", "--sims", "1000", "--json"))
     assert len(cup["team_predictions"]) == 24
     assert b"Legia" in formbook("forecast", "ekstraklasa-2026-27", "--sims", "1000")
-    assert b"Arsenal" in formbook("table", "champions-league-2026-27")
+    assert b"Arsenal" in formbook("forecast", "champions-league-2026-27", "--sims", "1000")
     assert b"Sprint" in formbook("forecast", "biathlon-worlds-2027", "--sims", "1000")
     assert "Curaçao".encode() in formbook("match", "Curaçao", "Japan")
     formbook("publish", "asian-cup-2027", "--sims", "1000", "--out", "site")
     assert b"Decision log" in (folder / "site/asian-cup-2027/evidence.html").read_bytes()
+    # These libraries are imported only on use, so nothing above would miss them.
+    run(scripts / "python", "-c", "import fastexcel, lxml.html, packaging.requirements, tomli_w")
     print(f"{wheel.name} works.")
 
 
