@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from formbook.competitions.match import DOUBTS
+from formbook.competitions.places import ordinal
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, day, group_title
 from formbook.site.pages.layout import Page, Partial, Prose, Section
@@ -149,6 +150,8 @@ def _column(column: Column) -> Json:
 
 def _group_titles(stage: Json, data: SimulatorData) -> list[str]:
     """A group is named with its stage where several stages have groups."""
+    if place := stage.get("placeRanked"):
+        return [f"{ordinal(place)}-placed teams"]
     several = sum(len(table["groups"]) > 1 for table in _tables(data)) > 1
     return [
         f"{stage['title']}: " * several + group_title(name) if name else stage["title"]

@@ -71,7 +71,7 @@ def _matches(progress: Progress, teams: list[str]) -> list[Json]:
 def _table(progress: Progress, stage: Table) -> Json:
     stages, table, rules = progress.competition.stages, progress.tables[stage.key], stage.rules
     adjusted, played = progress.adjusted(stage), Weights(win=1, draw=1, loss=1)
-    most = max(map(len, stage.groups.values()))
+    best, most = stage.ranking, max(map(len, stage.groups.values()))
     meetings = max(each.rules.meetings for each in (stage, *stage.carried))
     return {
         "kind": "table",
@@ -82,7 +82,8 @@ def _table(progress: Progress, stage: Table) -> Json:
             for name, rows in stage.groups.items()
         ],
         "continues": stage.continues,
-        "isRanking": stage.ranking is not None,
+        "isRanking": best is not None,
+        "placeRanked": best.place if best and best.count and not best.teams else None,
         "entering": stage.entering,
         "firstSlot": stage.places.start,
         "pots": stage.pot_of.tolist() if rules.pots else None,

@@ -37,6 +37,8 @@ interface Table {
   /** Its places run on from one group to the next. */
   continues: boolean;
   isRanking: boolean;
+  /** Of a ranking that compares one place of every group. */
+  placeRanked: number | null;
   entering: number[];
   /** The slot of its first place. The others follow. */
   firstSlot: number;

@@ -56,7 +56,7 @@ export function fixtureList(fixtures, { picks, scores, drafts, answer }) {
       takes === "winner"
         ? element("span", { class: "between small" }, "to win")
         : scores
-          ? scoreBoxes(teams, typed, refused?.includes(id) ?? false)
+          ? scoreBoxes(teams, typed, pick, refused?.includes(id) ?? false)
           : drawButton(fixture, pick);
     const name = [versus(teams), takes === "result" ? note : heading, takes === "score" && note];
     const continues = heading === fixtures[k - 1]?.heading;
@@ -109,15 +109,19 @@ function choice(lead, pick, label, chance) {
   );
 }
 
-/** @param {Pair} teams @param {string[]} typed @param {boolean} refused */
-function scoreBoxes(teams, typed, refused) {
+/** A draw that was picked without a score shows in the empty boxes.
+ * @param {Pair} teams @param {string[]} typed @param {Result | undefined} pick
+ * @param {boolean} refused */
+function scoreBoxes(teams, typed, pick, refused) {
+  const isDraw = pick?.lead === 0 && !pick.score;
   const boxes = teams.map((team, side) =>
     element("input", {
       value: typed[side],
+      placeholder: isDraw ? "=" : null,
       inputmode: "numeric",
       maxlength: 3,
       autocomplete: "off",
-      "aria-label": `Score of ${nameOf(team)}`,
+      "aria-label": `Score of ${nameOf(team)}${isDraw ? ", picked to draw" : ""}`,
       "aria-invalid": refused || !/^\d*$/.test(typed[side]),
     }),
   );

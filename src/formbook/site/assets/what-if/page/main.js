@@ -227,7 +227,7 @@ function showMore() {
 
 function start() {
   const scores = /** @type {HTMLInputElement} */ (byId("scores"));
-  state.scores = scores.checked = [...state.picks.values()].some(({ score }) => score);
+  state.scores = scores.checked = Boolean([...state.picks.values()].at(-1)?.score);
   worker.addEventListener("message", ({ data }) => receive(data));
   worker.addEventListener("error", () => {
     byId("summary").textContent = "This browser could not run the simulation.";
