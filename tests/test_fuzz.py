@@ -60,3 +60,8 @@ def test_a_providers_oddity_does_not_stop_a_forecast(kind, old, new, left_out):
     given = INPUTS[kind]
     notes = given.give(given.written(given.sample).replace(old, new))["notes"]
     assert any("feed is left out" in note for note in notes) == left_out
+
+
+def test_a_pasted_list_may_have_no_break_spaces():
+    given = INPUTS["fixture lines"]
+    assert given.give(given.sample.replace(" ", "\xa0")) == given.give(given.sample)

@@ -65,6 +65,15 @@ TOO_MUCH = {
         "129 entries",
     ),
     "titles": ("series", lambda: SERIES.replace('["*"]', str(["*"] * 129)), "at most 128"),
+    "prices": ("outrights", lambda: "team,odds\n" + "A,2\n" * 250_001, "250,001 rows"),
+    "lines": ("football.txt", lambda: "Ayr v Bath 2-1\n" * 50_001, "50,001 lines"),
+    "line": ("event lines", lambda: "1 goal Ayr\n2 goal " + "a" * 2_000, "line 2 is longer"),
+    "pasted": ("pasted start list", lambda: "1 Ada Lind NOR\n" * 50_001, "50,001 lines"),
+    "priced teams": (
+        "price list",
+        lambda: "home,away\n" + "".join(f"Ayr,Club {k}\n" for k in range(10_000)),
+        "names 10,001 teams",
+    ),
     "condition": ("if", lambda: "a beat " * 300, "longer than 2,000"),
     "score": ("score", lambda: "Japan 2-1 " + "(" * 2_000, "longer than 2,000"),
 }

@@ -13,6 +13,7 @@ from formbook.data.clubs import EUROPE, club_countries, countries, country_of_po
 from formbook.data.conflicts import warn_of
 from formbook.data.matches import Row, place, teams_of
 from formbook.data.name_marks import are_several, is_numbered, unmarked, variants
+from formbook.data.readers.limits import check_teams
 from formbook.data.spellings import (
     fitting_aliases,
     fold,
@@ -24,7 +25,6 @@ from formbook.data.spellings import (
 from formbook.data.store import stored_aliases
 from formbook.errors import FormbookError, did_you_mean, log, some_of
 
-MAX_NAMES = 10_000
 _LONG_HISTORY = 60  # matches of one team
 _HINTS = 4  # clubs that a message may offer
 _WITH_COUNTRY = re.compile(r"(.+?)\s*\(([A-Za-z]{3})\)")
@@ -75,11 +75,7 @@ class Names:
         if whole_of(self._pool) == EUROPE:
             table = named_by_country(table, country_of_pool(self._pool), self._own)
         spellings = teams_of(table)
-        if len(spellings) > MAX_NAMES:
-            raise FormbookError(
-                f"{table['source'][0]}: names {len(spellings):,} teams, and the limit is "
-                f"{MAX_NAMES:,}. Check that the team columns hold teams, or split the file."
-            )
+        check_teams(table["source"].first(), len(spellings))
         if not self._has_list:
             self._learn(self.known | spellings)
             self._apart |= foreign_namesakes(table, spellings - self.known, self._aliases)

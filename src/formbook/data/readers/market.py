@@ -10,12 +10,15 @@ import polars as pl
 from formbook.data.readers import cells
 from formbook.data.readers.dates import DateOrder, read_dates
 from formbook.data.readers.forecasts import CHANCES
+from formbook.data.readers.limits import check_rows
 from formbook.data.readers.matches.headers import HEADERS
 from formbook.data.readers.matches.layouts import LAYOUTS
 from formbook.data.readers.matches.odds import best_odds, with_plus
 from formbook.data.readers.sheet import Header, Sheet, header_key
 from formbook.data.readers.sources import Source, read_sheet
 from formbook.errors import FormbookError, did_you_mean, some_of
+
+MAX_PRICES = 250_000
 
 _WANTED = (
     "Prices of a prize need the columns team, and odds, cents or chance. Those of matches need "
@@ -59,6 +62,7 @@ def read_prices(
 ) -> list[PrizePrice] | list[MatchPrice]:
     """`prizes` has each prize by the keys that may name it. "" is the one meant by default."""
     sheet = read_sheet(source, _is_header, _WANTED, encoding=encoding)
+    check_rows(sheet.name, len(sheet.lines), MAX_PRICES, "prices")
     sheet.note_overruns()
     prices = _of_matches(sheet, dates) if _sides(sheet.header) else _of_prizes(sheet, prizes, dates)
     sheet.refuse_faults()

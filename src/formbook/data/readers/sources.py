@@ -13,7 +13,7 @@ import polars as pl
 
 from formbook.data.readers.files import decode, is_workbook, read_bytes, unopenable
 from formbook.data.readers.json_text import parse_json
-from formbook.data.readers.limits import check_shape
+from formbook.data.readers.limits import MAX_TEXT, check_shape, excess_of_lines
 from formbook.data.readers.sheet import Header, Sheet, WrongFile
 from formbook.errors import FormbookError, log
 
@@ -31,6 +31,7 @@ Source: TypeAlias = str | os.PathLike[str] | pl.DataFrame | PandasFrame
 Record: TypeAlias = Mapping[str, Any]
 Table = TypeVar("Table")
 
+_START = 100_000  # characters
 _HEADER_DEPTH = 50
 _RESHAPED = 4  # rows
 _SEPARATORS = ",;\t|"
@@ -140,11 +141,16 @@ def _candidates(
     text = decode(name, data, encoding)
     if _JSON_OPENING.match(text):
         return _in_frame(_json_frame(name, text, records))
-    return chain(_in_text(name, text, first_line=1), _in_lines(text, lines))
+    return chain(_in_text(name, text, first_line=1), _in_lines(name, text, lines))
 
 
-def _in_lines(text: str, lines: Callable[[str], pl.DataFrame | None]) -> Iterator[_Candidate]:
-    if (rows := lines(text)) is not None:
+def _in_lines(
+    name: str, text: str, lines: Callable[[str], pl.DataFrame | None]
+) -> Iterator[_Candidate]:
+    if excess := excess_of_lines(text):  # its start shows whether it is such a list at all
+        if lines("\n".join(line[:MAX_TEXT] for line in text[:_START].split("\n"))) is not None:
+            raise FormbookError(f"{name}: {excess}")
+    elif (rows := lines(text)) is not None:
         yield _Candidate(Header(rows.columns[1:]), rows.clone)
 
 
@@ -155,7 +161,7 @@ def _in_frame(frame: pl.DataFrame) -> Iterator[_Candidate]:
 
 
 def _in_text(name: str, text: str, first_line: int) -> Iterator[_Candidate]:
-    rows = text[:100_000].split("\n")
+    rows = text[:_START].split("\n")
     for i, row in enumerate(rows[:_HEADER_DEPTH]):
         likeliest, *others = sorted(_SEPARATORS, key=row.count, reverse=True)
         for separator in (likeliest, *(each for each in others if each in row or '"' in row)):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from formbook.data.matches import ODDS, conform
+from formbook.data.matches import ODDS, conform, teams_of
 from formbook.data.readers.dates import DateOrder
+from formbook.data.readers.limits import check_teams
 from formbook.data.readers.matches.bets import (
     BET_HEADERS,
     RATES,
@@ -157,6 +158,7 @@ def _fixtures(sheet: Sheet, columns: Mapping[str, str], dates: DateOrder | None)
         table = match_table(sheet, columns, dates, as_listed=True)
         if table.is_empty():
             raise FormbookError(f"{sheet.name}: no row names two teams.")
+        check_teams(sheet.name, len(teams_of(table)))
         return table
     odds = best_odds(sheet, recognise(sheet.header).bookmakers, typed=True)
     return conform(pl.DataFrame({"line": sheet.lines, "source": sheet.name, **odds}))

@@ -45,7 +45,7 @@ def text_matches(text: str, *, scored: bool = True) -> pl.DataFrame | None:
     day: date | str | None = None
     other = 0
     for number, raw in enumerate(text.split("\n"), 1):
-        line = re.sub(" +", " ", re.split("#| @ ", raw[:300])[0]).strip()
+        line = re.split("#| @ ", re.sub(r"[^\S\t]+", " ", raw[:300]))[0].strip()
         line = re.sub(r"^\(\d+\) ", "", line)
         if line.startswith("="):
             title, day = competition(line.strip("= ")), None
