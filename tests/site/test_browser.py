@@ -66,7 +66,7 @@ def test_tables_read_without_javascript(visit):
 
 def test_a_chart_downloads_and_embeds_with_its_date_and_credit(visit, site):
     page = visit("odd/index.html")
-    figure, saved = page.locator("figure").first, {}
+    figure, saved = page.locator("figure", has_text="Who will win"), {}
     for kind in ("SVG", "PNG"):
         with page.expect_download() as download:
             figure.get_by_text(kind, exact=True).click()

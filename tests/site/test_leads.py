@@ -76,7 +76,7 @@ def test_the_champions_league_has_a_bracket_before_its_draws_and_the_real_one_af
     assert [len(each["ties"]) for each in rounds] == [8, 8, 4, 2, 1]
     assert not any(map(pairs, rounds))
     assert len({side["team"] for r in rounds for tie in r["ties"] for side in tie["sides"]}) == 24
-    _, rounds = made("champions-league-2025-26", "2026-04-01")
+    _, rounds = made("champions-league-2025-26", "2026-04-10")
     real = fb.table("champions-league-2025-26").knockout
     for each in rounds[:3]:
         met = real.filter(round=each["title"]).select("home", "away").rows()

@@ -99,7 +99,7 @@ def test_a_finished_season_is_final_and_so_is_missing_its_play_off(tmp_path):
     page = said(tmp_path / "index.html")
     assert "A finished top" in page
     assert "Final table" in page
-    assert len(re.findall(r"\d%", page.partition("CSV")[0])) == 2
+    assert len(re.findall(r"\d%", page.partition("Final table")[2].partition("CSV")[0])) == 2
 
 
 def test_a_championship_that_is_over_expects_nothing(tmp_path):

@@ -175,8 +175,8 @@ def _bracket(edition: Edition) -> tuple[Section, Page | None]:
     lede = _BRACKET if not all(tie["fixed"] for tie in ties) else ""
     if not lede and not all(tie["decided"] for tie in ties):
         lede = "Percentages are each side's chance of winning the tie."
-    if any(each["drawn"] and not tie["fixed"] for each in edition.bracket for tie in each["ties"]):
-        lede += " A draw has yet to settle who meets whom."
+    if lede == _BRACKET and any(each["drawn"] for each in edition.bracket):
+        lede += " Where the result of a draw is not known, one possibility is shown."
     late = [each for each in edition.bracket if len(each["ties"]) <= _MOST_TIES]
     if len(late) == len(edition.bracket):
         return Section("The bracket", [Rounds(late)], lede), None
