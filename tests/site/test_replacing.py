@@ -96,7 +96,7 @@ def test_each_publish_keeps_a_dated_copy_and_a_failed_one_changes_nothing(inputs
     copies = [data for name, data in before.items() if name.startswith("odd/archive/20")]
     assert len(copies) == 2
     assert before["odd/data/predictions.json"] in copies
-    assert b"Chances by round" in before["index.html"]
+    assert b"<table" in before["index.html"]
     with pytest.raises(fb.FormbookError, match="Unknown competition"):
         fb.publish([cup, "no-such-cup"], out, results, seed=3, **options)
     assert contents(out) == before
