@@ -195,7 +195,7 @@ def test_any_other_result_only_moves_the_ratings(typed):
         ("2026-12-30,Japan,Qatar,1,0,AFC Asian Cup,", "row 2: .*outside 2027-01-07 to"),
         (
             "2027-01-20,Japan,Qatar,1,0,,\n2027-01-20,Qatar,Japan,0,1,,",
-            "row 3: .*already at today.csv, row 2",
+            "row 3: .*is also in row 2",
         ),
     ],
 )
