@@ -33,9 +33,10 @@ class Stream:
 
     def normal(self, rows: int, columns: int) -> Floats:
         """Standard normal numbers, by Box and Muller's transform."""
-        radius, angle = self.uniform(2, rows * columns).astype(np.float64)
-        draws = np.sqrt(-2 * np.log1p(-radius)) * np.cos(2 * np.pi * angle)
-        return np.reshape(draws, (rows, columns))
+        radius, angle = self.uniform(2, rows * columns)
+        draws = np.empty(rows * columns)
+        _box_muller(radius, angle, draws)
+        return draws.reshape(rows, columns)
 
     def generator(self) -> np.random.Generator:
         return np.random.Generator(np.random.Philox(int(self.key)))
@@ -44,10 +45,27 @@ class Stream:
 @kernel
 def fill_uniform(key: np.uint64, start: int, first: Singles, second: Singles) -> None:
     """Two 24-bit uniforms from each output of SplitMix64, from position `start` on."""
+    step = np.uint64(0x9E3779B97F4A7C15)
+    state = key + np.uint64(start) * step
     for i in range(len(first)):
-        bits = key + np.uint64(start + i) * np.uint64(0x9E3779B97F4A7C15)
-        bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        state += step
         bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         bits ^= bits >> np.uint64(31)
         first[i] = np.float32(np.int32(bits >> np.uint64(40))) * np.float32(2.0**-24)
         second[i] = np.float32(np.int32(bits & np.uint64(0xFFFFFF))) * np.float32(2.0**-24)
+
+
+@kernel
+def _box_muller(radius: Singles, angle: Singles, draws: Floats) -> None:
+    """sqrt(-2 log(1 - radius)) cos(2 pi angle), by series that the processor can vectorise."""
+    for i in range(len(draws)):
+        bits = np.float32(np.float32(1) - radius[i]).view(np.int32)
+        power = np.int32(bits - 0x3F3504F3) >> 23  # leaves a factor from sqrt(1 / 2) to sqrt(2)
+        factor = np.float64(np.int32(bits - (power << 23)).view(np.float32))
+        z, turn = (factor - 1) / (factor + 1), 2 * np.pi * (abs(angle[i] - 0.5) - 0.25)
+        log, cosine = 0.0, 1.0
+        for k in range(6, 0, -1):
+            log = 2 / (2 * k - 1) + z * z * log
+            cosine = 1 - turn * turn * (1 / (2 * k * (2 * k + 1))) * cosine
+        draws[i] = np.sqrt(-2 * (np.int32(power) * 0.6931471805599453 + z * log)) * turn * cosine

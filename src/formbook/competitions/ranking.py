@@ -193,7 +193,7 @@ def _sum_opponents(sides: Indices, goals: Shorts, figures: Shorts, totals: Short
         for side in range(2):
             total, theirs = totals[sides[match, side]], figures[sides[match, 1 - side]]
             for path in range(len(total)):
-                total[path] += theirs[path] if goals[match, 0, path] != UNPLAYED else np.int16(0)
+                total[path] += np.int16(theirs[path] * (goals[match, 0, path] != UNPLAYED))
 
 
 @kernel

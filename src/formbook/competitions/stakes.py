@@ -7,17 +7,14 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from formbook.arrays import Counts, Floats, Indices, Shorts
+from formbook.arrays import Counts, Flags, Floats, Indices, Shorts
 from formbook.competitions.needs import OUTCOMES, last_rounds, onward_slots
 from formbook.competitions.paths import Paths
 from formbook.competitions.progress import Progress
 from formbook.competitions.ranking import histogram
 from formbook.compiled import kernel
 
-Bytes = NDArray[np.uint8]
-
 _NEXT_MATCHES = 3  # of each team, in a long competition
-_BITS = 8
 _PADDING = 64  # rows of exactly 4,096 bytes would all compete for one set of the processor's cache
 
 
@@ -74,27 +71,35 @@ class Stakes:
         (team, `OUTCOMES` of its group's last round, whether it goes through).
         """
         counts = np.zeros((len(outcomes), 2, 3, 1 + len(self._events)), np.int64)
-        for first in range(0, len(self._events) if len(outcomes) else 0, _BITS):
-            events = self._events[first : first + _BITS]
-            reached = self._marked(events, slots, paths)
-            mask = np.empty(paths, np.uint8)
-            _count(self._sides, outcomes, reached, mask, (first, len(events)), counts)
+        masks = _packed(outcomes[:, None, :paths] == np.arange(3, dtype=np.int16)[:, None])
+        by_side = np.stack([masks, masks[:, ::-1]], axis=1)
+        counts[..., 0] = np.bitwise_count(by_side).sum(axis=-1)
+        for k, event in enumerate(self._events if len(outcomes) else (), 1):
+            reached = _packed(self._marked(event, slots, paths))[self._sides, None]
+            counts[..., k] = np.bitwise_count(by_side & reached).sum(axis=-1)
         last = np.zeros((self._teams, len(OUTCOMES), 2), np.int16)
         if self._rounds:
             weights = np.array([3, 1], np.int16)
             pairs = (outcomes[rows] for _, rows in self._rounds)
             codes = np.array([np.einsum("m,mp->p", weights[: len(each)], each) for each in pairs])
             cells = [(team, k, team) for k, (teams, _) in enumerate(self._rounds) for team in teams]
-            through = self._marked(self._through, slots, paths).astype(np.int16)
+            through = self._marked(self._through[0], slots, paths).astype(np.int16)
             histogram(np.array(cells, np.intp), codes, through, paths, last)
         return counts, last.astype(np.int64)
 
-    def _marked(self, events: Sequence[Sequence[int]], slots: Shorts, paths: int) -> Bytes:
-        """As (teams, paths and padding), with a bit for each event."""
-        marks = [(slot, 1 << bit) for bit, own in enumerate(events) for slot in own]
-        reached = np.zeros((self._teams, paths + _PADDING), np.uint8)
-        _mark(np.array(marks, np.intp).reshape(-1, 2), slots, paths, reached)
-        return reached
+    def _marked(self, event: Sequence[int], slots: Shorts, paths: int) -> Flags:
+        """As (teams, paths): who is in one of the event's slots."""
+        reached = np.zeros((self._teams, paths + _PADDING), np.bool_)
+        _mark(np.array(event, np.intp), slots, paths, reached)
+        return reached[:, :paths]
+
+
+def _packed(flags: Flags) -> NDArray[np.uint64]:
+    """The last axis as bits, so that one instruction counts 64 paths."""
+    packed = np.packbits(flags, axis=-1)
+    words = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 8)), np.uint64)
+    words.view(np.uint8)[..., : packed.shape[-1]] = packed
+    return words
 
 
 def shares(hits: Counts, seen: Counts) -> Floats:
@@ -111,39 +116,8 @@ def _compare(goals: Shorts, matches: Indices, outcomes: Shorts) -> None:
 
 
 @kernel
-def _mark(marks: Indices, slots: Shorts, paths: int, reached: Bytes) -> None:
-    for mark in range(len(marks)):
-        teams, bit = slots[marks[mark, 0]], np.uint8(marks[mark, 1])
+def _mark(event: Indices, slots: Shorts, paths: int, reached: Flags) -> None:
+    for slot in event:
+        teams = slots[slot]
         for path in range(paths):
-            reached[np.uint16(teams[path]), path] |= bit
-
-
-@kernel
-def _count(
-    sides: Indices,
-    outcomes: Shorts,
-    reached: Bytes,
-    mask: Bytes,
-    marked: tuple[int, int],
-    counts: Counts,
-) -> None:
-    """An outcome is a mask of ones, so that each count is a plain sum of bytes."""
-    paths, (first, bits) = len(mask), marked
-    for row in range(len(sides)):
-        own = outcomes[row]
-        for outcome in range(3):
-            total = np.int16(0)
-            for path in range(paths):
-                mask[path] = own[path] == np.int16(outcome)
-                total = np.int16(total + mask[path])
-            for side in range(2):
-                events = reached[sides[row, side]]
-                cell = counts[row, side, 2 - outcome if side else outcome]
-                cell[0] = total
-                for bit in range(bits):
-                    flag, hits = np.uint8(1 << bit), np.int16(0)
-                    for path in range(paths):
-                        hits = np.int16(
-                            hits + np.uint8(mask[path] & np.uint8(events[path] & flag != 0))
-                        )
-                    cell[1 + first + bit] = hits
+            reached[np.uint16(teams[path]), path] = True

@@ -152,15 +152,15 @@ def _rates(
     sides: Shorts,
     rates: Singles,
 ) -> None:
-    for tie in range(len(sides)):
-        for path in range(sides.shape[2]):
-            a, b = np.uint16(sides[tie, 0, path]), np.uint16(sides[tie, 1, path])
-            world = np.uint16(path & (attack.shape[1] - 1))
-            ours, theirs = attack[a, world] * leak[b, world], attack[b, world] * leak[a, world]
-            for leg in range(len(hosts)):
-                ground = hosts[leg, tie, 0, a] - hosts[leg, tie, 1, b]
-                rates[leg, tie, 0, path] = table[ground, a, b] * ours
-                rates[leg, tie, 1, path] = table[-ground, b, a] * theirs
+    for leg in range(len(hosts)):
+        for tie in range(len(sides)):
+            first, second = hosts[leg, tie, 0], hosts[leg, tie, 1]
+            ours, theirs = rates[leg, tie, 0], rates[leg, tie, 1]
+            for path in range(sides.shape[2]):
+                a, b = np.uint16(sides[tie, 0, path]), np.uint16(sides[tie, 1, path])
+                world, ground = np.uint16(path & (attack.shape[1] - 1)), first[a] - second[b]
+                ours[path] = table[ground, a, b] * (attack[a, world] * leak[b, world])
+                theirs[path] = table[-ground, b, a] * (attack[b, world] * leak[a, world])
 
 
 @kernel
