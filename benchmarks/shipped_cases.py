@@ -8,6 +8,7 @@ from yardsticks import IMPORT
 import formbook as fb
 
 SEASON_BEGAN = date(2026, 7, 20)
+NEED_A_DRAW = {"womens-world-cup-2027", "europa-league-2026-27", "conference-league-2026-27"}
 
 
 def forecast(entry):
@@ -26,6 +27,10 @@ def first_run(name):
     return Case(f"first-run/{name}", call, aim, cold=True, python=False, compiles=True)
 
 
+def is_current(entry):
+    return entry["start"] > SEASON_BEGAN and entry["name"] not in NEED_A_DRAW
+
+
 SHIPPED_CASES = [
     small("list", Call("list")),
     small("match/shipped", Call("match", "Japan", "Iran")),
@@ -35,6 +40,6 @@ SHIPPED_CASES = [
     small("table/euro-2024", Call("table", "euro-2024")),
     small("table/premier-league", Call("table", "premier-league-2026-27")),
     small("price/shipped", Call("price", "friendlies.csv")),
-    *(forecast(row) for row in fb.list().competitions.to_dicts() if row["start"] > SEASON_BEGAN),
+    *map(forecast, filter(is_current, fb.list().competitions.to_dicts())),
     *map(first_run, ("asian-cup-2027", "premier-league-2026-27", "biathlon-worlds-2027")),
 ]

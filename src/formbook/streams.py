@@ -38,7 +38,7 @@ class Stream:
         _box_muller(radius, angle, draws)
         return draws.reshape(rows, columns)
 
-    def generator(self) -> np.random.Generator:
+    def generator(self) -> "np.random.Generator":  # quoted, as the module is slow to import
         return np.random.Generator(np.random.Philox(int(self.key)))
 
 

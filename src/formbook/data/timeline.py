@@ -52,6 +52,8 @@ def respelled(teams: pl.Series, known: pl.Series) -> pl.Series:
 
 def united(teams: pl.Series) -> pl.Series:
     """A column of teams with one spelling for each, the first in alphabetical order."""
+    if teams.is_empty():
+        return teams
     names = Names(teams.unique(), None)
     first: dict[str, str] = {}
     spellings = teams.unique().sort()
@@ -105,6 +107,8 @@ class Timeline:
 
     def on(self, teams: pl.Series, days: pl.Series) -> pl.Series:
         """Each team's latest value from before its day, or null."""
+        if self.rows.is_empty():
+            return self.rows["value"].clear(len(teams))
         named = respelled(teams, self.rows["team"])
         return latest_before(self.rows, named, days, self.lifetime_days)["value"]
 
