@@ -14,7 +14,7 @@ from formbook.work import progress
 from formbook.work.parallel import on_cluster, sent, threaded
 
 PATHS = 4096
-"""Paths in a batch: enough to hide Python's overhead, few enough to stay in the cache."""
+"""Paths in the usual batch: enough to hide Python's overhead, few enough to stay in the cache."""
 
 SEEDS = 5
 """A simulation is this many independent runs, whose spread shows its noise."""
@@ -24,6 +24,7 @@ class Batch(NamedTuple):
     stream: Stream
     paths: int  # how many of its paths count
     run: int
+    width: int = PATHS  # how many are played
 
 
 @dataclass
@@ -51,20 +52,28 @@ Total = TypeVar("Total", bound=Sums)
 
 
 def run_batches(
-    tally: Callable[[Batch], Total], sims: int, seed: int, threads: int, runs: int = SEEDS
+    tally: Callable[[Batch], Total],
+    sims: int,
+    seed: int,
+    threads: int,
+    runs: int = SEEDS,
+    widest: int = PATHS,
 ) -> Total:
     """The last batch of each of the `runs` is played whole, so one run wastes the least."""
     # Once it has freed a block this large, glibc keeps that much memory in hand, and batches no
     # longer pay for fresh pages from the system.
     np.empty(30 * 2**20, np.uint8)
     shares = [(sims + run) // runs for run in range(runs)]
-    batches, total = _batches(shares, seed), sum(-(-share // PATHS) for share in shares)
+    batches = list(_batches(shares, seed, widest))
     parts = sent(tally, batches) if on_cluster() else threaded(tally, batches, threads)
     with progress.stage("Simulating batches") as stage, closing(parts):
-        return reduce(lambda totals, part: totals.add(part), stage.count(parts, total))
+        return reduce(lambda totals, part: totals.add(part), stage.count(parts, len(batches)))
 
 
-def _batches(shares: list[int], seed: int) -> Iterator[Batch]:
+def _batches(shares: list[int], seed: int, widest: int) -> Iterator[Batch]:
     for run, share in enumerate(shares):
-        for done in range(0, share, PATHS):
-            yield Batch(Stream(str(seed)) / run / done, min(PATHS, share - done), run)
+        done = 0
+        while (left := share - done) > 0:
+            width = widest if left > widest - PATHS else PATHS
+            yield Batch(Stream(str(seed)) / run / done, min(width, left), run, width)
+            done += width

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from formbook.arrays import Counts, Indices
-from formbook.competitions.batches import PATHS, Batch
+from formbook.competitions.batches import Batch
 from formbook.competitions.competition import Competition
 from formbook.competitions.events import ADVANCE, CHAMPION
 from formbook.competitions.slots import key_of
@@ -103,7 +103,7 @@ def sifted(
     """
     wanted = batch.paths
     for attempt in count():
-        own = Batch(batch.stream / attempt, PATHS, batch.run) if attempt else batch
+        own = batch._replace(stream=batch.stream / attempt, paths=batch.width) if attempt else batch
         paths = play(own)
         kept = paths.possible[: own.paths]
         passed = [kept.sum()]

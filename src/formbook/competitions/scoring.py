@@ -20,15 +20,18 @@ SEASON_WORLDS = 1024
 """Over a season the ratings matter as much as luck does, so few paths share a draw of them."""
 
 _PERIOD_DAYS = 45
+_FEW_MATCHES = 200  # with no more, threads would spend a usual batch waiting for each other
 _A_SEASON = 12  # matches a team, in the tables
 
 
 class Play(NamedTuple):
-    goals: Shorts  # (the tables' unlocked matches, 2, PATHS)
+    goals: Shorts  # (the tables' unlocked matches, 2, paths)
     form: Form  # at the end, for the knockouts
 
 
 class Scoring(Protocol):
+    widest: int  # the most paths in a batch
+
     @property
     def inputs(self) -> tuple[object, ...]:
         """The arrays and settings that its draws depend on, for the cache."""
@@ -82,17 +85,20 @@ class Drawn:
         each = 2 * len(progress.table_matches) / len(competition.teams)
         seasonal = competition.season or (competition.is_long and each >= _A_SEASON)
         self._worlds = SEASON_WORLDS if seasonal else WORLDS
+        self.widest = 2 * PATHS if len(progress.table_matches) <= _FEW_MATCHES else PATHS
 
     @property
     def inputs(self) -> tuple[object, ...]:
         return self._means, self._periods, self._errors, self._scores, self._given
 
     def play(self, batch: Batch) -> Play:
-        form = draw_form(self._errors, self._worlds, batch.stream / "form")
+        form = draw_form(self._errors, self._worlds * batch.width // PATHS, batch.stream / "form")
         rates = form.attack[self._periods, self._sides]
         rates *= form.leak[self._periods, self._sides[:, ::-1]]
         rates *= self._means
         rates = np.ascontiguousarray(rates)
-        goals = draw_scores(self._scores, rates, PATHS, batch.stream / "goals", mark=self._mark)
+        goals = draw_scores(
+            self._scores, rates, batch.width, batch.stream / "goals", mark=self._mark
+        )
         force(self._given, self._scores, rates, goals, batch.stream, self._mark)
         return Play(goals, Form(form.attack[-1], form.leak[-1]))

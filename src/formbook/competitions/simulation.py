@@ -7,7 +7,7 @@ from itertools import starmap
 import numpy as np
 
 from formbook.arrays import Counts, Floats, Indices, Shorts
-from formbook.competitions.batches import PATHS, SEEDS, Batch, Sample, run_batches
+from formbook.competitions.batches import SEEDS, Batch, Sample, run_batches
 from formbook.competitions.counts import Outcome, Tallier, Tally
 from formbook.competitions.paths import Paths
 from formbook.competitions.placings import Placing, sifted
@@ -63,7 +63,7 @@ class Simulation:
             return reduce(Tally.add, counts)
 
         prepare("matches")
-        return run_batches(tally, sims, seed, threads, seeds)
+        return run_batches(tally, sims, seed, threads, seeds, self._scoring.widest)
 
     def sample(self, sims: int, seed: int, threads: int, seeds: int = SEEDS) -> Sample:
         """Each path's slots, then the outcomes of the watched matches, then the teams' points."""
@@ -74,7 +74,7 @@ class Simulation:
                 [np.vstack([o.slots, o.results, o.points])[:, : o.paths] for o in outcomes]
             )
 
-        return run_batches(keep, sims, seed, threads, seeds)
+        return run_batches(keep, sims, seed, threads, seeds, self._scoring.widest)
 
     def outcomes(self, batch: Batch) -> Iterator[Outcome]:
         return starmap(self._outcome, sifted(batch, self._placings, self.play))
@@ -83,11 +83,11 @@ class Simulation:
         progress, (drawn, form) = self.progress, self._scoring.play(batch)
         goals: Shorts = drawn
         if len(drawn) < len(progress.scores):
-            goals = np.empty((len(progress.scores), 2, PATHS), np.int16)
+            goals = np.empty((len(progress.scores), 2, batch.width), np.int16)
             goals[progress.locked] = progress.scores[progress.locked]
             goals[progress.unlocked] = drawn
         ratings = Ratings(self._strengths, form, self._factors, self._share)
-        paths = Paths(progress, batch.stream, goals, ratings)
+        paths = Paths(progress, batch.stream, goals, ratings, batch.width)
         for stage in progress.competition.stages:
             paths.play(stage)
         return paths
@@ -99,7 +99,7 @@ class Simulation:
             paths.slots,
             outcomes_of(self.progress, self.watched, paths),
             reduce(np.add, totals) if totals else paths.slots[:0],
-            (np.arange(PATHS) % paths.ratings.form.attack.shape[1]).astype(np.int16)[None],
+            (np.arange(paths.width) % paths.ratings.form.attack.shape[1]).astype(np.int16)[None],
         ]
         if len(kept) and kept[-1] >= len(kept):
             arrays = [array.take(kept, axis=1) for array in arrays]

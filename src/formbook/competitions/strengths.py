@@ -17,7 +17,7 @@ from formbook.goals.scores import ScoreDistribution
 from formbook.streams import Stream
 
 WORLDS = 128
-"""Joint draws of the rating errors in a batch. Path p is played in world p % WORLDS.
+"""Joint draws of the rating errors for every `PATHS` paths. Path p is played in world p % WORLDS.
 
 World w + WORLDS / 2 mirrors world w, which cancels most of the noise that sharing a draw adds.
 Several paths to a world are what tell the model's uncertainty apart from luck.

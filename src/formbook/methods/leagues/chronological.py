@@ -26,6 +26,8 @@ class Chronological:
     Its play-outs never see them: they use what the path has learned from its scores.
     """
 
+    widest = PATHS
+
     def __init__(
         self,
         progress: Progress,
