@@ -15,7 +15,6 @@ from formbook.competitions.progress import Progress
 from formbook.competitions.scoring import Scoring
 from formbook.competitions.stakes import outcomes_of, watched_matches
 from formbook.competitions.strengths import Ratings, Strengths
-from formbook.compiled import prepare
 
 
 class Simulation:
@@ -62,7 +61,6 @@ class Simulation:
             counts = (self.tallier.tally(each, batch.run, seeds) for each in self.outcomes(batch))
             return reduce(Tally.add, counts)
 
-        prepare("matches")
         return run_batches(tally, sims, seed, threads, seeds, self._scoring.widest)
 
     def sample(self, sims: int, seed: int, threads: int, seeds: int = SEEDS) -> Sample:

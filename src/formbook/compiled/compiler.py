@@ -6,6 +6,7 @@ file, or with the text of an error.
 
 import gc
 import pickle
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -102,13 +103,14 @@ def _optimised(compiled: Any) -> llvm.ModuleRef:
     Python owns all its arrays, so when everything is inlined, the counting of references falls
     away, and with it the need for Numba's runtime.
     """
-    module = llvm.parse_assembly(compiled.inspect_llvm().replace(" noinline", " alwaysinline"))
+    # In the text, since `add_function_attribute` marks the result instead before llvmlite 0.48.
+    text = compiled.inspect_llvm().replace(" noinline", " alwaysinline")
+    module = llvm.parse_assembly(re.sub(r"(?m)^(define .*) \{$", r"\1 alwaysinline {", text))
     for function in module.functions:
         if function.name == compiled.native_name:
             function.name = ENTRY
         elif not function.is_declaration:
             function.linkage = "internal"
-            function.add_function_attribute("alwaysinline")
     machine = this_machine()
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     builder.getModulePassManager().run(module, builder)

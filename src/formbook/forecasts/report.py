@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from formbook.competitions.match import DOUBTS
+from formbook.compiled import prepare
 from formbook.forecasts import match_chances, team_chances
 from formbook.forecasts.matchday import open_ties
 from formbook.forecasts.needs import needs
@@ -23,6 +24,7 @@ _GIVEN = {
 
 
 def report(pipeline: Pipeline) -> Forecast:
+    prepare("matches")
     competition, progress, notes = pipeline.competition, pipeline.progress, pipeline.notes
     adjusted, adjuster, elo = pipeline.whole.adjusted, pipeline.adjuster, _elo(pipeline)
     teams, settled = team_chances.teams(pipeline, elo)

@@ -39,7 +39,7 @@ SPLIT = (
 )
 _MAY_SPLIT = (
     "The last round pairs each half of the table with itself, so the league seems to have split. "
-    "Describe it in a TOML file with `split` (docs/leagues.md), or pass --meetings {} for the "
+    "Describe it in a TOML file with `split` (docs/competitions.md), or pass --meetings {} for the "
     "table before the split. If all clubs meet again, pass --meetings {}."
 )
 
