@@ -97,9 +97,10 @@ def linked_teams(rows: pl.DataFrame) -> list[set[str]]:
                 circle |= dict.fromkeys(smaller, larger)
         if left.height <= size:
             break
-        # Most of a long history is soon within one set, and can link nothing more.
-        known = pl.all().is_in([*max(circle.values(), key=len)])
-        left, size = left.slice(size).filter(~pl.all_horizontal(known)), 4 * size
+        # Most of a long history is soon within known sets, and can link nothing more.
+        sets = {team: id(teams) for team, teams in circle.items()}
+        home, away = (pl.col(side).replace_strict(sets, default=None) for side in left.columns)
+        left, size = left.slice(size).filter((home != away).fill_null(True)), 4 * size
     return list({id(teams): teams for teams in circle.values()}.values())
 
 
