@@ -102,7 +102,7 @@ def usage(parameter: Any) -> str:
     """How it is typed. Typer's own wording of this changes between its versions."""
     value = parameter.metavar or parameter.name.upper()
     if parameter.param_type_name == "argument":
-        return value
+        return (value if parameter.required else f"[{value}]") + "..." * (parameter.nargs != 1)
     flags = " / ".join([*parameter.opts, *parameter.secondary_opts])
     return flags if parameter.is_flag else f"{flags} {value}"
 

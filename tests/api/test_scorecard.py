@@ -93,7 +93,7 @@ def test_a_competition_with_nothing_to_score_or_to_keep_says_so():
     ("words", "shown"),
     [
         ("scorecard town.csv", "By stage"),
-        ("record town.csv", "Kept 16 forecasts"),
+        ("record town.csv", "Recorded 16 match forecasts"),
         ("backtest town.csv --folds 2 --calibration --tails --rival tips.csv", "Against rivals"),
         ("experiment idea.toml", "Verdict: reject"),
     ],

@@ -177,6 +177,6 @@ def test_the_higher_club_hosts_a_play_off(league):
 @pytest.mark.parametrize("name", ["ekstraklasa", "premier-league", "championship"])
 def test_this_season_works_offline_and_says_that_it_is_behind(name):
     season = fb.forecast(f"{name}-2026-27", as_of="2027-01-01", sims=2000)
-    assert season.notes[0].startswith(f"This is really {season.title} as of 2026-")
+    assert season.notes[0].startswith(f"Out of date: this shows {season.title} as of 2026-")
     assert season.teams["p_title"].sum() == pytest.approx(1)
     assert any(caveat.startswith("Unconfirmed") for caveat in season.caveats)

@@ -4,6 +4,7 @@ import pytest
 from seasons import season_rows
 
 import formbook as fb
+from formbook.errors import FormbookError
 
 
 def test_movers_are_the_difference_of_two_forecasts_largest_first():
@@ -56,6 +57,13 @@ def test_movers_and_trends_print_what_is_proved_as_a_forecast_does(printed):
     before, after = printed("trend", *words, "--team", "Spain").splitlines()[-2:]
     assert before.split()[1] != "yes"
     assert after.split() == ["2026-07-20", "yes", "yes", "yes"]
+
+
+def test_movers_start_at_the_latest_match_day_unless_told():
+    moved = fb.movers("world-cup-2026", end="2026-06-13", sims=500)
+    assert [str(each.cutoff) for each in moved.provenance] == ["2026-06-12", "2026-06-13"]
+    with pytest.raises(FormbookError, match="no results yet"):
+        fb.movers("world-cup-2026", end="2026-06-11", sims=500)
 
 
 def test_movers_name_the_results_behind_a_move():

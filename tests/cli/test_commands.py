@@ -37,14 +37,14 @@ def test_the_first_run_says_that_it_compiles_and_the_second_does_not(tmp_path):
             "Likeliest opp",
         ),
         ("forecast world-cup-2026 --as-of 2026-07-05 --sims 2000 --model elo", "as of 2026-07-05"),
-        ("forecast euro-2024 --sims 50", "51 of its matches played"),
+        ("forecast euro-2024 --sims 50", "51 matches played"),
         ("match Japan Iran --neutral", "Venue: Neutral ground"),
         ("table euro-2024", "Champions: Spain"),
         ("table asian-cup-2027 --as-of 2027-01-09", "No result yet for Saudi Arabia v Palestine"),
         ("match Japan Iran --explain", "Even match"),
         ("forecast world-cup-2026 --as-of 2026-06-24 --sims 2000 --team Mexico", "What they need"),
         ("movers world-cup-2026 --from 2026-07-19 --sims 500", "Champion, %"),
-        ("trend world-cup-2026 --from 2026-07-19 --sims 500 --team Spain", "Advance groups"),
+        ("trend world-cup-2026 --from 2026-07-19 --sims 500 --team Spain", "Go through"),
         ("ratings", "Argentina"),
         ("list", "world-cup-2010"),
     ],
@@ -135,7 +135,7 @@ def test_from_a_team_list_to_a_table_and_a_backtest(run, tmp_path):
         "--model",
         "elo",
     )
-    assert "Less dynamic" in run(*words, "--out", "rows.csv")[1]
+    assert "Difference from dynamic" in run(*words, "--out", "rows.csv")[1]
     written = pl.read_csv("rows.csv")
     assert written.columns == [
         "date",

@@ -131,8 +131,8 @@ def test_doubts_are_marked_in_the_terminal_and_in_the_data(printed):
     ("as_of", "results", "said"),
     [
         ("2026-11-20", (), "In La Liga 2026/27, .* has no result"),
-        ("2026-12-31", (), "as of 2026-11-28: 40 matches"),
-        ("2026-12-31", [rows(("2026-12-20", "La Coruna", "Real Madrid", "0-1"))], "2026-11-28: 39"),
+        ("2026-12-31", (), "as of 2026-11-28, since 40 matches"),
+        ("2026-12-31", [rows(("2026-12-20", "La Coruna", "Real Madrid", "0-1"))], "28, since 39"),
     ],
 )
 def test_the_first_note_says_which_day_it_is_really_for(as_of, results, said):

@@ -90,6 +90,8 @@ def test_a_rout_is_judged_by_the_shipped_ratings():
 def test_or_else_by_the_other_results():
     with pytest.raises(FormbookError, match=r"row 31: Ash 21-0 Elm .* looks like a slip"):
         fb.ratings(results=frame(*SEASON, (DAY, "Ash", "Elm", 21, 0)))
+    with pytest.raises(FormbookError, match="looks like a slip"):
+        fb.ratings(results=frame(*SEASON[::2], (DAY, "Ash", "Elm", 21, 0)))
     hopeless = [(DAY + timedelta(4 * k), club, "Yew", 9 + 3 * k, 0) for k, club in enumerate(CLUBS)]
     assert fb.ratings(results=frame(*SEASON, *hopeless)).to_frame()["team"][-1] == "Yew"
 

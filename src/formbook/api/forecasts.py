@@ -81,7 +81,7 @@ def movers(
     competition: Source,
     results: Source | Sequence[Source] = (),
     *,
-    start: Day,
+    start: Day | None = None,
     end: Day | None = None,
     event: str | None = None,
     **options: Any,
@@ -90,7 +90,8 @@ def movers(
 
     Args:
         competition, results: As for `forecast`.
-        start: The first forecast sees what was known before this day.
+        start: The first forecast sees what was known before this day. By default, the
+            competition's latest match day.
         end: The day of the second forecast. By default, it sees everything.
         event: One chance to follow, such as "champion", "reach_sf" or "relegation".
         options: Any other option of `forecast`.

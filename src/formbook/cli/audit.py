@@ -67,7 +67,8 @@ def _show(audited: Audit) -> None:
     if audited.sensitivity.height:
         _sensitivity(audited)
     say()
-    say("Chances are in per cent. Noise is a change's standard error; * is beyond it.", dim=True)
+    say("Chances are in per cent. Noise is the standard error of a change.", dim=True)
+    say("* marks a change that is too large to be noise.", dim=True)
 
 
 def _ablation(table: pl.DataFrame) -> None:
@@ -93,7 +94,7 @@ def _sensitivity(audited: Audit) -> None:
     applied = audited.sensitivity.filter("applies")
     heading(f"Sensitivity: {applied.height} scenarios")
     grid(
-        ["Scenario", *_MOVE, "Same order to"],
+        ["Scenario", *_MOVE, "Top places unchanged"],
         (
             [row["scenario"] + " (on)" * row["switched_on"], *_move(row), row["same_order_to"]]
             for row in applied.to_dicts()

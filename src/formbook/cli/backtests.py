@@ -62,7 +62,7 @@ if TYPE_CHECKING:
 )
 def backtest(
     files: Annotated[
-        list[Path] | None, Argument(metavar="FILE...", help="Results files or folders.")
+        list[Path] | None, Argument(metavar="FILE", help="Results files or folders.")
     ] = None,
     pool: Annotated[
         list[str] | None,

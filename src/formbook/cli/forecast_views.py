@@ -37,10 +37,7 @@ def forecast(made: Forecast) -> None:
     columns(teams, *shown, *[("90% interval", _interval)] * bounded, left=left)
     if made.zones.height and made.remaining:
         heading("Points likely needed")
-        needed = (
-            [f"To {z['goal']} {_zone(z)}", z["points_for_50"], z["points_for_90"]]
-            for z in made.zones.to_dicts()
-        )
+        needed = ([_aim(z), z["points_for_50"], z["points_for_90"]] for z in made.zones.to_dicts())
         grid(["", "Even chance", "90% chance"], needed)
     if made.finals.height > 1:
         heading("Likeliest finals")
@@ -69,8 +66,8 @@ def team(made: Forecast, row: Row) -> None:
     title(made)
     name, places = row["team"], [key for key in row if key.startswith("p_finish")]
     if _by_points(made):
-        span = f"{row['points_low']} to {row['points_high']} in 80% of seasons"
-        say(f"{name}: {row['expected_points']:.1f} points, and {span}", bold=True)
+        span = f"80% range {row['points_low']} to {row['points_high']}"
+        say(f"{name}: {row['expected_points']:.1f} points expected, {span}", bold=True)
         chances = [(k, percent(p, not made.remaining)) for k, p in enumerate(row["p_position"], 1)]
         grid(["Place", "Chance"], chances, left=())
     elif row.get("group"):
@@ -209,6 +206,10 @@ def _interval(team: Row, event: str = "p_champion") -> str:
 
 def _words(event: str) -> str:
     return label(event).replace("Champions league", "UCL")
+
+
+def _aim(zone: Row) -> str:
+    return f"Avoid {_zone(zone).lower()}" if zone["goal"] == "avoid" else _zone(zone)
 
 
 def _zone(zone: Row) -> str:

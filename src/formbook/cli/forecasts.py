@@ -64,8 +64,8 @@ def forecast(
     "margin",
     *o.NEWS,
     *o.FILES,
-    home=argument(None, "The first team."),
-    away=argument(None, "The second team."),
+    home=argument("HOME", "The first team."),
+    away=argument("AWAY", "The second team."),
     neutral=flag(
         "--neutral/--at-home",
         "Play on neutral ground, or at the first team's. By default, the venue is that of their "

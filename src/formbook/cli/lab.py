@@ -1,4 +1,4 @@
-"""The commands that keep a model honest: its experiments, its record and its checks."""
+"""The commands that test a model: experiment, record, scorecard, check-model and canaries."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -30,7 +30,7 @@ def record(competition: o.Competition, json: o.Json = False, **options: Any) -> 
     """Save today's forecasts, for `scorecard` to score later."""
     kept = formbook.record(competition, **options)
     summary = (
-        f"Kept {kept.forecasts.height:,} forecasts of {kept.title} by {kept.model}. "
+        f"Recorded {kept.forecasts.height:,} match forecasts of {kept.title}, model {kept.model}. "
         "`formbook scorecard` counts them for matches from tomorrow (UTC) on."
     )
     emit(kept, json, lambda _: say(summary))
@@ -47,7 +47,9 @@ def scorecard(
 
 @o.takes(*o.READING)
 def check_model(
-    model: Annotated[str, Argument(help="file.py:Name, package.module:Name, or a model file.")],
+    model: Annotated[
+        str, Argument(metavar="MODEL", help="file.py:Name, package.module:Name, or a model file.")
+    ],
     files: o.Files,
     json: o.Json = False,
     **options: Any,
@@ -67,7 +69,7 @@ def check_model(
     "as_of",
     "model",
     *o.FILES,
-    results=o.argument("[FILE]...", "Results files or folders.", list[Path], None),
+    results=o.argument("FILE", "Results files or folders.", list[Path], None),
 )
 def canaries(json: o.Json = False, **options: Any) -> None:
     """Check that a forecast cannot see the future.

@@ -1,4 +1,4 @@
-"""The lab's tables and verdicts in the terminal."""
+"""How backtests, experiments and scorecards look in a terminal."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ def backtest(facts: Row) -> None:
     say(f"{facts['matches']:,} matches, {facts['from']} to {facts['to']}", bold=True)
     columns(facts["summary"], MODEL, *_SCORES)
     if rows := facts["comparisons"]:
-        heading(f"Less {rows[0]['baseline']}, match by match")
+        heading(f"Difference from {rows[0]['baseline']}, match by match")
         score = ("Score", lambda row: _METRICS[row["metric"]])
         columns(rows, MODEL, score, *estimate("Difference"), left=(0, 1))
     if rows := facts.get("competitions"):
@@ -50,7 +50,7 @@ def backtest(facts: Row) -> None:
     if rows := facts.get("rivals"):
         heading("Against rivals, each on its own matches")
         rival = ("Rival", "rival"), ("Matches", "matches"), ("RPS", "rival_rps:.4f")
-        columns(rows, *rival, MODEL, _SCORES[0], *estimate("Less rival"), left=(0, 3))
+        columns(rows, *rival, MODEL, _SCORES[0], *estimate("Minus rival"), left=(0, 3))
     say()
     say("Lower is better, except for modal hits.", dim=True)
 
@@ -63,7 +63,7 @@ def scores_by(label: str, rows: Sequence[Row]) -> None:
         (row if row["model"] == first else {**row, **repeated} for row in rows),
         *((label.title(), label), ("First", "from"), ("Last", "to"), ("Matches", "matches")),
         *(MODEL, *_SCORES[:3], ("Hits", "modal_hits:.0%")),
-        *estimate(f"RPS less {first}") * compared,
+        *estimate(f"RPS minus {first}") * compared,
         left=(0, 4),
     )
 
@@ -87,7 +87,8 @@ def verdict(facts: Row) -> None:
 def scorecard(facts: Row) -> None:
     played = counted(facts["matches"], "match", "matches")
     say(f"{facts['title']}: {played}, results to {facts['to']}", bold=True)
-    say(f"{facts['at_the_time']:,} forecasts were made at the time; the rest are reconstructed.")
+    rebuilt = facts["matches"] - facts["at_the_time"]
+    say(f"Forecasts recorded at the time: {facts['at_the_time']:,}. Reconstructed: {rebuilt:,}.")
     scores_by("stage", facts["stages"])
     if 0 < facts["at_the_time"] < facts["matches"]:
         scores_by("made", facts["origins"])

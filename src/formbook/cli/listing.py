@@ -44,7 +44,7 @@ def catalog(json: o.Json = False) -> None:
 def new(
     teams: Annotated[
         list[str] | None,
-        Argument(metavar="TEAM...", help="The teams in group order, or a file with one a line."),
+        Argument(metavar="TEAM", help="The teams in group order, or a file with one a line."),
     ] = None,
     **options: Any,
 ) -> None:

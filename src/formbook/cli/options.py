@@ -18,9 +18,9 @@ from formbook.errors import FormbookError
 REQUIRED = Parameter.empty
 
 # By an option's flag or an argument's name, in whichever command it is.
-_COMPLETIONS: dict[str | None, Callable[..., list[str]]] = {
-    **dict.fromkeys(("--competition", "--feeds", "COMPETITION..."), completion.competitions),
-    **dict.fromkeys(("--pool", "[POOL]"), completion.pools),
+_COMPLETIONS: dict[str, Callable[..., list[str]]] = {
+    **dict.fromkeys(("--competition", "--feeds", "COMPETITION"), completion.competitions),
+    **dict.fromkeys(("--pool", "POOL"), completion.pools),
     "--model": completion.models,
     "--sport": completion.sports,
 }
@@ -52,7 +52,7 @@ def flag(usage: str, help: str, default: bool | None = False) -> Declared:
     return option(usage, help, bool, default)
 
 
-def argument(name: str | None, help: str, kind: Any = str, default: object = REQUIRED) -> Declared:
+def argument(name: str, help: str, kind: Any = str, default: object = REQUIRED) -> Declared:
     parser = Argument(metavar=name, help=help, autocompletion=_COMPLETIONS.get(name))
     return Declared(Annotated[kind | None, parser], default)
 
@@ -65,11 +65,12 @@ def _reserved(out: Path | None) -> Path | None:
 Competition = Annotated[
     str,
     Argument(
+        metavar="COMPETITION",
         help="A name from `formbook list`, a TOML file, or a league's results file.",
         autocompletion=completion.competitions,
     ),
 ]
-Files = Annotated[list[Path], Argument(metavar="FILE...", help="Results files or folders.")]
+Files = Annotated[list[Path], Argument(metavar="FILE", help="Results files or folders.")]
 ModelFile = Annotated[
     Path, Option(metavar="FILE.toml", help="The model file to write. Use it later with --model.")
 ]
@@ -102,7 +103,7 @@ def orders(given: list[str]) -> list[list[str]]:
 
 
 _SHARED = {
-    "more_results": argument("[FILE]...", "More results, as with --results.", list[Path], None),
+    "more_results": argument("FILE", "More results, as with --results.", list[Path], None),
     "results": option(
         "--results FILE", "A results file to use for this run, without storing it.", list[Path]
     ),

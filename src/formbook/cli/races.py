@@ -42,7 +42,7 @@ def race(out: o.Out = None, json: o.Json = False, **options: Any) -> None:
     "roster",
     "without",
     *_SHARED,
-    nation=argument(None, "Its name or three-letter code."),
+    nation=argument("NATION", "Its name or three-letter code."),
     event=option("--event NAME", "A team event, such as Relay.", default=o.REQUIRED),
     sex=option("--sex M|W", "Whose event it is, unless it is mixed.", Literal["M", "W"]),
     squad=option("--squad FILE", "The athletes to pick from.", Path),

@@ -18,6 +18,8 @@ Shown = TypeVar("Shown", bound="Result")
 Row = Mapping[str, Any]
 Column = tuple[str, str | Callable[[Row], object]]
 
+_LABELS = {"advance_groups": "Go through", "finish_1st_group": "Win the group"}
+
 
 def emit(
     result: Shown, as_json: bool, show: Callable[[Shown], None], out: Path | None = None
@@ -81,7 +83,7 @@ def columns(rows: Iterable[Row], *shown: Column, left: Sequence[int] = (0,)) -> 
 
 def label(key: str) -> str:
     """A key such as `reach_final`, as a heading."""
-    return key.replace("_", " ").capitalize()
+    return _LABELS.get(key) or key.replace("_", " ").capitalize()
 
 
 def percent(chance: float | None, settled: bool = False) -> str:

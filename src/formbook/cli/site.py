@@ -23,9 +23,7 @@ if TYPE_CHECKING:
     *o.LEAGUE,
     *o.FIELD,
     *o.FILES,
-    competitions=argument(
-        "COMPETITION...", "Names, TOML files or leagues' results files.", list[str]
-    ),
+    competitions=argument("COMPETITION", "Names, TOML files or leagues' results files.", list[str]),
     out=option("--out DIR", "The site's folder. Other files in it are kept.", Path, REQUIRED),
     url=option("--url ADDRESS", "The site's public address, for previews of links. Remembered."),
     folders=option(

@@ -28,7 +28,7 @@ _NEUTRAL = flag("--neutral/--home", "On neutral ground, or at the first team's h
 @o.takes(
     *o.FILES,
     "discipline",
-    sources=argument("FILE...", 'Files, or a score like "Japan 2-1 Qatar".', list[str]),
+    sources=argument("FILE", 'Files, or a score like "Japan 2-1 Qatar".', list[str]),
     pool=_POOL,
     observed_at=option(
         "--observed-at TIME",
@@ -53,7 +53,7 @@ def add(json: o.Json = False, **options: Any) -> None:
 @o.takes(
     "new_teams",
     pool=argument(
-        "[POOL]",
+        "POOL",
         "men-international (default), women-international, europe, a country of it such as italy, "
         "or biathlon.",
         default=None,
@@ -132,8 +132,8 @@ def retract(json: o.Json = False, **options: Any) -> None:
 
 
 @o.takes(
-    name=argument(None, "The other spelling."),
-    team=argument(None, "The team that it means."),
+    name=argument("NAME", "The other spelling."),
+    team=argument("TEAM", "The team that it means."),
     pool=_POOL,
 )
 def alias(json: o.Json = False, **options: Any) -> None:

@@ -8,7 +8,7 @@ from typer import Option
 
 import formbook
 from formbook.cli import options as o
-from formbook.cli.options import REQUIRED, option
+from formbook.cli.options import option
 from formbook.cli.render import emit, grid, heading, label, percent, say
 from formbook.cli.views import basis
 
@@ -27,8 +27,8 @@ _SHOWN = 8
     *_SHARED,
     start=option(
         "--from DATE",
-        "The day of the first forecast, which sees only earlier results.",
-        default=REQUIRED,
+        "The day of the first forecast, which sees only earlier results. By default, the latest "
+        "match day.",
     ),
     end=_END,
     event=_EVENT,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from formbook.cli import what_if_views
 from formbook.cli.kick_offs import legend, when
 from formbook.cli.render import Row, grid, heading, label, say
-from formbook.site.figures import moved
+from formbook.site.figures import counted, moved
 
 if TYPE_CHECKING:
     from formbook.forecasts.ratings import Ratings
@@ -100,7 +100,7 @@ def ratings(rated: Ratings) -> None:
 
 def title(cup: Forecast) -> None:
     say(cup.title, bold=True)
-    played = f" {cup.completed} of its matches played." if cup.completed else ""
+    played = f" {counted(cup.completed, 'match', 'matches')} played." if cup.completed else ""
     played = cup.provenance.worded(played)
     say(f"{basis(cup.provenance)}{played} {cup.sims:,} simulations, seed {cup.provenance.seed}.")
     say()

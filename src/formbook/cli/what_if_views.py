@@ -25,7 +25,7 @@ _EVENTS = {
 def conditions(given: pl.DataFrame | None, worded: Callable[[str], str] = str) -> None:
     if given is None:
         return
-    say("A what-if. Each chance here is given the conditions above it.", bold=True)
+    say("What if: the chance of each condition supposes those above it.", bold=True)
     rows = given.to_dicts()
     match: list[Column] = [(worded("Match"), lambda r: r["home"] and f"{r['home']} v {r['away']}")]
     shown = [("If", "condition"), *[*match, ("Date", when)] * ("home" in given)]

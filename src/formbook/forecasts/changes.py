@@ -72,7 +72,10 @@ class Changes(Charted):
 
 def movers(spec: ForecastSpec, first: date | None, last: date | None, event: str | None) -> Changes:
     _require_order(first, last)
-    before, after = (as_of(spec, cutoff) for cutoff in (first, last))
+    after = as_of(spec, last)
+    if not (first := first or after.progress.results_to):
+        raise FormbookError(f"{after.competition.spec.title} has no results yet. Give --from.")
+    before = as_of(spec, first)
     moved = between(report(before), report(after), event)
     return replace(moved, rows=with_causes(moved.rows, before, after))
 

@@ -44,5 +44,7 @@ def less_certain(history: History, fit: Fit, teams: Collection[str]) -> list[str
     months = stale.head(_NAMED).group_by(when, maintain_order=True).agg(pl.col("team").sort())
     listed = "; ".join(f"{', '.join(names)} ({month})" for month, names in months.rows())
     more = f"; and {stale.height - _NAMED:,} more" * (stale.height > _NAMED)
-    mend = Remedy("{} fetches some leagues, and {} takes any.", command("update", EUROPE), RESULTS)
+    mend = Remedy(
+        "{} fetches some leagues; give others with {}.", command("update", EUROPE), RESULTS
+    )
     return [Note(f"Less certain, for lack of league results: {listed}{more}.", mend)]

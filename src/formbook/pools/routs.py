@@ -12,7 +12,7 @@ from formbook.pools.snapshot import TeamSnapshot, shipped
 
 _ROUT = 10  # goals: fewer take one key
 _ODD, _ABSURD = (2, 5), (2.5, 7)  # times the goals expected, and so many more
-_ENOUGH = 20  # results that show what to expect
+_ENOUGH = 8  # results that show what to expect
 _A_HISTORY = 1000  # results, among which an old slip changes little
 _MET = 3  # matches that show as much of one team
 _COMMON = 3  # routs that are no run of slips

@@ -128,7 +128,7 @@ def open_season(
         order = history.sport.worded("goal difference and goals scored")
         assumed.append(
             f"Assumed: {given or 'level teams are placed by '}{order}. "
-            "The zones, the title too, are only places. A league's TOML file sets its own rules."
+            "The title and the zones go by place in the table. A TOML file can set other rules."
         )
     elif focus is not None:
         assumed.append(f"Assumed: the rules of {league.name}, as shipped for {label}.")

@@ -56,7 +56,9 @@ def _breaks(history: History, fit: Fit) -> list[str]:
                 return [Note(f"Results between {last} and {following} are missing.", mend)]
     age = history.today - fit.results_to
     if age > pause:
-        return [Note(f"Results stop on {fit.results_to}; {age.days} days since are missing.", mend)]
+        return [
+            Note(f"Results stop on {fit.results_to}; the last {age.days} days are missing.", mend)
+        ]
     return []
 
 
@@ -112,7 +114,7 @@ def _behind(history: History, progress: Progress, late: list[Match], simulated: 
     if all(rough) and len(late) < 3 * a_round:
         return []
     fetch = command("update", history.pool) if shipped(history.pool) else command("add")
-    mend = Remedy("Bring the results in with {} or {}.", fetch, RESULTS)
+    mend = Remedy("Add the results with {} or {}.", fetch, RESULTS)
     about = "about " if any(match.estimated for match in late) else ""
     late = sorted(late, key=lambda match: match.day or date.min)
     if len(late) == 1:
@@ -125,7 +127,7 @@ def _behind(history: History, progress: Progress, late: list[Match], simulated: 
         missing += ", and are simulated" * simulated
     if not (day := _known_until(history, progress, late, a_round // 2)):
         return [Note(f"In {title}, {missing}.", mend)]
-    return [Note(f"This is really {title} as of {day}: {missing}.", mend)]
+    return [Note(f"Out of date: this shows {title} as of {day}, since {missing}.", mend)]
 
 
 def _known_until(
