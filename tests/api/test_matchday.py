@@ -11,7 +11,7 @@ from replies import envelope, fixture, injuries, weather
 import formbook as fb
 from formbook.data.feeds.items import LAYERS, Feed
 from formbook.data.store.change_set import ChangeSet
-from formbook.data.store.clocks import Clock
+from formbook.data.store.clocks import ObservationClock
 from formbook.data.store.database import writing
 from formbook.data.store.feeds import as_record
 from formbook.data.store.kinds import FEEDS
@@ -151,7 +151,9 @@ def test_one_bad_feed_is_reported_and_the_others_work(saved):
     bad.append(saved("cut.json", ""))
     with writing() as database:  # as an earlier release could have stored it
         draft = ChangeSet(database, NATIONS, FEEDS)
-        draft.add([as_record(Feed("old", None, {"teams": 1}, "old.json"))], Clock(LONG_AGO))
+        draft.add(
+            [as_record(Feed("old", None, {"teams": 1}, "old.json"))], ObservationClock(LONG_AGO)
+        )
         draft.write()
     good = saved("c.json", injuries([("Japan", "A. Back?", EVE), ("Atlantis", "B", EVE)]))
     game = japan(feeds=[*bad, good])

@@ -16,7 +16,7 @@ HEADER = "date,team,layer,points,player,until\n"
 
 
 def items(*replies):
-    together = api_football.Replies(api_football.Worth())
+    together = api_football.Replies(api_football.NewsPoints())
     for reply in replies:
         together.take(reply, "feed")
     return list(together.items())

@@ -11,7 +11,7 @@ from formbook.competitions.result_rows import rows_of
 from formbook.data.clubs import club_countries
 from formbook.data.matches import conform
 from formbook.data.readers.matches.scores import read_scores
-from formbook.data.store.clocks import Clock
+from formbook.data.store.clocks import ObservationClock
 from formbook.pools import edits
 from formbook.pools.ledger import ABSENT
 from formbook.pools.snapshot import shipped
@@ -127,7 +127,7 @@ def test_a_stored_spelling_is_known_by_its_results(shared):
         typed=True,
     )
     before, results = rating("Inter"), seen()
-    edits.store({"results": [conform(rows)]}, "italy", Clock(), ["Nerazzurri"])
+    edits.store({"results": [conform(rows)]}, "italy", ObservationClock(), ["Nerazzurri"])
     assert (seen(), seen("italy")) == (results, results)
     assert rating("Inter", "italy") == pytest.approx(before)
     assert fb.match("Nerazzurri", "Milan", pool="italy").home == "Inter"

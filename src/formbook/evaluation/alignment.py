@@ -1,4 +1,4 @@
-"""Finding the tested matches in someone else's list of them."""
+"""Find the tested matches in someone else's list of them."""
 
 import polars as pl
 

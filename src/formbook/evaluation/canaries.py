@@ -1,4 +1,4 @@
-"""Leakage canaries: a disturbance that a forecast must not feel, and a leak that it must."""
+"""Leakage canaries: changes that must not move a forecast, each with a control that must."""
 
 import logging
 import os
@@ -17,7 +17,7 @@ from formbook.arrays import Floats
 from formbook.data import races
 from formbook.data.matches import PLAYED, SCHEMA, as_fixtures, teams_of
 from formbook.data.readers import Source
-from formbook.data.store.clocks import Clock, chosen_clock
+from formbook.data.store.clocks import ObservationClock, chosen_clock
 from formbook.data.store.database import store_path
 from formbook.data.store.kinds import RACES, RESULTS
 from formbook.errors import FormbookError
@@ -145,7 +145,7 @@ class _Matches:
         matches = history.load(spec.pool, request).rated if spec.pool else history.alone(request)
         self.rows = matches.filter(PLAYED).with_columns(source=pl.lit(_POOL), typed=False)
 
-    def add(self, rows: pl.DataFrame, clock: Clock) -> None:
+    def add(self, rows: pl.DataFrame, clock: ObservationClock) -> None:
         tables = {RESULTS.name: [rows.select(SCHEMA.names())]}
         edits.store(tables, _POOL, clock, sorted(teams_of(self.rows)))
 
@@ -176,7 +176,7 @@ class _Races:
         # A race with one finisher or none has no order to rewrite.
         self.rows = started.filter(pl.col("place").drop_nulls().n_unique().over("race_id") > 1)
 
-    def add(self, rows: pl.DataFrame, clock: Clock) -> None:
+    def add(self, rows: pl.DataFrame, clock: ObservationClock) -> None:
         rows = rows.with_columns(source=pl.lit(_POOL), race=pl.col("race_id").cast(pl.String))
         edits.store({RACES.name: [rows.select(races.SCHEMA.names())]}, _POOL, clock)
 

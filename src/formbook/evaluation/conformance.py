@@ -1,4 +1,4 @@
-"""The promises of the `Model` protocol, each as a trial that says how a model breaks it."""
+"""The checks of `check-model`: one for each requirement of the `Model` protocol."""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Finding a few dozen hyperparameters with few passes over the data."""
+"""Fit hyperparameters by Newton's method, with few passes over the data."""
 
 import time
 from collections.abc import Callable, Mapping

@@ -62,7 +62,7 @@ class Review:
         return [cup for cup in found if isinstance(cup, Competition)]
 
 
-class Plan:
+class ScoringWindow:
     """A review's window, once the results are known."""
 
     def __init__(

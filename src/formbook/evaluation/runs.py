@@ -15,7 +15,7 @@ from formbook.evaluation import tuning
 from formbook.evaluation.backtest import Backtest, walks
 from formbook.evaluation.conventions import RECORDED
 from formbook.evaluation.pool_backtests import PoolBacktests, Results, by_pool
-from formbook.evaluation.review import Plan, Review
+from formbook.evaluation.review import Review, ScoringWindow
 from formbook.forecasts.arguments import Day, day
 from formbook.forecasts.runs import thread_count
 from formbook.goals.odds import DEFAULT_MARGIN
@@ -92,7 +92,7 @@ def _job(spec: BacktestSpec, first: date | None, last: date | None, results: Res
     if spec.teams:
         raise FormbookError("--teams is for results of races, and these are matches. Drop it.")
     matches, margin = spec.matches(results), spec.margin or DEFAULT_MARGIN
-    plan = Plan(spec, matches, first, last, spec.dates, spec.encoding)
+    plan = ScoringWindow(spec, matches, first, last, spec.dates, spec.encoding)
     game = sport_of(spec.sport, matches)
     labelled = {name: blank(m, matches, sport=game, before=plan.start) for name, m in named.items()}
     if spec.tails or spec.convention != RECORDED:

@@ -1,4 +1,4 @@
-"""Keeping a competition's forecasts, and scoring them afterwards."""
+"""Record a competition's forecasts, and score them afterwards."""
 
 from collections import Counter
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Scoring whole score distributions: exact scores, and heavy defeats in mismatches."""
+"""Score whole score distributions: exact scores, and heavy defeats in mismatches."""
 
 from collections.abc import Callable, Iterator, Sequence
 

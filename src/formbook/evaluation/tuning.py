@@ -1,4 +1,4 @@
-"""Fitting a model's hyperparameters to the walk-forward forecasts that they would have made.
+"""Fit a model's hyperparameters to the walk-forward forecasts that they would have made.
 
 The loss is the log loss of win, draw and loss, plus a fifth of that of the exact score given the
 outcome. A prior holds each parameter near its starting value, so a small file moves it little.

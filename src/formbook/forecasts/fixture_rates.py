@@ -31,7 +31,7 @@ _SAME_FIXTURE = timedelta(3)  # a list may date a round by its weekend
 _HOME, _LABEL = pl.col("home_team"), pl.col("tournament")
 
 
-class Rated(NamedTuple):
+class FixtureRates(NamedTuple):
     """Some of the fixtures, with their forecasts."""
 
     fixtures: pl.DataFrame  # each with its `host`, and the `tournament` that it was taken to be of
@@ -40,7 +40,7 @@ class Rated(NamedTuple):
     shifted: int = 0  # how many of them matchday news has moved
 
 
-def rate_coming(fixtures: pl.DataFrame, history: History, fit: Fit) -> Iterator[Rated]:
+def rate_coming(fixtures: pl.DataFrame, history: History, fit: Fit) -> Iterator[FixtureRates]:
     """Forecast fixtures that have the pool's names, and that no known result follows."""
     on = max(history.today, fit.results_to or date.min)
     fixtures = with_leagues(fixtures, history, fit).with_columns(
@@ -60,7 +60,7 @@ def rate_coming(fixtures: pl.DataFrame, history: History, fit: Fit) -> Iterator[
     if fixtures.height:
         table, calls = conform(fixtures), _calls(fixtures, fit)
         parts = [Part(w, _rates(e.model, table, calls), e.model.scores) for w, e in fit.components]
-        yield Rated(fixtures, parts, history.as_of)
+        yield FixtureRates(fixtures, parts, history.as_of)
 
 
 def _calls(fixtures: pl.DataFrame, fit: Fit) -> list[pl.Series]:
@@ -140,7 +140,7 @@ def _adjusted(
     history: History,
     fit: Fit,
     progress: Progress | None = None,
-) -> Rated:
+) -> FixtureRates:
     """Forecasts by way of the adjustments, which know grounds and the stored matchday news."""
     policies = choose(None, history.pool, history.names, None, NAMES)
     competition = progress.competition if progress else None
@@ -150,4 +150,4 @@ def _adjusted(
     parts = [Part(weight, stack.rates, each.model.scores) for weight, each, stack in stacks]
     first = stacks[0][2]
     fixtures = fixtures.with_columns(first.fixtures["host", "tournament"])
-    return Rated(fixtures, parts, history.as_of, int(first.change.any(axis=1).sum()))
+    return FixtureRates(fixtures, parts, history.as_of, int(first.change.any(axis=1).sum()))

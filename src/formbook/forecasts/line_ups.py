@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
-from formbook.adjustments.matchday.line_ups import Change, changes, coefficients
+from formbook.adjustments.matchday.line_ups import LineUpChange, changes, coefficients
 from formbook.adjustments.points import conversion
 from formbook.arrays import Floats
 from formbook.data.feeds.items import Item
@@ -46,7 +46,7 @@ def add_line_ups(
         news.notes.append(Note(text, mend))
 
 
-def fitted(measured: Sequence[Change], matches: pl.DataFrame, expected: Floats) -> Floats:
+def fitted(measured: Sequence[LineUpChange], matches: pl.DataFrame, expected: Floats) -> Floats:
     """The coefficients, from the played matches that have a line-up and a pre-match forecast."""
     by_side = {
         (change.eleven.news.team, change.eleven.news.first + timedelta(days)): change.measures

@@ -1,4 +1,4 @@
-"""Loading a competition: what a run may see, and how far the competition has got by that."""
+"""Load a competition: what a run may see, and how far the competition has got by that."""
 
 import re
 from typing import NamedTuple

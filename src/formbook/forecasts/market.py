@@ -15,7 +15,7 @@ from formbook.data import cache
 from formbook.data.readers.sources import name_of
 from formbook.errors import FormbookError, some_of
 from formbook.forecasts.arguments import several
-from formbook.forecasts.market_prices import Prices, usable
+from formbook.forecasts.market_prices import MarketPrices, usable
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.report import report
 from formbook.forecasts.result import Forecast
@@ -35,12 +35,12 @@ _COLUMNS: dict[str, Any] = {
 }
 
 
-class Moved(NamedTuple):
+class MarketForecast(NamedTuple):
     pipeline: Pipeline
     forecast: Forecast
 
 
-def towards_market(own: Pipeline, spec: ForecastSpec) -> Moved:
+def towards_market(own: Pipeline, spec: ForecastSpec) -> MarketForecast:
     """`own` is the model's own, and stays so. `spec` has the prices and their weight."""
     own.history.sport.require_football("--market")
     weight = _WEIGHT if spec.market_weight is None else spec.market_weight
@@ -49,7 +49,7 @@ def towards_market(own: Pipeline, spec: ForecastSpec) -> Moved:
     prices = usable(own, spec)
     if not (prices.prizes or prices.matches):
         plain, unused = report(own), "No price could be used, so this is the model's own forecast."
-        return Moved(own, replace(plain, notes=[*plain.notes, *prices.notes, unused]))
+        return MarketForecast(own, replace(plain, notes=[*plain.notes, *prices.notes, unused]))
     market = _Market(own, prices, weight)
     final = _moved(own, market.moves()) if weight else own
     forecast, compared = report(final), market.compared(final)
@@ -61,7 +61,7 @@ def towards_market(own: Pipeline, spec: ForecastSpec) -> Moved:
     settings = {"weight": weight, "sources": sources, "priced": prices.day and str(prices.day)}
     settings["prices_hash"] = cache.digest(compared["event", "team", "opponent", "p_quoted"].rows())
     made = forecast.provenance
-    return Moved(
+    return MarketForecast(
         final,
         replace(
             forecast,
@@ -76,7 +76,7 @@ def towards_market(own: Pipeline, spec: ForecastSpec) -> Moved:
 class _Market:
     """Prices are met before any what-if, and a prize's as the competition stood on their day."""
 
-    def __init__(self, own: Pipeline, prices: Prices, weight: float) -> None:
+    def __init__(self, own: Pipeline, prices: MarketPrices, weight: float) -> None:
         self._own, self._prices, self._weight = own, prices, weight
         self._now = Pipeline(own.spec.changed(given=())) if own.spec.conditions else own
         real, day = self._now.progress, prices.day

@@ -28,7 +28,7 @@ Price = TypeVar("Price", PrizePrice, MatchPrice)
 _MOVED_DAYS = 3  # by which two sources may differ on a match's date
 
 
-class Prices(NamedTuple):
+class MarketPrices(NamedTuple):
     prizes: dict[str, Floats]  # by team, with any margin; NaN for a team that is not listed
     as_chances: bool
     day: date | None  # of the prizes' prices; None if they are current
@@ -36,7 +36,7 @@ class Prices(NamedTuple):
     notes: list[str]
 
 
-def usable(pipeline: Pipeline, spec: ForecastSpec) -> Prices:
+def usable(pipeline: Pipeline, spec: ForecastSpec) -> MarketPrices:
     """Each subject's latest price by the cutoff. Several of one day are averaged."""
     competition, today, notes = pipeline.competition, pipeline.history.today, list[str]()
     of_prizes, of_matches = list[PrizePrice](), list[MatchPrice]()
@@ -56,7 +56,7 @@ def usable(pipeline: Pipeline, spec: ForecastSpec) -> Prices:
     day = max(days) if days and len(days) == len(of_prizes) else None
     prizes = _prizes(of_prizes, day or today, pipeline, notes)
     as_chances = all(price.as_chance for price in of_prizes)
-    return Prices(prizes, as_chances, day, _matches(of_matches, pipeline, notes), notes)
+    return MarketPrices(prizes, as_chances, day, _matches(of_matches, pipeline, notes), notes)
 
 
 def _prize_keys(competition: Competition) -> dict[str, str]:

@@ -14,7 +14,7 @@ from formbook.data.tiers import is_continental
 from formbook.pools.league_labels import ACROSS_BORDERS, crosses_border
 
 
-class Venue(NamedTuple):
+class MatchVenue(NamedTuple):
     match: Match
     progress: Progress | None
     position: int | None  # of its fixture among the competition's matches
@@ -36,7 +36,7 @@ def venue_of(
     searched: Sequence[Progress],
     named: bool,
     pool: str | None,
-) -> Venue:
+) -> MatchVenue:
     """The next fixture of the two in the competitions `searched`. If `named`, there is only one."""
     coming = [
         (progress, position, match)
@@ -67,7 +67,7 @@ def venue_of(
     words = _describe(match, progress, fixture)
     if whole_of(pool) == EUROPE and not is_continental(match.label) and crosses_border(home, away):
         match, words = match._replace(label=ACROSS_BORDERS), f"{words}, priced as a UEFA match"
-    return Venue(match, progress, position, words)
+    return MatchVenue(match, progress, position, words)
 
 
 def _describe(match: Match, progress: Progress | None, fixture: Match | None) -> str:

@@ -15,7 +15,7 @@ from formbook.adjustments.shifts import Adjusted
 from formbook.competitions.competition import Competition
 from formbook.competitions.progress import Progress
 from formbook.data import cache, journal
-from formbook.data.feeds.api_football import Worth
+from formbook.data.feeds.api_football import NewsPoints
 from formbook.data.feeds.items import LAYERS
 from formbook.data.home import home
 from formbook.data.matches import PLAYED, SIDES
@@ -52,7 +52,7 @@ class MatchdayNews:
         cup: Competition | None = None,
     ) -> None:
         self._policies, layers = policies, policies.layers
-        self._news = news = gather(history, request, Worth(**layers.points))
+        self._news = news = gather(history, request, NewsPoints(**layers.points))
         if cup and not cup.season and not _learns_form(fit):
             news.items[:0] = live_form(history, cup)
         if news.items or news.weather or news.elevens:

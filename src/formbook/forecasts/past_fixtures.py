@@ -8,7 +8,7 @@ import polars as pl
 
 from formbook.data.matches import HAS_RESULT
 from formbook.errors import FormbookError
-from formbook.forecasts.fixture_rates import Rated, rate_coming
+from formbook.forecasts.fixture_rates import FixtureRates, rate_coming
 from formbook.goals.market_table import Part
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History
@@ -34,13 +34,13 @@ def split_past(
 
 def rate_past(
     fixtures: pl.DataFrame, history: History, fit: Fit, refit: Refit | None
-) -> tuple[list[Rated], list[str]]:
+) -> tuple[list[FixtureRates], list[str]]:
     """The forecasts that can be had, and notes on them and on the rest.
 
     A fit keeps its pre-match forecasts of the results that it learned. Any other fixture needs a
     fit as of its day, which has such forecasts in its turn.
     """
-    rated, notes = list[Rated](), list[str]()
+    rated, notes = list[FixtureRates](), list[str]()
     while fixtures.height:
         found, fixtures = _recorded(fixtures, history, fit)
         rated += found
@@ -89,7 +89,7 @@ def _on_their_own_days(fixtures: pl.DataFrame, history: History) -> pl.DataFrame
 
 def _recorded(
     fixtures: pl.DataFrame, history: History, fit: Fit
-) -> tuple[list[Rated], pl.DataFrame]:
+) -> tuple[list[FixtureRates], pl.DataFrame]:
     """The fit's own pre-match forecasts, and the fixtures that have none."""
     keys = ["date", "home_team", "away_team"]
     results = _results(history).unique(keys, keep="first").drop("home_score", "away_score")
@@ -103,4 +103,4 @@ def _recorded(
     found = found.with_columns(
         tournament="tournament_then", host=pl.when(~neutral).then("home_team")
     )
-    return [Rated(found, [part], found["date"])], fixtures.join(found, "fixture", "anti")
+    return [FixtureRates(found, [part], found["date"])], fixtures.join(found, "fixture", "anti")

@@ -13,7 +13,7 @@ from formbook.data.readers.matches.bets import TOTAL_ODDS
 from formbook.data.readers.matches.fixture_lists import FixtureList, unused_title
 from formbook.errors import some_of
 from formbook.forecasts.arguments import overridden
-from formbook.forecasts.fixture_rates import Rated
+from formbook.forecasts.fixture_rates import FixtureRates
 from formbook.goals import odds
 from formbook.goals.market_table import OUTCOMES, Lines, market_table
 from formbook.goals.markets import TipRule
@@ -81,7 +81,7 @@ class Prices(Result):
 
 def price_table(
     listed: FixtureList,
-    rated: Sequence[Rated],
+    rated: Sequence[FixtureRates],
     options: PriceOptions,
     notes: list[str],
     provenance: Provenance,
@@ -110,7 +110,7 @@ def price_table(
     return Prices(listed.own.rename(renamed).hstack(ours), fixtures, notes, provenance)
 
 
-def _markets(rated: Rated, options: PriceOptions, rule: TipRule | None) -> pl.DataFrame:
+def _markets(rated: FixtureRates, options: PriceOptions, rule: TipRule | None) -> pl.DataFrame:
     fixtures = rated.fixtures
     parts = [part._replace(scores=overridden(part.scores, **options.shape)) for part in rated.parts]
     lines = (fixtures[n].to_numpy() if n in fixtures else None for n in ("handicap", "total_line"))

@@ -13,7 +13,7 @@ from formbook.data.readers.matches.fixture_lists import FixtureList, read_fixtur
 from formbook.data.readers.matches.results import read_matches
 from formbook.errors import FormbookError, some_of
 from formbook.forecasts.arguments import Day, day, overridden
-from formbook.forecasts.fixture_rates import Rated, rate_coming
+from formbook.forecasts.fixture_rates import FixtureRates, rate_coming
 from formbook.forecasts.fixture_teams import pool_for, with_pool_names
 from formbook.forecasts.given_rates import given_rates, provenance_of
 from formbook.forecasts.past_fixtures import Refit, rate_past, split_past
@@ -120,7 +120,7 @@ def price_by_rates(listed: FixtureList, options: ListOptions, has_ratings: bool)
     fixtures = listed.fixtures.with_row_index("fixture").with_columns(host="home_team")
     part = Part(1.0, given_rates(fixtures[RATES].to_numpy()), ScoreDistribution())
     made = provenance_of(overridden(part.scores, **options.shape))
-    return price_table(listed, [Rated(fixtures, [part], None)], options, [], made)
+    return price_table(listed, [FixtureRates(fixtures, [part], None)], options, [], made)
 
 
 def _results(listed: FixtureList, request: Request) -> tuple[list[pl.DataFrame], list[str]]:
@@ -162,7 +162,7 @@ def _rows(listed: FixtureList, *tables: pl.DataFrame) -> str:
     return f"{count:,} row{'s' * (count > 1)}" if count else ""
 
 
-def _assumptions(listed: FixtureList, history: History, rated: Sequence[Rated]) -> list[str]:
+def _assumptions(listed: FixtureList, history: History, rated: Sequence[FixtureRates]) -> list[str]:
     """Notes on what the rows left open, and on news that they do not show."""
     notes, host = list[str](), pl.col("host")
     unsaid = [each.fixtures.filter(pl.col("neutral").is_null()) for each in rated]

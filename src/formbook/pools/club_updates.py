@@ -19,7 +19,7 @@ from formbook.data.downloads import (
     fetch_each,
 )
 from formbook.data.store import visible
-from formbook.data.store.clocks import Clock, first_import
+from formbook.data.store.clocks import ObservationClock, first_import
 from formbook.data.store.importer import Tables, notes_of
 from formbook.data.store.kinds import DOWNLOADS, RESULTS
 from formbook.data.store.summaries import ChangeCounts, ChangeSummary
@@ -69,7 +69,7 @@ class ClubUpdate:
         # Whether this is a first import of history does not depend on a country's size. What is
         # older than the shipped ratings is history in any case.
         results = [table for own in tables.values() for table in own[RESULTS.name]]
-        usual = Clock(backfill_to=self._cutoff if self._first < self._cutoff else None)
+        usual = ObservationClock(backfill_to=self._cutoff if self._first < self._cutoff else None)
         counts: list[ChangeCounts] = []
         for pool, own in tables.items():
             history = results and first_import(results, all_versions(pool, RESULTS), shipped=True)

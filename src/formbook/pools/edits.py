@@ -15,7 +15,7 @@ from formbook.data.readers.races.tables import Hints
 from formbook.data.store import lookup, visible
 from formbook.data.store.amendments import correct_match, retract_match, void_vacated
 from formbook.data.store.change_set import ChangeSet
-from formbook.data.store.clocks import Clock
+from formbook.data.store.clocks import ObservationClock
 from formbook.data.store.database import writing
 from formbook.data.store.importer import Importer, Tables, is_score
 from formbook.data.store.kinds import ALIASES, DOWNLOADS, RACES, RESULTS, Kind, kind_named
@@ -43,7 +43,7 @@ def add(
     sources: Sequence[Source],
     pool: str,
     importer: Importer,
-    clock: Clock,
+    clock: ObservationClock,
     new_teams: Iterable[str],
     declared_new: bool,
     discipline: str | None,
@@ -157,7 +157,7 @@ def alias(name: str, team: str, pool: str) -> ChangeSummary:
 def store(
     tables: Tables,
     pool: str,
-    clock: Clock | None,
+    clock: ObservationClock | None,
     new_teams: Iterable[str] = (),
     *,
     new_pool: bool = False,

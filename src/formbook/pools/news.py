@@ -30,7 +30,7 @@ class News:
     notes: list[str] = field(default_factory=list)
 
 
-def gather(history: History, request: Request, worth: api_football.Worth) -> News:
+def gather(history: History, request: Request, worth: api_football.NewsPoints) -> News:
     """A typed file's fault is refused. Any other bad feed is noted, and the rest are used."""
     news, replies, typed = News(), api_football.Replies(worth), list[Item]()
     stored_at: dict[str, datetime] = {}

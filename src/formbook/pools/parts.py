@@ -30,7 +30,7 @@ _SIDES = pl.col("home_team", "away_team")
 _PAIR = pl.concat_str(pl.min_horizontal(_SIDES), pl.max_horizontal(_SIDES), separator="\n")
 
 
-class Shared(NamedTuple):
+class SharedResults(NamedTuple):
     beneath: list[pl.DataFrame]  # to be merged with the pool's own rows
     elsewhere: pl.DataFrame  # only to be rated
     notes: list[str]
@@ -38,7 +38,7 @@ class Shared(NamedTuple):
 
 def shared(
     pool: str, snapshot: TeamSnapshot, own: Sequence[pl.DataFrame], as_of: date | None
-) -> Shared:
+) -> SharedResults:
     """The shipped season and the other pools' stored results. `own` are the pool's own rows."""
     pairs = pl.concat([SCHEMA.to_frame(), *own], how="diagonal").select(_PAIR.unique()).to_series()
     repeats = _PAIR.is_in(pairs.implode())
@@ -67,7 +67,7 @@ def shared(
         beneath.append(ours)
         past += [theirs.filter(~since)] * (pool == EUROPE)
     elsewhere = pl.concat([*past, *current]).filter(pl.col("date") < (as_of or date.max))
-    return Shared([rows for rows in beneath if rows.height], elsewhere, notes)
+    return SharedResults([rows for rows in beneath if rows.height], elsewhere, notes)
 
 
 def with_shipped_season(history: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from formbook.adjustments.matchday.caps import CAPS
 from formbook.competitions.format import Place
-from formbook.data.feeds.api_football import Worth
+from formbook.data.feeds.api_football import NewsPoints
 from formbook.data.sections import Name, Section
 from formbook.errors import FormbookError
 
@@ -204,7 +204,7 @@ class MatchdayKeys(Section):
 
     @model_validator(mode="after")
     def _known_keys(self) -> Self:
-        for given, known in ((self.caps, tuple(CAPS)), (self.points, Worth._fields)):
+        for given, known in ((self.caps, tuple(CAPS)), (self.points, NewsPoints._fields)):
             for key in sorted(given.keys() - known):
                 raise ValueError(f'"{key}" is not a key here. Choose from {", ".join(known)}.')
         return self

@@ -1,4 +1,4 @@
-"""What a reader must know first: where the results stop short, and how to mend that."""
+"""Notes on missing and overdue results, and how to add them."""
 
 from datetime import date, timedelta
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Downloading a pool's new results, or a competition's matchday news, into the store."""
+"""Download a pool's new results, or a competition's matchday news, into the store."""
 
 import os
 import re
@@ -18,7 +18,7 @@ from formbook.data.feeds import open_meteo
 from formbook.data.feeds.client import Fetcher
 from formbook.data.shipped import CATALOG
 from formbook.data.store import visible
-from formbook.data.store.clocks import Clock
+from formbook.data.store.clocks import ObservationClock
 from formbook.data.store.feeds import as_record, stored_feeds
 from formbook.data.store.importer import read_downloads
 from formbook.data.store.kinds import DOWNLOADS, FEEDS
@@ -50,13 +50,13 @@ def update_results(
     earlier = {note["url"]: note for note in visible(pool, DOWNLOADS.name).to_dicts()}
     if pool == ibu_downloads.POOL:
         races = race_edits.download(base_url, since, earlier, progress)
-        return store(races, pool, Clock()) if races else ChangeSummary(pool, ())
+        return store(races, pool, ObservationClock()) if races else ChangeSummary(pool, ())
     wanted = providers.nations(pool, base_url)
     if not (changed := {each.remote: each for each in fetch_changed(wanted, earlier, progress)}):
         return ChangeSummary(pool, ())
     # Shoot-outs are read together with the results that they follow.
     both = [changed.get(remote) or fetch_changed([remote], {})[0] for remote in wanted]
-    return store(read_downloads(both), pool, Clock())
+    return store(read_downloads(both), pool, ObservationClock())
 
 
 def update_feeds(
@@ -82,7 +82,7 @@ def update_feeds(
         fetcher.weather(_places(found, today))
     if not fetcher.feeds:
         raise FormbookError(" ".join([*fetcher.failures, "No feed was stored."]))
-    summary = store({FEEDS.name: [*map(as_record, fetcher.feeds)]}, pool, Clock())
+    summary = store({FEEDS.name: [*map(as_record, fetcher.feeds)]}, pool, ObservationClock())
     return replace(summary, failures=tuple(fetcher.failures))
 
 

@@ -13,7 +13,7 @@ from formbook.adjustments.matchday.caps import CAPS, LayerDecision, Learned, dec
 from formbook.adjustments.points import Conversion
 from formbook.adjustments.shifts import Adjusted
 from formbook.arrays import Floats
-from formbook.data.feeds.api_football import Worth
+from formbook.data.feeds.api_football import NewsPoints
 from formbook.data.feeds.items import LAYERS, Item
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Layers:
 
     on: set[str] = field(default_factory=lambda: set(LAYERS))
     caps: dict[str, float] = field(default_factory=lambda: dict(CAPS))
-    points: dict[str, float] = field(default_factory=lambda: Worth()._asdict())
+    points: dict[str, float] = field(default_factory=lambda: NewsPoints()._asdict())
 
     def switch(self, word: str) -> bool:
         """Whether the word is meant for the layers alone."""

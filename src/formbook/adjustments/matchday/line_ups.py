@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from formbook.arrays import Floats
-from formbook.data.feeds.items import Eleven, Starter
+from formbook.data.feeds.items import Eleven, StartingPlayer
 from formbook.data.spellings import fold
 from formbook.errors import nearest
 
@@ -36,7 +36,7 @@ _FORGOTTEN = 0.002  # a share
 _LEAST_SPREAD = 0.15  # of log values, so that equals do not magnify a small difference
 
 
-class Change(NamedTuple):
+class LineUpChange(NamedTuple):
     eleven: Eleven
     measures: tuple[float, float]
     left_out: list[str]  # regulars, who have a share of over a half
@@ -47,7 +47,7 @@ def changes(
     elevens: Iterable[Eleven],
     played: Mapping[str, Sequence[date]] = {},
     half_life: float = HALF_LIFE,
-) -> Iterator[Change]:
+) -> Iterator[LineUpChange]:
     """Each eleven that has enough earlier ones. `played` has the days of teams' recent matches."""
     squads: dict[str, _Squad] = defaultdict(_Squad)
     for eleven in sorted(elevens, key=lambda each: each.news.day):
@@ -85,7 +85,7 @@ class _Squad:
         self._values: dict[int, float] = {}
         self._weight = 0.0
 
-    def enter(self, starters: Sequence[Starter]) -> list[int]:
+    def enter(self, starters: Sequence[StartingPlayer]) -> list[int]:
         """Find each starter among the players, and note his latest value."""
         found = [self._exactly(starter) for starter in starters]
         players: list[int] = []
@@ -103,12 +103,12 @@ class _Squad:
             players.append(player)
         return players
 
-    def change(self, eleven: Eleven, players: Sequence[int]) -> Change:
+    def change(self, eleven: Eleven, players: Sequence[int]) -> LineUpChange:
         shares = self._shares
         familiarity = sum(shares.get(p, 0) for p in players) - sum(w * w for w in shares.values())
         left_out = [self._names[p] for p, w in shares.items() if w > 0.5 and p not in players]
         new = [self._names[p] for p in players if p not in shares]
-        return Change(eleven, (familiarity, self._value(players)), left_out, new)
+        return LineUpChange(eleven, (familiarity, self._value(players)), left_out, new)
 
     def field(self, players: Sequence[int], day: date, kept: float) -> None:
         self._weight = kept * self._weight + 1
@@ -128,12 +128,12 @@ class _Squad:
         surplus = sum(self._values[p] - mean for p in players if p in self._values)
         return surplus / sqrt(variance + _LEAST_SPREAD**2)
 
-    def _exactly(self, starter: Starter) -> int | None:
+    def _exactly(self, starter: StartingPlayer) -> int | None:
         if starter.id and f"#{starter.id}" in self._known:
             return self._known[f"#{starter.id}"]
         return self._known.get(_folded(starter.name))
 
-    def _meant(self, starter: Starter, taken: set[int | None]) -> int:
+    def _meant(self, starter: StartingPlayer, taken: set[int | None]) -> int:
         """The one recent player whose name this shortens or misspells, or else a new one."""
         apart = self._identified if starter.id else ()
         others = {self._names[p]: p for p in self._shares if p not in taken and p not in apart}

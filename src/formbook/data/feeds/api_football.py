@@ -14,7 +14,7 @@ from formbook.data.feeds.items import (
     STATISTICS,
     Eleven,
     Item,
-    Starter,
+    StartingPlayer,
 )
 from formbook.data.readers.dates import FIRST_YEAR, LAST_YEAR
 
@@ -27,7 +27,7 @@ _REGULARS_OVER = 5  # line-ups; a regular has started more than half of them
 _ANNOUNCED, _OVER = timedelta(hours=-1), timedelta(hours=2)  # from kick-off
 
 
-class Worth(NamedTuple):
+class NewsPoints(NamedTuple):
     """Elo points, but for the last. These are conventions, and none was fitted."""
 
     missing: float = -4
@@ -50,7 +50,7 @@ class _Match:
 class Replies:
     """Replies are read together: line-ups and statistics name their match only by a number."""
 
-    def __init__(self, worth: Worth) -> None:
+    def __init__(self, worth: NewsPoints) -> None:
         self._worth = worth
         self._absences: dict[tuple[str, int, date], Item] = {}
         self._matches: dict[int, _Match] = defaultdict(_Match)
@@ -106,7 +106,9 @@ class Replies:
         for match in self._matches.values():
             for team, (feed, eleven) in match.starters.items():
                 if match.kick_off:
-                    starters = [Starter(name, f"{NAME} {key}") for key, name in eleven.items()]
+                    starters = [
+                        StartingPlayer(name, f"{NAME} {key}") for key, name in eleven.items()
+                    ]
                     yield Eleven(_announced(team, match.kick_off, feed), starters)
 
     def _absence(self, entry: Mapping[str, Any], feed: str) -> tuple[tuple[str, int, date], Item]:

@@ -37,7 +37,7 @@ def recognise(reply: dict[str, Any], source: str) -> Feed:
         raise BadReply(f"{source}: the reply is an error: {excerpt(words, 200).rstrip('.')}.")
     if {"get", "response"} <= reply.keys() and reply["get"] in api_football.ENDPOINTS:
         with expecting("API-Football's replies are", source):
-            api_football.Replies(api_football.Worth()).take(reply, source)
+            api_football.Replies(api_football.NewsPoints()).take(reply, source)
             page = (reply.get("paging") or {}).get("current")
         subject = json.dumps([reply.get("parameters"), page], sort_keys=True)
         return Feed(f"{api_football.NAME}/{reply['get']}", subject, reply, source)

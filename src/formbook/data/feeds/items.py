@@ -47,7 +47,7 @@ class Item(NamedTuple):
         return f"{self.feed}, row {self.line}" if self.line else self.feed
 
 
-class Starter(NamedTuple):
+class StartingPlayer(NamedTuple):
     name: str
     id: str | None = None
     value: float | None = None  # in any unit
@@ -55,7 +55,7 @@ class Starter(NamedTuple):
 
 class Eleven(NamedTuple):
     news: Item  # whose it is, when, and from where
-    starters: Sequence[Starter]
+    starters: Sequence[StartingPlayer]
 
 
 class BadReply(FormbookError):

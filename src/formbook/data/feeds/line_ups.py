@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from formbook.data.feeds.items import LINE_UPS, STARTERS, Eleven, Item, Starter
+from formbook.data.feeds.items import LINE_UPS, STARTERS, Eleven, Item, StartingPlayer
 from formbook.data.readers import DateOrder, Header, Sheet, cells
 from formbook.data.readers.dates import read_dates
 from formbook.data.readers.limits import check_rows
@@ -78,7 +78,7 @@ def elevens(rows: list[dict[str, Any]], feed: str) -> Iterator[Eleven]:
     for row in rows:
         day = date.fromisoformat(row["date"])
         news = Item(LINE_UPS, row["team"], day, day, day, 0, feed, row["line"])
-        yield Eleven(news, [Starter(*starter) for starter in row["starters"]])
+        yield Eleven(news, [StartingPlayer(*starter) for starter in row["starters"]])
 
 
 def _started(sheet: Sheet) -> pl.Series:

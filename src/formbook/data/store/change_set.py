@@ -13,7 +13,7 @@ from formbook.data.duplicates import PAIRS, pair
 from formbook.data.matches import HAS_RESULT, conform, teams_of
 from formbook.data.merge import identify
 from formbook.data.names import Names
-from formbook.data.store.clocks import Clock
+from formbook.data.store.clocks import ObservationClock
 from formbook.data.store.kinds import FEEDS, RESULTS, Kind
 from formbook.data.store.revisions import DOWNLOADED, Revision, in_reach, revise
 from formbook.data.store.summaries import ChangeCounts, count_changes
@@ -89,7 +89,7 @@ class ChangeSet:
             date=pl.when(UNDATED).then(pl.coalesce(days, day)).otherwise("date")
         )
 
-    def add(self, tables: Sequence[pl.DataFrame], clock: Clock) -> None:
+    def add(self, tables: Sequence[pl.DataFrame], clock: ObservationClock) -> None:
         """Take in what is new. A row stored before changes nothing, whatever came since."""
         self._asked = True
         start, repeats = self._pending.height, [self._pending.clear()]
@@ -336,7 +336,7 @@ class ChangeSet:
             self.records, ["record", *fields], "anti", nulls_equal=True
         ).height
 
-    def _reach_back(self, start: int, repeated: pl.DataFrame, clock: Clock) -> None:
+    def _reach_back(self, start: int, repeated: pl.DataFrame, clock: ObservationClock) -> None:
         """Put the rows just added on an earlier clock, and repeat those that it makes older.
 
         A row is backfilled to the day on which its match was played, whatever date it gave. What

@@ -15,7 +15,7 @@ _SEASON = 200  # results
 
 
 @dataclass(frozen=True)
-class Clock:
+class ObservationClock:
     """The true time, unless a time is stated or the days before `backfill_to` are backfilled."""
 
     stated: datetime | None = None
@@ -46,10 +46,10 @@ class Clock:
                 )
 
 
-def chosen_clock(observed_at: datetime | date | str | None, backfill: bool) -> Clock:
+def chosen_clock(observed_at: datetime | date | str | None, backfill: bool) -> ObservationClock:
     """The clock that a user's options ask for. A time without a zone is in UTC."""
     if observed_at is None:
-        return Clock(backfill_to=date.max if backfill else None)
+        return ObservationClock(backfill_to=date.max if backfill else None)
     if backfill:
         raise FormbookError("Give --observed-at or --backfill, not both.")
     try:
@@ -64,12 +64,12 @@ def chosen_clock(observed_at: datetime | date | str | None, backfill: bool) -> C
             f"--observed-at {stated:%Y-%m-%d %H:%M} UTC is in the future. "
             "A time without a zone is read as UTC."
         )
-    return Clock(stated=stated)
+    return ObservationClock(stated=stated)
 
 
 def first_import(
     tables: Sequence[pl.DataFrame], stored: pl.DataFrame, shipped: bool
-) -> Clock | None:
+) -> ObservationClock | None:
     """The clock for a pool's first import of history, if these tables are one.
 
     In an empty pool a few days' results are a history. Beside a shipped or a stored record it
@@ -81,4 +81,4 @@ def first_import(
     if len(days) < (_SEASON if shipped or stored.height else 4) or days.n_unique() < 2:
         return None
     began = stored.select(pl.col("observed_at").min().dt.date()).item()
-    return Clock(backfill_to=began or date.max)
+    return ObservationClock(backfill_to=began or date.max)

@@ -13,7 +13,7 @@ from formbook.data.names import Names
 from formbook.data.spellings import fold, listed_teams
 from formbook.data.sports import sport_named
 from formbook.data.store.change_set import ChangeSet
-from formbook.data.store.clocks import Clock, first_import
+from formbook.data.store.clocks import ObservationClock, first_import
 from formbook.data.store.feeds import require_teams
 from formbook.data.store.importer import Tables
 from formbook.data.store.kinds import (
@@ -53,7 +53,7 @@ class Transaction:
     def results(self) -> ChangeSet:
         return self._set(RESULTS.name)
 
-    def take(self, tables: Tables, clock: Clock | None, day: date | None = None) -> None:
+    def take(self, tables: Tables, clock: ObservationClock | None, day: date | None = None) -> None:
         """Stage the tables as additions on a clock or, without one, as corrections.
 
         `day` dates the new results that have no date.
@@ -85,7 +85,7 @@ class Transaction:
         aliases = dict(self._set(ALIASES.name).records.select("folded", "team").iter_rows())
         return self._set(RESULTS.name).names(self._shipped, self._shared | aliases)
 
-    def _take(self, kind: str, tables: list[pl.DataFrame], clock: Clock | None) -> None:
+    def _take(self, kind: str, tables: list[pl.DataFrame], clock: ObservationClock | None) -> None:
         if clock:
             self._set(kind).add(tables, clock)
         else:
@@ -93,8 +93,8 @@ class Transaction:
                 self._set(kind).correct(table)
 
     def _take_matches(
-        self, tables: list[pl.DataFrame], clock: Clock | None, day: date | None
-    ) -> Clock | None:
+        self, tables: list[pl.DataFrame], clock: ObservationClock | None, day: date | None
+    ) -> ObservationClock | None:
         """Returns the clock used, which for a first import of history is not the true one."""
         shipped = bool(self._shipped or listed_teams(self._pool))
         history = first_import(tables, self._set(RESULTS.name).stored, shipped)
@@ -103,25 +103,25 @@ class Transaction:
         named = [self.results.dated(table, day) for table in named]
         if clock:
             clock.refuse_foresight(pl.concat(named))
-        if history and clock == Clock():
+        if history and clock == ObservationClock():
             clock = history
         self._take(RESULTS.name, named, clock)
         return clock
 
-    def _take_races(self, tables: list[pl.DataFrame], clock: Clock | None) -> None:
+    def _take_races(self, tables: list[pl.DataFrame], clock: ObservationClock | None) -> None:
         # To the clocks, a race weighs as much as five matches.
         leaders = [
             t.filter(pl.col("place") <= 5).with_columns(status=pl.lit("played")) for t in tables
         ]
         if clock:
             clock.refuse_foresight(pl.concat(leaders))
-        if clock == Clock():
+        if clock == ObservationClock():
             shipped = sport_named(self._pool) is not None
             clock = first_import(leaders, self._set(RACES.name).stored, shipped) or clock
         self._take(RACES.name, tables, clock)
 
     def _take_aliases(
-        self, aliases: pl.DataFrame, clock: Clock | None, beside: list[pl.DataFrame]
+        self, aliases: pl.DataFrame, clock: ObservationClock | None, beside: list[pl.DataFrame]
     ) -> None:
         names = self._names()
         names.admit([*self._new_teams, *(team for table in beside for team in teams_of(table))])

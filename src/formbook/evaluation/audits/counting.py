@@ -1,4 +1,4 @@
-"""Counting one event in simulations that share their random numbers, and the noise left over."""
+"""Count one event in simulations that share their random numbers, and the noise left over."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

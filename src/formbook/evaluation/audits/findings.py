@@ -33,7 +33,7 @@ _SCORES = {
 }
 
 
-class Tried(NamedTuple):
+class TrialResult(NamedTuple):
     """`hits` are those of the variation, and `base` those that it is measured from."""
 
     variation: Variation
@@ -42,7 +42,7 @@ class Tried(NamedTuple):
     why_not: str | None = None
 
 
-def sensitivity(teams: Sequence[str], outcomes: Sequence[Tried]) -> pl.DataFrame:
+def sensitivity(teams: Sequence[str], outcomes: Sequence[TrialResult]) -> pl.DataFrame:
     rows = [
         {
             "scenario": f"{each.variation.name} = {each.variation.value:g}",
@@ -60,7 +60,7 @@ def sensitivity(teams: Sequence[str], outcomes: Sequence[Tried]) -> pl.DataFrame
 
 
 def ablation(
-    teams: Sequence[str], outcomes: Sequence[Tried], scores: Sequence[dict[str, Any]]
+    teams: Sequence[str], outcomes: Sequence[TrialResult], scores: Sequence[dict[str, Any]]
 ) -> pl.DataFrame:
     rows = [
         {
@@ -90,7 +90,7 @@ def scored(varied: Floats, usual: Floats, results: Any) -> dict[str, Any]:
     )
 
 
-def travel(teams: Sequence[str], km: dict[str, float], outcome: Tried | None) -> pl.DataFrame:
+def travel(teams: Sequence[str], km: dict[str, float], outcome: TrialResult | None) -> pl.DataFrame:
     """The chances with the travel effect and without it, whichever the forecast has."""
     figures = ("travel_km", "p_with_travel", "p_without_travel", "change", "change_se")
     schema = {"team": pl.String, **dict.fromkeys(figures, pl.Float64)}
@@ -102,7 +102,7 @@ def travel(teams: Sequence[str], km: dict[str, float], outcome: Tried | None) ->
     return pl.DataFrame(rows, schema).sort("change", "team")
 
 
-def ranges(teams: Sequence[str], base: Hits, outcomes: Sequence[Tried]) -> pl.DataFrame:
+def ranges(teams: Sequence[str], base: Hits, outcomes: Sequence[TrialResult]) -> pl.DataFrame:
     """Each team's chance and rank in the forecast, and their ranges over it and the scenarios."""
     applied = [each for each in outcomes if each.hits]
     chances = np.array([base.chances, *(each.hits.chances for each in applied if each.hits)])
@@ -122,7 +122,7 @@ def ranges(teams: Sequence[str], base: Hits, outcomes: Sequence[Tried]) -> pl.Da
     return pl.DataFrame(columns).sort("rank", "team")
 
 
-def _move(teams: Sequence[str], outcome: Tried) -> dict[str, Any]:
+def _move(teams: Sequence[str], outcome: TrialResult) -> dict[str, Any]:
     _, base, hits, why_not = outcome
     if hits is None:
         return {"applies": False, "why_not": why_not}

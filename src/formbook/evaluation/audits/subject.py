@@ -29,7 +29,7 @@ from formbook.pools.fitting import Fit
 from formbook.pools.policies import Policies
 
 
-class Scaled:
+class ScaledModel:
     """`doubt` and `home` are factors."""
 
     def __init__(self, model: Forecaster, doubt: float, home: float) -> None:
@@ -49,7 +49,7 @@ class Scaled:
         return self._doubt * cast(Drifting, self._model).errors_over(teams, days)
 
 
-class Ready(NamedTuple):
+class Scenario(NamedTuple):
     tally: Callable[[Batch], Hits]
     inputs: Sequence[object]  # all that a change can alter in the tally
     stack: Adjusted
@@ -106,10 +106,10 @@ class Subject:
 
         return self._once(opened, "policies", repr(change.policies))
 
-    def ready(self, part: Fit, change: Change, event: str) -> Ready:
+    def ready(self, part: Fit, change: Change, event: str) -> Scenario:
         pipeline, view = self.pipeline, (id(part), change.doubt, change.home)
         tiered = partial(with_tiers, part.model, self.competition.spec.tiers, pipeline.adjuster.on)
-        model = self._once(lambda: Scaled(tiered(), *view[1:]), "model", view)
+        model = self._once(lambda: ScaledModel(tiered(), *view[1:]), "model", view)
         adjuster = self._once(
             lambda: replace(pipeline.adjuster, policies=self.policies(change)),
             "adjuster",
@@ -121,7 +121,7 @@ class Subject:
         )
         simulation = prediction.simulation(watched=())
         tally = partial(in_slots, simulation, self.competition.events[event])
-        return Ready(tally, simulation.inputs, prediction.adjusted, adjuster.effects)
+        return Scenario(tally, simulation.inputs, prediction.adjusted, adjuster.effects)
 
     def played(self) -> dict[int, int]:
         """The results among the rows of a stack: 0 for a home win, 1 for a draw, 2 for a loss."""

@@ -1,4 +1,4 @@
-"""Putting variations to the test: the fits that they need, their simulations and their scores."""
+"""Run an audit's variations: the fits that they need, their simulations and their scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,8 +14,8 @@ from formbook.data.matches import PLAYED
 from formbook.errors import FormbookError
 from formbook.evaluation.audits import counting, findings
 from formbook.evaluation.audits.counting import Hits, Share
-from formbook.evaluation.audits.findings import Tried
-from formbook.evaluation.audits.subject import Ready, Subject
+from formbook.evaluation.audits.findings import TrialResult
+from formbook.evaluation.audits.subject import Scenario, Subject
 from formbook.evaluation.audits.variations import Change, Variation
 from formbook.evaluation.metrics import outcomes_of
 from formbook.goals.registry import configure
@@ -36,10 +36,10 @@ class Trials:
         self._subject, self._event, self._history = subject, event, subject.pipeline.history
         self._fits: dict[str, Fit] = {}
         self._shares: dict[str, list[Share]] = {}
-        self._prepared: dict[str, tuple[str, list[Ready]]] = {}
+        self._prepared: dict[str, tuple[str, list[Scenario]]] = {}
         self.can_refit = pool_inputs.is_whole(self._history)
 
-    def run(self, variations: Sequence[Variation]) -> tuple[Hits, list[Tried]]:
+    def run(self, variations: Sequence[Variation]) -> tuple[Hits, list[TrialResult]]:
         """The forecast's own hits, and the outcome of each variation."""
         self._refit([change for v in variations for change in (v.change, v.control)])
         # Each refit rates every pairing anew. The first also makes what they all share.
@@ -58,13 +58,13 @@ class Trials:
         def hits(change: Change) -> Hits:
             return counted[self._prepare(change)[0]]
 
-        def outcome(variation: Variation, reason: str | None) -> Tried:
+        def outcome(variation: Variation, reason: str | None) -> TrialResult:
             if reason:
-                return Tried(variation, hits(Change()), why_not=reason)
+                return TrialResult(variation, hits(Change()), why_not=reason)
             base, varied = hits(_base(variation)), hits(variation.change)
             if np.array_equal(base.counts, varied.counts):
-                return Tried(variation, base, why_not="No simulation came out differently.")
-            return Tried(variation, base, varied)
+                return TrialResult(variation, base, why_not="No simulation came out differently.")
+            return TrialResult(variation, base, varied)
 
         return hits(Change()), list(map(outcome, variations, reasons))
 
@@ -114,7 +114,7 @@ class Trials:
         fed = variation.layer == "matchday" or any(r.has_data_for(variation.layer) for r in readies)
         return idle if idle and not fed else "No coming match depends on it."
 
-    def _prepare(self, change: Change) -> tuple[str, list[Ready]]:
+    def _prepare(self, change: Change) -> tuple[str, list[Scenario]]:
         if repr(change) not in self._prepared:
             weights, parts = zip(*self._fit(change).components, strict=True)
             runs = self._subject.run.shares(weights)

@@ -16,7 +16,7 @@ from formbook.evaluation.backtest import Backtest, walk_forward
 from formbook.evaluation.breakdowns import Folds, breakdown
 from formbook.evaluation.experiments import artefacts, gates
 from formbook.evaluation.experiments.spec import Spec
-from formbook.evaluation.review import Plan, Review
+from formbook.evaluation.review import Review, ScoringWindow
 from formbook.evaluation.tails import mismatches
 from formbook.evaluation.tuning_years import tuned_until
 from formbook.goals.kinds import kind_of
@@ -94,7 +94,7 @@ def decide(plan: Spec, log: str | PathLike[str] | None) -> Decision:
     notes = _register(plan, digest, record)
 
     review = Review(folds=window.folds, fold_days=window.fold_days, frozen=window.frozen)
-    run = Plan(review, matches, window.start, window.end)
+    run = ScoringWindow(review, matches, window.start, window.end)
     folds = Folds(window.end, window.folds, window.fold_days)
     walked = walk_forward(
         run.matches, models, run.start, tournaments=window.tournaments, cutoff=run.cutoff

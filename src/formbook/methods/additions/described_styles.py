@@ -18,7 +18,7 @@ from formbook.methods.additions.styles import StyleGrid
 _Offset = Annotated[float, Field(ge=-5, le=5)]
 
 
-class Described(Section):
+class SavedStyles(Section):
     fitted_to: date  # the last day of its results and labels
     labels: str  # their origin
     styles: Annotated[dict[str, str], Field(min_length=1)]  # by team
@@ -45,7 +45,7 @@ def described_styles(
     if path is None:
         return None
     try:
-        kept = Described.model_validate_json(read_bytes(fspath(path)))
+        kept = SavedStyles.model_validate_json(read_bytes(fspath(path)))
         styles = tuple(sorted(set(kept.styles.values())))
         figures = {cell[:2]: cell[2:] for cell in kept.cells}
         cells = np.array([[figures[home, away] for away in styles] for home in styles])
