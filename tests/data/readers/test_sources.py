@@ -88,9 +88,22 @@ def test_another_code_page_is_read_when_it_is_named(save, team, encoding):
     assert read_matches(path, encoding=encoding)[0]["home_team"][-1] == team
 
 
-def test_a_name_with_signs_for_letters_is_refused(save):
+@pytest.mark.parametrize(
+    ("teams", "encoding"),
+    [
+        (("Wisła Płock", "Zagłębie"), "cp1250"),
+        (("Plzeň", "Zaprešić"), "cp1250"),
+        (("Зенит", "Спартак"), "cp1251"),
+        (("Άρης", "Ατρόμητος"), "cp1253"),
+        (("Beşiktaş", "Eskişehir Yeşil"), "cp1254"),
+    ],
+)
+@pytest.mark.parametrize("years", [1, 100])
+def test_garbled_names_are_refused_in_a_file_of_any_length(save, teams, encoding, years):
+    days = [f"{2026 - k}-0{month}-14" for k in range(years) for month in (4, 5, 6)]
+    rows = [f"{day},{team},B{k},1,0" for day in days for k, team in enumerate(teams)]
     with pytest.raises(FormbookError, match=r"row 2.*garbled.*--encoding"):
-        read_matches(save(HEADER, "2026-06-14,Wisła Płock,Legia,1,0", encoding="cp1250"))
+        read_matches(save(HEADER, *rows, encoding=encoding))
 
 
 @pytest.mark.parametrize("team", ["München", "Málaga", "Nîmes", "Þór", "Breiðablik", "Bodø"])

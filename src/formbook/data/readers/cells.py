@@ -14,7 +14,11 @@ BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _ESCAPED_FORMULA = re.compile(r"^'(?='*[=+\-@])")
 _DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_GARBLED = re.compile(r"[£¥©³¶¹¼¿Ÿ\ufffd][^\W\d]|[^\W\d][£¥©³¶¹¼¿Ÿ\ufffd]")
+# No name is spelled like this, but other alphabets come to it when they are read as Western.
+_GARBLED = re.compile(
+    r"[¢£¥©³¶¹¼¿Ÿ\ufffd][^\W\d]|[^\W\d][¢£¥©³¶¹¼¿Ÿ\ufffd]"
+    r"|[À-ÖØ-öø-ÿ]{4}|þ\b|eþi|ýþ|aþý|zeò|ø[íì]|iæ\b"
+)
 _TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "x", "wahr", "vrai", "prawda"], True)
 _TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "falsch", "faux", "fałsz"], False)
 
@@ -84,8 +88,13 @@ number = Number("is not a number. Write it like 1.25, or leave it empty.")
 count = Number("is not a whole number from 0 to 999. Correct it.", 0, 999, whole=True)
 
 
+def are_garbled(names: pl.Series) -> bool:
+    """Whether more than a stray few of the names are."""
+    distinct = names.drop_nulls().unique().to_list()
+    return 20 * sum(bool(_GARBLED.search(name)) for name in distinct) > max(len(distinct), 20)
+
+
 def proper_name(text: str) -> str:
-    """A name, unless it has the signs that letters turn into under the wrong code page."""
     if _GARBLED.search(text):
         raise ValueError("has garbled letters. Give --encoding, or save it as CSV (UTF-8).")
     return text

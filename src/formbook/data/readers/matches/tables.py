@@ -213,6 +213,7 @@ def _without_notes(sheet: Sheet, titles: Mapping[str, str]) -> Sheet:
 
 def _details(sheet: Sheet, titles: Mapping[str, str], typed: bool) -> dict[str, pl.Series]:
     """All but the date and the outcome. A provider's garbled detail does not cost the result."""
+    typed = typed or ("home_team" in titles and cells.are_garbled(sheet.text(titles["home_team"])))
     parsers: dict[str, Callable[[str], object]] = {
         **dict.fromkeys(("home_team", "away_team"), cells.proper_name if typed else str),
         **dict.fromkeys(_LABELS, str),
