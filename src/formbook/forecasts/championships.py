@@ -133,13 +133,15 @@ def _filled(race: RaceSection, competition: Competition, pool: RaceHistory) -> R
     """A sex or an event that the file leaves out is the only one that the results have."""
     keys: dict[str, object] = {"name": race.title, "pool": pool.name}
     for key, column in (("sex", "category"), ("event", "discipline")):
+        if key in race.model_fields_set:
+            continue
         held = pool.attendance.held[column].drop_nulls().unique().sort()
-        if key not in race.model_fields_set and len(held) > 1:
+        if len(held) > 1:
             raise FormbookError(
                 f"{competition.file}: {race.title} on {race.date} needs its {key}, one of "
                 f"{some_of(held.to_list(), 8)}."
             )
-        keys |= {key: held[0]} if key not in race.model_fields_set and len(held) else {}
+        keys |= {key: held[0]} if len(held) else {}
     race = race.model_copy(update=keys)
     return race.model_copy(update={"points": points_of(race, competition, pool.sport)})
 

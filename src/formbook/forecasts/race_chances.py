@@ -40,7 +40,7 @@ def event(stage: RaceStage, shares: Shares, run: Run) -> EventForecast:
 
 
 def medals(shares: Shares) -> pl.DataFrame:
-    for stage, (_, first, *figures) in shares.items():
+    for stage, (first, *figures) in shares.items():
         if isinstance(stage, Ranking) and not stage.by_points:
             columns: dict[str, Any] = {"nation": stage.entrants["nation"]}
             for kind, figure in zip((*MEDALS, "total"), figures, strict=True):
@@ -103,6 +103,7 @@ def _proofs(ranking: Ranking) -> dict[str, pl.Series]:
 
 def _summary(shares: Floats, mean: str, name: str, level: float) -> dict[str, Any]:
     """Each row's mean and central interval, from the chance of each whole number."""
+    shares = shares[:, : np.flatnonzero(shares.any(axis=0)).max(initial=0) + 1]
     below = shares.cumsum(axis=1)
     low, high = ((below < (1 + side * level) / 2).sum(axis=1) for side in (-1, 1))
     return {mean: shares @ np.arange(shares.shape[1]), f"{name}_low": low, f"{name}_high": high}

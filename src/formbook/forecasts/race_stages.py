@@ -68,15 +68,19 @@ class RaceStage:
         """The races of its kind that may be this one, in a programme of those dates."""
         day, sex = self.event.date, self.event.sex
         start, end = (first, last) if last - first <= _FORTNIGHT else (day, day)
+        if (start := min(start, day - timedelta(1))) > (self.history.results_to or date.min):
+            return []
         return self.history.results.filter(
             pl.col("discipline") == self.discipline.name,
             pl.col("category").fill_null(sex) == sex,
-            pl.col("date").is_between(min(start, day - timedelta(1)), end + _MOVED),
+            pl.col("date").is_between(start, end + _MOVED),
         ).partition_by("race_id")
 
     def races_that_day(self) -> list[pl.DataFrame]:
         """Those of its day and sex whose title is of its kind, or names no discipline at all."""
         sport, sex, kind = self.history.sport, self.event.sex, self.discipline.kind
+        if self.event.date > (self.history.results_to or date.min):
+            return []
         rows = self.history.results.filter(
             pl.col("date") == self.event.date,
             pl.col("category").fill_null(sex) == sex,

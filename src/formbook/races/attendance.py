@@ -81,7 +81,7 @@ class Attendance:
         return Attendance(self.held, careers.agg(spans), self.starts)
 
     def last_held(self, discipline: str | None = None, category: str | None = None) -> date | None:
-        return max(self._days(discipline, category), default=None)
+        return max((races[-1].day for races in self._kinds(discipline, category)), default=None)
 
     def active(self) -> pl.DataFrame:
         """The careers that reach into the latest season, in any discipline.
@@ -105,7 +105,9 @@ class Attendance:
 
     def recent_races(self, discipline: str, category: str | None) -> int:
         """How many were held in the latest whole season of results, or after it."""
-        return sum(day > self._recent for day in self._days(discipline, category))
+        return sum(
+            r.day > self._recent for races in self._kinds(discipline, category) for r in races
+        )
 
     def turnout(self, athletes: pl.Series, sport: Sport, discipline: str, category: str) -> Floats:
         """The weighted share of a discipline's recent races that each athlete has started.
@@ -133,18 +135,17 @@ class Attendance:
         rows = [self._rows.get(name, -1) for name in athletes.to_list()]
         return np.append(trust * own + (1 - trust) * borrowed, np.nan)[rows]
 
-    def _days(self, discipline: str | None, category: str | None) -> list[date]:
+    def _kinds(self, discipline: str | None, category: str | None) -> list[list[_Race]]:
         return [
-            race.day
+            races
             for (name, whose), races in self._calendar.items()
             if discipline in (None, name) and (None in (category, whose) or category == whose)
-            for race in races
         ]
 
     @cached_property
     def _calendar(self) -> dict[tuple[str, str | None], list[_Race]]:
         kinds = self.held.group_by(_KIND).agg("date", "listed", "finishers_only").rows()
-        return {(name, whose): list(map(_Race, *facts)) for name, whose, *facts in kinds}
+        return {(name, whose): sorted(map(_Race, *facts)) for name, whose, *facts in kinds}
 
     @cached_property
     def _starts(self) -> dict[tuple[str, str | None], list[Any]]:

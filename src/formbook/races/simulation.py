@@ -7,7 +7,7 @@ That includes the sort, which is a fixed network of compare-and-swap steps.
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,9 +80,14 @@ def finishing_orders(
 
 def place_counts(order: Keys, entrants: int) -> Integers:
     """How often each entrant took each place, as (entrant, place)."""
-    counts = np.zeros((len(order), entrants + 1), np.int64)
-    _count(order, counts)
-    return counts[:, 1:].T
+    return frequencies(order, entrants).T.astype(np.int64)
+
+
+def frequencies(values: Keys, span: int) -> NDArray[Any]:
+    """How often each row has each value below `span`, as (row, value). NOBODY is not counted."""
+    counts = np.zeros((len(values), span + 1), np.uint32)
+    _count(np.ascontiguousarray(values), counts)
+    return counts[:, 1:]
 
 
 def within_thresholds(counts: Integers) -> Integers:
@@ -157,8 +162,11 @@ def _race(
             fill_uniform(key, (start // _LANES * size + i) * half, draws[:half], draws[half:])
             # A draw below the chance of finishing, stretched to [0, 1), is also the day's luck.
             stretch = np.float32(_STEPS) / max(entrants.finish[i], np.float32(1e-5))
+            steps = keys[i]  # which `_pack` fills only later
             for lane in range(_LANES):
-                luck[lane] = table[np.uint32(min(draws[lane] * stretch, np.float32(_STEPS - 1)))]
+                steps[lane] = min(np.int32(draws[lane] * stretch), np.int32(_STEPS - 1))
+            for lane in range(_LANES):
+                luck[lane] = table[np.uint32(steps[lane])]
             if len(skill):
                 shared, talent = entrants.shared[i], skill[i, start : start + lanes]
                 own = np.sqrt(np.float32(1) - shared * shared)
@@ -214,7 +222,8 @@ def _sort(keys: Keys, network: Keys) -> None:
 
 
 @kernel
-def _count(order: Keys, counts: Integers) -> None:
-    for race in range(order.shape[1]):
-        for place in range(len(order)):
-            counts[place, np.uint32(order[place, race] + 1)] += 1
+def _count(values: Keys, counts: NDArray[np.uint32]) -> None:
+    for row in range(len(values)):
+        own = counts[row]
+        for value in values[row]:
+            own[np.uint32(value + 1)] += 1

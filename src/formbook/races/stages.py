@@ -14,14 +14,21 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from formbook.arrays import Counts, Flags, Singles
+from formbook.arrays import Counts, Flags, Floats, Singles
 from formbook.competitions.batches import Batch, Sums
 from formbook.competitions.format import RankingSection
 from formbook.competitions.placings import Placing, sifted
 from formbook.competitions.race_format import Qualification, RaceSection
 from formbook.compiled import kernel
 from formbook.races.model import THRESHOLDS, Outlook, head_start
-from formbook.races.simulation import DEEPEST, Keys, finishing_orders, normals, place_counts
+from formbook.races.simulation import (
+    DEEPEST,
+    Keys,
+    finishing_orders,
+    frequencies,
+    normals,
+    place_counts,
+)
 from formbook.races.starters import SURE, Candidates, Season, best, merits
 from formbook.streams import Stream
 
@@ -31,6 +38,7 @@ STRIDE = 2**20
 # How much more of a day's form lasts for a season than the filter says. It was chosen on the
 # standings of the World Cups to 2021/22.
 _LASTING = 1.5
+_REPORTED = 10  # the places of a ranking that have a chance of their own
 
 
 class Outcome(NamedTuple):
@@ -149,9 +157,13 @@ class Race:
     @cached_property
     def _groups(self) -> Counts:
         """The bounds of those who compete for places. No quota binds an athlete of no nation."""
-        nation, personal = self.entrants["nation"], self.entrants["personal"]
-        opens = ((nation != nation.shift()) | personal).fill_null(True)
-        return np.array([*opens.arg_true().to_list(), len(nation)], np.int64)
+        nations, personal = (self.entrants[name].to_list() for name in ("nation", "personal"))
+        opens = (
+            i
+            for i, own in enumerate(nations)
+            if not (i and own == nations[i - 1] and own) or personal[i]
+        )
+        return np.array([*opens, len(nations)], np.int64)
 
     def _head_starts(self, order: Keys, outlook: Outlook) -> Singles:
         """The first of the earlier race start, each with what that place is worth."""
@@ -205,27 +217,23 @@ class Ranking:
         figures = self._added(
             {race: paths.outcomes[race].order for race in self.races}, paths.width
         )
-        order = np.empty((0, paths.width), np.int32)
-        if self.by_points or paths.placings:
-            lots = (paths.stream / self.title).uniform(*figures.shape[1:])
-            keys = np.ascontiguousarray((-self._standing(figures) - lots).T)
-            order = keys.argsort()[:, :DEEPEST].T.astype(np.int32, order="C")
-        return Outcome(order, figures)
+        if not (self.by_points or paths.placings):
+            return Outcome(np.empty((0, paths.width), np.int32), figures)
+        depth = len(self.places[: None if paths.placings else _REPORTED])
+        order = np.empty((paths.width, depth), np.int32)
+        lots = (paths.stream / self.title).uniform(*figures.shape[1:])
+        _rank(self._standing(figures), lots, np.full(order.shape, -1.0), order)
+        return Outcome(order.T, figures)
 
     def count(self, outcome: Outcome) -> list[Counts]:
-        """How often each entrant reached each threshold, had the lead or a share of it, and had
-        each value of each figure that is reported.
+        """How often each athlete reached each threshold, and had each total. Or how often each
+        nation had the lead or a share of it, and had each count of each medal and of all.
         """
-        standing, rows = self._standing(outcome.figures), np.arange(self.entrants.height)[:, None]
-        shown = slice(3 if self.by_points else 0, 4)
-        values = (
-            np.bincount((rows * span + figure).ravel(), minlength=len(rows) * span).reshape(
-                -1, span
-            )
-            for figure, span in zip(outcome.figures[shown], self._spans[shown], strict=True)
-        )
+        if self.by_points:
+            return [_reached(outcome, self), frequencies(outcome.figures[3], self._spans[3])]
+        standing = self._standing(outcome.figures)
         first = (standing == standing.max(axis=0, initial=0)).sum(axis=1)
-        return [_reached(outcome, self), first, *values]
+        return [first, *map(frequencies, outcome.figures, self._spans)]
 
     def carried_by(self, race: Race) -> Singles:
         """The points of the standings that were given, for each of a race's entrants."""
@@ -359,8 +367,24 @@ def _by_points(points: Singles, merit: Singles) -> Singles:
 
 
 def _reached(outcome: Outcome, stage: Stage) -> Counts:
-    counts = place_counts(np.ascontiguousarray(outcome.order), stage.entrants.height)
-    return counts @ (np.c_[stage.places[: len(outcome.order)]] <= list(THRESHOLDS.values()))
+    places = np.array(stage.places[: len(outcome.order)], np.int64)
+    counts = place_counts(outcome.order[: np.sum(places <= DEEPEST)], stage.entrants.height)
+    return counts @ (places[: counts.shape[1], None] <= list(THRESHOLDS.values()))
+
+
+@kernel
+def _rank(standing: Counts, lots: Singles, keys: Floats, order: Keys) -> None:
+    """Each path's leaders, as (path, place). `keys` is room for their standings, and negative."""
+    for entrant in range(len(standing)):
+        for path in range(len(order)):
+            key, place = standing[entrant, path] + np.float64(lots[entrant, path]), order.shape[1]
+            while place and key > keys[path, place - 1]:
+                if place < order.shape[1]:
+                    keys[path, place] = keys[path, place - 1]
+                    order[path, place] = order[path, place - 1]
+                place -= 1
+            if place < order.shape[1]:
+                keys[path, place], order[path, place] = key, entrant
 
 
 @kernel

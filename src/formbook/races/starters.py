@@ -9,6 +9,7 @@ import numpy as np
 
 from formbook.arrays import Counts, Singles
 from formbook.compiled import kernel
+from formbook.races.simulation import Keys
 from formbook.streams import Stream, fill_uniform
 
 SURE = np.float32(1000)
@@ -18,6 +19,9 @@ SURE = np.float32(1000)
 # chosen on the standings of the World Cups to 2021/22.
 _HABIT = np.float32(0.7)
 _OUT = np.float32(-np.inf)
+_ABSENT = int(_OUT.view(np.int32)) ^ 0x7FFFFFFF  # as `_key` has it
+_NAMED = int((1.5 * SURE).view(np.int32))
+_LANES = 128  # paths picked together, so that their leaders stay in the fastest cache
 
 
 class Candidates(NamedTuple):
@@ -46,8 +50,8 @@ def best(merit: Singles, places: int, bounds: Counts | None = None) -> Singles:
     """Pick the best of each group, or of all. Of two who are level, the earlier is picked."""
     bounds = np.array([0, len(merit)]) if bounds is None else bounds
     places = min(places, int(np.diff(bounds).max()))
-    picked, top = np.empty_like(merit), np.empty((places + 1, merit.shape[1]), np.float32)
-    _best(merit, bounds, top, picked)
+    picked, top = np.empty_like(merit), np.zeros((places + 1, _LANES), np.int32)
+    _best(merit.view(np.int32), bounds, top, picked)
     return picked
 
 
@@ -78,32 +82,58 @@ def _merits(
 
 
 @kernel
-def _best(merit: Singles, bounds: Counts, top: Singles, picked: Singles) -> None:
-    """`top` has a row for each place, which holds the merits in order, and a spare one."""
-    places, paths, spare = len(top) - 1, merit.shape[1], top[-1]
+def _best(merit: Keys, bounds: Counts, top: Keys, picked: Singles) -> None:
+    """Merits come as their bits, since whole numbers are sorted four times as fast."""
     for group in range(len(bounds) - 1):
         first, end = bounds[group], bounds[group + 1]
-        for place in range(places):
-            for path in range(paths):
-                top[place, path] = _OUT
-        for i in range(first, end if end - first > places else first):
-            for path in range(paths):
-                spare[path] = merit[i, path]
-            for place in range(min(places, i - first + 1)):
-                held = top[place]
-                for path in range(paths):
-                    a, b = held[path], spare[path]
-                    held[path], spare[path] = (a if a > b else b), (b if a > b else a)
-        # The spare row now counts the places left for those who are level with the last one in.
-        last = top[places - 1]
-        for path in range(paths):
-            spare[path] = 1
-        for place in range(places - 1):
-            for path in range(paths):
-                spare[path] += np.float32(top[place, path] == last[path])
-        for i in range(first, end):
-            for path in range(paths):
-                own, level = merit[i, path], merit[i, path] == last[path]
-                taken = (own > last[path]) | (level & (spare[path] > 0)) | (own > 1.5 * SURE)
-                picked[i, path] = np.float32(0) if taken & (own > _OUT) else _OUT
-                spare[path] -= np.float32(level)
+        if end - first < len(top):  # there is room for all
+            for i in range(first, end):
+                for path in range(merit.shape[1]):
+                    picked[i, path] = np.float32(0) if _key(merit[i, path]) > _ABSENT else _OUT
+            continue
+        for start in range(0, merit.shape[1], _LANES):
+            lanes = min(_LANES, merit.shape[1] - start)
+            _leading(merit[first:end], start, lanes, top)
+            _pick(merit[first:end], start, lanes, top, picked[first:end])
+
+
+@kernel
+def _key(bits: np.int32) -> np.int32:
+    """A whole number that is ordered as the float with these bits is."""
+    return np.int32(bits ^ (bits >> 31 & 0x7FFFFFFF))
+
+
+@kernel
+def _leading(merit: Keys, start: int, lanes: int, top: Keys) -> None:
+    """Fill `top` with the best keys in order, a row for each place. Its last row is spare."""
+    places, last, spare = len(top) - 1, top[-2], top[-1]
+    for place in range(places):
+        for lane in range(_LANES):
+            top[place, lane] = _ABSENT
+    for i in range(len(merit)):
+        own, enters = merit[i, start : start + lanes], False
+        for lane in range(lanes):
+            spare[lane] = _key(own[lane])
+            enters |= spare[lane] > last[lane]
+        for place in range(min(places, i + 1) if enters else 0):
+            for lane in range(_LANES):
+                a, b = top[place, lane], spare[lane]
+                top[place, lane], spare[lane] = max(a, b), min(a, b)
+
+
+@kernel
+def _pick(merit: Keys, start: int, lanes: int, top: Keys, picked: Singles) -> None:
+    last, left = top[-2], top[-1]  # the places left for those who are level with the last one in
+    for lane in range(_LANES):
+        left[lane] = 1
+    for place in range(len(top) - 2):
+        for lane in range(_LANES):
+            left[lane] += top[place, lane] == last[lane]
+    for i in range(len(merit)):
+        row, found = merit[i, start : start + lanes], picked[i, start : start + lanes]
+        for lane in range(lanes):
+            own = _key(row[lane])
+            level = own == last[lane]
+            taken = (own > last[lane]) | (level & (left[lane] > 0)) | (own > _NAMED)
+            found[lane] = np.float32(0) if taken & (own > _ABSENT) else _OUT
+            left[lane] -= level
