@@ -56,7 +56,8 @@ snapshot: .venv/with-core europe-snapshot
 europe-snapshot: .venv/with-core
 	$(BIN)/python tools/europe_history.py $(EUROPE) $(LEAGUES) .venv/europe
 	@$(BIN)/formbook snapshot $(SEASONS) $(LEAGUES)/football-data/POL.csv .venv/europe/*.csv \
-		--pool europe $(CHECKPOINTS:%=--checkpoint %) --out src/formbook/catalog/snapshots/europe.npz
+		--pool europe $(CHECKPOINTS:%=--checkpoint %) --odds .venv/uefa-odds.csv \
+		--out src/formbook/catalog/snapshots/europe.npz
 
 race-snapshots: .venv/with-core
 	for sport in alpine biathlon cross_country nordic_combined ski_jumping; do \

@@ -58,6 +58,12 @@ def uefa(folder: Path) -> pl.DataFrame:
     )
 
 
+def uefa_odds(folder: Path) -> pl.DataFrame:
+    rows = pl.read_csv(folder / "yardsticks/uefa_forecasts.csv", infer_schema=False)
+    odds = {f"{outcome}_odds": f"odds_{outcome}" for outcome in (*_SIDES, "draw")}
+    return rows.select("date", _TEAMS, **odds).drop_nulls()
+
+
 def polish_second_tier(folder: Path) -> pl.DataFrame:
     rows = pl.read_csv(folder / "poland/i-liga-2020-26.csv", infer_schema=False)
     return rows.with_columns(Div=pl.lit("I liga"), Country=pl.lit("Poland"))
@@ -68,4 +74,5 @@ if __name__ == "__main__":
     out.mkdir(exist_ok=True)
     top_flights(europe).write_csv(out / "top-flights.csv")
     uefa(europe).write_csv(out / "uefa.csv")
+    uefa_odds(europe).write_csv(out.with_name("uefa-odds.csv"))
     polish_second_tier(leagues).write_csv(out / "i-liga.csv")

@@ -94,8 +94,9 @@ def write(
         own, teams = pl.lit(True), teams_of(results)
         if whole_of(pool) == EUROPE:
             own, teams = _share_of(pool)
+        given = prices if whole_of(pool) == pool else ()  # a country's results have their own
         records = {
-            str(cutoff): _record(walked, own & (pl.col("date") < cutoff), prices)
+            str(cutoff): _record(walked, own & (pl.col("date") < cutoff), given)
             for cutoff in cutoffs
         }
         ratings = [
