@@ -18,15 +18,16 @@ def inputs(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory, inputs):
-    """One folder with a cup and a league under way, the Asian Cup and a championship."""
+    """One folder with a cup and a league under way, the Asian Cup, a championship, a pool."""
     out = tmp_path_factory.mktemp("site")
     cup, results, news = inputs["cup"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FORMBOOK_HOME", str(tmp_path_factory.mktemp("home")))
         fb.publish(cup, out, results, as_of="2020-06-07", feeds=news, sims=5000)
         fb.publish(inputs["league"], out, sims=20_000, audit=False)
+        fb.publish("scotland", out)
         fb.publish("biathlon-worlds-2027", out, sims=200)
-        fb.publish("asian-cup-2027", out, as_of="2027-01-02")
+        fb.publish("asian-cup-2027", out, as_of="2027-01-02", sims=2000)
     return out
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from functools import partial
@@ -157,14 +158,15 @@ def test_an_edited_manifest_brings_no_outside_file_into_the_site(publish, tmp_pa
     assert not list((tmp_path / "site").rglob("private.txt"))
 
 
-def test_the_sites_address_is_remembered_until_it_is_withdrawn(publish):
+def test_the_sites_address_and_credit_are_remembered_until_they_are_withdrawn(publish):
     def front(**options):
         return (publish(1, **options).parent / "index.html").read_text("utf-8")
 
     image = 'property="og:image" content="https://example.org/r%C3%A9sultats/trophy/preview.png?v='
-    assert image in front(url="https://example.org/résultats/index.html")
-    assert image in front()
-    assert "example.org" not in front(url="")
+    assert image in front(url="https://example.org/résultats/index.html", credit="<A> & B")
+    assert image in (again := front())
+    assert ">&lt;A&gt; &amp; B</a>" in again
+    assert not re.search("example.org|A&gt;", front(url="", credit=""))
     for wrong in (
         "example.org",
         "javascript:alert(1)",

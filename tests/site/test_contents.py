@@ -40,7 +40,7 @@ def test_every_json_file_meets_its_schema_which_can_also_refuse(site):
 
 def test_the_data_is_the_forecast_and_the_match_pages_agree_with_match(site):
     published = json.loads(read(site / "asian-cup-2027/data/predictions.json"))
-    assert published == fb.forecast("asian-cup-2027", as_of="2027-01-02").to_dict()
+    assert published == fb.forecast("asian-cup-2027", as_of="2027-01-02", sims=2000).to_dict()
     game = fb.match("Japan", "Qatar", as_of="2027-01-02", explain=True)
     for name, chart in game.charts().items():
         assert read(site / f"asian-cup-2027/charts/japan-v-qatar-{name}.svg") == chart.svg()
@@ -76,7 +76,7 @@ def test_the_opening_forecast_and_the_trend_know_only_earlier_days(site, inputs)
 def test_only_what_is_proved_is_shown_as_certain(site):
     for page in site.rglob("*.html"):
         assert not re.search(r"<(td|dd|span)[^>]*>(100|0)(\.0)?%", read(page)), page
-    rows = re.findall(r"<tr>(.*?)</tr>", read(site / "odd/index.html"))[:6]
+    rows = re.findall(r"<tr[^>]*>(<th scope=.row.*?)</tr>", read(site / "odd/index.html"))[:6]
     marks = {
         html.unescape(re.search(r'html">(.*?)</a>', row)[1]): re.findall(r'label="(yes|no)"', row)
         for row in rows

@@ -14,16 +14,22 @@ PAGES = [
     f"{CUP}/matches/japan-v-qatar.html",
     *(f"{ODD}/{name}.html" for name in ("index", "matches", "evidence", "a-z", "teams/script*")),
     *(f"{LEAGUE}/{name}.html" for name in ("index", "ratings", "teams/dent", "matches/ashby*")),
+    *(f"scotland/{name}.html" for name in ("index", "teams")),
     *(f"{GAMES}/{name}.html" for name in ("index", "events", "events/single-mixed-relay")),
     *(f"{GAMES}/{name}.html" for name in ("athletes/*perrot", "nations/norway")),
 ]
-# axe is slow, so each browser takes one size and one scheme.
-AUDITED = {"chromium": "phone", "firefox": "desktop"}
+AUDITS = [("phone", "dark"), ("desktop", "light")]
+FULLEST = ("index.html", "what-if.html")  # these have every colour, and get both audits
 
-# Only the findings cross to Python, since a whole report takes longer to send than to make.
-SERIOUS = """async () => (await axe.run({preload: false, resultTypes: ["violations"]})).violations
-    .filter((each) => ["serious", "critical"].includes(each.impact))
-    .map((each) => [each.id, each.nodes[0].html])"""
+# axe is slow, so a long list keeps only its ends, and only the findings cross to Python.
+SERIOUS = """async () => {
+    const lists = ":is(tbody, .matches, .index, .links, #fixtures, .bracket ol)";
+    const middles = `${lists} > :nth-child(n + 5):nth-last-child(n + 3)`;
+    document.querySelectorAll(middles).forEach((each) => each.remove());
+    return (await axe.run({preload: false, resultTypes: ["violations"]})).violations
+        .filter((each) => ["serious", "critical"].includes(each.impact))
+        .map((each) => [each.id, each.nodes[0].html]);
+}"""
 FAULTS = """() => {
     const width = document.documentElement.clientWidth;
     const clipped = (box) => box.clientWidth > 1 && box.scrollWidth > box.clientWidth + 1
@@ -32,10 +38,16 @@ FAULTS = """() => {
         const {left, right} = text.getBoundingClientRect();
         return !text.closest(".scroll") && (left < -1 || right > width + 1);
     };
+    const collides = (text) => {
+        const own = text.getBoundingClientRect();
+        const beside = text.parentNode.querySelectorAll(`text[y="${text.getAttribute("y")}"]`);
+        return own.width && [...beside].map((each) => each.getBoundingClientRect()).some(
+            (other) => other.width && own.left < other.left && other.left < own.right);
+    };
     const cut = [
         ...[...document.body.querySelectorAll(":not(svg, svg *)")].filter(clipped),
         ...[...document.querySelectorAll("text")].filter(
-            (text) => astray(text) || text.textContent.includes("…")),
+            (text) => astray(text) || collides(text) || text.textContent.includes("…")),
     ];
     const sideways = document.documentElement.scrollWidth > width;
     return [...cut.map((each) => `cut off: ${each.textContent}`), ...sideways ? ["scrolls"] : []];
@@ -57,15 +69,19 @@ def test_every_kind_of_page_is_listed(site):
 
 
 def test_every_page_fits_and_is_accessible(visit, site, engine):
-    page, axe, faults = visit("index.html", engine, color_scheme="dark"), Axe().axe_script, {}
+    """What axe finds does not depend on the browser, so it runs in the faster."""
+    page, axe, faults = visit("index.html", engine), Axe().axe_script, {}
     for path in PAGES:
         page.goto(found(site, path).as_uri())
         page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
         for size, viewport in SIZES.items():
             page.set_viewport_size(viewport)
             faults[path, size] = page.evaluate(FAULTS)
-            if size == AUDITED[engine]:
-                page.evaluate(axe)
+        if engine == "chromium":
+            page.add_script_tag(content=axe)
+            for size, scheme in AUDITS[: 1 + (kind(path) in FULLEST)]:
+                page.set_viewport_size(SIZES[size])
+                page.emulate_media(color_scheme=scheme)
                 faults[path, size] += page.evaluate(SERIOUS)
     assert {where: each for where, each in faults.items() if each} == {}
 

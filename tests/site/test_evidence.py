@@ -90,6 +90,25 @@ def test_a_file_of_scorers_charts_the_matches_whose_goals_it_has(tmp_path, caplo
     page = said(site.path / name.replace("/", "/matches/").replace("-minutes", ".html"))
     assert "Rebuilt afterwards from the goals alone" in page
     assert re.search("Iran.*goals.csv make it", caplog.text)
+    assert "no goals of" not in caplog.text
+    goals.write_text(SCORERS.replace("Iraq,Japan", "Iraq,Jpaan"))
+    fb.publish(cup, tmp_path / "site", results, events=goals, sims=100, audit=False)
+    assert "--events has no goals of Japan 2-1 Iraq (2026-12-01)" in caplog.text
+
+
+def test_a_pool_is_published_as_its_ratings_and_keeps_its_folder(tmp_path):
+    for _ in range(2):
+        folder = fb.publish("europe", tmp_path).path / "europe"
+    rated, sheet = fb.ratings("europe").teams, pl.read_csv(folder / "data/ratings.csv")
+    assert sheet["Rating"].to_list() == pytest.approx(rated["rating"].to_list(), abs=1e-3)
+    assert "Leagues compared" in said(folder / "index.html")
+    assert (folder / "index.html").stat().st_size < 100_000
+    assert "the bookmakers: their errors" in said(folder / "evidence.html")
+    assert not (folder / "data/predictions.json").exists()
+    with pytest.raises(fb.FormbookError, match="different competition"):
+        fb.publish("poland", tmp_path, folders="europe")
+    with pytest.raises(fb.FormbookError, match="--sims is for competitions"):
+        fb.publish("poland", tmp_path, sims=100)
 
 
 def test_odds_with_no_draw_are_scored_on_the_winner(inputs, tmp_path):

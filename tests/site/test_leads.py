@@ -1,22 +1,20 @@
 """What a team is told that it needs, the bracket, and the labels on what is not real."""
 
-import html
 import re
 
 import polars as pl
 import pytest
+from sites import said
 
 import formbook as fb
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.report import report
 from formbook.forecasts.spec import ForecastSpec
 from formbook.site.bracket import bracket
+from formbook.site.cards import result_for
+from formbook.site.figures import points_moved
+from formbook.site.names import Names
 from formbook.site.pages.needs import sentence
-
-
-def said(path):
-    text = path.read_text(encoding="utf-8").partition("<main>")[2]
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", text)).split())
 
 
 def made(competition, day):
@@ -103,9 +101,38 @@ def test_the_points_that_make_sure_do_so_whatever_the_rivals_get(site, inputs):
     claims = 0
     for team in points:
         page = said(site / f"valley-2023-24/teams/{team.lower()}.html")
-        found = re.search(r"(\d+) more points? from .{,30} would make sure of (.*?)\.", page)
+        found = re.search(r"(?:Another (\d*)|Winning).{,50} would make sure of (.*?)\.", page)
         if found and found[2] in aims:
-            total, claims = points[team] + int(found[1]), claims + 1
+            more = 3 * games.count(team) if found[1] is None else int(found[1] or 1)
+            total, claims = points[team] + more, claims + 1
             rivals = [t for t in points if t != team and points[t] + 3 * games.count(t) >= total]
             assert len(rivals) < aims[found[2]]
     assert claims
+
+
+def test_a_match_ticks_what_each_result_proves(site):
+    """The last match is between teams on 3 points and 1. The other has finished on 1."""
+    (page,) = (path for path in site.glob("odd/matches/*") if "at stake" in said(path))
+    rows = re.findall(r"<tr>(.*?)</tr>", page.read_text("utf-8"))
+    marks = [re.findall(r'label="(yes|no)"', row) for row in rows if "Winning the group" in row]
+    assert sorted(marks) == [["yes", "no", "no"], ["yes", "yes", "no"]]
+
+
+@pytest.mark.parametrize(
+    ("team", "score", "on_penalties", "expected"),
+    [
+        ("A", "2-1", None, "beat B 2-1"),
+        ("B", "2-1", None, "lost 2-1 to A"),
+        ("B", "0-3", None, "beat A 3-0"),
+        ("B", "1-1", None, "drew 1-1 with A"),
+        ("A", "1-1", "B", "lost to B in a shoot-out"),
+    ],
+)
+def test_a_result_is_told_from_one_teams_side(team, score, on_penalties, expected):
+    match = {"home": "A", "away": "B", "locked_score": score, "shootout_winner": on_penalties}
+    assert re.sub(r"(?<=\d)\D+(?=\d)", "-", result_for(team, match, Names())) == expected
+
+
+def test_a_change_is_the_difference_of_the_figures_beside_it():
+    assert points_moved(0.764, 0.656) == pytest.approx(-0.10)
+    assert points_moved(0.002, 0.009) == 0

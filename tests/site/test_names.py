@@ -39,3 +39,9 @@ def test_each_printed_name_is_of_one_listed_team():
         assert names.printed.keys() <= teams
         assert len({names(team) for team in teams}) == len(teams)
     assert names_of("spain")("Ath Madrid") == "Atlético Madrid"
+
+
+def test_a_note_has_the_printed_names_of_its_own_teams():
+    note = "AEK, Leeds United and Leeds; Milan"
+    printed = names_of("europe").in_text(note, ["AEK", "Leeds"])
+    assert printed == "AEK Athens, Leeds United and Leeds United; Milan"

@@ -76,8 +76,8 @@ def test_every_athlete_and_nation_has_a_page_that_agrees_with_the_forecast(site)
     assert first["athlete"].split()[0] in (folder / "a-z.html").read_text("utf-8")
 
 
-def test_a_championship_gives_its_doubts_before_its_table(site):
+def test_a_championship_gives_its_doubts_on_its_front_page(site):
     page = said(site / "biathlon-worlds-2027/index.html")
     assert "Otepää, Estonia" in page
     for doubt in ("Squads are not announced", "third-party calendars"):
-        assert page.index(doubt) < page.index("The medal table")
+        assert doubt in page.partition("What to bear in mind")[2]

@@ -172,3 +172,10 @@ def test_each_reader_has_a_remedy_in_their_own_words(tmp_path):
     assert "Cup began on 1 Dec 2026, but none of its results is known." in page
     assert "--results" not in page
     assert "formbook update" not in page
+
+
+def test_a_season_whose_results_have_stopped_says_so_at_the_top_of_each_page(site):
+    for name in ("index", "teams/dent"):
+        page = (site / f"valley-2023-24/{name}.html").read_text("utf-8")
+        assert "have no result" in page.partition("<main>")[2].partition("<section>")[0]
+    assert "overdue" not in (site / "asian-cup-2027/index.html").read_text("utf-8")

@@ -42,6 +42,7 @@ def test_a_group_picked_whole_shows_its_table_and_comes_back_from_the_address(vi
     assert page.evaluate(PLACES) == before
     assert last.evaluate("button => button === document.activeElement && button.ariaPressed")
     assert [figures[2] for figures in group.values()] == ["7", "4", "4", "1"]
+    assert page.locator(".fixture").count() == 6  # the link opened on its own group
     assert group["Thailand"][3:] == ["✓", "✓"]
     assert group["Japan"][3:] == ["\N{EN DASH}"] * 2
     shown = page.get_by_role("table", name="Group F").bounding_box()
@@ -55,6 +56,18 @@ def test_a_group_picked_whole_shows_its_table_and_comes_back_from_the_address(vi
     cleared = table(answered(page, "without any picks"), "Group F")
     assert {figures[2] for figures in cleared.values()} == {"0"}
     assert page.evaluate("location.hash") == ""
+
+
+def test_a_match_page_leads_to_its_pick_and_back(visit):
+    page = visit("asian-cup-2027/matches/japan-v-qatar.html")
+    page.get_by_role("link", name="What if they draw?").click()
+    group = table(answered(page, "1 pick"), "Group F")
+    assert group["Japan"][:3] == group["Qatar"][:3] == ["1", "0", "1"]
+    choice(page, "thailand_japan", "Thailand").click()
+    answered(page, "2 picks").go_back()
+    assert page.locator("h1").inner_text() == "Japan v Qatar"
+    page.go_forward()
+    assert table(answered(page, "2 picks"), "Group F")["Thailand"][2] == "3"
 
 
 def test_a_typed_score_fixes_the_ties_and_their_winners_fill_the_bracket(visit):

@@ -22,7 +22,7 @@ def publish(
     url: str | None = None,
     folders: str | Sequence[str] = (),
     replace: bool = False,
-    credit: str = "Formbook",
+    credit: str | None = None,
     audit: bool = True,
     decisions: str | PathLike[str] | None = None,
     events: Source | Sequence[Source] = (),
@@ -34,14 +34,14 @@ def publish(
     Nothing is replaced unless every competition passes its checks.
 
     Args:
-        competitions: One or more, each as for `forecast`.
+        competitions: One or more, each as for `forecast`. A pool of teams gets its ratings.
         out: The site's folder.
         results: As for `forecast`.
         url: The site's public address, which previews of links need. Later publishes remember
             it, until it is given as "".
         folders: Each competition's folder in it, in order. By default, its name.
         replace: Replace a different competition that has the same folder.
-        credit: Shown on every page and chart.
+        credit: Shown on every page and chart, and remembered like `url`. At first, "Formbook".
         audit: Run the ablation and the sensitivity scenarios.
         decisions: A log of your own experiments, to show with the evidence.
         events: Files of goals and red cards, for played matches' chances minute by minute.
@@ -57,11 +57,9 @@ def publish(
         True
     """
     specs = [ForecastSpec.of(each, results, options) for each in several(competitions)]
-    edit = partial(
-        edition_of, credit=credit, audited=audit, decisions=decisions, events=several(events)
-    )
+    edit = partial(edition_of, audited=audit, decisions=decisions, events=several(events))
     chosen = [folders] if isinstance(folders, str) else folders
-    site = write_site(specs, out, chosen, replace, url, edit)
+    site = write_site(specs, out, chosen, replace, url, credit, edit)
     if serve:
         site.serve()
     return site

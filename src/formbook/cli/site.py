@@ -23,14 +23,16 @@ if TYPE_CHECKING:
     *o.LEAGUE,
     *o.FIELD,
     *o.FILES,
-    competitions=argument("COMPETITION", "Names, TOML files or leagues' results files.", list[str]),
+    competitions=argument(
+        "COMPETITION", "Names, TOML files, leagues' results files or pools of teams.", list[str]
+    ),
     out=option("--out DIR", "The site's folder. Other files in it are kept.", Path, REQUIRED),
     url=option("--url ADDRESS", "The site's public address, for previews of links. Remembered."),
     folders=option(
         "--folder NAME", "A competition's folder in the site. Give one for each.", list[str]
     ),
     replace=flag("--replace", "Replace a different competition in the same folder."),
-    credit=option("--credit NAME", "Shown on every page and chart.", default="Formbook"),
+    credit=option("--credit NAME", "Shown on every page and chart. Remembered."),
     audit=flag("--audit/--no-audit", "Run the ablation and the sensitivity scenarios.", True),
     decisions=option("--decisions FILE", "Show the log of your own experiments.", Path),
     events=option("--events FILE", "Goals and red cards, to chart played matches.", list[Path]),

@@ -18,10 +18,10 @@ def artefacts(edition: Edition) -> dict[str, Json]:
         "results_to": forecast["provenance"]["results_to"],
     }
     found = {
-        "predictions": forecast,
+        "predictions": not edition.is_pool and forecast,
         "predictions_live": completed and forecast,
         "predictions_opening": edition.opening,
-        "live_state": state,
+        "live_state": not edition.is_pool and state,
         "live_delta": edition.since_opening,
         "calibration": record.get("calibration"),
         "walk_forward": record.get("walk_forward") or (tests and {"sports": tests}),

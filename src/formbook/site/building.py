@@ -8,7 +8,6 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from formbook.notes import findings
 from formbook.site import figures, folders, identity, retired, search, sheets
 from formbook.site.artefacts import artefacts, encoded
 from formbook.site.charts import subjects, svg
@@ -42,9 +41,11 @@ class Folder:
         data = artefacts(edition)
         validate(edition, data)
         self._add_data(data)
-        forecast = self.files["data/predictions.json"]
-        copy = f"{folders.ARCHIVE}/{edition.today}-{sha256(forecast).hexdigest()[:8]}.json"
-        self.files[copy] = forecast
+        copies = set(earlier.archive)
+        if forecast := self.files.get(identity.FORECAST):
+            copy = f"{folders.ARCHIVE}/{edition.today}-{sha256(forecast).hexdigest()[:8]}.json"
+            self.files[copy] = forecast
+            copies.add(copy)
 
         self.pages = self._pages()
         blocks = [block for page in self.pages for block in page.blocks()]
@@ -52,16 +53,13 @@ class Folder:
         tables |= {"matches": sheets.every_match(edition)} if edition.matches else {}
         self.files |= {f"data/{n}.csv": sheets.sheet(t, edition.names) for n, t in tables.items()}
         drawn = (block for block in blocks if isinstance(block, Chart))
-        self.charts = subjects.stamped(
-            drawn, edition.forecast["provenance"], edition.today, edition.credit
-        )
+        self.charts = subjects.stamped(drawn, edition.made, edition.today, edition.credit)
         self.files |= {f"charts/{name}.svg": c.svg().encode() for name, c in self.charts.items()}
 
         self.preview = Preview.of(self.pages[0], edition)
         self.files[IMAGE] = self.preview.image
 
-        copies = sorted({*earlier.archive, copy}, reverse=True)
-        self.pages.append(downloads.page(edition, data, tables, copies))
+        self.pages.append(downloads.page(data, tables, sorted(copies, reverse=True)))
         entries = search.entries(self.pages)
         self.pages.append(search.page(entries))
         self.files[search.INDEX] = search.script(edition.title, entries)
@@ -78,7 +76,7 @@ class Folder:
 
     @property
     def card(self) -> Json:
-        basis = figures.basis(self.edition.forecast["provenance"])
+        basis = figures.basis(self.edition.made)
         front = self.pages[0]
         told = {"headline": front.headline, "lede": front.lede}
         shown = front.picture.to_dict() if isinstance(front.picture, Leaders) else None
@@ -124,6 +122,8 @@ class Folder:
 
     def _pages(self) -> list[Page]:
         edition = self.edition
+        if edition.is_pool:
+            return [*ratings.pages(edition), evidence.page(edition)]
         if edition.of_races:
             return [*championship.pages(edition), *ratings.pages(edition), evidence.page(edition)]
         events = overview.events(edition)
@@ -165,7 +165,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters |= {"day": figures.day, "percent": figures.percent, "basis": figures.basis}
-    environment.filters |= {"dated": figures.dated, "signed": figures.signed, "findings": findings}
+    environment.filters |= {"signed": figures.signed}
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.globals |= {"generator": Markup(folders.GENERATOR)}
     return environment

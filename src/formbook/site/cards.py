@@ -43,6 +43,19 @@ def scoreline(match: Json, names: Names) -> str:
     return f"{names(match['home'])} {score} {names(match['away'])}"
 
 
+def result_for(team: str, match: Json, names: Names) -> str:
+    """What follows a team's name: "beat Iran 2-0", with a score that stays on one line."""
+    goals = [*map(int, match["locked_score"].split("-"))]
+    own, other = goals[:: 1 if team == match["home"] else -1]
+    rival = names(match["away" if team == match["home"] else "home"])
+    score = f"{max(goals)}{DASH}\N{WORD JOINER}{min(goals)}"
+    if winner := match["shootout_winner"]:
+        return f"{'beat' if winner == team else 'lost to'} {rival} in a shoot-out"
+    if own == other:
+        return f"drew {score} with {rival}"
+    return f"beat {rival} {score}" if own > other else f"lost {score} to {rival}"
+
+
 def card(match: Json, names: Names, has_draws: bool) -> Markup:
     """Written once, since a match is listed on several pages."""
     goals = [int(each) for each in (match["locked_score"] or "").split("-") if each]

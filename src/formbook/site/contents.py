@@ -1,7 +1,6 @@
 """Gathering all that a competition's pages show."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from functools import partial
 from os import PathLike
@@ -16,19 +15,25 @@ from formbook.errors import FormbookError
 from formbook.evaluation import scorecards
 from formbook.evaluation.audits.audit import MIN_SIMS, audit
 from formbook.evaluation.tuning_years import tuned_until
+from formbook.forecasts.arguments import several
 from formbook.forecasts.championships import run_championship
 from formbook.forecasts.market import towards_market
 from formbook.forecasts.pipeline import Pipeline
+from formbook.forecasts.ratings import RatingsSpec, rate_fit
 from formbook.forecasts.report import report
-from formbook.forecasts.spec import ForecastSpec
+from formbook.forecasts.spec import FILES, ForecastSpec
 from formbook.forecasts.tables import standings
 from formbook.goals.registry import is_resumable
+from formbook.notes import findings
+from formbook.pools.fitting import fit
+from formbook.pools.history import Request, load
+from formbook.pools.staleness import overdue
 from formbook.results import plain
 from formbook.site import pool_ratings, track_record
 from formbook.site.bracket import bracket
 from formbook.site.earlier_days import EarlierDays
 from formbook.site.edition import Edition
-from formbook.site.figures import Json
+from formbook.site.figures import Json, words
 from formbook.site.fixtures import fixtures, outline
 from formbook.site.privacy import without_folders
 from formbook.site.racing import racing
@@ -36,29 +41,25 @@ from formbook.site.simulator.data import SimulatorData
 from formbook.site.timelines import timelines
 from formbook.work.parallel import ahead
 
-_MANY_TEAMS = 64  # beyond which an audit's scenarios get one batch of paths each, and not two
+Log = str | PathLike[str] | None
+
+_MANY_MATCHES = (
+    120  # to come, beyond which an audit's scenarios get one batch of paths, and not two
+)
 
 
 def edition_of(
     spec: ForecastSpec,
     credit: str,
     audited: bool,
-    decisions: str | PathLike[str] | None,
+    decisions: Log,
     events: Sequence[Source] = (),
 ) -> Edition:
     """`decisions` is a log of the publisher's own experiments. `events` are goals and cards."""
+    if pool_ratings.is_pool(spec):
+        return _of_pool(spec, credit, decisions)
     if spec.of_races:
-        medals, stages = run_championship(spec)
-        games = without_folders(medals.to_dict())
-        name = Path(spec.competition).stem if isinstance(spec.competition, str | PathLike) else ""
-        edition = Edition(name or games["title"], date.today(), credit, games)
-        tests = track_record.of_sports(games["provenances"])
-        remarks = without_folders({"notes": medals.notes, "caveats": medals.caveats})
-        edition = replace(
-            edition, racing=racing(spec, stages), pool_ratings=pool_ratings.of_athletes(stages)
-        )
-        return replace(edition, **remarks, race_tests=tests, decisions=_decisions(decisions))
-
+        return _of_races(spec, credit, decisions)
     # The timeline, the scorecard and the audit are of the model's own forecast, never a market's.
     own = Pipeline(spec.changed(market=(), market_weight=None), pre_match=True)
     # Other models may be slow to refit, or unsafe to share between threads.
@@ -68,7 +69,7 @@ def edition_of(
         earlier = EarlierDays(own, start)
         unmoved, competition, main = report(own), own.competition, own.competition.main
         moved = towards_market(own, spec) if spec.checked().has_market else None
-        findings = _audit(own) if audited and not own.progress.finished else None
+        varied = _audit(own) if audited and not own.progress.finished else None
         past, (record, ratings) = earlier.fields(unmoved), track()
     pipeline, forecast = moved or (own, unmoved)
     summary = without_folders(forecast.to_dict())
@@ -88,16 +89,57 @@ def edition_of(
         SimulatorData.of(pipeline),
         **past,
         **without_folders({"notes": forecast.notes, "caveats": forecast.caveats}),
+        overdue="".join(findings(overdue(own.history, own.loaded.progress))),
         ratings=[row for row in ratings if row["team"] in competition.index],
         scorecard=_scorecard(own),
         record=record,
         pool_ratings=pool_ratings.of_teams(own.history, own.fit, competition.teams),
-        audit=findings,
+        audit=varied,
         matchday=summary.get("matchday") or [],
         decisions=_decisions(decisions or usual),
         timelines=timelines(pipeline, events),
         halved=bool(halves and main is not pipeline.tables.shown),
         **outline(competition),
+    )
+
+
+def _of_races(spec: ForecastSpec, credit: str, decisions: Log) -> Edition:
+    medals, stages = run_championship(spec)
+    games = without_folders(medals.to_dict())
+    name = Path(spec.competition).stem if isinstance(spec.competition, str | PathLike) else ""
+    return Edition(
+        name or games["title"],
+        date.today(),
+        credit,
+        games,
+        **without_folders({"notes": medals.notes, "caveats": medals.caveats}),
+        racing=racing(spec, stages),
+        pool_ratings=pool_ratings.of_athletes(stages),
+        race_tests=track_record.of_sports(games["provenances"]),
+        decisions=_decisions(decisions),
+    )
+
+
+def _of_pool(spec: ForecastSpec, credit: str, decisions: Log) -> Edition:
+    pool, reading = str(spec.competition), {name: getattr(spec, name) for name in FILES}
+    history = load(pool, Request(several(spec.results), spec.cutoff, **reading))
+    fitted = fit(history, spec.model)
+    if not (rated := pool_ratings.of_teams(history, fitted)):
+        raise FormbookError(
+            f"{pool} has no ratings to show. It needs results, and --model dynamic or elo."
+        )
+    summary = rate_fit(RatingsSpec(pool), history, fitted)
+    title = words(pool.replace("men-", "men's ").replace("-", " "))
+    about = {"title": f"{title} ratings", "provenance": plain(summary.provenance)}
+    return Edition(
+        pool,
+        date.today(),
+        credit,
+        without_folders(about),
+        **without_folders({"notes": summary.notes}),
+        record=track_record.of_pool(history, fitted, spec.model)[0],
+        pool_ratings=rated,
+        decisions=_decisions(decisions),
     )
 
 
@@ -116,13 +158,13 @@ def _scorecard(pipeline: Pipeline) -> Json | None:
 
 
 def _audit(pipeline: Pipeline) -> Json:
-    batches = 1 if len(pipeline.competition.teams) > _MANY_TEAMS else 2
+    batches = 1 if sum(not m.result for m in pipeline.progress.matches) > _MANY_MATCHES else 2
     sims = max(MIN_SIMS, min(pipeline.run.sims, batches * PATHS))
     spec = pipeline.spec.changed(sims=sims, simulation=None)
     return without_folders(audit(spec, None, ()).to_dict())
 
 
-def _decisions(log: str | PathLike[str] | None) -> list[Json]:
+def _decisions(log: Log) -> list[Json]:
     if log is None:
         return []
     if not Path(log).is_file():

@@ -1,6 +1,7 @@
 """Forecasts as of earlier match days, from which a site shows how the chances have moved."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
@@ -14,13 +15,15 @@ from formbook.forecasts.causes import with_causes
 from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.report import report
 from formbook.forecasts.result import Forecast
+from formbook.forecasts.team_chances import by_event
 from formbook.results import plain
+from formbook.site.figures import Json
 from formbook.site.privacy import without_folders
 from formbook.work import progress
 from formbook.work.parallel import Start
 
-_BATCHES = 2  # for a point on a chart, whose noise is then about half a percentage point at most
-_POINTS = {True: 12, False: 40}  # for a league, and for a tournament
+# For a league, and for a tournament. A point's noise is then under one percentage point.
+_POINTS, _BATCHES = {True: 12, False: 40}, {True: 1, False: 2}
 
 
 class EarlierDays:
@@ -29,7 +32,7 @@ class EarlierDays:
     def __init__(self, pipeline: Pipeline, start: Start) -> None:
         self._pipeline = pipeline
         self._days = days = sorted({m.day for m in pipeline.progress.matches if m.score and m.day})
-        self._started: dict[date, Callable[[], Forecast | None]] = {}
+        self._started: dict[date, Callable[[], list[Json] | None]] = {}
         if not days:
             return
         league = pipeline.competition.is_long
@@ -44,35 +47,49 @@ class EarlierDays:
             return {}
         first, previous, today = self._days[0], self._previous, self._days[-1] + timedelta(1)
         with progress.stage("Forecasting earlier days") as stage:
-            whole = {day: each for day in {first, previous} if (each := self._as_of(day))}
+            whole = {day: each for day in {first, previous} if (each := self._whole(day))}
             # From the far end of the queue, so that this thread takes a share of the work.
             waiting = stage.count(reversed(self._started.items()), len(self._started))
             made = {day: point for day, result in waiting if (point := result())}
-        made |= {day: forecast for day, (_, forecast) in whole.items()}
+        made |= {day: _chances(pipeline) for day, (pipeline, _) in whole.items()}
         if not made:
             return {}
-        trend = changes.across(dict(sorted(made.items())) | {today: latest})
-        fields = {"trend": plain(trend.rows)}
+        made = dict(sorted(made.items())) | {today: _chances(self._pipeline)}
+        fields: dict[str, Any] = {
+            "trend": [{"date": str(day)} | row for day, rows in made.items() for row in rows]
+        }
         if first in whole:
-            moved = changes.between(made[first], latest).rows
-            fields["opening"] = without_folders(made[first].to_dict())
+            moved = changes.between(opening := whole[first][1], latest).rows
+            fields["opening"] = without_folders(opening.to_dict())
             fields["since_opening"] = plain({"since": first, "rows": moved})
         if previous in whole:
-            moved = changes.between(made[previous], latest).rows
-            moved = with_causes(moved, whole[previous][0], self._pipeline)
+            pipeline, forecast = whole[previous]
+            moved = with_causes(changes.between(forecast, latest).rows, pipeline, self._pipeline)
             fields["movers"] = plain({"since": previous, "rows": moved})
         return fields
 
-    def _point(self, day: date) -> Forecast | None:
-        sims = _BATCHES * PATHS
-        fewer = {"sims": sims, "seeds": _BATCHES} if self._pipeline.run.sims > sims else {}
-        made = self._as_of(day, threads=1, **fewer)
-        return made[1] if made else None
+    def _point(self, day: date) -> list[Json] | None:
+        batches = _BATCHES[self._pipeline.competition.is_long]
+        sims = batches * PATHS
+        fewer = {"sims": sims, "seeds": batches} if self._pipeline.run.sims > sims else {}
+        with suppress(FormbookError):
+            return _chances(self._as_of(day, threads=1, **fewer))
+        return None
 
-    def _as_of(self, day: date, **options: int) -> tuple[Pipeline, Forecast] | None:
+    def _whole(self, day: date) -> tuple[Pipeline, Forecast] | None:
+        with suppress(FormbookError):
+            return (earlier := self._as_of(day)), report(earlier)
+        return None
+
+    def _as_of(self, day: date, **options: int) -> Pipeline:
         spec, season = self._pipeline.spec, self._pipeline.competition.season
-        try:
-            earlier = changes.as_of(spec, day, season=season, **options)
-            return earlier, report(earlier)
-        except FormbookError:
-            return None
+        return changes.as_of(spec, day, season=season, **options)
+
+
+def _chances(pipeline: Pipeline) -> list[Json]:
+    competition, chances = pipeline.competition, by_event(pipeline)
+    return [
+        {"team": team, "event": event, "p": p}
+        for event in competition.headline
+        for team, p in zip(competition.teams, chances[event].tolist(), strict=True)
+    ]

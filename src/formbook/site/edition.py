@@ -7,8 +7,9 @@ from datetime import date
 from functools import cached_property
 
 from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
+from formbook.notes import findings
 from formbook.site.cards import card
-from formbook.site.figures import Json
+from formbook.site.figures import Json, dated
 from formbook.site.names import Names, names_among, names_of, race_names
 from formbook.site.pool_ratings import PoolRatings
 from formbook.site.racing import Racing
@@ -44,6 +45,7 @@ class Edition:
     halved: bool = False  # a league's points are yet to be halved at its split
     notes: Sequence[str] = ()  # those of `forecast`, with their remedies apart
     caveats: Sequence[str] = ()
+    overdue: str = ""  # the note that matches which were due have no result
     start: date | None = None  # as a tournament's format states it
     end: date | None = None  # the same, if it dates the last match
     hosts: Sequence[str] = ()
@@ -52,6 +54,22 @@ class Edition:
     @property
     def title(self) -> str:
         return self.forecast["title"]
+
+    @cached_property
+    def made(self) -> Json:
+        """Its provenance. If its results are overdue, later ones of its pool do not date it."""
+        last = [match["date"] for match in self.played if self.overdue]
+        return self.forecast["provenance"] | ({"results_to": max(last)} if last else {})
+
+    @cached_property
+    def findings(self) -> list[str]:
+        return [*map(self.printed, findings(self.notes))]
+
+    def printed(self, note: str) -> str:
+        """With its dates and its teams as the pages write them."""
+        rated = self.pool_ratings.lists[0].rows if self.is_pool and self.pool_ratings else ()
+        teams = [*self.team_pages, *(row["name"] for row in rated)]
+        return self.names.in_text(dated(note), teams) if teams else dated(note)
 
     @property
     def sport(self) -> MatchSport:
@@ -71,7 +89,12 @@ class Edition:
 
     @property
     def of_races(self) -> bool:
-        return "match_predictions" not in self.forecast
+        return "events" in self.forecast
+
+    @property
+    def is_pool(self) -> bool:
+        """Whether it has ratings alone, and forecasts nothing."""
+        return not (self.of_races or self.teams)
 
     @property
     def is_league(self) -> bool:
@@ -121,6 +144,13 @@ class Edition:
         found: dict[tuple[str | None, str, str], list[Json]] = {}
         for row in self.forecast["stakes"]:
             found.setdefault((row["date"], row["home"], row["away"]), []).append(row)
+        return found
+
+    @cached_property
+    def needs(self) -> dict[str, list[Json]]:
+        found: dict[str, list[Json]] = {}
+        for row in self.forecast.get("needs", ()):
+            found.setdefault(row["team"], []).append(row)
         return found
 
     @cached_property

@@ -41,6 +41,11 @@ def a_chance(chance: float) -> str:
     return f"{'an' if figure.startswith(('8', '11', '18')) else 'a'} {figure} chance"
 
 
+def points_moved(before: float, after: float) -> float:
+    """The change between two chances as they are printed, so that a reader's sum comes out."""
+    return (round(100 * after) - round(100 * before)) / 100 * (percent(before) != percent(after))
+
+
 def signed(value: float, digits: int = 0) -> str:
     text = f"{value:+.{digits}f}"
     return text.replace("-", MINUS) if float(text) else text[1:]
@@ -49,6 +54,15 @@ def signed(value: float, digits: int = 0) -> str:
 def day(iso: str, *, year: bool = True) -> str:
     """In English whatever the locale, as the words around it are."""
     return f"{int(iso[8:10])} {_MONTHS[int(iso[5:7]) - 1]}" + f" {iso[:4]}" * year
+
+
+def days(first: str, last: str) -> str:
+    """A span, without the month or the year that its two ends share."""
+    if first == last:
+        return day(last)
+    if first[:7] == last[:7]:
+        return f"{int(first[8:10])}{DASH}{day(last)}"
+    return f"{day(first, year=first[:4] != last[:4])} {DASH} {day(last)}"
 
 
 def month(when: date) -> str:

@@ -15,7 +15,7 @@ from formbook.goals.scores import outcome_chances
 from formbook.goals.sports import FOOTBALL
 from formbook.results import plain
 from formbook.site.charts.margins import lines_of
-from formbook.site.figures import Json, month
+from formbook.site.figures import Json, group_title, month
 
 _FIGURES = (*OUTCOMES, "lam_home", "lam_away")
 _GRIDS_AT_ONCE = 32
@@ -75,7 +75,7 @@ def _facts(match: Match, competition: Competition, figures: Json) -> Json:
         else ""
     )
     by_month = competition.is_long and not knockout
-    group = f"Group {match.group}" if match.group and not competition.season else ""
+    group = "" if competition.season else group_title(match.group or "")
     return {
         **figures,
         **_after_90_minutes(match, competition),

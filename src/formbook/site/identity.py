@@ -20,6 +20,7 @@ def recorded(edition: Edition) -> Json:
     """What a manifest keeps, beside the forecast, to tell its competition by."""
     keys = ("date", "home", "away", "locked_score")
     return {
+        "pool": edition.name if edition.is_pool else None,
         "start": edition.start and edition.start.isoformat(),
         "matches": [{key: match[key] for key in keys} for match in edition.matches],
     }
@@ -46,7 +47,10 @@ class Identity(NamedTuple):
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "Identity":
-        forecast, manifest = (json.loads(files[name]) for name in (FORECAST, MANIFEST))
+        manifest = json.loads(files[MANIFEST])
+        if pool := manifest.get("pool"):
+            return cls(manifest["card"]["title"], pool, {pool}, [], [], False)
+        forecast = json.loads(files[FORECAST])
         if (matches := manifest.get("matches")) is None:  # only older sites have them as CSV
             lines = files.get(MATCHES, b"").decode().splitlines(keepends=True)
             matches = list(csv.DictReader(lines))

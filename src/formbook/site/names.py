@@ -1,11 +1,12 @@
 """Teams and nations as a paper prints them: in full, with their accents and their flags."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from formbook.data.clubs import EUROPE, club_countries, countries, stated_pools
 from formbook.data.nations import nation_name
@@ -13,7 +14,7 @@ from formbook.data.shipped import shipped_toml
 from formbook.data.spellings import listed_teams
 from formbook.site.figures import Json
 
-_NAMED = ("team", "home", "away", "host", "opponent", "shootout_winner")
+_NAMED = ("team", "home", "away", "host", "opponent", "shootout_winner", "most_moved")
 _NATIONS = "men-international"
 _INDICATOR, _TAG = 0x1F1E6 - ord("A"), 0xE0000
 
@@ -38,9 +39,11 @@ class Names:
         """What puts a name's flag before an element."""
         return flagged(self.flags[name]) if name in self.flags else Markup()
 
-    def marked(self, name: str) -> Markup:
-        """The printed name, after its flag."""
-        return Markup(f"<span{self.attribute(name)}>{escape(self(name))}</span>")
+    def in_text(self, text: str, teams: Collection[str]) -> str:
+        """A sentence with the names of some teams as printed."""
+        known = sorted({*teams, *map(self, teams)}, key=len, reverse=True)
+        pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, known))})(?!\w)"
+        return re.sub(pattern, lambda found: self(found[0]), text)
 
     def within(self, row: Json) -> Json:
         """A row with the names of its teams as printed."""

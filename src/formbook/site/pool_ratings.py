@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import polars as pl
 
 from formbook.data.clubs import EUROPE
+from formbook.errors import FormbookError
 from formbook.forecasts.ratings import RatingsSpec, rate_fit
+from formbook.forecasts.spec import ForecastSpec
 from formbook.goals.registry import is_resumable
+from formbook.pools.catalog import known_pools
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History
 from formbook.results import plain
@@ -36,7 +39,15 @@ class PoolRatings(NamedTuple):
     leagues: Sequence[Json] = ()
 
 
-def of_teams(history: History, fitted: Fit, entrants: Collection[str]) -> PoolRatings | None:
+def is_pool(spec: ForecastSpec) -> bool:
+    """Whether it names a pool of teams. A competition with the same name comes first."""
+    try:
+        return not spec.format
+    except FormbookError:
+        return isinstance(spec.competition, str) and spec.competition in known_pools(of_races=False)
+
+
+def of_teams(history: History, fitted: Fit, entrants: Collection[str] = ()) -> PoolRatings | None:
     """A league's own clubs, or else the whole pool. A model that is slow to refit has none."""
     if not is_resumable(fitted.model):
         return None
@@ -46,7 +57,7 @@ def of_teams(history: History, fitted: Fit, entrants: Collection[str]) -> PoolRa
     if history.pool == EUROPE:
         title = "clubs in Europe"
         leagues = _ranked(rate_fit(replace(spec, leagues=True), history, fitted).teams)
-    elif history.kind == "clubs":
+    elif history.kind == "clubs" and entrants:
         teams = teams.filter(pl.col("name").is_in(entrants))
     sets = teams.partition_by("set") if "set" in teams else [teams]
     lists = [RatingList(title, _ranked(rows)) for rows in sets if rows.height]

@@ -19,7 +19,6 @@ from formbook.site.pages.layout import Page
 IMAGE = "preview.png"
 
 _WIDTH, _HEIGHT, _MARGIN = 1200, 630, 56
-_OWN_ADDRESS = re.compile(r'<meta property="og:url" content="([^"]*)">')
 
 
 class Preview(NamedTuple):
@@ -33,7 +32,7 @@ class Preview(NamedTuple):
     @classmethod
     def of(cls, page: Page, edition: Edition) -> "Preview":
         drawn = (block for block in page.blocks() if isinstance(block, Chart))
-        stamp = f"{edition.credit} · {basis(edition.forecast['provenance'])}"
+        stamp = f"{edition.credit} · {basis(edition.made)}"
         card = _card(page, page.preview or next(drawn, None), stamp)
         version = f"{crc32(card.encode()):08x}"
         return cls(images.png(card), version, page.summary, edition.credit)
@@ -60,11 +59,18 @@ class Preview(NamedTuple):
         return Markup(f'{"".join(lines)}<meta name="twitter:card" content="{card}">\n')
 
 
+def remembered(key: str, front: bytes) -> str:
+    """What the front page of an earlier publish has in one of its tags."""
+    found = re.search(
+        f'<meta property="og:{key}" content="([^"]*)">', front.decode(errors="replace")
+    )
+    return html.unescape(found[1]) if found else ""
+
+
 def site_address(given: str | None, front: bytes) -> str:
     """The site's own address, ending in a slash: as given, or as its front page has it, or none."""
     if given is None:
-        found = _OWN_ADDRESS.search(front.decode(errors="replace"))
-        return html.unescape(found[1]) if found else ""
+        return remembered("url", front)
     if not (address := given.strip()):
         return ""
     if not _is_plain(address):

@@ -12,18 +12,21 @@ from urllib.parse import unquote, urlsplit
 import polars as pl
 
 from formbook.errors import FormbookError, log
-from formbook.forecasts.spec import ForecastSpec
+from formbook.forecasts.spec import FILES, ForecastSpec
 from formbook.notes import for_python
 from formbook.results import Result, plain
 from formbook.site.building import Folder, front_page
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.folders import Destination, Earlier
-from formbook.site.previews import site_address
+from formbook.site.pool_ratings import is_pool
+from formbook.site.previews import remembered, site_address
 from formbook.site.slugs import slugs
 
 PORT = 8765
 LOOPBACK = "127.0.0.1"
+
+_OF_A_POOL = {"competition", "results", "as_of", "model", "threads", *FILES}
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,7 +80,8 @@ def write_site(
     chosen: Sequence[str],
     replace: bool,
     url: str | None,
-    edit: Callable[[ForecastSpec], Edition],
+    credit: str | None,
+    edit: Callable[[ForecastSpec, str], Edition],
 ) -> Site:
     """`chosen` are the competitions' folders, if the user names them."""
     if not specs:
@@ -90,7 +94,10 @@ def write_site(
         raise FormbookError("Give --folder once for each competition, in the same order.")
     destination = Destination(Path(out))
     address = site_address(url, destination.front)
-    editions = [edit(spec) for spec in _shared_out(specs)]
+    credit = (
+        remembered("site_name", destination.front) if credit is None else credit
+    ) or "Formbook"
+    editions = [edit(spec, credit) for spec in _shared_out(specs)]
     built: dict[str, Folder] = {}
     for edition, label in zip(editions, chosen or [e.name for e in editions], strict=True):
         if (name := slugs([label])[label]) in built:
@@ -118,10 +125,16 @@ def write_site(
 
 def _shared_out(specs: Sequence[ForecastSpec]) -> list[ForecastSpec]:
     """Each competition keeps the options that suit it. One that suits none stays, to be refused."""
-    stray = set.intersection(*(set(spec.unsuited) for spec in specs))
     usual = {field.name: field.default for field in fields(ForecastSpec)}
+    unsuited = [usual.keys() - _OF_A_POOL if is_pool(s) else set(s.unsuited) for s in specs]
+    stray = set.intersection(*unsuited)
+    if all(map(is_pool, specs)):
+        for name in sorted(name for name in stray if getattr(specs[0], name) != usual[name]):
+            flag = name.replace("_", "-").replace("feeds", "feed")
+            raise FormbookError(f"--{flag} is for competitions. A pool has only its ratings.")
     return [
-        spec.changed(**{name: usual[name] for name in set(spec.unsuited) - stray}) for spec in specs
+        spec if is_pool(spec) else spec.changed(**{name: usual[name] for name in own - stray})
+        for spec, own in zip(specs, unsuited, strict=True)
     ]
 
 

@@ -43,6 +43,7 @@ class Column(NamedTuple):
     tone: Literal["", "lead", "risk"] = ""
     flag: str = ""  # the key of the nation whose flag goes before it. A team's name needs none
     under: str = ""  # the key of a remark that goes under it
+    shown: str = ""  # the key of the value on the page, if that is not the one in the file
 
     @property
     def classes(self) -> str:
@@ -84,12 +85,12 @@ class Table:
         lines = []
         for row in self.rows:
             name = row.get(named, "")
-            proved, mark = self.settled.get(name, ()), self.marks.get(name)
+            proved, mark = row.get("proved") or self.settled.get(name, ()), self.marks.get(name)
             lines.append(f'<tr class="{mark}">' if mark else "<tr>")
             lines += (
                 self._words(column, row, attributes, root, names)
                 if column.style in _WORDS
-                else self._figure(column, row.get(column.key), attributes, column.key in proved)
+                else self._figure(column, row, attributes, column.key in proved)
                 for column, attributes in zip(self.columns, classes, strict=True)
             )
             lines.append("</tr>\n")
@@ -115,12 +116,12 @@ class Table:
             return f'<th scope="row"{attributes}>{text}</th>'
         return f"<td{attributes}>{text}</td>"
 
-    def _figure(self, column: Column, value: Any, attributes: str, proved: bool) -> str:
-        if value is None:
+    def _figure(self, column: Column, row: Json, attributes: str, proved: bool) -> str:
+        if (value := row.get(column.shown or column.key)) is None:
             return f"<td{attributes}></td>"
         if self.sortable and isinstance(value, int | float):
             attributes += f' data-value="{value:.6g}"'
-        if column.style == "change" and value:
+        if column.style == "change" and round(100 * value, column.digits):
             attributes += f' data-way="{"up" if value > 0 else "down"}"'
         if column.style == "chance" and value >= _SHADED:
             attributes += f' style="--p:{_PROVED if proved else value:.2f}"'

@@ -34,12 +34,13 @@ def timelines(pipeline: Pipeline, sources: Sequence[Source]) -> dict[int, list[J
         for position, match in enumerate(pipeline.progress.matches)
         if match.score and match.day
     }
-    found, faults = {}, []
+    found, faults, listed = {}, [], set[int | None]()
     for source in sources:
         for day, home, away, sheet in sheets_by_match(
             source, names.find, spec.dates, spec.encoding
         ):
             position = played.get((day, frozenset((home, away))))
+            listed.add(position)
             if position is None or position in found or not (game := _game(pipeline, position)):
                 continue
             try:
@@ -49,8 +50,10 @@ def timelines(pipeline: Pipeline, sources: Sequence[Source]) -> dict[int, list[J
                 faults.append(f"{game.title} ({fault})")
     if faults:
         log.warning("No chart by the minute for %s.", some_of(faults, 3))
-    elif played and not found:
-        log.warning("--events has no played match of %s.", pipeline.competition.spec.title)
+    absent = (pipeline.progress.matches[k] for k in sorted({*played.values()} - listed))
+    if scored := [f"{m.home} {m.score} {m.away} ({m.day})" for m in absent if any(m.goals or ())]:
+        mend = "If it should, check how it spells the teams, and its dates."
+        log.warning("--events has no goals of %s. %s", some_of(scored, 3), mend)
     return found
 
 

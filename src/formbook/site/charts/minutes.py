@@ -9,7 +9,7 @@ from formbook.data.match_state import BREAKS
 from formbook.site.charts import svg
 from formbook.site.charts.plots import Caption
 from formbook.site.charts.svg import SOFT, Chart, box, breadth, dot, line, tag, text
-from formbook.site.figures import Json, percent
+from formbook.site.figures import DASH, Json, percent
 
 _TOP, _FOOT, _LANE = 88, 298, 15  # pixels; the key and the events lie above the plot
 _LANES, _SHORT_NAME = 3, 15
@@ -85,5 +85,5 @@ def _events(rows: Sequence[Json], x: dict[str, float]) -> Iterator[Markup]:
                 if figure == "red":
                     yield box(at - 0.008, at + 0.008, y - 6, 12, svg.SERIES[-1], rx=1)
                 else:
-                    score = f"{row['home_score']}-{row['away_score']}"
+                    score = f"{row['home_score']}{DASH}{row['away_score']}"
                     yield text(score, at, y, "middle", colour, font_weight=600)

@@ -77,11 +77,7 @@ def estimates(caption: Caption, rows: Sequence[Estimate], wording: Wording, *, b
     """A row each: a bar from zero or a dot, with any interval."""
     ends = [v for row in rows for v in (row.value, row.low, row.high) if v is not None]
     x, bottom = Scale.over([*ends, *[0.0] * bars], 4), _ROW * len(rows)
-    labels, marks = [row.label for row in rows], []
-    for k, tick in enumerate(x.ticks):
-        sparse = {"class": "minor" if k % 2 and len(x.ticks) > 3 else None}  # on a phone
-        marks.append(line(x(tick), 0, x(tick), bottom))
-        marks.append(text(wording(tick), x(tick), bottom + 12, "middle", SOFT, **sparse))
+    labels, marks = [row.label for row in rows], _uprights(x, bottom, wording)
     right = room([row.shown for row in rows]) + 4
     for k, row in enumerate(rows):
         y = _ROW * (k + 0.5)
@@ -152,6 +148,18 @@ def lines(
     marks.append(tag("svg", *shapes, width="100%", height=tall, **stretched))
     summary = f"{', '.join(series)}, from {first} to {last}"
     return Chart(*caption, summary, marks, tall + _AXIS, 40, max(room(labels), 30))
+
+
+def _uprights(x: Scale, bottom: int, wording: Wording) -> list[Markup]:
+    """A phone keeps the labels that fit the narrowest plot, zero among them."""
+    widest = svg.LETTER * (max(len(wording(tick)) for tick in x.ticks) + 1)
+    every = math.ceil(widest * (len(x.ticks) - 1) / svg.LEAST_PLOT)
+    zero, marks = x.ticks.index(0) if 0 in x.ticks else 0, []
+    for k, tick in enumerate(x.ticks):
+        sparse = {"class": "minor" if (k - zero) % every else None}
+        marks.append(line(x(tick), 0, x(tick), bottom))
+        marks.append(text(wording(tick), x(tick), bottom + 12, "middle", SOFT, **sparse))
+    return marks
 
 
 def _levels(scale: Scale, y: Callable[[float], float], wording: Wording) -> list[Markup]:
@@ -247,10 +255,7 @@ def waterfall(caption: Caption, steps: Sequence[tuple[str, float]]) -> Chart:
         rows.append((name, before, after, colour, signed(100 * (after - before), 1)))
     rows.append(("Forecast", 0.0, steps[-1][1], svg.HEAT, percent(steps[-1][1], 1)))
     x, step = Scale.over([0, *(p for _, p in steps)], 4), 30
-    marks, bottom = [], step * len(rows)
-    for tick in x.ticks:
-        marks.append(line(x(tick), 0, x(tick), bottom))
-        marks.append(text(per_cent(tick), x(tick), bottom + 12, "middle", SOFT))
+    marks = _uprights(x, bottom := step * len(rows), per_cent)
     for k, (name, start, end, colour, shown) in enumerate(rows):
         y = step * (k + 0.5)
         marks.append(label(name, 0, y, "end", dx=-8))
@@ -275,6 +280,6 @@ def reliability(caption: Caption, bins: Sequence[tuple[float, float, float, floa
     for forecast, observed, low, high in bins:
         marks.append(line(forecast, y(low), forecast, y(high), svg.HOME, stroke_width=1.5))
         marks.append(dot(forecast, y(observed), svg.HOME, 4))
-    marks.append(text("Forecast chance", 0.5, tall + 32, "middle", SOFT))
+    marks.append(text("The chance that we gave", 0.5, tall + 32, "middle", SOFT))
     summary = ", ".join(f"{percent(b[1])} happened at {percent(b[0])}" for b in bins)
     return Chart(*caption, summary, marks, tall + 40, 42, 18)

@@ -19,12 +19,12 @@ def errors(gaps: Mapping[str, Gap], contests: str) -> Chart | None:
         low, high = (None if end is None else end / gap.ours for end in (gap.low, gap.high))
         rows.append(Estimate(label, more, f"{signed(100 * more, 1)}%", low, high))
     note = (
-        f"Each rival's error beside ours, in per cent, on the same {contests}. "
+        f"How much larger each rival's errors were than ours, on the same {contests}. "
         "Further left is better. A bar that crosses zero is a gap that luck could explain."
     )
     return plots.estimates(
         Caption("rivals", "Who misses by least?", note),
         sorted(rows, key=lambda row: row.value),
-        lambda tick: plots.number(round(100 * tick, 6)),
+        lambda tick: f"{plots.number(round(100 * tick, 6))}%",
         bars=False,
     )

@@ -20,6 +20,7 @@ GOALS = 6  # a score grid's last row and column hold this many or more
 
 _LEADERS = 12
 _AXIS_LETTERS = 34
+_AGREED = "On the dashed line, it happened as often as we said."
 _LIKELY = 0.005
 _NORMAL_90 = 1.644854
 
@@ -39,7 +40,7 @@ def favourites(cup: Json) -> Chart | None:
     ]
     note = "The chance of the title."
     if any(row.high is not None for row in rows):
-        note += " Nobody knows the teams' true strengths: the lines cover 9 possibilities in 10."
+        note += " Nobody knows the teams' true strengths, so the lines give a 90% range."
     caption = Caption("favourites", f"Who will win? {cup['title']}", note)
     return plots.estimates(caption, rows, per_cent, bars=True) if len(rows) > 1 else None
 
@@ -221,13 +222,8 @@ def sensitivity(varied: Json) -> Chart:
 
 
 def calibration(bins: Sequence[Json], matches: int, sport: MatchSport) -> Chart:
-    note = f"How often wins, draws and losses came, by the chance given, in {matches:,} matches. "
-    note = (
-        note
-        if sport.is_football
-        else sport.worded(note.replace("wins, draws and losses", "results"))
-    )
-    caption = Caption("calibration", "Do the chances come true?", note + "Lines are 95% intervals.")
+    note = sport.worded(f"How often each result came, in {matches:,} matches. {_AGREED} ")
+    caption = Caption("calibration", "Do the chances come true?", note + "Bars show 95% margins.")
     return plots.reliability(
         caption, [(b["predicted"], b["observed"], b["low"], b["high"]) for b in bins]
     )
@@ -235,7 +231,9 @@ def calibration(bins: Sequence[Json], matches: int, sport: MatchSport) -> Chart:
 
 def race_calibration(pool: str, test: Json) -> Chart:
     bands = [band for band in test["calibration"] if band["model"] == "dynamic"]
-    note = f"Wins, podiums and places in the top 5, 10 and 30, in {test['races']:,} races."
+    note = (
+        f"Wins, podiums and places in the top 5, 10 and 30, in {test['races']:,} races. {_AGREED}"
+    )
     caption = Caption(f"calibration-{pool}", f"{words(pool)}: do the chances come true?", note)
     return plots.reliability(
         caption, [(b["forecast"], p, p, p) for b in bands for p in [b["observed"]]]

@@ -38,10 +38,10 @@ DARK = {
 NAMESPACE = "http://www.w3.org/2000/svg"
 FONT = "Inter, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 LETTER = 6.7  # pixels: a generous mean width at the charts' type size
+LEAST_PLOT = 80
 
 _PAD = 20
 _ONE_LINE = 22  # letters
-_LEAST_PLOT = 90
 _HOLE = "<g/>"
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -168,7 +168,7 @@ class Chart:
 
     @property
     def least_width(self) -> int:
-        return max(self.narrowest, self.left + self.right + _LEAST_PLOT)
+        return max(self.narrowest, self.left + self.right + LEAST_PLOT)
 
     @cached_property
     def frame(self) -> Markup:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from formbook.competitions.places import ordinal
 from formbook.data.nations import nation_name
-from formbook.site.figures import DASH, Json, counted, day, listed, percent
+from formbook.site.figures import DASH, Json, a_chance, counted, day, listed, percent
 from formbook.site.names import flag_of
 from formbook.site.pages import race_parts as parts
 from formbook.site.pages import ratings
-from formbook.site.pages.layout import Entry, Links, Page, Section, Tiles
+from formbook.site.pages.layout import Entry, Onward, Page, Section, Tiles
 from formbook.site.pool_ratings import RatingList
 from formbook.site.programme import Athlete, Programme
 from formbook.site.tables import Column, Table
@@ -65,7 +65,7 @@ def _page(programme: Programme, name: str, rated: Sequence[Json]) -> Page:
         Section(
             "Later events", [table("later", "Later events", chances, coming[_NEXT:])], folded=True
         ),
-        Section("Team-mates", [Links([(links[nation], nation, "")] if nation else [])]),
+        Section("Team-mates", [Onward([(links[nation], nation)] if nation else [])]),
     ]
     sports = [*dict.fromkeys(row["sport"] for row in athlete.entries if row["sport"])]
     facts, flag = [*filter(None, [nation]), *sports], flag_of(athlete.nation)
@@ -116,17 +116,16 @@ def _chance(programme: Programme, row: Json) -> str:
 
 
 def _in_standings(name: str, row: Json) -> str:
-    title, points = row["title"], counted(row["points"], "point")
+    title, points = parts.the(row["title"]), counted(row["points"], "point")
     if row["needs"] == 0:
-        return f"{name} has won the {title}, with {points}."
-    now = f"is {ordinal(row['position'])} in the {title} with {points}" if row["position"] else ""
+        return f"{name} has won {title}, with {points}."
+    now = f"is {ordinal(row['position'])} in {title} with {points}, and " if row["position"] else ""
+    it = "it" if now else title
     if not row["can_win"]:
-        return f"{name} {now}, and cannot win it." if now else f"{name} cannot win the {title}."
-    chance = percent(row["p_champion"])
-    said = f"{now}, and has a chance of {chance} to win it" if now else ""
-    said = f"{name} {said or f'has a chance of {chance} to win the {title}'}."
-    if row["needs"]:
-        said += f" Another {counted(row['needs'], 'point')} would make sure of it."
+        return f"{name} {now}cannot win {it}."
+    said = f"{name} {now}has {a_chance(row['p_champion'])} of winning {it}."
+    if needs := parts.needs(row):
+        said += f" Another {counted(needs, 'point')} would make sure of it."
     if row["points_low"] < row["points_high"]:
         span = f"{row['points_low']:,}{DASH}{row['points_high']:,}"
         said += f" Eight seasons in ten end on {span} points."

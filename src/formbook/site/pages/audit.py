@@ -27,7 +27,7 @@ def sections(edition: Edition) -> list[Section]:
         f"percentage points, over {audit['n_simulations_total']:,} simulations."
     )
     features = [
-        row | {"feature": words(row["feature"]) + _ACTIONS[row["action"]]}
+        edition.names.within(row) | {"feature": words(row["feature"]) + _ACTIONS[row["action"]]}
         for row in _applying(audit["ablation"]["features"])
     ]
     scored = _SCORED * any(row["log_loss_change"] is not None for row in features)
@@ -37,12 +37,13 @@ def sections(edition: Edition) -> list[Section]:
 
     varied = audit["sensitivity"]
     scenarios = [
-        row | {"scenario": _worded(row["scenario"])} for row in _applying(varied["scenarios"])
+        edition.names.within(row) | {"scenario": _worded(row["scenario"])}
+        for row in _applying(varied["scenarios"])
     ]
     columns = [Column("scenario", "Setting", "name"), *_EFFECT]
     blocks: list[Block] = [
         Table("sensitivity", "If the settings were different", columns, scenarios),
-        subjects.sensitivity(varied),
+        subjects.sensitivity(varied | {"teams": [*map(edition.names.within, varied["teams"])]}),
     ]
     same = varied["stable_to"]
     order = f"The first {same} teams keep their order in all of them." if same and same > 1 else ""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, counted, day, listed, percent, signed
+from formbook.site.figures import Json, counted, day, in_words, listed, percent, signed
 from formbook.site.names import flag_of
 from formbook.site.pages import athletes, nations, race_events, race_standings
 from formbook.site.pages import race_parts as parts
@@ -51,7 +51,6 @@ def _front(edition: Edition, programme: Programme) -> Page:
         headline, lede, picture = "", "Every event's chances.", None
     latest = [event for event in held if event["date"] == held[-1]["date"]]
     sections = [
-        parts.cautions(programme, edition.caveats),
         Section(
             "What changed" if coming else "The last results",
             [race_events.winners(programme, latest, "latest")],
@@ -60,6 +59,7 @@ def _front(edition: Edition, programme: Programme) -> Page:
         *_titles(programme),
         *([_medal_table(programme, table), _stars(programme)] if table else []),
         Section("Next events", [race_events.favourites(programme, coming[:_NEXT], "next")]),
+        parts.cautions(programme, edition.caveats),
     ]
     facts = parts.whereabouts(programme.events, *programme.racing.dates)
     facts += [f"{counted(len(coming), 'event')} to come"] * bool(coming)
@@ -92,7 +92,7 @@ def _of_medals(table: Sequence[Json], over: bool) -> tuple[str, str]:
     if "p_first" in first:
         top = max(table, key=lambda row: row["p_first"])
         lede += (
-            f" {top['name']} top the medal table in {percent(top['p_first'])} of our simulations."
+            f" {top['name']} top the medal table in {in_words(top['p_first'])} of our simulations."
         )
     return f"{listed(ahead)} are on course for the most golds", lede
 
@@ -101,19 +101,19 @@ def _of_titles(programme: Programme) -> tuple[str, str]:
     title, *others = programme.chief_titles
     rows = programme.titles[title]
     if winner := race_standings.champion(rows):
-        headline, said = f"{winner} has won the {title}", [race_standings.state(rows)]
+        headline, said = f"{winner} has won {parts.the(title)}", [race_standings.state(rows)]
     else:
         figure = percent(rows[0]["p_champion"])
         level = [row["who"] for row in rows if percent(row["p_champion"]) == figure]
         verb = "are the favourites" if len(level) > 1 else "is the favourite"
-        headline = f"{listed(level)} {verb} for the {title}"
+        headline = f"{listed(level)} {verb} for {parts.the(title)}"
         said = [f"We put the chance at {figure}{' each' * (len(level) > 1)}."]
         said += [f"{race_standings.lead(rows)}."] * any(row["points"] for row in rows)
     for other in others:
         first = programme.titles[other][0]
         stands = "has won" if first["needs"] == 0 else "is the favourite for"
         chance = f", on {percent(first['p_champion'])}" * (first["needs"] != 0)
-        said.append(f"{first['who']} {stands} the {other}{chance}.")
+        said.append(f"{first['who']} {stands} {parts.the(other)}{chance}.")
     return headline, " ".join(said)
 
 
@@ -139,7 +139,7 @@ def _moves(programme: Programme) -> str:
     if not moved and programme.titles:
         title = programme.chief_titles[0]
         moved = race_standings.changes(programme, title)
-        what, least, scale, digits = f"Chances of the {title}, in percentage points,", 0.02, 100, 0
+        what, least, scale, digits = f"Chances of {parts.the(title)}", 0.02, 100, 0
     order = sorted(
         (name for name in moved if abs(moved[name]) >= least), key=lambda n: -abs(moved[n])
     )
@@ -147,7 +147,7 @@ def _moves(programme: Programme) -> str:
         return ""
     said = ", ".join(f"{name} {signed(scale * moved[name], digits)}" for name in order[:4])
     since = day(earlier["provenance"]["cutoff"], year=False)
-    return f"{what} since the morning of {since}: {said}."
+    return f"{what} since the morning of {since}{', in percentage points' * (scale > 1)}: {said}."
 
 
 def _titles(programme: Programme) -> list[Section]:

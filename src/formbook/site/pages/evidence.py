@@ -37,12 +37,12 @@ _RACE_MODELS = {
 }
 _SCORES = "Two ratings and the venue give each side's expected goals, and so every score's chance."
 _MATCHES_PLAYED = (
-    "What is left of the competition is played {sims:,} times, under its own rules for level "
-    "teams and level matches. A chance is the share in which a thing happened."
+    "We play the rest of the competition {sims:,} times, with its own tiebreaks. A team with a "
+    "25% chance of something did it in a quarter of those simulations."
 )
 _RACES_RUN = (
     "Each event is run {sims:,} times, among those whom their nations are likely to enter. "
-    "A chance is the share of those in which a thing happened."
+    "An athlete with a 25% chance of something did it in a quarter of those simulations."
 )
 
 
@@ -106,7 +106,7 @@ def _provenance(forecast: Json) -> Table:
         "Results": f"{made['results']:,}",
         "Results to": made["results_to"],
         "Cutoff": made["cutoff"],
-        "Simulations": f"{forecast.get('n_simulations_total') or forecast['sims']:,}",
+        "Simulations": (sims := _sims(forecast)) and f"{sims:,}",
         "Seed": made["seed"],
         "Data hash": made["data_hash"],
         "Format hash": made["format_hash"],
@@ -120,18 +120,26 @@ def _provenance(forecast: Json) -> Table:
     return Table("provenance", "What this forecast was made from", columns, rows)
 
 
+def _sims(forecast: Json) -> int | None:
+    return forecast.get("n_simulations_total") or forecast.get("sims")
+
+
 def _method(edition: Edition) -> list[str]:
     forecast, racing = edition.forecast, edition.of_races
     model = forecast["provenance"]["configuration"].get("model", "the publisher's own")
     rated = (_RACE_MODELS if racing else _MATCH_MODELS).get(model)
-    sims = forecast.get("n_simulations_total") or forecast["sims"]
-    played = [_RACES_RUN] if racing else [_SCORES, _MATCHES_PLAYED]
+    sims = _sims(forecast)
+    played = [_RACES_RUN] if racing else [_SCORES, *[_MATCHES_PLAYED] * bool(sims)]
     rated = rated or f'Ratings come from the model "{model}".'
     return [rated, *(edition.sport.worded(text.format(sims=sims)) for text in played)]
 
 
 def _limits(edition: Edition) -> list[str]:
-    found = ["The model sees results. Of injuries and selection it knows only what it is told."]
+    found = [
+        "It goes by results. It knows nothing of injuries or line-ups, unless we have told it."
+    ]
+    if edition.is_pool:
+        return found
     if not edition.of_races and edition.sport.is_football:
         found.append(
             "Where a tie in a table comes down to cards or lots that are not known, a random draw "
@@ -140,6 +148,5 @@ def _limits(edition: Edition) -> list[str]:
     return [
         *found,
         "A chance shown as <1% or >99% is no certainty, even if every simulation agreed.",
-        *findings(edition.caveats),
-        "These probabilities are not betting advice.",
+        *map(edition.printed, findings(edition.caveats)),
     ]

@@ -76,7 +76,15 @@ class Links(NamedTuple):
     entries: Sequence[tuple[str, str, str]]  # address, text and remark
 
 
-Block = Table | Chart | Matches | Rounds | Tiles | Prose | Links | Index | Leaders | Partial
+class Onward(NamedTuple):
+    """Where to go next, as buttons."""
+
+    entries: Sequence[tuple[str, str]]  # address and text
+
+
+Block = (
+    Table | Chart | Matches | Rounds | Tiles | Prose | Links | Onward | Index | Leaders | Partial
+)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from formbook.site.edition import Edition
-from formbook.site.figures import DASH, a_chance, counted, day, listed, percent
+from formbook.site.figures import DASH, a_chance, counted, day, days, listed, percent
 from formbook.site.pages import movers
 from formbook.site.pages.layout import Leader, Leaders
-from formbook.site.pages.shared import event_name, event_phrase
+from formbook.site.pages.shared import CHANGES, event_name, event_phrase
 
 _LEADERS, _FEWEST, _LEAST = 6, 3, 0.01
 
@@ -59,8 +59,7 @@ def facts(edition: Edition) -> list[str]:
     """Its dates, its hosts and how far it has got."""
     found = []
     if (first := edition.start) and (last := edition.end):
-        opening = day(first.isoformat(), year=first.year != last.year)
-        found.append(f"{opening} {DASH} {day(last.isoformat())}")
+        found.append(days(first.isoformat(), last.isoformat()))
     if edition.hosts:
         found.append(f"Hosted by {listed([edition.names(host) for host in edition.hosts])}")
     found.append(counted(len(edition.teams), "team"))
@@ -117,7 +116,7 @@ def _of_many(edition: Edition, event: str, chances: Mapping[str, float], news: s
 def _picture(
     edition: Edition, event: str, chances: Mapping[str, float], title: str
 ) -> Leaders | None:
-    changes = {row["team"]: row["change"] for row in movers.moves(edition, event)}
+    changes = {row["team"]: row["moved"] for row in movers.moves(edition, event)}
     ranked = sorted(chances, key=lambda team: -chances[team])[:_LEADERS]
     names, pages = edition.names, edition.team_pages
     rows = [
@@ -130,5 +129,5 @@ def _picture(
     note = f"From {edition.forecast['n_simulations_total']:,} simulations."
     if edition.movers and any(row.change for row in rows):
         since = day(edition.movers["since"], year=False)
-        note += f" Arrows are points gained or lost since a rebuilt forecast of {since}."
+        note += f" {CHANGES} {since}."
     return Leaders(rows, title, note) if len(rows) > 1 else None

@@ -11,7 +11,7 @@ from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, a_chance, day, percent, words
 from formbook.site.pages import shared, stakes, timeline
-from formbook.site.pages.layout import Entry, Links, Matches, Page, Section, Tiles
+from formbook.site.pages.layout import Entry, Matches, Onward, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
 _IFS = [
@@ -66,7 +66,7 @@ def _page(edition: Edition, match: Json) -> Page:
     names, sport, prefix = edition.names, edition.sport, f"{match['slug']}-"
     printed, title = names.within(match), scoreline(match, names)
     sections, picture, lede = [_tie(edition, match), timeline.section(edition, match)], None, ""
-    sections.append(Section("What is at stake", [_stakes(edition, match)]))
+    sections.append(Section("What is at stake", [_stakes(edition, match), _picks(edition, match)]))
     if match["grid"] is not None or match.get("lines"):
         picture = subjects.outcome(printed, prefix)
         lede = f"{_verdict(printed, sport)} {stakes.remark(edition, match)}".strip()
@@ -74,10 +74,10 @@ def _page(edition: Edition, match: Json) -> Page:
         rebuilt = f"These figures were {shared.REBUILT}." * bool(match["locked_score"])
         heading = sport.worded("Before the match") if rebuilt else "The forecast in detail"
         sections.append(Section(heading, [_tiles(printed, sport), *charts], rebuilt, "pair"))
-    links = [(edition.team_pages[team], names(team), "") for team in (match["home"], match["away"])]
+    links = [(edition.team_pages[team], names(team)) for team in (match["home"], match["away"])]
     sections += [
         Section("Team news and conditions", [_news(edition, match)]),
-        Section("More on the teams", [Links(links)]),
+        Section("More on the teams", [Onward(links)]),
     ]
     dated = match["date"] and not (match["fixture_inferred"] or match["date_estimated"])
     detail = ", ".join(filter(None, (match["label"], day(match["date"]) if dated else "")))
@@ -158,7 +158,7 @@ def _verdict(match: Json, sport: MatchSport) -> str:
     if (outcome := match["outcome"]) is not None:
         what = (f"a win for {match['home']}", "a draw", f"a win for {match['away']}")[outcome]
         chance = a_chance(match[subjects.OUTCOMES[outcome]])
-        said.append(f"Rebuilt from earlier results, the forecast gives {what}{in_time} {chance}.")
+        said.append(f"Beforehand, {what}{in_time} had {chance}, by a forecast rebuilt afterwards.")
     if match.get("extra_time"):
         said.append(f"The score includes {'extra time' if sport.is_football else 'overtime'}.")
     if match["shootout_winner"]:
@@ -171,14 +171,25 @@ def _stakes(edition: Edition, match: Json) -> Table:
     rows = [
         row | {"event": shared.event_name(row["event"])} for row in stakes.stakes_of(edition, match)
     ]
-    # The loser of a tie is out, and no draw can end it.
-    out = {row["team"]: ["p_if_loss"] for row in rows} if match["knockout"] else {}
     ifs = _TIE_IFS if match["knockout"] else _IFS if edition.has_draws else _IFS[::2]
     if match["knockout"] and match["round"] == [*edition.forecast["rounds"]][-1]:
         rows = []  # the final's winner is the champion
     columns = [shared.TEAM, Column("event", "Chance of", "prose"), *ifs]
     links = edition.team_pages
-    return Table(f"stakes/{match['slug']}", "What is at stake", columns, rows, "", links, out)
+    return Table(f"stakes/{match['slug']}", "What is at stake", columns, rows, "", links)
+
+
+def _picks(edition: Edition, match: Json) -> Onward | None:
+    """The what-if page, with each result of a table's match picked."""
+    if match["locked_score"] or match["knockout"] or not edition.simulator:
+        return None
+    key, printed = (
+        edition.simulator.competition["matches"][match["row"]]["id"],
+        edition.names.within(match),
+    )
+    results = {"h": f"{printed['home']} win", "d": "they draw", "a": f"{printed['away']} win"}
+    picks = [pick for pick in results if key and (pick != "d" or edition.has_draws)]
+    return Onward([(f"what-if.html#{key}={pick}", f"What if {results[pick]}?") for pick in picks])
 
 
 def _news(edition: Edition, match: Json) -> Table:

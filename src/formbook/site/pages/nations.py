@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from formbook.data.nations import nation_name
-from formbook.site.figures import Json, counted, listed, percent
+from formbook.site.figures import Json, a_chance, counted, listed, percent
 from formbook.site.names import flag_of
 from formbook.site.pages import race_parts as parts
 from formbook.site.pages.layout import Entry, Index, Page, Section, Tiles
@@ -81,7 +81,7 @@ def _medals(name: str, medals: Json, podiums: Sequence[Json], more: bool) -> str
         return f"{name} won {listed(won) if won else 'no medal'}."
     opening = f"{name} have won {listed(won)}, and" if won else name
     if medals["total"] < 0.5 and "p_medal" in medals:
-        return f"{name} have a chance of {percent(medals['p_medal'])} to win a medal."
+        return f"{name} have {a_chance(medals['p_medal'])} of a medal."
     total, gold = medals["total"], medals["gold"]
     said = f"{opening} can expect {total:.1f} medals in all, {gold:.1f} of them gold."
     if medals.get("total_low") != medals.get("total_high"):
@@ -90,13 +90,12 @@ def _medals(name: str, medals: Json, podiums: Sequence[Json], more: bool) -> str
 
 
 def _hope(name: str, row: Json) -> str:
+    title = parts.the(row["title"])
     if row["needs"] == 0:
-        return f"{row['who']} has won the {row['title']}."
+        return f"{row['who']} has won {title}."
     if not row["can_win"]:
-        return f"Nobody from {name} can win the {row['title']}."
-    return (
-        f"{row['who']} is their best hope in the {row['title']}, on {percent(row['p_champion'])}."
-    )
+        return f"Nobody from {name} can win {title}."
+    return f"{row['who']} is their best hope in {title}, on {percent(row['p_champion'])}."
 
 
 def _tiles(programme: Programme, code: str, medals: Json | None) -> Tiles:

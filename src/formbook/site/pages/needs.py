@@ -5,10 +5,10 @@ from itertools import groupby
 
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, a_chance, counted, verdict
-from formbook.site.pages.shared import event_phrase, tallied
+from formbook.site.pages.shared import SETTLED, event_phrase, tallied
 from formbook.site.tables import Column, Table
 
-_IN_DOUBT, _WINS_APART = 0.02, 2
+_IN_DOUBT, _ALIKE, _WINS_APART = 0.02, 0.05, 2
 _RESULTS = {"win": "a win", "draw": "a draw", "loss": "a defeat"}
 
 
@@ -42,7 +42,7 @@ def sentence(rows: Sequence[Json], name: str, rival: str | None) -> str:
 
 
 def _is_settled(rows: Sequence[Json]) -> bool:
-    return {row["verdict"] for row in rows} in ({"through"}, {"out"})
+    return {row["verdict"] for row in rows} in SETTLED
 
 
 def _effect(rows: Sequence[Json], whom: str) -> str:
@@ -55,13 +55,19 @@ def _effect(rows: Sequence[Json], whom: str) -> str:
     if len(through) + len(out) == len(rows):
         condition = f"unless {out[0]}" if len(out) == 1 else f"only if {through[0]}"
         return f"takes {whom} through {condition}"
-    seen = [row for row in rows if row["p_outcomes"]]
-    if not seen:
+    if (chance := _chance(rows)) is None:
         return f"leaves {whom} in doubt"
-    chance = sum(r["p_advance"] * r["p_outcomes"] for r in seen) / sum(
-        r["p_outcomes"] for r in seen
-    )
     return f"gives {whom} {a_chance(chance)}" + " of going through" * (whom != "them")
+
+
+def _chance(rows: Sequence[Json]) -> float | None:
+    """Of going through, over some cases. There is none if no simulation had any of them."""
+    weight = sum(row["p_outcomes"] for row in rows)
+    return sum((r["p_advance"] or 0) * r["p_outcomes"] for r in rows) / weight if weight else None
+
+
+def is_through(edition: Edition, team: str) -> bool:
+    return {row["verdict"] for row in edition.needs.get(team, ())} == {"through"}
 
 
 def table(edition: Edition, team: str) -> Table:
@@ -69,7 +75,10 @@ def table(edition: Edition, team: str) -> Table:
     cases: list[Json] = []
     for _, each in groupby(_rows(edition, team), lambda row: row["own"]):
         own = list(each)
-        cases += [own[0] | {"other": "Anything"}] if own[1:] and _is_settled(own) else own
+        chances = [row["p_advance"] or 0 for row in own]
+        alike = len(set(map(verdict, own))) == 1 and max(chances) - min(chances) < _ALIKE
+        merged = own[0] | {"other": "Anything", "p_advance": _chance(own)}
+        cases += [merged] if own[1:] and (alike or _is_settled(own)) else own
     rows = [
         row
         | {"own": row["own"] and _RESULTS[row["own"]].capitalize()}
@@ -89,7 +98,7 @@ def table(edition: Edition, team: str) -> Table:
 
 def _rows(edition: Edition, team: str) -> list[Json]:
     """With the other match in printed names, and in the present."""
-    if not (rows := [row for row in edition.forecast.get("needs", ()) if row["team"] == team]):
+    if not (rows := edition.needs.get(team)):
         return []
     said, names = {}, edition.names
     for match in edition.coming:
@@ -114,22 +123,28 @@ def in_table(edition: Edition, team: Json) -> str:
     if zone["first"] > 1 and zone["goal"] != "avoid":  # more points may overshoot it
         return ""
     aim = f"{'avoiding ' * (zone['goal'] == 'avoid')}{event_phrase(zone['zone'])}"
-    games = edition.sport.worded(f"last {left} matches" if left > 1 else "last match")
     most, sure = left * edition.most_points, _to_be_sure(edition, team, zone)
     likely = zone["points_for_90"] - team["points"]
     near = likely + _WINS_APART * edition.most_points  # a far larger number tells nobody much
     if sure is not None and 0 < sure <= min(most, max(near, edition.most_points)):
-        return f"{_more(edition, sure)} from their {games} would make sure of {aim}."
+        return f"{_haul(edition, sure, left).capitalize()} would make sure of {aim}."
     if not _IN_DOUBT < team[f"p_{zone['zone']}"] < 1 - _IN_DOUBT or likely <= 0:
         return ""
+    enough = "enough " + f"for {aim}".replace("for avoiding", "to avoid")
     if likely > most:
-        return f"Even a perfect finish may not be enough for {aim}."
-    more = _more(edition, likely)
-    return f"Nine times in ten, {more} from their {games} would be enough for {aim}."
+        return f"Even a perfect finish may not be {enough}."
+    return f"Nine times in ten, {_haul(edition, likely, left)} would be {enough}."
 
 
-def _more(edition: Edition, points: int) -> str:
-    return tallied(edition, counted(points, "more point"))
+def _haul(edition: Edition, points: int, left: int) -> str:
+    """In football, a point short of the most is the most too."""
+    games = f"{left} remaining matches" if left > 1 else "last match"
+    games, short = edition.sport.worded(games), left * edition.most_points - points
+    if short <= (edition.sport.is_football and edition.most_points == 3):
+        return f"winning their {games}"
+    return f"another {tallied(edition, counted(points, 'point'))} from their {games}".replace(
+        "another 1 ", "another "
+    )
 
 
 def _to_be_sure(edition: Edition, team: Json, zone: Json) -> int | None:

@@ -1,5 +1,6 @@
 """The front page of a competition of matches. It has the sections that its stages give."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from formbook.site.charts import subjects
@@ -7,7 +8,7 @@ from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, words
 from formbook.site.pages import lead, market, movers, stakes, standings
-from formbook.site.pages.layout import Entry, Links, Matches, Page, Rounds, Section
+from formbook.site.pages.layout import Entry, Matches, Onward, Page, Rounds, Section
 from formbook.site.pages.shared import (
     EXPECTED,
     REBUILT,
@@ -18,7 +19,7 @@ from formbook.site.pages.shared import (
 )
 from formbook.site.tables import Column, Table
 
-_RESULTS = 6
+_RESULTS, _LAST_ROUNDS = 6, 4
 # Past these, a part has a page of its own.
 _MOST_TEAMS, _MOST_PLACES, _MOST_TIES, _MOST_GROUPS = 48, 20, 16, 16
 _STANDING = [
@@ -26,10 +27,11 @@ _STANDING = [
     Column("played", "P", minor=True),
     Column("points", "Pts"),
 ]
-_BRACKET = (
-    "Solid boxes are ties that are fixed, with each side's chance of winning the tie. Dashed boxes "
-    "are one likely way for it to go, with each team's chance of reaching that round by any route."
+_FIXED = "Solid boxes are ties that are fixed, with each side's chance of winning the tie."
+_PROJECTED = (
+    "one likely way for it to go, with each team's chance of reaching that round by any route."
 )
+_DRAWN = "Where the result of a draw is not known, one possibility is shown."
 
 
 def pages(edition: Edition) -> list[Page]:
@@ -112,8 +114,8 @@ def _apart(path: str, title: str, *sections: Section) -> Page:
     return Page(path, title, "", sections, entries=[Entry(title, "Page")])
 
 
-def _link(page: Page) -> Links:
-    return Links([(page.path, page.title, "")])
+def _link(page: Page) -> Onward:
+    return Onward([(page.path, page.title)])
 
 
 def _all_chances(edition: Edition) -> tuple[Section, Page | None]:
@@ -139,10 +141,9 @@ def _chances(edition: Edition) -> Table:
         projected = [EXPECTED, Column("range", "Likely range", "span", minor=True)]
         columns += tallied_columns(edition, _STANDING + projected * bool(forecast["remaining"]))
     named = ((words(zone["zone"]), zone_places(zone)) for zone in forecast["zones"])
-    zones = [f"{name}: {places}." for name, places in named if name.lower() != places]
+    zones = [f"{name}: {places}" for name, places in named if name.lower() != places]
     notes = [
-        "Zones are places in the table." * bool(zones),
-        *zones,
+        f"{'; '.join(zones)}." * bool(zones),
         "Eight seasons in ten end in the likely range." * any(c.key == "range" for c in columns),
         "Points are halved at the split, and projections allow for that." * edition.halved,
         "A tick is certain, and a dash impossible." * any(edition.settled.values()),
@@ -152,7 +153,10 @@ def _chances(edition: Edition) -> Table:
     ]
     columns, note = [TEAM, *columns, *events(edition)], " ".join(filter(None, notes))
     links, settled = edition.team_pages, edition.settled
-    return Table("chances", title, columns, rows, note, links, settled, sortable=True)
+    out = {
+        t["team"]: "out" for t in rows if t["eliminated"] and edition.coming and forecast["rounds"]
+    }
+    return Table("chances", title, columns, rows, note, links, settled, sortable=True, marks=out)
 
 
 def _tables(edition: Edition) -> tuple[Section, Page | None]:
@@ -171,19 +175,25 @@ def _tables(edition: Edition) -> tuple[Section, Page | None]:
 
 
 def _bracket(edition: Edition) -> tuple[Section, Page | None]:
-    ties = [tie for each in edition.bracket for tie in each["ties"]]
-    lede = _BRACKET if not all(tie["fixed"] for tie in ties) else ""
-    if not lede and not all(tie["decided"] for tie in ties):
-        lede = "Percentages are each side's chance of winning the tie."
-    if lede == _BRACKET and any(each["drawn"] for each in edition.bracket):
-        lede += " Where the result of a draw is not known, one possibility is shown."
-    late = [each for each in edition.bracket if len(each["ties"]) <= _MOST_TIES]
-    if len(late) == len(edition.bracket):
-        return Section("The bracket", [Rounds(late)], lede), None
-    page = _apart(
-        "bracket.html", "The whole bracket", Section("Every round", [Rounds(edition.bracket)], lede)
-    )
-    return Section("The bracket", [Rounds(late), _link(page)], lede), page
+    """The front page leaves out rounds that are very large, and early ones that are over."""
+    rounds = edition.bracket
+    late = [each for each in rounds if len(each["ties"]) <= _MOST_TIES]
+    while len(late) > _LAST_ROUNDS and all(tie["decided"] for tie in late[0]["ties"]):
+        del late[0]
+    if len(late) == len(rounds):
+        return Section("The bracket", [Rounds(late)], _key_to(late)), None
+    every = Section("Every round", [Rounds(rounds)], _key_to(rounds))
+    page = _apart("bracket.html", "The whole bracket", every)
+    return Section("The bracket", [Rounds(late), _link(page)], _key_to(late)), page
+
+
+def _key_to(rounds: Sequence[Json]) -> str:
+    fixed = {tie["fixed"] for each in rounds for tie in each["ties"] if not tie["decided"]}
+    if False not in fixed:
+        return "Percentages are each side's chance of winning the tie." * bool(fixed)
+    solid = any(tie["fixed"] for each in rounds for tie in each["ties"])
+    said = f"{_FIXED} Dashed boxes are {_PROJECTED}" if solid else f"This is {_PROJECTED}"
+    return said + f" {_DRAWN}" * any(each["drawn"] for each in rounds)
 
 
 def _has_points(forecast: Json) -> bool:
@@ -233,7 +243,7 @@ def _zones(edition: Edition) -> Table:
         zone
         | {
             "aim": words("avoid_" * (zone["goal"] == "avoid") + zone["zone"]),
-            "places": zone_places(zone),
+            "places": f"top {zone['first'] - 1}" if zone["goal"] == "avoid" else zone_places(zone),
         }
         for zone in edition.forecast["zones"]
     ]
@@ -243,7 +253,7 @@ def _zones(edition: Edition) -> Table:
         Column("points_for_50", "For an even chance", short="Even"),
         Column("points_for_90", "For a 90% chance", short="90%"),
     ]
-    note = "The final total that is enough in half of the simulated seasons, and in 9 of 10."
+    note = "The final totals that are enough in half of our simulations, and in nine out of ten."
     title = tallied(edition, "Points likely needed")
     return Table("zones", title, columns, rows, note, captioned=True)
 

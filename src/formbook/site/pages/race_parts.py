@@ -6,7 +6,7 @@ from dataclasses import replace
 from formbook.data.nations import nation_name
 from formbook.errors import some_of
 from formbook.notes import findings
-from formbook.site.figures import DASH, Json, dated, day, listed, percent
+from formbook.site.figures import Json, a_chance, dated, days, listed, percent
 from formbook.site.names import flag_of
 from formbook.site.pages.layout import Leader, Leaders, Prose, Section
 from formbook.site.programme import Programme
@@ -30,6 +30,7 @@ MAY_NOT_START = "Each chance allows for the athlete not being picked, or not sta
 REPORTED = "reported to have retired. That is not confirmed, so we have only cut"
 
 _LEADERS = 6
+_SEXES = ("Men's ", "Women's ")
 
 
 def chances(programme: Programme, rows: Sequence[Json]) -> list[Column]:
@@ -70,9 +71,19 @@ def expected(programme: Programme, rows: Sequence[Json], kind: str = "") -> list
     return [(title, f"{total:.1f}" if total >= 0.05 else "<0.1") for title, total in totals.items()]
 
 
+def the(title: str) -> str:
+    """A title within a sentence: "the men's overall"."""
+    return f"the {title[0].lower() + title[1:] if title.startswith(_SEXES) else title}"
+
+
 def is_decided(row: Json) -> bool:
     """Whether an athlete is proved to have won a title, or to be out of the race for it."""
     return row["needs"] == 0 or not row["can_win"]
+
+
+def needs(row: Json) -> int | None:
+    """The points that make sure of a title, once an athlete may well score so many."""
+    return row["needs"] if (row["needs"] or 0) <= row["points_high"] - row["points"] else None
 
 
 def decided(rows: Sequence[Json], by: str = "who") -> dict[str, list[str]]:
@@ -110,13 +121,12 @@ def favourite(rows: Sequence[Json], key: str) -> str:
     verb = "is the favourite" if "athlete" in rows[0] else "are the favourites"
     rivals = [f"{row['who']} ({percent(row[key])})" for row in rows[1:3] if row[key] >= 0.01]
     ahead = f", ahead of {listed(rivals)}" if rivals else ""
-    return f"{level[0]} {verb}, with a chance of {figure}{ahead}."
+    return f"{level[0]} {verb}, with {a_chance(rows[0][key])}{ahead}."
 
 
 def whereabouts(events: Sequence[Json], first: str, last: str) -> list[str]:
     """The venue that some events share, and the days between which they are held."""
-    opening = day(first, year=first[:4] != last[:4])
-    dates = day(last) if first == last else f"{opening} {DASH} {day(last)}"
+    dates = days(first, last)
     venues = {(event["venue"], event["country"]) for event in events}
     if len(venues) != 1:
         return [dates]
@@ -125,7 +135,7 @@ def whereabouts(events: Sequence[Json], first: str, last: str) -> list[str]:
 
 
 def cautions(programme: Programme, caveats: Sequence[str]) -> Section:
-    """What a reader should know before any number: thin data, unknown squads and assumed rules."""
+    """What a reader should know: thin data, unknown squads and assumed rules."""
     racing, coming = programme.racing, programme.coming
     thin = [*dict.fromkeys(event["event"] for event in coming if event["thin"])]
     data = [*map(dated, racing.gaps)]
@@ -147,4 +157,4 @@ def cautions(programme: Programme, caveats: Sequence[str]) -> Section:
     ]
     halves = ([data], [squads, findings(caveats), left_out])
     boxes = [Prose([" ".join(said) for said in half if said], warning=True) for half in halves]
-    return Section("Read this first", boxes, layout="pair")
+    return Section("What to bear in mind", boxes, layout="pair")

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from formbook.site.charts import plots
 from formbook.site.charts.plots import Caption, Estimate
 from formbook.site.charts.svg import Chart
-from formbook.site.figures import Json, counted, day, listed
+from formbook.site.figures import Json, counted, day, listed, points_moved
 from formbook.site.pages import race_parts as parts
 from formbook.site.pages.layout import Entry, Leaders, Page, Section
+from formbook.site.pages.shared import CHANGES
 from formbook.site.programme import Programme
 from formbook.site.tables import Column, Table
 
@@ -36,11 +37,11 @@ def state(rows: Sequence[Json]) -> str:
     if leader["needs"] == 0:
         return f"{leader['who']} has won, with {counted(leader['points'], 'point')}."
     alone = sum(row["points"] == leader["points"] for row in rows) == 1
-    needs = leader["needs"] if alone else None
+    needs = parts.needs(leader) if alone else None
     sure = f", and {needs:,} more would make sure of the title" if needs else ""
     alive = [row["who"] for row in rows if row["can_win"]]
     who = listed(alive) if len(alive) <= 3 else f"{len(alive):,} athletes"
-    return f"{lead(rows)}{sure}. {'Anyone' if len(alive) == len(rows) > 3 else who} can still win."
+    return f"{lead(rows)}{sure}." + f" {who} can still win." * (len(alive) <= _CONTENDERS)
 
 
 def changes(programme: Programme, title: str) -> dict[str, float]:
@@ -50,7 +51,10 @@ def changes(programme: Programme, title: str) -> dict[str, float]:
     rows = [row for row in programme.titles[title] if row["who"] in before]
     if all(row["points"] == before[row["who"]]["points"] for row in rows):
         return {}
-    return {row["who"]: row["p_champion"] - before[row["who"]]["p_champion"] for row in rows}
+    return {
+        row["who"]: points_moved(before[row["who"]]["p_champion"], row["p_champion"])
+        for row in rows
+    }
 
 
 def picture(programme: Programme, title: str) -> Leaders | None:
@@ -61,7 +65,7 @@ def picture(programme: Programme, title: str) -> Leaders | None:
     bars = parts.leaders(programme, alive, "p_champion", f"{title}: chance of the title", moved)
     if moved and programme.racing.earlier:
         since = day(programme.racing.earlier["provenance"]["cutoff"], year=False)
-        return bars._replace(note=f"Changes are since the morning of {since}, rebuilt afterwards.")
+        return bars._replace(note=f"{CHANGES} {since}.")
     return bars
 
 

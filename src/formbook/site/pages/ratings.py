@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from formbook.competitions.places import ordinal
 from formbook.site.charts import plots
@@ -9,7 +10,7 @@ from formbook.site.charts.plots import Caption, Estimate
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, dated, listed
-from formbook.site.pages.layout import Block, Page, Section
+from formbook.site.pages.layout import Block, Entry, Onward, Page, Section
 from formbook.site.pages.race_parts import first_of
 from formbook.site.pool_ratings import PoolRatings, RatingList
 from formbook.site.programme import Programme
@@ -22,8 +23,8 @@ OF_ATHLETES = (
 )
 
 _OF_TEAMS = (
-    "0 is the average rated team. Each 0.1 above it adds about a tenth to the goals that a team "
-    "scores, and takes as much from those that it concedes."
+    "0 is the average rated team. Each 0.01 above it adds about 1% to the goals that a team "
+    "scores, and takes 1% from those that it concedes."
 )
 _A_RATING = (
     "A rating is an athlete's level now, from every result that we have, with recent ones "
@@ -39,7 +40,38 @@ _PICTURED, _CHARTED, _ATHLETES, _UNFOLDED = 12, 20, 30, 60
 def pages(edition: Edition) -> list[Page]:
     if not (rated := edition.pool_ratings):
         return []
-    return [_of_athletes(edition, rated) if edition.of_races else _of_teams(edition, rated)]
+    page = _of_athletes(edition, rated) if edition.of_races else _of_teams(edition, rated)
+    return _of_pool(edition, rated.lists[0], page) if edition.is_pool else [page]
+
+
+def _of_pool(edition: Edition, pool: RatingList, page: Page) -> list[Page]:
+    """The ratings are the front page, and the whole list has one of its own."""
+    (whole,) = (
+        each
+        for each in page.sections
+        if each.title.startswith(f"All {len(pool.rows):,} {pool.title}")
+    )
+    names, rating = edition.names, columns(pool.rows)[0].written
+    entries = [
+        Entry(
+            names(name),
+            "Team",
+            f"{ordinal(row['rank'])}, rated {rating(row['rating'])}",
+            names.flag(name),
+            name,
+        )
+        for row in pool.rows
+        for name in [row["name"]]
+    ]
+    everyone = Page(
+        "teams.html", whole.title, "", [replace(whole, title="The ranking")], entries=entries
+    )
+    top = first_of(_teams(edition, "ratings", whole.title, pool.rows), _UNFOLDED // 2)
+    leading = Section(
+        "The leading teams", [top, Onward([(everyone.path, whole.title)])], whole.lede
+    )
+    sections = [leading, *(each for each in page.sections if each is not whole)]
+    return [replace(page, path="index.html", title=edition.title, sections=sections), everyone]
 
 
 def columns(rows: Sequence[Json]) -> list[Column]:

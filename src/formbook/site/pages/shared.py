@@ -12,8 +12,10 @@ from formbook.site.tables import Column
 TEAM = Column("team", "Team", "name")
 EXPECTED = Column("expected_points", "Projected points", short="Proj.")
 REBUILT = "rebuilt afterwards from the results known at the time"
+CHANGES = "Changes are in percentage points, since a rebuilt forecast of"
 INFERRED = "No source lists these. They follow from the format, in no known order."
 INFERRED_ONE = "No source lists this fixture: it is inferred from the format."
+SETTLED = ({"through"}, {"out"})  # the verdicts of a team's needs, when they all agree
 
 _EVENTS = {
     "champion": "Title",

@@ -3,9 +3,9 @@
 from datetime import date, timedelta
 
 from formbook.site.edition import Edition
-from formbook.site.figures import Json, in_words
-from formbook.site.pages.layout import Matches, Section
-from formbook.site.pages.shared import event_phrase, event_weight, in_time, possessive
+from formbook.site.figures import Json, a_chance, in_words
+from formbook.site.pages.layout import Matches, Onward, Section
+from formbook.site.pages.shared import SETTLED, event_phrase, event_weight, in_time, possessive
 
 LEAST = 0.005  # swing that is worth a row
 
@@ -13,8 +13,23 @@ _SHOWN, _SOON, _WORTH_SAYING = 3, timedelta(3), 0.03
 
 
 def stakes_of(edition: Edition, match: Json) -> list[Json]:
+    """Each row lists its columns that are `proved`."""
     rows = edition.stakes.get((match["date"], match["home"], match["away"]), ())
-    return [row for row in rows if swing(row) >= LEAST]
+    if match["knockout"]:  # the loser is out, unless the format gives it a second chance
+        proved = ["p_if_loss"] * (not any(row["p_if_loss"] for row in rows))
+        return [row | {"proved": proved} for row in rows if swing(row) >= LEAST]
+    return [row | {"proved": _proved(edition, row)} for row in rows if swing(row) >= LEAST]
+
+
+def _proved(edition: Edition, row: Json) -> list[str]:
+    """The results of a group's last match after which it is certain, one way or the other."""
+    fates: dict[str, set[str]] = {}
+    for need in edition.needs.get(row["team"], ()):
+        top = "through" if need["worst_place"] == 1 else "out" if need["best_place"] > 1 else ""
+        fate = {"advance_groups": need["verdict"], "finish_1st_group": top}.get(row["event"], "")
+        fates.setdefault(f"p_if_{need['own']}", set()).add(fate)
+    sure = {key: float("through" in each) for key, each in fates.items() if each in SETTLED}
+    return [key for key, chance in sure.items() if row.get(key) == chance]
 
 
 def swing(row: Json) -> float:
@@ -28,8 +43,17 @@ def remark(edition: Edition, match: Json, team: str | None = None) -> str:
     rows = [row for row in stakes_of(edition, match) if team in (None, row["team"])]
     if not rows or swing(row := max(rows, key=_weight)) < _WORTH_SAYING:
         return ""
-    chance = f"{possessive(edition.names(row['team']))} chance of {event_phrase(row['event'])}"
+    name, what = edition.names(row["team"]), event_phrase(row["event"])
+    chance, proved = f"{possessive(name)} chance of {what}", row["proved"]
     win, loss = in_words(row["p_if_win"]), in_words(row["p_if_loss"])
+    if proved and not match["knockout"]:
+        draw = row["p_if_draw"] if "p_if_draw" in proved else None
+        best = f"A win gives {name} {a_chance(row['p_if_win'])} of {what}"
+        if "p_if_win" in proved:
+            best = f"A win{' or a draw' * (draw == 1)} makes {name} sure of {what}"
+        if "p_if_loss" in proved:
+            return f"{best}, and {'a draw or ' * (draw == 0)}a defeat ends that hope."
+        return f"{best}, and a defeat leaves them {a_chance(row['p_if_loss'])}."
     if not match["knockout"]:
         return f"{chance} is {win} with a win and {loss} with a defeat."
     is_plain = row["p_if_win"] == 1 or row["p_if_loss"]
@@ -51,11 +75,13 @@ def section(edition: Edition) -> Section:
     title = title if len(soon) > len(rows) else "Next matches" if len(rows) > 1 else "Next match"
     lede = f"Each side's chance of winning{in_time(edition.sport)}, and what hangs on it."
     lede += " No source gives their dates or their order." * (not last)
-    now = edition.forecast["provenance"]["cutoff"] or edition.today.isoformat()
-    if days and days[0] < now:
-        lede += " Some matches are past their dates, but this forecast has no result for them."
     title, lede = map(edition.sport.worded, (title, lede))
-    return Section(title, [Matches(rows, remarks=remarks)], lede)
+    more = [
+        ("matches.html", edition.sport.worded("All matches")),
+        ("what-if.html", "Pick your own results"),
+    ]
+    onward = Onward(more[: 1 + bool(edition.simulator)] if rows else [])
+    return Section(title, [Matches(rows, remarks=remarks), onward], lede)
 
 
 def _weight(row: Json) -> float:

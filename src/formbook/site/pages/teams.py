@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from formbook.competitions.places import ordinal
+from formbook.site.cards import result_for
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, a_chance, counted, group_title, percent
@@ -12,6 +13,7 @@ from formbook.site.pages.shared import INFERRED, REBUILT, event_phrase, tallied
 from formbook.site.tables import NO, YES, Column, Table
 
 _LIKELY = 0.9  # a round is then no longer the one to speak of
+_REMOTE = 0.05  # the title is then not worth a word
 _NEXT = 6  # matches in sight, of a long list
 
 
@@ -46,6 +48,8 @@ def _page(
     coming = [match for match in matches if not match["locked_score"]]
     played = [match for match in reversed(matches) if match["locked_score"]]
     need = needs.in_group(edition, name)
+    if coming and needs.is_through(edition, name):
+        need = f"{need} {stakes.remark(edition, coming[0], name)}".strip()
     road: Block | None = None
     if not edition.is_league:
         road = _road(edition, team, slug)
@@ -61,7 +65,7 @@ def _page(
     return Page(
         edition.team_pages[name],
         printed,
-        need or _outlook(edition, team, coming),
+        need or _outlook(edition, team, coming, played),
         sections,
         flag=flag,
         facts=_facts(edition, team),
@@ -89,22 +93,25 @@ def _facts(edition: Edition, team: Json) -> list[str]:
     return [place, f"{tallied(edition, counted(team['points'], 'point'))} from {games}"]
 
 
-def _outlook(edition: Edition, team: Json, coming: list[Json]) -> str:
+def _outlook(edition: Edition, team: Json, coming: list[Json], played: list[Json]) -> str:
     name, said = edition.names(team["team"]), []
     if edition.is_league and edition.forecast["remaining"]:
-        span = f"{team['points_low']} to {team['points_high']} in 8 seasons of 10"
+        span = f"{team['points_low']} to {team['points_high']}"
         total = tallied(edition, f"{team['expected_points']:.0f} points")
-        said.append(f"{name} are on course for {total} ({span}).")
+        said.append(f"{name} are on course for {total}, with a likely range of {span}.")
         said.append("Points are halved at the split." * edition.halved)
     elif edition.is_league:
         said.append(f"{name} finished {ordinal(team['position'])}.")
     else:
         said.append(_standing(edition, team))
+        for last in played[: team["eliminated"] and not coming]:
+            result = result_for(team["team"], last, edition.names)
+            said.append(f"They {result} in the {last['label'].lower()}." * last["knockout"])
     said.append(needs.in_table(edition, team))
     if coming and not said[-1] and not coming[0]["fixture_inferred"] and not coming[0]["knockout"]:
         rival = edition.names(coming[0]["away" if coming[0]["home"] == team["team"] else "home"])
         stake = stakes.remark(edition, coming[0], team["team"])
-        said.append(stake and f"Next, against {rival}, {stake}")
+        said.append(stake and f"They play {rival} next. {stake}")
     return " ".join(filter(None, said))
 
 
@@ -121,6 +128,7 @@ def _standing(edition: Edition, team: Json) -> str:
     aims = [aim for aim in aims if aim[0] not in proved]
     aims = [max(aims, key=lambda aim: (team[aim[0]] < _LIKELY, team[aim[0]]))] if aims else []
     prizes = ["champion"] if team["p_champion"] is not None else edition.forecast["prizes"][:1]
+    prizes = [] if aims and team[aims[0][0]] < _REMOTE else prizes
     aims += [(f"p_{prize}", event_phrase(prize)) for prize in prizes if f"p_{prize}" not in proved]
     said = " and ".join(f"{a_chance(team[key])} of {what}" for key, what in aims)
     through = "are through, and " * bool(grouped and "p_advance_groups" in proved)

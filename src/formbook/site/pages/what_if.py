@@ -9,7 +9,7 @@ from formbook.competitions.places import ordinal
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, day, group_title
 from formbook.site.pages.layout import Page, Partial, Prose, Section
-from formbook.site.pages.shared import EXPECTED, TEAM
+from formbook.site.pages.shared import EXPECTED, TEAM, event_phrase
 from formbook.site.simulator.data import SimulatorData
 from formbook.site.simulator.script import SOURCES, page_script
 from formbook.site.tables import Column, Table
@@ -66,8 +66,8 @@ def _views(edition: Edition, data: SimulatorData) -> dict[str, tuple[str, str]]:
     """Each tab's title and note. A league's table has all its chances."""
     groups = sum(len(table["groups"]) for table in _tables(data) if table["members"])
     standings = edition.sport.worded(
-        "Points are from results and picks. A pick without a score leaves the goal difference "
-        "open, and teams that are then level stand in their likelier order. "
+        "Points are from results and picks. A win without a score leaves the goal difference "
+        "open, and teams that only goals could part stand in their likelier order. "
     )
     if data.competition["marksOvertime"]:
         standings += "The points count no pick as overtime, though the chances allow for it. "
@@ -145,7 +145,15 @@ def _beside_tables(edition: Edition, events: Sequence[Column]) -> list[Column]:
 
 def _column(column: Column) -> Json:
     classes = column.classes if column.style == "chance" else f"projected {column.classes}"
-    return {"key": column.key, "title": column.title, "short": column.short, "classes": classes}
+    event = column.key.removeprefix("p_")
+    aim = f"reaching the {column.title.lower()}" if "reach_" in event else event_phrase(event)
+    return {
+        "key": column.key,
+        "title": column.title,
+        "short": column.short,
+        "classes": classes,
+        "aim": aim,
+    }
 
 
 def _group_titles(stage: Json, data: SimulatorData) -> list[str]:

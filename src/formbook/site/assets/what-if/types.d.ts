@@ -256,6 +256,8 @@ interface Column {
   title: string;
   short: string;
   classes: string;
+  /** What follows "a chance of". */
+  aim: string;
 }
 
 /** What the page shows besides the simulator's answers. */

@@ -24,6 +24,8 @@ const state = {
   view: "",
   /** The teams of the last pick. @type {number[]} */
   marked: [],
+  /** Whether the last pick came with the address. */
+  fromLink: true,
   asked: 0,
   /** @type {Answer | null} */
   answer: null,
@@ -86,6 +88,11 @@ function ask() {
 function receive(answer) {
   if (answer.asked !== state.asked) return;
   const isFirst = answer.asked !== state.answer?.asked;
+  if (isFirst && state.fromLink) {
+    const last = [...state.picks.keys()].at(-1);
+    const fixtures = [...TABLE_FIXTURES, ...answer.ties.flatMap(tieFixtures)];
+    state.marked = fixtures.find(({ id }) => id === last)?.teams ?? [];
+  }
   state.answer = answer;
   drawAnswer();
   if (isFirst) {
@@ -107,7 +114,7 @@ function receive(answer) {
 function pick({ id, teams, turned }, result) {
   state.picks.delete(id);
   if (result) state.picks.set(id, turned ? turnedResult(result) : result);
-  state.marked = teams;
+  Object.assign(state, { marked: teams, fromLink: false });
   ask();
 }
 
@@ -144,7 +151,7 @@ function type(box) {
 
 /** @param {Picks} picks */
 function replacePicks(picks) {
-  Object.assign(state, { picks, drafts: new Map(), marked: [] });
+  Object.assign(state, { picks, drafts: new Map(), fromLink: true });
   ask();
 }
 
@@ -202,6 +209,16 @@ function setUpFilter() {
   });
 }
 
+/** A link opens on the group of its picks, if they are all in one. */
+function showLinked() {
+  const picked = TABLE_FIXTURES.filter(({ id }) => state.picks.has(id));
+  const [group, other] = new Set(picked.map(({ group }) => group));
+  if (!group || other !== undefined || picked.length < state.picks.size) return;
+  const select = /** @type {HTMLSelectElement} */ (byId("filter"));
+  select.value = group;
+  select.dispatchEvent(new Event("change"));
+}
+
 /** @param {string} id */
 function withoutGame(id) {
   return id.replace(/\.\d$/, "");
@@ -256,6 +273,7 @@ function start() {
   });
   setUpViews();
   setUpFilter();
+  if (state.picks.size) showLinked();
   ask();
 }
 

@@ -16,18 +16,19 @@ export function summaryOf(answer) {
   const columns = [...labels.chances, ...labels.besideTables].filter(({ key }) =>
     key.startsWith("p_"),
   );
-  const moves = columns.flatMap(({ key, title }) =>
+  const moves = columns.flatMap(({ key, aim }) =>
     labels.order.flatMap((team) => {
       const figure = figureOf(answer, team, key);
-      return figure?.moved ? { ...figure, team, key, title } : [];
+      return figure?.moved ? { ...figure, team, key, aim } : [];
     }),
   );
   const [most] = moves.sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
   if (!most)
-    return `${picks} ${answer.done ? "No chance moves by more than a point." : "Simulating…"}`;
-  const now = most.certain ? (most.value ? "certain" : "no chance") : percent(most.value);
+    return `${picks} ${answer.done ? "No chance moves much." : "Simulating…"}`;
+  const now = most.certain ? (most.value ? "certain" : "none") : percent(most.value);
   const before = percent(labels.teams[most.team].published[most.key] ?? 0);
-  return `${picks} Biggest move: ${nameOf(most.team)} (${most.title}), from ${before} to ${now}.`;
+  const whose = nameOf(most.team).replace(/s?$/, (end) => (end ? "s’" : "’s"));
+  return `${picks} ${whose} chance of ${most.aim} goes from ${before} to ${now}.`;
 }
 
 /** For the picks of a link that real results have overtaken, or that name no match.

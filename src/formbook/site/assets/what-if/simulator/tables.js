@@ -16,12 +16,15 @@ const ANY_MARGIN = 1000;
  * @returns {(StandingRow[] | null)[]} */
 export function tablesOf(competition, known, lots) {
   const path = new Path(competition, known);
-  const unscored = new Set();
+  const [unscored, noMargin] = [new Set(), new Set()];
   known.results.forEach((result, match) => {
     if (!result || result.score) return;
     path.goals[2 * match] = result.lead > 0 ? ANY_MARGIN : 0;
     path.goals[2 * match + 1] = result.lead < 0 ? ANY_MARGIN : 0;
-    competition.matches[match].sides.forEach((team) => unscored.add(team));
+    for (const team of competition.matches[match].sides) {
+      unscored.add(team);
+      if (result.lead) noMargin.add(team);
+    }
   });
 
   /** @type {(StandingRow[] | null)[]} */
@@ -53,7 +56,7 @@ export function tablesOf(competition, known, lots) {
       team,
       played: played[team],
       points: standings.points[team],
-      difference: unscored.has(team) ? null : difference[team],
+      difference: noMargin.has(team) ? null : difference[team],
     }));
   }
   applyDeciders(competition, known, tables);
