@@ -133,3 +133,22 @@ def test_a_pasted_start_list_is_read(tmp_path):
         (4, "HURT AJ", "USA"),
     ]
     assert read_entries(typed(tmp_path, "\n".join(lines), "headed.txt")).height == 4
+
+
+def test_a_table_pasted_with_a_line_for_each_cell_is_read(tmp_path):
+    text = "Rank|Name|Points|1|Mikaela SHIFFRIN|USA|1,098|2|Camille RAST|SUI|503"
+    rows = read_standings(typed(tmp_path, text.replace("|", "\n"), "table.txt"), None, None)
+    assert rows.select("athlete", "nation", "points").rows() == [
+        ("Mikaela SHIFFRIN", "USA", 1098),
+        ("Camille RAST", "SUI", 503),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("times", "gaps"),
+    [(("0:00", "+1:32"), [0, 92]), (("14:30", "14:31"), [None, None])],
+    ids=["head starts", "times of day"],
+)
+def test_a_pasted_pursuit_keeps_its_gaps(tmp_path, times, gaps):
+    text = "1 Eric Perrot FRA {}\n2 Martin Uldal NOR {}".format(*times)
+    assert read_entries(typed(tmp_path, text, "list.txt"))["gap"].to_list() == gaps

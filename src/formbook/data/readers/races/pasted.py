@@ -12,6 +12,7 @@ _NUMBER = re.compile(r"[-=+(▲▼]?\d[\d.,:']*\)?|[-\u2013=▲▼]+")
 _TRIMMINGS = re.compile(r",\s|(?<=\d)\s?(?:pts|points)\b\.?|\*")
 _MARKED = pl.any_horizontal(pl.col("first", "nation").is_not_null())
 _LONGEST_NAME = 6  # words
+_WIDEST = 10  # cells in a row
 
 
 def start_list_lines(text: str) -> pl.DataFrame | None:
@@ -23,7 +24,10 @@ def start_list_lines(text: str) -> pl.DataFrame | None:
     bib = pl.when((pl.col("first").str.len_chars() <= 3) | pl.col("athlete").is_null()).then(
         "first"
     )
-    return rows.select("line", "athlete", "nation", bib=bib)
+    # Clock times may be those of an interval start, unless one is a pursuit leader's.
+    gap = pl.col("points").str.extract(r"(?:^| )(\d+:\d\d(?:[.,]\d+)?)$")
+    leader = gap.str.contains("^[0:.,]+$").any()
+    return rows.select("line", "athlete", "nation", bib=bib, gap=pl.when(leader).then(gap))
 
 
 def standings_lines(text: str) -> pl.DataFrame | None:
@@ -38,6 +42,7 @@ def standings_lines(text: str) -> pl.DataFrame | None:
 def _lines(text: str) -> pl.DataFrame | None:
     """An athlete's line that cannot be read is kept with no name, so that it is reported."""
     lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    lines = _joined(lines)
     rows = [(number, *parts) for number, line in lines if (parts := _parts(line))]
     names = dict.fromkeys(("first", "athlete", "nation", "points"), pl.String)
     table = pl.DataFrame(rows, {"line": pl.Int32, **names}, orient="row")
@@ -48,6 +53,24 @@ def _lines(text: str) -> pl.DataFrame | None:
     above, below = (~_MARKED.cum_max(reverse=reverse) for reverse in (False, True))
     heading = above | (below & pl.col("points").is_null())
     return table.filter(~heading | (_MARKED.mean() < 0.5))
+
+
+def _joined(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """A table that was copied with a line for each cell, as a line for each row.
+
+    Each row opens with a number, has a name, and has its numbers where the others do.
+    """
+    numeric = [bool(_NUMBER.fullmatch(line.strip())) for _, line in lines]
+    if not any(numeric):
+        return lines
+    first = numeric.index(True)
+    for size in range(2, _WIDEST + 1):
+        rows = [lines[start : start + size] for start in range(first, len(lines), size)]
+        names = [sum(len(cell.split()) > 1 for _, cell in row) for row in rows]
+        alike = numeric[first:] == numeric[first : first + size] * len(rows)
+        if alike and len(rows) > 1 and all(names):
+            return [(row[0][0], " ".join(cell for _, cell in row)) for row in rows]
+    return lines
 
 
 def _parts(line: str) -> tuple[str | None, str | None, str | None, str | None] | None:
@@ -79,6 +102,7 @@ def _total(words: list[str]) -> str | None:
 
     A number with a sign or in brackets is a gap or a change of place.
     """
+    words = [word.removeprefix("+") if ":" in word else word for word in words]  # a head start
     numbers = [
         THOUSANDS.sub("", word) for word in words if word[0].isdigit() and _NUMBER.fullmatch(word)
     ]

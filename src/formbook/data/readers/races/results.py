@@ -93,14 +93,11 @@ def race_sheet(
         html = decode(name, read_bytes(name, MAX_PAGE), encoding)
         rows = page_rows(name, html) if (ibu := ibu_page_rows(name, html)) is None else ibu
         return replace(read_sheet(rows, is_header, wanted), name=name)
-    sheet = read_sheet(
-        source,
-        lambda header: is_header(renamed(header, columns)),
-        wanted,
-        records=athlete_records,
-        encoding=encoding,
-        lines=lines,
-    )
+    read = partial(read_sheet, records=athlete_records, encoding=encoding, lines=lines)
+    sheet = read(source, lambda header: is_header(renamed(header, columns)), wanted)
+    if len(sheet.header.titles) == 1 and sheet.cells.to_series().str.contains(r"^\d+\.?$").any():
+        with suppress(WrongFile):  # its header may be one cell of a table with a line for each
+            sheet = read(source, lambda h: len(h.titles) > 1 and is_header(h), wanted)
     return replace(sheet, header=renamed(sheet.header, columns))
 
 
