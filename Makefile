@@ -66,7 +66,8 @@ race-snapshots: .venv/with-core
 		$(BIN)/formbook backtest $$files --from 2022-07-01 --model dynamic --model gam --json \
 			> src/formbook/catalog/snapshots/races/$$pool.json || exit; \
 		awk -F, 'NR == 1 || $$1 < "2026-07"' $(WINTER)/recent/$$sport.csv > .venv/recent.csv; \
-		$(BIN)/formbook snapshot $$files .venv/recent.csv \
+		awk -F, -v s=$$sport 'NR == 1 || $$1 == s' $(WINTER)/recent/standings_2025_26.csv > .venv/scorers.csv; \
+		$(BIN)/formbook snapshot $$files .venv/recent.csv --roster 2025-12-01=.venv/scorers.csv \
 			--roster 2026-02-07=$(WINTER)/$$sport/roster_olympics_2026.csv --pool $$pool \
 			--out src/formbook/catalog/snapshots/races/$$pool.npz || exit; \
 	done

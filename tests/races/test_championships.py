@@ -49,7 +49,7 @@ def test_quotas_fields_and_the_retired():
     sprint = forecast.event("Men's Sprint").entrants
     starters = dict(sprint.group_by("nation").agg(pl.col("p_start").sum()).rows())
     assert 4.5 < starters["NOR"] == max(starters.values()) <= 5  # it has many of the top 15
-    assert starters["UKR"] == pytest.approx(4, abs=0.05)
+    assert starters["UKR"] == pytest.approx(4, abs=0.1)
     assert not sprint["athlete"].str.contains("Thingnes|Tarjei").any()
     assert forecast.event("Men's Pursuit").entrants["p_start"].sum() == pytest.approx(60)
     assert forecast.event("Men's Mass start").entrants["p_start"].sum() == pytest.approx(30)

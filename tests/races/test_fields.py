@@ -30,6 +30,16 @@ def test_shipped_ends_leave_the_rankings_from_their_day():
         assert not athletes.str.contains("Guttorm Bakken|Franziska Preu|Wierer").any()
 
 
+def test_nobody_is_entered_or_ranked_in_a_discipline_that_they_never_race():
+    events = {e.title: e.entrants for e in fb.forecast("alpine-worlds-2027", sims=1000).events}
+    assert "Marco Odermatt" not in events["Men's Slalom"]["athlete"]
+    regular = events["Men's Downhill"].filter(athlete="Marco Odermatt")["p_start"].item()
+    assert regular == pytest.approx(0.92, abs=0.03)
+    ranked = fb.ratings("alpine", discipline="Downhill").teams["athlete"]
+    assert "Marco Odermatt" in ranked
+    assert "Clément Noël" not in ranked
+
+
 def test_a_user_ends_careers_and_a_later_result_undoes_that(tmp_path, monkeypatch):
     monkeypatch.setenv("FORMBOOK_HOME", str(tmp_path))
     last = PAST["date"][-1]

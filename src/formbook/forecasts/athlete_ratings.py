@@ -57,6 +57,9 @@ def rate_athletes(
         table = (
             rows.select("athlete", "sex", "nation", *apart).hstack(rated).join(careers, "athlete")
         )
+        if found.sport.disciplines and not idle:  # elsewhere, anyone may run in few of the races
+            others = found.attendance.never_in(name, rows["sex"][0])
+            table = table.filter(~pl.col("athlete").is_in(others.implode()))
         table = table.sort("rating", "athlete", descending=True, nulls_last=True)
         tables.append(table.with_row_index("rank", 1))
         if discipline and (short := found.old_data(name, sex := rows["sex"][0])):

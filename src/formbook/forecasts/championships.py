@@ -37,8 +37,8 @@ from formbook.races.registry import ModelChoice
 from formbook.races.stages import RaceSimulation, Stage
 
 _UNANNOUNCED = Note(
-    "Squads are each nation's athletes active in the latest season of results, less the careers "
-    "known to have ended. Injuries, and most retirements, are not known.",
+    "Squads are the athletes active in the latest season of results, less the careers known to "
+    "have ended. Injuries, and most retirements, are not known.",
     Remedy("Change them with {}, {} or {}.", *map(option, ("--roster", "--squad", "--without"))),
 )
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from formbook.arrays import Floats
 from formbook.competitions.stages.race import MEDALS
-from formbook.data.nations import nation_name, team_name
+from formbook.data.nations import nation_code, nation_name, team_name
 from formbook.errors import some_of
 from formbook.forecasts.race_stages import RaceStage
 from formbook.forecasts.result import EventForecast
@@ -46,7 +46,9 @@ def medals(shares: Shares) -> pl.DataFrame:
             for kind, figure in zip((*MEDALS, "total"), figures, strict=True):
                 columns |= _summary(figure, kind, kind, 0.9)
             columns |= {"p_first": first, "p_medal": 1 - figures[3][:, 0]}
-            return _in_order(pl.DataFrame(columns))
+            neutral = [nation_code(name) for race in stage.races for name in race.rules.neutral]
+            name = pl.when(pl.col("nation").is_in(neutral)).then(pl.col("name") + " (neutral)")
+            return _in_order(pl.DataFrame(columns)).with_columns(name.otherwise("name"))
     return pl.DataFrame()
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from formbook.arrays import Floats
+from formbook.arrays import Flags, Floats
 from formbook.data.races import INDIVIDUAL, STARTED
 from formbook.data.sports import Sport
 
@@ -22,6 +22,7 @@ _STALE_YEARS = 3.0
 _WHOLE_SEASON = timedelta(days=90)  # from the first race to the last
 _RETURNING = 0.4  # of the athletes of one season, the least share that a whole next one shows
 _GONE = 8  # races of an athlete's own kinds, missed in a row
+_NEVER = 20  # races of a discipline, which show that whoever missed them all does not race it
 _KIND = ["discipline", "category"]
 
 _HELD = pl.Schema(
@@ -38,6 +39,14 @@ class _Race(NamedTuple):
     day: date
     listed: int
     finishers_only: bool
+
+
+class _Share(NamedTuple):
+    """For each athlete, of a discipline's races since their debut."""
+
+    started: Floats
+    weight: Floats  # of those races
+    never: Flags
 
 
 @dataclass(frozen=True)
@@ -119,21 +128,23 @@ class Attendance:
         others = [sport.discipline(name) for name in {name for name, _ in self._starts}]
         related = [d.name for d in others if not groups or groups & set(d.groups)]
         pursuits = [d.name for d in others if discipline in d.follows]
-        for name in {discipline, *related, *pursuits}:
-            if (name, category) not in self._shares:
-                self._shares[name, category] = self._share(name, category)
         own, borrowed = (
-            np.max([self._shares[name, category][0] for name in (discipline, *names)], axis=0)
+            np.max([self._share(name, category).started for name in (discipline, *names)], axis=0)
             for names in (pursuits, related + pursuits)
         )
+        _, weight, never = self._share(discipline, category)
         if sport.discipline(discipline).field:  # whoever missed it may not have qualified
             own = borrowed
-        weight = self._shares[discipline, category][1]
+        borrowed = np.where(never, own, borrowed)
         latest, last = self.last_held(), self.last_held(discipline, category)
         age = (latest - last).days / 365 if latest and last else math.inf
         trust = weight**2 / (weight**2 + 1) * math.exp(-age / _STALE_YEARS)
         rows = [self._rows.get(name, -1) for name in athletes.to_list()]
         return np.append(trust * own + (1 - trust) * borrowed, np.nan)[rows]
+
+    def never_in(self, discipline: str, category: str | None) -> pl.Series:
+        """The athletes whose careers span many of its races, with no start in any."""
+        return self.careers["athlete"].filter(self._share(discipline, category).never)
 
     def _kinds(self, discipline: str | None, category: str | None) -> list[list[_Race]]:
         return [
@@ -174,14 +185,18 @@ class Attendance:
         return self._whole_season_after(earlier)
 
     @cached_property
-    def _shares(self) -> dict[tuple[str, str], tuple[Floats, Floats]]:
+    def _shares(self) -> dict[tuple[str, str | None], _Share]:
         return {}
 
-    def _share(self, discipline: str, category: str) -> tuple[Floats, Floats]:
-        """Each athlete's share, and the weight of the races since their debut that it is of."""
-        kinds, started = [(discipline, category), (discipline, None)], np.zeros(len(self._rows))
+    def _share(self, discipline: str, category: str | None) -> _Share:
+        if (discipline, category) not in self._shares:
+            self._shares[discipline, category] = self._counted(discipline, category)
+        return self._shares[discipline, category]
+
+    def _counted(self, discipline: str, category: str | None) -> _Share:
+        kinds, started = {(discipline, category), (discipline, None)}, np.zeros(len(self._rows))
         if not (races := sorted(race for kind in kinds for race in self._calendar.get(kind, ()))):
-            return started, started
+            return _Share(started, started, started > 0)
         for athletes, weights in (self._starts[kind] for kind in kinds if kind in self._starts):
             started[[self._rows[name] for name in athletes]] += weights
         ages = np.array([(races[-1].day - race.day).days for race in races[::-1]])
@@ -189,7 +204,8 @@ class Attendance:
         career = (np.datetime64(races[-1].day) - self.careers["first"].to_numpy()).astype(np.int64)
         since = np.searchsorted(ages, np.minimum(career, _WINDOW.days), side="right")
         possible = np.append(0, weight.cumsum())[since]
-        return np.minimum(started / np.maximum(possible, 1), 1), possible
+        share = np.minimum(started / np.maximum(possible, 1), 1)
+        return _Share(share, possible, (started == 0) & (since >= _NEVER))
 
 
 def _shown(races: list[_Race]) -> Floats:

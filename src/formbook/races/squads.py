@@ -20,6 +20,7 @@ from formbook.races.attendance import Attendance
 _KEENNESS, _KEENNESS_IF_LISTED = 2, 4
 _LEAST = 0.03  # below this, an athlete who is on no roster is left out of an event
 _NEWCOMER = 0.5
+_FIT = 0.92  # the share of regulars who started a race at the championships of 2013 to 2022
 STILL_RACING = 0.25  # the chance that an unconfirmed end is none. A judgement
 
 _SQUAD = pl.Schema(
@@ -47,7 +48,9 @@ def with_scorers(squads: pl.DataFrame, standings: pl.DataFrame, ended: list[str]
     athlete = pl.col("athlete")
     absent = athlete.is_in(ended) | ~athlete.is_in(squads["athlete"].implode())
     new = standings.filter(pl.col("points") > 0, absent | pl.col("contending"))
-    new = new.with_columns(discipline=None, p_start=None, listed=True, racing=1.0)
+    new = new.with_columns(
+        spelled="athlete", discipline=None, p_start=None, listed=True, racing=1.0
+    )
     new = new.unique("athlete", maintain_order=True).select(_SQUAD.names()).cast(_SQUAD)
     return pl.concat([squads.join(new, "athlete", "anti", maintain_order="left"), new])
 
@@ -111,6 +114,8 @@ def candidates(
     )
     keenness = np.where(on_list, _KEENNESS_IF_LISTED, _KEENNESS) / (2 if event.points else 1)
     chance = 1 - (1 - turnout) ** keenness
+    if sport.lay_offs and not event.points:  # a season has its own account of injuries
+        chance *= np.where(on_list, 1, _FIT)
     chance = np.maximum(np.nan_to_num(chance, nan=_NEWCOMER), _LEAST * on_list)
     available = np.where(np.isnan(stated), np.where(named, 1.0, chance * racing), stated)
     available *= (available >= _LEAST) | on_list
