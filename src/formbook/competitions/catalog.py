@@ -114,10 +114,7 @@ def find_any(competition: object) -> Competition | LeagueChoice:
     if path.suffix or path.exists():
         return LeagueChoice(path.stem, None)
     if own := [entry.name for entry in entries() if entry.pool == name]:
-        raise FormbookError(
-            f"{name} is a pool. Name one of its competitions, such as {own[0]}, whose site also "
-            "has the pool's ratings."
-        )
+        raise FormbookError(f"{name} is a pool. Name one of its competitions, such as {own[0]}.")
     names = [entry.name for entry in listed()]
     names += [*games, *(f"{league}-2026-27" for league in _heads(LEAGUES))]
     editions = sorted(each for each in names if re.fullmatch(rf"{re.escape(name)}-[-\d]+", each))
