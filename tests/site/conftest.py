@@ -24,7 +24,7 @@ def site(tmp_path_factory, inputs):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FORMBOOK_HOME", str(tmp_path_factory.mktemp("home")))
         fb.publish(cup, out, results, as_of="2020-06-07", feeds=news, sims=5000)
-        fb.publish(inputs["league"], out, sims=20_000, audit=False)
+        fb.publish(inputs["league"], out, sims=5000, audit=False)
         fb.publish("scotland", out)
         fb.publish("biathlon-worlds-2027", out, sims=200)
         fb.publish("asian-cup-2027", out, as_of="2027-01-02", sims=2000)

@@ -6,8 +6,8 @@ import pytest
 from sites import AWKWARD
 
 from formbook.competitions.match import DOUBTS
-from formbook.site.cards import when
 from formbook.site.charts import subjects
+from formbook.site.match_cards import when
 
 CUP, LEAGUE = "asian-cup-2027", "valley-2023-24"
 OUTSIDE = """() => [...document.querySelectorAll("text")].filter((text) => {

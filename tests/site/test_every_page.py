@@ -18,8 +18,7 @@ PAGES = [
     *(f"{GAMES}/{name}.html" for name in ("index", "events", "events/single-mixed-relay")),
     *(f"{GAMES}/{name}.html" for name in ("athletes/*perrot", "nations/norway")),
 ]
-AUDITS = [("phone", "dark"), ("desktop", "light")]
-FULLEST = ("index.html", "what-if.html")  # these have every colour, and get both audits
+FULLEST = ("index.html", "what-if.html")  # these have every colour, and are audited in both schemes
 
 # axe is slow, so a long list keeps only its ends, and only the findings cross to Python.
 SERIOUS = """async () => {
@@ -29,6 +28,10 @@ SERIOUS = """async () => {
     return (await axe.run({preload: false, resultTypes: ["violations"]})).violations
         .filter((each) => ["serious", "critical"].includes(each.impact))
         .map((each) => [each.id, each.nodes[0].html]);
+}"""
+UNFOLDED = """() => {
+    document.querySelectorAll("details").forEach((each) => each.open = true);
+    return document.querySelector("main").innerText;
 }"""
 FAULTS = """() => {
     const width = document.documentElement.clientWidth;
@@ -68,39 +71,38 @@ def test_every_kind_of_page_is_listed(site):
     assert published == {kind(page) for page in PAGES}
 
 
-def test_every_page_fits_and_is_accessible(visit, site, engine):
-    """What axe finds does not depend on the browser, so it runs in the faster."""
-    page, axe, faults = visit("index.html", engine), Axe().axe_script, {}
+def opened(page, site, path):
+    page.goto(found(site, path).as_uri())
+    assert page.locator("h1").is_visible(), path
+    return page.evaluate(UNFOLDED)
+
+
+def test_every_page_fits_in_firefox(visit, site):
+    page = visit("index.html", "firefox")
     for path in PAGES:
-        page.goto(found(site, path).as_uri())
-        page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
+        opened(page, site, path)
         for size, viewport in SIZES.items():
             page.set_viewport_size(viewport)
-            faults[path, size] = page.evaluate(FAULTS)
-        if engine == "chromium":
-            page.add_script_tag(content=axe)
-            for size, scheme in AUDITS[: 1 + (kind(path) in FULLEST)]:
-                page.set_viewport_size(SIZES[size])
-                page.emulate_media(color_scheme=scheme)
-                faults[path, size] += page.evaluate(SERIOUS)
-    assert {where: each for where, each in faults.items() if each} == {}
+            assert page.evaluate(FAULTS) == [], (path, size)
 
 
-def test_every_page_reads_without_javascript(visit, site):
-    def figures(page, path):
-        page.goto(found(site, path).as_uri())
-        assert page.locator("h1").is_visible(), path
-        assert page.evaluate(FAULTS) == [], path
-        return set(re.findall(r"[\d.]+%", page.locator("main").inner_text()))
-
-    bare, whole = (
-        visit("index.html", size="phone", java_script_enabled=on) for on in (False, True)
-    )
+def test_every_page_fits_is_accessible_and_reads_without_javascript(visit, site):
+    page, bare = (visit("index.html", size="phone", java_script_enabled=on) for on in (True, False))
+    axe = Axe().axe_script
     for path in PAGES:
-        if kind(path) == "what-if.html":  # whose figures a script works out afresh
-            assert figures(bare, path)
-        else:
-            assert figures(bare, path) >= figures(whole, path), path
+        figures, without = (
+            set(re.findall(r"[\d.]+%", opened(p, site, path))) for p in (page, bare)
+        )
+        # The what-if page's script works its figures out afresh.
+        assert without if kind(path) == "what-if.html" else without >= figures, path
+        assert bare.evaluate(FAULTS) == [], path
+        for size in ("desktop", "phone"):
+            page.set_viewport_size(SIZES[size])
+            assert page.evaluate(FAULTS) == [], (path, size)
+        page.add_script_tag(content=axe)
+        for scheme in ("dark", "light")[: 1 + (kind(path) in FULLEST)]:
+            page.emulate_media(color_scheme=scheme)
+            assert page.evaluate(SERIOUS) == [], (path, scheme)
 
 
 @pytest.mark.parametrize("folder", ["", CUP, LEAGUE, GAMES])

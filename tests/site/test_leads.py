@@ -11,8 +11,8 @@ from formbook.forecasts.pipeline import Pipeline
 from formbook.forecasts.report import report
 from formbook.forecasts.spec import ForecastSpec
 from formbook.site.bracket import bracket
-from formbook.site.cards import result_for
 from formbook.site.figures import points_moved
+from formbook.site.match_cards import result_for
 from formbook.site.names import Names
 from formbook.site.pages.needs import sentence
 

@@ -10,10 +10,10 @@ import pytest
 
 import formbook as fb
 from formbook.forecasts.spec import ForecastSpec
-from formbook.site import folders, publishing
-from formbook.site.artefacts import artefacts
-from formbook.site.contents import edition_of
-from formbook.site.folders import GENERATOR, MANIFEST, Destination, manifest
+from formbook.site import destination, publish
+from formbook.site.destination import GENERATOR, MANIFEST, Destination, manifest
+from formbook.site.gather import edition_of
+from formbook.site.json_files import artefacts
 from formbook.site.validation import validate
 
 
@@ -32,7 +32,7 @@ def put(out, **pages):
 @pytest.fixture(params=["in one step", "in two"])
 def exchange(request, monkeypatch):
     if request.param == "in two":
-        monkeypatch.setattr(folders, "_exchanged_at_once", lambda *_: False)
+        monkeypatch.setattr(destination, "_exchanged_at_once", lambda *_: False)
 
 
 def test_a_swap_replaces_its_own_files_and_no_others(tmp_path, exchange):
@@ -78,7 +78,7 @@ def test_a_publish_killed_at_any_step_leaves_one_whole_site(tmp_path, exchange):
         process.start()
         process.join()
         if not (out / "cup").exists():
-            assert not folders._exchanged_at_once(bytes(out), bytes(out))
+            assert not destination._exchanged_at_once(bytes(out), bytes(out))
             Destination(out)
         seen.append([old, new].index(contents(out / "cup")))
         if process.exitcode == 0:
@@ -144,7 +144,7 @@ def test_the_validator_names_what_is_wrong(edition, spoil, message):
 def test_the_server_shows_the_site_on_loopback_and_nothing_hidden(tmp_path):
     put(tmp_path, page="shown")
     (tmp_path / ".env").write_text("hidden")
-    with publishing.server(tmp_path, 0) as server:
+    with publish.server(tmp_path, 0) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         host, port = server.server_address
         with httpx.Client(base_url=f"http://{host}:{port}", trust_env=False) as client:

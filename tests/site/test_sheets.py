@@ -1,7 +1,7 @@
 import csv
 import json
 
-from formbook.site.sheets import sheet
+from formbook.site.csv_files import sheet
 from formbook.site.tables import Column, Table
 
 

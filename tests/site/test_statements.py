@@ -11,7 +11,7 @@ from sites import said
 
 import formbook as fb
 from formbook.site.figures import percent
-from formbook.site.pages.lead import race
+from formbook.site.pages.headline import race
 from formbook.site.slugs import slugs
 
 FOUR = ["Japan", "Iran", "Qatar", "Iraq"]

@@ -9,8 +9,8 @@ from formbook.data.output_files import guarded
 from formbook.data.readers import Source
 from formbook.forecasts.arguments import several
 from formbook.forecasts.spec import ForecastSpec
-from formbook.site.contents import edition_of
-from formbook.site.publishing import Site, write_site
+from formbook.site.gather import edition_of
+from formbook.site.publish import Site, write_site
 
 
 @guarded()

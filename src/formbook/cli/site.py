@@ -13,7 +13,7 @@ from formbook.cli.options import REQUIRED, argument, flag, option
 from formbook.cli.render import emit, grid, say
 
 if TYPE_CHECKING:
-    from formbook.site.publishing import Site
+    from formbook.site.publish import Site
 
 
 @o.takes(

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from formbook.goals.sports import FOOTBALL, MatchSport, match_sport
 from formbook.notes import findings
-from formbook.site.cards import card
 from formbook.site.figures import Json, dated
+from formbook.site.match_cards import card
 from formbook.site.names import Names, names_among, names_of, race_names
 from formbook.site.pool_ratings import PoolRatings
-from formbook.site.racing import Racing
+from formbook.site.race_facts import Racing
 from formbook.site.simulator.data import SimulatorData
 from formbook.site.slugs import slugs
 

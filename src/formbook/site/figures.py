@@ -9,6 +9,7 @@ Json = dict[str, Any]
 
 MINUS = "\N{MINUS SIGN}"
 DASH = "\N{EN DASH}"
+NORMAL_90 = 1.644854  # standard deviations on each side of a 90% interval
 
 _ISO_DAY = re.compile(r"(?<![\w-])\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?![\w-]|\.\w)")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")

@@ -15,13 +15,12 @@ from formbook.pools.catalog import known_pools
 from formbook.pools.fitting import Fit
 from formbook.pools.history import History
 from formbook.results import plain
-from formbook.site.figures import Json
-from formbook.site.racing import sport_title
+from formbook.site.figures import NORMAL_90, Json
+from formbook.site.race_facts import sport_title
 
 if TYPE_CHECKING:
     from formbook.forecasts.race_stages import RaceStage
 
-_NORMAL_90 = 1.644854
 _SEXES = {"M": "men", "W": "women"}
 
 
@@ -95,6 +94,6 @@ def of_athletes(stages: Sequence["RaceStage"]) -> PoolRatings | None:
 
 def _ranked(rows: pl.DataFrame) -> list[Json]:
     """The `margin` is half of a 90% interval."""
-    margin = _NORMAL_90 * pl.col("sd") if "sd" in rows else pl.lit(None)
+    margin = NORMAL_90 * pl.col("sd") if "sd" in rows else pl.lit(None)
     rows = rows.drop("rank").drop_nulls("rating").with_columns(margin=margin)
     return plain(rows.with_row_index("rank", 1))

@@ -12,11 +12,11 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from formbook.site import sheets
-from formbook.site.artefacts import encoded
+from formbook.site import csv_files
 from formbook.site.charts import svg
 from formbook.site.charts.svg import tag
 from formbook.site.figures import day
+from formbook.site.json_files import encoded
 from formbook.site.pages.layout import Links, Page, Section
 
 UNLISTED = Markup('<meta name="robots" content="noindex">\n')
@@ -39,9 +39,11 @@ def marked(name: str, content: bytes, last: str) -> bytes:
         if name.startswith("charts/"):
             return _chart(content.decode(), last)
         if name.endswith(".csv"):
-            heading, *rows = sheets.read(content)
+            heading, *rows = csv_files.read(content)
             remark = f"Last published on {last}"
-            return sheets.written([[*heading, "No longer updated"], *([*r, remark] for r in rows)])
+            return csv_files.written(
+                [[*heading, "No longer updated"], *([*r, remark] for r in rows)]
+            )
         if name.endswith(".json") and not name.endswith(".schema.json"):
             return encoded({"no_longer_updated": {"last_published": last}} | json.loads(content))
     return content

@@ -96,6 +96,11 @@ class Table:
             lines.append("</tr>\n")
         return Markup("".join(lines))
 
+    def top(self, most: int) -> "Table":
+        """Its first rows, where it is shown whole elsewhere."""
+        rows = self.rows[:most]
+        return replace(self, name=f"{self.name}-top", rows=rows, sortable=False, csv=False)
+
     def marking(self, name: str) -> "Table":
         """With one row picked out."""
         return replace(self, marks={**self.marks, name: f"{self.marks.get(name, '')} own".strip()})

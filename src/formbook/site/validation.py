@@ -10,7 +10,7 @@ from formbook.errors import FormbookError
 from formbook.site.charts.subjects import OUTCOMES
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
-from formbook.site.racing import entrants
+from formbook.site.race_facts import entrants
 from formbook.site.schemas import schema_of
 
 _ROUNDING = 1e-6

@@ -5,8 +5,11 @@ from math import sqrt
 from typing import NamedTuple
 
 from formbook.evaluation.breakdowns import Z
+from formbook.site.charts.svg import Chart
 from formbook.site.figures import Json, listed, percent
+from formbook.site.pages.layout import Section
 
+REBUILT = "Forecasts rebuilt afterwards, from earlier results alone"
 NO_ODDS = (
     "We have no bookmakers' odds for these {}, so we cannot say how we compare with them; "
     "they are usually hard to beat."
@@ -79,6 +82,17 @@ class Gap(NamedTuple):
         """Their error beside ours."""
         share = abs(self.theirs / self.ours - 1)
         return f"{percent(share, int(share < 0.0995))} {'larger' if self.is_ahead else 'smaller'}"
+
+
+class Record(NamedTuple):
+    """What the evidence page shows of a track record, whether of matches or of races."""
+
+    favourites: Favourites | None
+    verdict: Sequence[str]  # three sentences: favourites, Elo and bookmakers
+    facts: Sequence[str]
+    picture: Chart | None
+    shown: Sequence[Section]
+    folded: Sequence[Section]
 
 
 def against(rival: str, gap: Gap, where: str = "") -> str:

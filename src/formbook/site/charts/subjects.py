@@ -13,7 +13,7 @@ from formbook.site.charts.margins import by_margin
 from formbook.site.charts.minutes import by_minute
 from formbook.site.charts.plots import Caption, Estimate, Point, number, per_cent
 from formbook.site.charts.svg import SERIES, Chart, breadth
-from formbook.site.figures import Json, basis, day, percent, words
+from formbook.site.figures import NORMAL_90, Json, basis, day, percent, words
 
 OUTCOMES = ("p_home_win", "p_draw", "p_away_win")
 GOALS = 6  # a score grid's last row and column hold this many or more
@@ -22,7 +22,6 @@ _LEADERS = 12
 _AXIS_LETTERS = 34
 _AGREED = "On the dashed line, it happened as often as we said."
 _LIKELY = 0.005
-_NORMAL_90 = 1.644854
 
 
 def stamped(
@@ -109,7 +108,7 @@ def rating(rows: Sequence[Json], team: str, slug: str, sport: MatchSport) -> Cha
     if len(rows) < 2:
         return None
     course = [
-        Point(date.fromisoformat(row["date"]), row["rating"], _NORMAL_90 * (row.get("sd") or 0))
+        Point(date.fromisoformat(row["date"]), row["rating"], NORMAL_90 * (row.get("sd") or 0))
         for row in rows
     ]
     note = "Higher is stronger. Each rating was rebuilt from the results up to its day."

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from formbook.notes import findings
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, words
-from formbook.site.pages import audit, match_record, race_record
+from formbook.site.pages import audit, match_record
 from formbook.site.pages.layout import Page, Prose, Section
-from formbook.site.pages.record import Record
+from formbook.site.pages.races import record as race_record
 from formbook.site.tables import Column, Table
+from formbook.site.verdicts import Record
 
 _UNTESTED = Record(
     None,

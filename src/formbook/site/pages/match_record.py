@@ -10,9 +10,8 @@ from formbook.site.charts import rivals, subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, counted, day, month, signed
 from formbook.site.pages.layout import Prose, Section
-from formbook.site.pages.record import REBUILT, Record
 from formbook.site.tables import Column, Table
-from formbook.site.verdicts import NO_ODDS, Favourites, Gap, against
+from formbook.site.verdicts import NO_ODDS, REBUILT, Favourites, Gap, Record, against
 
 _RIVALS = {"elo": "Elo", "bookmakers": "Bookmakers"}
 _ELO = "Elo ratings, the usual yardstick"

@@ -6,11 +6,11 @@ from math import ceil
 import numpy as np
 
 from formbook.goals.sports import MatchSport
-from formbook.site.cards import scoreline, when
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, a_chance, day, percent, words
-from formbook.site.pages import shared, stakes, timeline
+from formbook.site.match_cards import scoreline, when
+from formbook.site.pages import minutes, shared, stakes
 from formbook.site.pages.layout import Entry, Matches, Onward, Page, Section, Tiles
 from formbook.site.tables import Column, Table
 
@@ -65,7 +65,7 @@ def _by_stage(matches: list[Json], suffix: str, lede: str) -> list[Section]:
 def _page(edition: Edition, match: Json) -> Page:
     names, sport, prefix = edition.names, edition.sport, f"{match['slug']}-"
     printed, title = names.within(match), scoreline(match, names)
-    sections, picture, lede = [_tie(edition, match), timeline.section(edition, match)], None, ""
+    sections, picture, lede = [_tie(edition, match), minutes.section(edition, match)], None, ""
     sections.append(Section("What is at stake", [_stakes(edition, match), _picks(edition, match)]))
     if match["grid"] is not None or match.get("lines"):
         picture = subjects.outcome(printed, prefix)

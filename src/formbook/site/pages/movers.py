@@ -1,8 +1,8 @@
 """How the chances have changed, and which results did it."""
 
-from formbook.site.cards import result_for, scoreline
 from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, day, in_words, points_moved
+from formbook.site.match_cards import result_for, scoreline
 from formbook.site.pages.layout import Section
 from formbook.site.pages.shared import (
     REBUILT,

@@ -11,9 +11,8 @@ from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, dated, listed
 from formbook.site.pages.layout import Block, Entry, Onward, Page, Section
-from formbook.site.pages.race_parts import first_of
+from formbook.site.pages.races.programme import Programme
 from formbook.site.pool_ratings import PoolRatings, RatingList
-from formbook.site.programme import Programme
 from formbook.site.slugs import slugs
 from formbook.site.tables import Column, Table
 
@@ -66,7 +65,7 @@ def _of_pool(edition: Edition, pool: RatingList, page: Page) -> list[Page]:
     everyone = Page(
         "teams.html", whole.title, "", [replace(whole, title="The ranking")], entries=entries
     )
-    top = first_of(_teams(edition, "ratings", whole.title, pool.rows), _UNFOLDED // 2)
+    top = _teams(edition, "ratings", whole.title, pool.rows).top(_UNFOLDED // 2)
     leading = Section(
         "The leading teams", [top, Onward([(everyone.path, whole.title)])], whole.lede
     )
@@ -177,7 +176,7 @@ def _leagues(rows: Sequence[Json]) -> tuple[Section, ...]:
         "another. Where results stop early, the rating is less sure."
     )
     return (
-        Section("Leagues compared", [chart, first_of(table, _PICTURED)], lede, "pair"),
+        Section("Leagues compared", [chart, table.top(_PICTURED)], lede, "pair"),
         Section(title, [table], folded=True),
     )
 

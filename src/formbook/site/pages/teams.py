@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from formbook.competitions.places import ordinal
-from formbook.site.cards import result_for
 from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, a_chance, counted, group_title, percent
+from formbook.site.match_cards import result_for
 from formbook.site.pages import needs, stakes, standings
 from formbook.site.pages.layout import Block, Entry, Matches, Page, Section, Tiles
 from formbook.site.pages.shared import INFERRED, REBUILT, event_phrase, tallied

@@ -9,7 +9,7 @@ from formbook.competitions.places import ordinal
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, day, group_title
 from formbook.site.pages.layout import Page, Partial, Prose, Section
-from formbook.site.pages.shared import EXPECTED, TEAM, event_phrase
+from formbook.site.pages.shared import EXPECTED, TEAM, event_phrase, tallied
 from formbook.site.simulator.data import SimulatorData
 from formbook.site.simulator.script import SOURCES, page_script
 from formbook.site.tables import Column, Table
@@ -32,7 +32,7 @@ def page(edition: Edition, data: SimulatorData, events: Sequence[Column]) -> Pag
         csv=False,
     )
     simulator = Partial("what_if.html", {"forecast": forecast, "views": _views(edition, data)})
-    lede = "Pick any results, and see what they do to everyone's chances."
+    lede = "Pick any results below, and watch the chances move."
     return Page(
         "what-if.html",
         "What if?",
@@ -128,6 +128,7 @@ def _labels(edition: Edition, data: SimulatorData, events: Sequence[Column]) -> 
         "besideTables": [*map(_column, beside)],
         "hasDraws": edition.has_draws,
         "difference": edition.sport.difference,
+        "points": [tallied(edition, "Pts"), tallied(edition, "Points")],
     }
 
 

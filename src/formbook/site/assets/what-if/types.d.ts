@@ -279,6 +279,8 @@ interface Labels {
   besideTables: Column[];
   hasDraws: boolean;
   difference: string;
+  /** The heading of a table's points, short and in full. */
+  points: string[];
 }
 
 declare const formbookWhatIf: { competition: Competition; models: Model<Packed>[]; labels: Labels };

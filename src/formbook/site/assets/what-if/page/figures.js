@@ -55,7 +55,7 @@ export function standingsTables(answer, marked) {
     const counts = [
       ["P", "Played"],
       [labels.difference, "Difference"],
-      ["Pts", "Points"],
+      labels.points,
     ];
     const headings = () => [
       ...counts.map(([short, title]) =>

@@ -209,8 +209,10 @@ function setUpFilter() {
   });
 }
 
-/** A link opens on the group of its picks, if they are all in one. */
+/** A link opens on the group of its picks, if they are all in one. A reload keeps its place. */
 function showLinked() {
+  const [arrival] = performance.getEntriesByType("navigation");
+  if (arrival instanceof PerformanceNavigationTiming && arrival.type !== "navigate") return;
   const picked = TABLE_FIXTURES.filter(({ id }) => state.picks.has(id));
   const [group, other] = new Set(picked.map(({ group }) => group));
   if (!group || other !== undefined || picked.length < state.picks.size) return;

@@ -35,10 +35,10 @@ from formbook.site.earlier_days import EarlierDays
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, words
 from formbook.site.fixtures import fixtures, outline
+from formbook.site.match_minutes import timelines
 from formbook.site.privacy import without_folders
-from formbook.site.racing import racing
+from formbook.site.race_facts import racing
 from formbook.site.simulator.data import SimulatorData
-from formbook.site.timelines import timelines
 from formbook.work.parallel import ahead
 
 Log = str | PathLike[str] | None

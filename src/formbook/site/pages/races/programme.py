@@ -7,7 +7,7 @@ from functools import cached_property
 
 from formbook.data.nations import nation_name
 from formbook.site.figures import Json, day
-from formbook.site.racing import Racing, entrants
+from formbook.site.race_facts import Racing, entrants
 from formbook.site.slugs import slugs
 
 

@@ -7,7 +7,7 @@ from formbook.site.charts import subjects
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import DASH, Json, words
-from formbook.site.pages import lead, market, movers, stakes, standings
+from formbook.site.pages import headline, market, movers, stakes, standings
 from formbook.site.pages.layout import Entry, Matches, Onward, Page, Rounds, Section
 from formbook.site.pages.shared import (
     EXPECTED,
@@ -57,15 +57,15 @@ def pages(edition: Edition) -> list[Page]:
         Section(race, [*_trends(edition), favourites], layout="pair"),
         _latest(edition),
     ]
-    headline, lede, picture = lead.lead(edition)
+    leading, lede, picture = headline.lead(edition)
     front = Page(
         "index.html",
         edition.title,
         lede,
         sections,
         tab="Forecast",
-        headline=headline,
-        facts=lead.facts(edition),
+        headline=leading,
+        facts=headline.facts(edition),
         picture=picture,
         preview=favourites or (_points(edition, forecast) if _has_points(forecast) else None),
     )

@@ -15,10 +15,10 @@ from formbook.errors import FormbookError, log
 from formbook.forecasts.spec import FILES, ForecastSpec
 from formbook.notes import for_python
 from formbook.results import Result, plain
-from formbook.site.building import Folder, front_page
 from formbook.site.charts.svg import Chart
+from formbook.site.destination import Destination, Earlier
 from formbook.site.edition import Edition
-from formbook.site.folders import Destination, Earlier
+from formbook.site.folder import Folder, front_page
 from formbook.site.pool_ratings import is_pool
 from formbook.site.previews import remembered, site_address
 from formbook.site.slugs import slugs

@@ -8,23 +8,15 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from formbook.site import figures, folders, identity, retired, search, sheets
-from formbook.site.artefacts import artefacts, encoded
+from formbook.site import csv_files, destination, figures, identity, retired, search
 from formbook.site.charts import subjects, svg
 from formbook.site.charts.svg import Chart
 from formbook.site.edition import Edition
 from formbook.site.figures import Json
-from formbook.site.pages import (
-    championship,
-    downloads,
-    evidence,
-    matches,
-    overview,
-    ratings,
-    teams,
-    what_if,
-)
+from formbook.site.json_files import artefacts, encoded
+from formbook.site.pages import downloads, evidence, front, matches, ratings, teams, what_if
 from formbook.site.pages.layout import Leaders, Page
+from formbook.site.pages.races import front as races
 from formbook.site.previews import IMAGE, Preview
 from formbook.site.schemas import FILES, schema_of
 from formbook.site.tables import Table
@@ -36,22 +28,24 @@ _HERE = Path(__file__).parent
 class Folder:
     """`address` is the folder's public one, or empty if that is not known."""
 
-    def __init__(self, edition: Edition, earlier: folders.Earlier, address: str) -> None:
+    def __init__(self, edition: Edition, earlier: destination.Earlier, address: str) -> None:
         self.edition, self.address, self.files = edition, address, dict[str, bytes]()
         data = artefacts(edition)
         validate(edition, data)
         self._add_data(data)
         copies = set(earlier.archive)
         if forecast := self.files.get(identity.FORECAST):
-            copy = f"{folders.ARCHIVE}/{edition.today}-{sha256(forecast).hexdigest()[:8]}.json"
+            copy = f"{destination.ARCHIVE}/{edition.today}-{sha256(forecast).hexdigest()[:8]}.json"
             self.files[copy] = forecast
             copies.add(copy)
 
         self.pages = self._pages()
         blocks = [block for page in self.pages for block in page.blocks()]
         tables = {block.name: block for block in blocks if isinstance(block, Table) and block.csv}
-        tables |= {"matches": sheets.every_match(edition)} if edition.matches else {}
-        self.files |= {f"data/{n}.csv": sheets.sheet(t, edition.names) for n, t in tables.items()}
+        tables |= {"matches": csv_files.every_match(edition)} if edition.matches else {}
+        self.files |= {
+            f"data/{n}.csv": csv_files.sheet(t, edition.names) for n, t in tables.items()
+        }
         drawn = (block for block in blocks if isinstance(block, Chart))
         self.charts = subjects.stamped(drawn, edition.made, edition.today, edition.credit)
         self.files |= {f"charts/{name}.svg": c.svg().encode() for name, c in self.charts.items()}
@@ -72,14 +66,14 @@ class Folder:
         gone = earlier.missing_from(self.files)
         self.files |= {name: self._retired(name, last, earlier) for name, last in gone.items()}
         about = {"card": self.card, "retired": gone} | identity.recorded(edition)
-        self.files[identity.MANIFEST] = folders.manifest(self.files, about)
+        self.files[identity.MANIFEST] = destination.manifest(self.files, about)
 
     @property
     def card(self) -> Json:
         basis = figures.basis(self.edition.made)
-        front = self.pages[0]
-        told = {"headline": front.headline, "lede": front.lede}
-        shown = front.picture.to_dict() if isinstance(front.picture, Leaders) else None
+        page = self.pages[0]
+        told = {"headline": page.headline, "lede": page.lede}
+        shown = page.picture.to_dict() if isinstance(page.picture, Leaders) else None
         return {"title": self.edition.title, **told, "basis": basis, "leaders": shown}
 
     def html(self, page: Page, root: str, social: Markup, home: str | None = None) -> bytes:
@@ -103,7 +97,7 @@ class Folder:
             page, root, self.preview.tags(title, page.summary, self.address or root, own)
         )
 
-    def _retired(self, name: str, last: str, earlier: folders.Earlier) -> bytes:
+    def _retired(self, name: str, last: str, earlier: destination.Earlier) -> bytes:
         if name.endswith(".html"):
             notice = retired.notice(name, last, self._tabs)
             return self.html(notice, "../" * name.count("/"), retired.UNLISTED)
@@ -125,9 +119,9 @@ class Folder:
         if edition.is_pool:
             return [*ratings.pages(edition), evidence.page(edition)]
         if edition.of_races:
-            return [*championship.pages(edition), *ratings.pages(edition), evidence.page(edition)]
-        events = overview.events(edition)
-        pages = [*overview.pages(edition), *matches.pages(edition), *teams.pages(edition, events)]
+            return [*races.pages(edition), *ratings.pages(edition), evidence.page(edition)]
+        events = front.events(edition)
+        pages = [*front.pages(edition), *matches.pages(edition), *teams.pages(edition, events)]
         if edition.simulator:
             pages.append(what_if.page(edition, edition.simulator, events))
             self.files |= what_if.files(edition, edition.simulator, events)
@@ -167,7 +161,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {"day": figures.day, "percent": figures.percent, "basis": figures.basis}
     environment.filters |= {"signed": figures.signed}
     environment.filters["kind"] = lambda block: type(block).__name__
-    environment.globals |= {"generator": Markup(folders.GENERATOR)}
+    environment.globals |= {"generator": Markup(destination.GENERATOR)}
     return environment
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from formbook.site.charts import subjects
 from formbook.site.figures import Json, counted, dated, listed, percent
-from formbook.site.pages import race_parts as parts
 from formbook.site.pages.layout import Entry, Page, Section
-from formbook.site.programme import Programme
+from formbook.site.pages.races import parts
+from formbook.site.pages.races.programme import Programme
 from formbook.site.tables import Column, Table
 
 _CONTENDERS = 15
@@ -96,7 +96,7 @@ def _chances(programme: Programme, event: Json, columns: Sequence[Column]) -> li
     chart = subjects.winners(rows, label, name)
     if len(rows) <= 2 * _CONTENDERS:
         return [Section("Every chance", [everyone, chart], layout="aside")]
-    first = parts.first_of(everyone, _CONTENDERS)
+    first = everyone.top(_CONTENDERS)
     return [
         Section("The contenders", [first]),
         Section(f"All {len(rows):,} who may start", [everyone, chart], layout="aside", folded=True),

@@ -6,10 +6,10 @@ from formbook.site.charts import plots
 from formbook.site.charts.plots import Caption, Estimate
 from formbook.site.charts.svg import Chart
 from formbook.site.figures import Json, counted, day, listed, points_moved
-from formbook.site.pages import race_parts as parts
 from formbook.site.pages.layout import Entry, Leaders, Page, Section
+from formbook.site.pages.races import parts
+from formbook.site.pages.races.programme import Programme
 from formbook.site.pages.shared import CHANGES
-from formbook.site.programme import Programme
 from formbook.site.tables import Column, Table
 
 _CONTENDERS = 12
@@ -77,7 +77,7 @@ def table(programme: Programme, title: str, most: int | None = None) -> Table:
     columns += [c for c in parts.STANDINGS if rows[0][c.key] is not None]
     name, proved = f"standings-{programme.title_slugs[title]}", parts.decided(rows)
     whole = Table(name, title, columns, rows, "", programme.links, proved, sortable=True)
-    return parts.first_of(whole, most) if most else whole
+    return whole.top(most) if most else whole
 
 
 def _page(programme: Programme, title: str) -> Page:
@@ -86,7 +86,7 @@ def _page(programme: Programme, title: str) -> Page:
     everyone = table(programme, title)
     sections = [Section("The standings", [everyone])]
     if len(rows) > 2 * _CONTENDERS:
-        first = parts.first_of(everyone, _CONTENDERS)
+        first = everyone.top(_CONTENDERS)
         sections = [
             Section("The contenders", [first]),
             Section(f"All {len(rows):,} athletes", [everyone], folded=True),

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from formbook.competitions.places import ordinal
 from formbook.data.nations import nation_name
-from formbook.site.figures import DASH, Json, a_chance, counted, day, listed, percent
+from formbook.site.figures import DASH, Json, a_chance, counted, day, percent
 from formbook.site.names import flag_of
-from formbook.site.pages import race_parts as parts
 from formbook.site.pages import ratings
 from formbook.site.pages.layout import Entry, Onward, Page, Section, Tiles
+from formbook.site.pages.races import parts
+from formbook.site.pages.races.programme import Athlete, Programme
 from formbook.site.pool_ratings import RatingList
-from formbook.site.programme import Athlete, Programme
 from formbook.site.tables import Column, Table
 
-_MEDALS = ("gold", "silver", "bronze")
 _DAY = parts.DATE._replace(minor=False)
 _RACE = Column("discipline", "Race", "name")
 _VENUE = Column("venue", "Venue", "text", minor=True)
@@ -86,9 +85,8 @@ def _said(programme: Programme, name: str, athlete: Athlete) -> list[str]:
     if athlete.standings:
         said.append(_in_standings(name, athlete.standings[0]))
     places = [row["place"] for row in athlete.entries if row["held"] and row["place"]]
-    medals = [counted(places.count(k), m) for k, m in enumerate(_MEDALS, 1) if k in places]
-    if medals and programme.has_medals:
-        said.append(f"{name} has won {listed(medals)}.")
+    if (medals := parts.medals_won(places)) and programme.has_medals:
+        said.append(f"{name} has won {medals}.")
     elif places and not athlete.standings:
         said.append(f"{name}'s best place here is {ordinal(min(places))}.")
     coming = programme.to_come(name)

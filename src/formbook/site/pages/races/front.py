@@ -7,10 +7,11 @@ from formbook.site.charts import subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, counted, day, in_words, listed, percent, signed
 from formbook.site.names import flag_of
-from formbook.site.pages import athletes, nations, race_events, race_standings
-from formbook.site.pages import race_parts as parts
 from formbook.site.pages.layout import Leader, Leaders, Page, Section
-from formbook.site.programme import Programme
+from formbook.site.pages.races import athletes, nations, parts
+from formbook.site.pages.races import events as race_events
+from formbook.site.pages.races import standings as race_standings
+from formbook.site.pages.races.programme import Programme
 from formbook.site.tables import Column, Table
 
 _MEDALS = [

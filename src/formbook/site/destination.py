@@ -17,9 +17,9 @@ from pathlib import Path
 
 from formbook.data.output_files import refuse_store, reserve
 from formbook.errors import FormbookError
-from formbook.site.artefacts import encoded
 from formbook.site.figures import Json
 from formbook.site.identity import FORECAST, MANIFEST, MATCHES, Identity
+from formbook.site.json_files import encoded
 
 FRONT = "index.html"
 GENERATOR = '<meta name="generator" content="Formbook">'

@@ -1,16 +1,15 @@
 """The columns, pictures and cautions that the pages of races share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from formbook.data.nations import nation_name
 from formbook.errors import some_of
 from formbook.notes import findings
-from formbook.site.figures import Json, a_chance, dated, days, listed, percent
+from formbook.site.figures import Json, a_chance, counted, dated, days, listed, percent
 from formbook.site.names import flag_of
 from formbook.site.pages.layout import Leader, Leaders, Prose, Section
-from formbook.site.programme import Programme
-from formbook.site.tables import Column, Table
+from formbook.site.pages.races.programme import Programme
+from formbook.site.tables import Column
 
 ATHLETE = Column("who", "Athlete", "name", flag="nation")
 ENTRANT = Column("who", "Athlete or team", "name", flag="nation")
@@ -30,6 +29,7 @@ MAY_NOT_START = "Each chance allows for the athlete not being picked, or not sta
 REPORTED = "reported to have retired. That is not confirmed, so we have only cut"
 
 _LEADERS = 6
+_MEDALS = ("gold", "silver", "bronze")
 _SEXES = ("Men's ", "Women's ")
 
 
@@ -45,12 +45,6 @@ def chances(programme: Programme, rows: Sequence[Json]) -> list[Column]:
     ]
     sure = all(row["p_start"] in (1, None) for row in rows)
     return [c for c in columns[sure:] if any(row.get(c.key) is not None for row in rows)]
-
-
-def first_of(table: Table, most: int) -> Table:
-    """The top of a table that is shown whole elsewhere."""
-    top = table.rows[:most]
-    return replace(table, name=f"{table.name}-top", rows=top, sortable=False, csv=False)
 
 
 def when(programme: Programme) -> list[Column]:
@@ -74,6 +68,12 @@ def expected(programme: Programme, rows: Sequence[Json], kind: str = "") -> list
 def the(title: str) -> str:
     """A title within a sentence: "the men's overall"."""
     return f"the {title[0].lower() + title[1:] if title.startswith(_SEXES) else title}"
+
+
+def medals_won(places: Sequence[int]) -> str:
+    """Such as "2 golds and 1 bronze", or nothing."""
+    won = [counted(places.count(k), medal) for k, medal in enumerate(_MEDALS, 1) if k in places]
+    return listed(won) if won else ""
 
 
 def is_decided(row: Json) -> bool:

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 from formbook.data.nations import nation_name
-from formbook.site.figures import Json, a_chance, counted, listed, percent
+from formbook.site.figures import Json, a_chance, percent
 from formbook.site.names import flag_of
-from formbook.site.pages import race_parts as parts
 from formbook.site.pages.layout import Entry, Index, Page, Section, Tiles
-from formbook.site.programme import Programme
+from formbook.site.pages.races import parts
+from formbook.site.pages.races.programme import Programme
 from formbook.site.tables import Column, Table
 
 _BEST = 15
-_MEDALS = ("gold", "silver", "bronze")
 _EVENT = parts.EVENT._replace(style="prose")
 
 
@@ -75,11 +74,10 @@ def _page(programme: Programme, code: str, medals: Json | None) -> Page:
 
 
 def _medals(name: str, medals: Json, podiums: Sequence[Json], more: bool) -> str:
-    places = [row["place"] for row in podiums]
-    won = [counted(places.count(k), medal) for k, medal in enumerate(_MEDALS, 1) if k in places]
+    won = parts.medals_won([row["place"] for row in podiums])
     if not more:
-        return f"{name} won {listed(won) if won else 'no medal'}."
-    opening = f"{name} have won {listed(won)}, and" if won else name
+        return f"{name} won {won or 'no medal'}."
+    opening = f"{name} have won {won}, and" if won else name
     if medals["total"] < 0.5 and "p_medal" in medals:
         return f"{name} have {a_chance(medals['p_medal'])} of a medal."
     total, gold = medals["total"], medals["gold"]

@@ -4,10 +4,9 @@ from formbook.site.charts import rivals, subjects
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, day, percent
 from formbook.site.pages.layout import Prose, Section
-from formbook.site.pages.record import REBUILT, Record
-from formbook.site.racing import sport_title
+from formbook.site.race_facts import sport_title
 from formbook.site.tables import Column, Table
-from formbook.site.verdicts import NO_ODDS, Favourites, Gap, against_in_each
+from formbook.site.verdicts import NO_ODDS, REBUILT, Favourites, Gap, Record, against_in_each
 
 _WHO = {"dynamic": "Our model", "gam": "Elo and recent points"}
 _COLUMNS = [

@@ -1,0 +1,1 @@
+"""The pages of a championship or a season of races."""
