@@ -31,6 +31,7 @@ def test_a_two_legged_tie_is_not_taken_for_one_match(tmp_path):
     through = fb.forecast(cup, first, sims=400).team("Iraq")["p_reach_final"]
     page = said(tmp_path / "cup/matches/iraq-v-japan.html")
     assert f"The first leg ended Japan 0\N{EN DASH}2 Iraq. Iraq {percent(through)}" in page
+    assert "The first leg ended" in said(tmp_path / "index.html")
     assert "If through" in page
     assert "defeat" not in page
 
@@ -47,6 +48,8 @@ def test_rounds_that_are_not_drawn_yet_have_no_bracket(tmp_path):
     assert "a draw in 90 minutes" in page
     assert "includes extra time" in page
     assert "outlined" not in page
+    iraq = said(tmp_path / "cup/teams/iraq.html")
+    assert re.search(r"Iraq are out. They lost 2\W+1 to Japan in the semi-final.", iraq)
 
 
 def test_a_title_that_goes_to_lots_names_no_champion(tmp_path):

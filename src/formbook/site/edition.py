@@ -57,8 +57,8 @@ class Edition:
 
     @cached_property
     def made(self) -> Json:
-        """Its provenance. If its results are overdue, later ones of its pool do not date it."""
-        last = [match["date"] for match in self.played if self.overdue]
+        """Its provenance. Once it is over, or overdue, its pool's later results do not date it."""
+        last = [match["date"] for match in self.played if self.overdue or not self.coming]
         return self.forecast["provenance"] | ({"results_to": max(last)} if last else {})
 
     @cached_property

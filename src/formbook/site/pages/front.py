@@ -123,6 +123,8 @@ def _all_chances(edition: Edition) -> tuple[Section, Page | None]:
     if edition.is_league:
         title = "The projected table" if edition.forecast["remaining"] else "Final table"
     lede = "" if edition.is_league or not edition.forecast["rounds"] else f"{table.title}."
+    if not edition.is_league and edition.sure_of("p_champion"):
+        title, lede = "How far each team got", ""
     whole = Section(title, [table, _adjustments(edition)], lede)
     if len(table.rows) <= _MOST_TEAMS:
         return whole, None

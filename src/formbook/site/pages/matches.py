@@ -110,11 +110,7 @@ def _tie(edition: Edition, match: Json) -> Section:
         return Section("", [])
     chances, names = {team["team"]: team[key] for team in edition.teams}, edition.names
     tiles = Tiles([(names(match[s]), percent(chances[match[s]])) for s in ("home", "away")])
-    lede = "Over the whole tie, with any extra time and penalties." + "".join(
-        f" The first leg ended {scoreline(m, names)}."
-        for m in edition.played
-        if m["m"] == match["m"]
-    )
+    lede = f"Over the whole tie, with any extra time and penalties. {stakes.first_leg(edition, match)}".strip()
     if match.get("series"):
         lede = "Over the whole series."
     elif not edition.sport.is_football:

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from formbook.site.edition import Edition
 from formbook.site.figures import Json, a_chance, in_words
+from formbook.site.match_cards import scoreline
 from formbook.site.pages.layout import Matches, Onward, Section
 from formbook.site.pages.shared import SETTLED, event_phrase, event_weight, in_time, possessive
 
@@ -60,6 +61,13 @@ def remark(edition: Edition, match: Json, team: str | None = None) -> str:
     return "" if is_plain else f"{chance} is {win} if they go through."
 
 
+def first_leg(edition: Edition, match: Json) -> str:
+    legs = (m for m in edition.played if m["knockout"] and m["m"] == match["m"])
+    if not match["knockout"] or match["series"]:
+        return ""
+    return "".join(f"The first leg ended {scoreline(leg, edition.names)}." for leg in legs)
+
+
 def section(edition: Edition) -> Section:
     """Of the next days' matches, those that move the chances most."""
     listed = [m for m in edition.coming if not m["fixture_inferred"]]
@@ -70,7 +78,7 @@ def section(edition: Edition) -> Section:
     weighed = sorted(ties, key=lambda m: -sum(map(_weight, stakes_of(edition, m))))
     chosen = {match["slug"] for match in weighed[:_SHOWN]}
     rows = [match for match in soon if match["slug"] in chosen]
-    remarks = {match["slug"]: remark(edition, match) for match in rows}
+    remarks = {m["slug"]: f"{first_leg(edition, m)} {remark(edition, m)}".strip() for m in rows}
     title = "The next matches that matter most" if last else "Matches that matter"
     title = title if len(soon) > len(rows) else "Next matches" if len(rows) > 1 else "Next match"
     lede = f"Each side's chance of winning{in_time(edition.sport)}, and what hangs on it."

@@ -52,7 +52,8 @@ def _page(
         need = f"{need} {stakes.remark(edition, coming[0], name)}".strip()
     road: Block | None = None
     if not edition.is_league:
-        road = _road(edition, team, slug)
+        is_over = "p_champion" in edition.settled.get(name, ())
+        road = None if is_over else _road(edition, team, slug)
     elif edition.forecast["remaining"]:
         road = subjects.places(edition.names.within(team), slug)
     rating = subjects.rating(ratings, printed, slug, edition.sport)
@@ -104,15 +105,27 @@ def _outlook(edition: Edition, team: Json, coming: list[Json], played: list[Json
         said.append(f"{name} finished {ordinal(team['position'])}.")
     else:
         said.append(_standing(edition, team))
-        for last in played[: team["eliminated"] and not coming]:
-            result = result_for(team["team"], last, edition.names)
-            said.append(f"They {result} in the {last['label'].lower()}." * last["knockout"])
+        if team["eliminated"] and (ending := _knocked_out(edition, team["team"], played)):
+            return ending
     said.append(needs.in_table(edition, team))
     if coming and not said[-1] and not coming[0]["fixture_inferred"] and not coming[0]["knockout"]:
         rival = edition.names(coming[0]["away" if coming[0]["home"] == team["team"] else "home"])
         stake = stakes.remark(edition, coming[0], team["team"])
         said.append(stake and f"They play {rival} next. {stake}")
     return " ".join(filter(None, said))
+
+
+def _knocked_out(edition: Edition, team: str, played: list[Json]) -> str:
+    """By whom, if that was in a tie. `played` has the latest first."""
+    rounds, name = edition.forecast["rounds"], edition.names(team)
+    last = next((m for m in played if m["round"] in rounds or not m["knockout"]), None)
+    if not (last and last["knockout"]):
+        return ""
+    rival = edition.names(last["away" if last["home"] == team else "home"])
+    is_single = sum(match["m"] == last["m"] and match["knockout"] for match in played) == 1
+    result = result_for(team, last, edition.names) if is_single else f"lost to {rival}"
+    fate = "the runners-up" if last["round"] == [*rounds][-1] else "out"
+    return f"{name} are {fate}. They {result} in the {rounds[last['round']].lower()}."
 
 
 def _standing(edition: Edition, team: Json) -> str:
