@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from formbook.api.store import update as update
     from formbook.api.table import table as table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _FUNCTIONS = {
     "backtest": ["backtest", "tune"],

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from formbook.forecasts.changes import Changes
 
 _SHARED = ("results", "model", "sims", "seed", *o.LEAGUE, *o.FILES, *o.NEWS)
-_END = option("--to DATE", "The day of the last forecast. By default, now.")
+_END = option("--to DATE", "The day of the last forecast, as for --as-of. By default, now.")
 _EVENT = option("--event NAME", "One chance, such as champion, reach_sf or relegation.")
 _SHOWN = 8
 
@@ -27,8 +27,7 @@ _SHOWN = 8
     *_SHARED,
     start=option(
         "--from DATE",
-        "The day of the first forecast, which sees only earlier results. By default, the latest "
-        "match day.",
+        "The day of the first forecast, as for --as-of. By default, the latest match day.",
     ),
     end=_END,
     event=_EVENT,
