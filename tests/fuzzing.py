@@ -75,9 +75,19 @@ BASKETBALL = "Date,Visitor,Away Score,Home,Home Score,OT,Notes\n" + "".join(
     f'"{_day(k):%a, %b %d, %Y}",{away},{98 + 3 * k},{home},107,{"OT" * (k == 2)},\n'
     for k, (home, away) in enumerate([*permutations(TEAMS[:3], 2)][:3])
 )
+HANDBALL = "date,fixture\n" + "".join(
+    f"{_day(k)},{home} {24 + k % 7}-{22 + k % 5} {away}\n"
+    for k, (home, away) in enumerate(permutations(TEAMS[:5], 2))
+)
+SETS = "date,home,away,score\n" + "".join(
+    f"{_day(k)},{home},{away},{f'3-{k % 3}' if k % 2 else f'{k % 3}-3'}\n"
+    for k, (home, away) in enumerate(permutations(TEAMS[:3], 2))
+)
+POOLS = '[county]\nsport = "football"\nkind = "clubs"\ncategory = "men"\ndivisions = ["C1"]'
 PRICE_LIST = """date,home_team,away_team,neutral,handicap,total line,home_odds,draw_odds,away_odds
 2025-09-01,Ayr,Bath,no,-0.5/-1,2.5,1.9,3.4,4.2
 2025-09-02,Cork,Deal,yes,pk,2.75,,,
+2025-09-03,Ely,Fife,no,,,-110,+260,16/5
 """
 RATES = "label,home_rate,away_rate,handicap\nFirst,1.5,0.9,-0.25\nSecond,0.4,2.2,+1\n"
 FIXTURE_LINES = "Sat 6 Sep 2025\n15:00 Ayr v Bath\nCork - Deal\nEly vs Fife\n"
@@ -86,6 +96,10 @@ EVENTS = """date,home_team,away_team,minute,stoppage,team,event,home_score,away_
 2025-09-01,Ayr,Bath,45,2,away,red card,1,0
 2025-09-01,Ayr,Bath,60,,Bath,own goal,1,1
 2025-09-01,Cork,Deal,5,,Cork,penalty,1,0
+"""
+SCORERS = """date,home_team,away_team,team,scorer,minute,own_goal,penalty
+2025-09-01,Ayr,Bath,Ayr,Al Orr,12,FALSE,TRUE
+2025-09-01,Ayr,Bath,Bath,Bo Pym,45+2,TRUE,FALSE
 """
 EVENT_LINES = "Ayr v Bath\n12' goal Ayr\n45+2 Bath, red card\nGoal for Bath (Al Orr) 60\n"
 LINE_UPS = "date,team,player,player id,value,started\n" + "".join(
@@ -449,6 +463,12 @@ def _careers(file):
     return _championship()
 
 
+def _pools(file):
+    home().mkdir(exist_ok=True)
+    Path(file).replace(home() / "pools.toml")
+    return fb.add("results.csv", pool="county")
+
+
 def _shipped(*path):
     return CATALOG.joinpath(*path).read_text(encoding="utf-8")
 
@@ -478,10 +498,14 @@ INPUTS = {
     "grid": Input(".csv", GRID, _match),
     "hockey": Input(".csv", HOCKEY, lambda file: _match(file, sport="ice-hockey")),
     "basketball": Input(".csv", BASKETBALL, lambda file: _match(file, sport="basketball")),
+    "unnamed sport": Input(".csv", HANDBALL, _match),
+    "sets": Input(".csv", SETS, lambda file: _match(file, sport="sets")),
+    "pools": _toml(POOLS, _pools),
     "price list": Input(".csv", PRICE_LIST, _price),
     "fixture lines": Input(".txt", FIXTURE_LINES, _price),
     "rates": Input(".csv", RATES, fb.price),
     "events": Input(".csv", EVENTS, lambda file: _match(events=file, minute=61)),
+    "scorers": Input(".csv", SCORERS, lambda file: _match(events=file)),
     "event lines": Input(".txt", EVENT_LINES, lambda file: _match(events=file, minute=61)),
     "outrights": Input(".csv", OUTRIGHTS, _market),
     "match odds": Input(".csv", MATCH_ODDS, _market),
