@@ -147,6 +147,15 @@ def test_whoever_keeps_missing_races_leaves_the_squads_within_a_season():
         assert fb.ratings(results=pl.concat([old, later])).teams.height == active
 
 
+def test_the_bibs_of_a_few_favourites_count_as_in_a_whole_field():
+    def chance(bib):
+        starters = pl.DataFrame({"athlete": ["Camille Rast", "Lena Dürr"], "bib": [1, bib]})
+        return fb.race(starters, discipline="Slalom").athletes.filter(athlete="Lena Dürr")["p_win"]
+
+    assert chance(2).item() > 0.25
+    assert chance(2).item() > chance(60).item() + 0.1
+
+
 def test_a_few_slalom_favourites_may_still_fall():
     forecast = fb.race(["Mikaela Shiffrin", "Zrinka Ljutic"], discipline="Slalom", sims=2000)
     assert forecast.athletes["p_top30"].is_between(0.5, 0.9).all()

@@ -21,6 +21,8 @@ class Habit(NamedTuple):
     doubt: float  # the weight of a prior mean of zero
 
 
+FIELD = 50  # the starters at which `log_size` is 0
+
 HABITS = {
     "venue": Habit(("athlete", "venue"), "surprise", 1500, 3),
     "nation_form": Habit(("nation",), "surprise", 12, 10),
@@ -112,7 +114,7 @@ def features(
         "like_nation": (found["nation"] - skill) * doubt * (rows.key("nation") != 0),
         "like_nation_newcomers": found["nation_newcomers"] * doubt,
         "bibs": bibs,
-        "bib": 2 * rows.bib / rows.size,
+        "bib": 2 * rows.bib / (rows.field or rows.size),
         "log_bib": np.log(rows.bib / 30),
         "bib_past_15": rows.bib > 15,
         "bib_past_30": rows.bib > 30,
@@ -123,7 +125,7 @@ def features(
         "log_standing": standing - 3,
         "past_15": np.maximum(standing - np.log(15), 0),
         "past_30": np.maximum(standing - np.log(30), 0),
-        "log_size": np.log(np.bincount(rows.race, rows.weight) / 50)[rows.race],
+        "log_size": np.log(np.bincount(rows.race, rows.weight) / FIELD)[rows.race],
     }
     # A favourite's few results may be a gap in the data. An outsider's are runs that missed a cut.
     found["outsider_starts"] = found["starts_here"] * np.minimum(standing / np.log(30), 1)

@@ -133,15 +133,17 @@ class Dynamic:
         mean[_enter(self._athletes, found["athlete"]), LEVEL] += found["shift"].to_numpy()
 
     def outlook(self, start_list: pl.DataFrame) -> Outlook:
-        rows = Rows(start_list)
+        discipline = self._disciplines.get(start_list["discipline"][0], len(self._disciplines))
+        # A few favourites are part of a usual field: no safer from falls, and none of them last.
+        size = list(features.FINISHING).index("log_size")
+        usual = self._finishing.usual(discipline, size)
+        least, middling = features.FIELD * np.exp([usual[0], sum(usual) / 2])
+        rows = Rows(start_list, middling if start_list.height < least else 0)
         before = self._estimates(rows)
         evidence, finishing = features.features(rows, before, self._memories)
-        discipline = self._disciplines.get(start_list["discipline"][0], len(self._disciplines))
         coefficients = self._placing.of(discipline)
         mean, spread = evidence.weighed(coefficients)
-        # A list of a few favourites is no safer from falls than a whole field.
-        size = list(features.FINISHING).index("log_size")
-        finishing[:, size] = finishing[:, size].clip(*self._finishing.usual(discipline, size))
+        finishing[:, size] = finishing[:, size].clip(*usual)
         finish = finish_chance(finishing, self._finishing.of(discipline))
         return Outlook(
             mean - np.average(mean, weights=rows.weight),

@@ -23,6 +23,7 @@ class Rows:
     """The starters of whole races, or one start list."""
 
     frame: pl.DataFrame
+    field: float = 0  # the size of the field, if a start list is only a part of it
 
     def column(self, name: str) -> Floats:
         return self.frame[name].to_physical().to_numpy().astype(np.float64)
@@ -89,7 +90,8 @@ class Rows:
     @cached_property
     def bib(self) -> Floats:
         """The rank of each start number; NaN in a race that lacks most of them."""
-        return self._order("bib")
+        ranks = self._order("bib")
+        return np.maximum(ranks, np.fmin(self.column("bib"), self.field)) if self.field else ranks
 
     @cached_property
     def head_start(self) -> Floats:
