@@ -46,8 +46,8 @@ def read_line_ups(sheet: Sheet, dates: DateOrder | None) -> list[dict[str, Any]]
             twice = ", with one named twice" * (len(distinct) < count)
             sheet.note_lines(
                 [row["line"]],
-                f"{team} on {day} has {count} in the line-up{twice}. List eleven, or mark them in a "
-                "column `started`.",
+                f"{team} on {day} has {count} in the line-up{twice}. List eleven, or mark them "
+                "in a column `started`.",
             )
     if 2 * odd > len(rows):
         raise WrongFile(sheet.first_fault())

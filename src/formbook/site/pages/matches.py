@@ -110,7 +110,8 @@ def _tie(edition: Edition, match: Json) -> Section:
         return Section("", [])
     chances, names = {team["team"]: team[key] for team in edition.teams}, edition.names
     tiles = Tiles([(names(match[s]), percent(chances[match[s]])) for s in ("home", "away")])
-    lede = f"Over the whole tie, with any extra time and penalties. {stakes.first_leg(edition, match)}".strip()
+    first_leg = stakes.first_leg(edition, match)
+    lede = f"Over the whole tie, with any extra time and penalties. {first_leg}".strip()
     if match.get("series"):
         lede = "Over the whole series."
     elif not edition.sport.is_football:
