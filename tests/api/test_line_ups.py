@@ -76,7 +76,7 @@ def test_values_count_in_any_unit_and_substitutes_do_not():
 
 @pytest.mark.parametrize("today", [USUAL[1:], [*USUAL, "Noda"], [*USUAL[1:], "Mori"]])
 def test_a_line_up_that_is_not_eleven_is_refused(today):
-    with pytest.raises(fb.FormbookError, match=r"row 34: Japan on 2026-06-14 has 1[012] starters"):
+    with pytest.raises(fb.FormbookError, match=r"row 34: Japan on 2026-06-14 has 1[012] in the"):
         read_table(elevens(today))
 
 

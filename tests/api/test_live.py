@@ -133,7 +133,8 @@ def test_the_chart_and_the_table_are_written(printed):
     home, *_ = picture.iterfind(".//{*}polyline")
     heights = pl.Series([float(point.split(",")[1]) for point in home.get("points").split()])
     assert pl.select(pl.corr(chances, heights)).item() == pytest.approx(-1, abs=1e-4)
-    assert {"0-1", "1-1", "2-1"} <= {text.text for text in picture.iterfind(".//{*}text")}
+    labels = {text.text for text in picture.iterfind(".//{*}text")}
+    assert {"0\N{EN DASH}1", "1\N{EN DASH}1", "2\N{EN DASH}1"} <= labels
 
 
 def test_a_live_price_does_not_load_numba():

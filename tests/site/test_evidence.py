@@ -107,8 +107,8 @@ def test_a_pool_is_published_as_its_ratings_and_keeps_its_folder(tmp_path):
     assert not (folder / "data/predictions.json").exists()
     with pytest.raises(fb.FormbookError, match="different competition"):
         fb.publish("poland", tmp_path, folders="europe")
-    with pytest.raises(fb.FormbookError, match="--sims is for competitions"):
-        fb.publish("poland", tmp_path, sims=100)
+    with pytest.raises(fb.FormbookError, match="--points is for competitions"):
+        fb.publish("poland", tmp_path, points="3,1,0")
 
 
 def test_odds_with_no_draw_are_scored_on_the_winner(inputs, tmp_path):

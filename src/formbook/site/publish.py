@@ -26,7 +26,8 @@ from formbook.site.slugs import slugs
 PORT = 8765
 LOOPBACK = "127.0.0.1"
 
-_OF_A_POOL = {"competition", "results", "as_of", "model", "threads", *FILES}
+# What a pool uses, and the number of simulations, which cannot change its ratings.
+_OF_A_POOL = {"competition", "results", "as_of", "model", "threads", "sims", *FILES}
 
 
 @dataclass(frozen=True, repr=False)
