@@ -34,7 +34,9 @@ lint: .venv/with-lint
 wheel: .venv/with-wheel
 	$(BIN)/python .ci/wheel.py
 
+# Without bytecode the bare import takes three times as long, which would flatter every ratio.
 bench: .venv/with-bench
+	@-$(BIN)/python -m compileall -qq -j0 src .venv/lib
 	@$(BIN)/python benchmarks/speed.py $(CASES)
 
 kernels: .venv/with-core
